@@ -1,0 +1,1 @@
+"""The Slack bot: Bolt listeners and pure Block Kit builders."""

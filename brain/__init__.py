@@ -1,0 +1,1 @@
+"""The store and the use cases. The brain knows no Slack."""

@@ -1,0 +1,1 @@
+"""Loopback stand-ins for the services Sayso reads, shared by the tests and the demo."""

@@ -1,0 +1,1 @@
+"""The Celery app, the schedule, and thin tasks that take ids."""
