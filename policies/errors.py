@@ -1,0 +1,29 @@
+"""Errors whose message is written for the person who will read it."""
+
+
+class SaysoError(Exception):
+    """Something a person can put right. The message names the cause and, if known, the fix."""
+
+
+class NotFoundError(SaysoError):
+    """A thing is absent, or hidden from whoever asked: the two must look the same."""
+
+
+class RefusedError(SaysoError):
+    """A rule forbids what was asked."""
+
+
+class UnreadableError(SaysoError):
+    """One file, page or thread cannot be read. The run reports it and goes on."""
+
+
+class AccessError(SaysoError):
+    """A credential or permission is wrong, so trying again cannot help."""
+
+
+class UnavailableError(SaysoError):
+    """A service failed or asked us to wait. The same call may work later."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

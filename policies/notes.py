@@ -1,0 +1,144 @@
+"""Candidates, notes and the states that a note passes through."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any
+
+from policies.evidence import Speaker
+from policies.labels import Labels
+
+MAX_NOTE_CHARACTERS = 50_000
+
+
+class Kind(StrEnum):
+    MEMORY = "memory"
+    DECISION = "decision"
+    WORK_STATE = "work-state"
+    PERSON = "person"
+    MEETING = "meeting"
+
+
+class State(StrEnum):
+    UNCONFIRMED = "unconfirmed"
+    """Sayso asked "remember that?" and has no answer yet."""
+    PENDING = "pending"
+    CANON = "canon"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    """Undone, replaced before approval, or its evidence is gone."""
+    EXPIRED = "expired"
+    """Nobody answered in time."""
+    SUPERSEDED = "superseded"
+    ENDED = "ended"
+    """Its end date has passed."""
+
+
+WAITING = frozenset({State.UNCONFIRMED, State.PENDING})
+ONCE_CANON = frozenset({State.CANON, State.SUPERSEDED, State.ENDED})
+
+
+class Verdict(StrEnum):
+    HOLD = "hold"
+    PROMOTE = "promote"
+
+
+class Standing(StrEnum):
+    """Whether a cited passage still says what was quoted."""
+
+    INTACT = "intact"
+    EDITED = "edited"
+    DELETED = "deleted"
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A quote and the passage it came from, which keeps its own labels."""
+
+    passage_id: int | None
+    """None for a saved message in a conversation that Sayso does not read."""
+    ref: str
+    quote: str
+    labels: Labels
+    basis: bool = True
+    """True if the note rests on it; false for a mere link, which lends the note no label."""
+    source_id: int | None = None
+    source_title: str | None = None
+    url: str | None = None
+    author: str | None = None
+    speaker: Speaker = Speaker.UNKNOWN
+    at: datetime | None = None
+    doubtful: tuple[str, ...] = ()
+    """Words of the quote that OCR was unsure of."""
+    standing: Standing = Standing.INTACT
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A proposed note. It has no place for an id, a label or a state: the run gives those."""
+
+    title: str
+    body: str
+    kind: Kind = Kind.MEMORY
+    tags: tuple[str, ...] = ()
+    project: str | None = None
+    client: str | None = None
+    author: str | None = None
+    author_id: str | None = None
+    created: date | None = None
+    ends_on: date | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    citations: tuple[Citation, ...] = ()
+    origin: str | None = None
+    """Names the message or sentence it came from, which yields one candidate only."""
+    score: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A stored note, with only those citations and links that its reader may see."""
+
+    key: int
+    """Opaque, unlike `id`, so it is what logs, jobs and buttons hold."""
+    id: str
+    markdown: str
+    kind: Kind
+    title: str
+    body: str
+    labels: Labels
+    state: State
+    verdict: Verdict
+    reason: str
+    created_at: datetime
+    project: str | None = None
+    client: str | None = None
+    author: str | None = None
+    author_id: str | None = None
+    owner: str | None = None
+    """Who saved it or, failing that, who approved it."""
+    owner_id: str | None = None
+    decided_by: str | None = None
+    decided_by_id: str | None = None
+    decided_at: datetime | None = None
+    held_until: datetime | None = None
+    ends_on: date | None = None
+    check_on: date | None = None
+    origin: str | None = None
+    run_id: int | None = None
+    citations: tuple[Citation, ...] = ()
+    conflicts_with: tuple["Note", ...] = ()
+    supersedes: tuple["Note", ...] = ()
+
+    @property
+    def text(self) -> str:
+        """The statement as people read it: the body, under the title if that adds anything."""
+        if " ".join(self.body.split()).startswith(self.title.removesuffix("…")):
+            return self.body
+        return f"{self.title}\n{self.body}".strip()
+
+    @property
+    def standing(self) -> Standing:
+        """The worst that has happened to any passage it cites."""
+        order = list(Standing)
+        return max((c.standing for c in self.citations), key=order.index, default=Standing.INTACT)
