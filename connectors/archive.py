@@ -119,10 +119,9 @@ class Archive:
             if nesting > MAX_NESTING:
                 raise UnreadableError(f"It nests ZIPs over {MAX_NESTING} deep. Unpack it first.")
             entries = [inner for entry in entries for inner in self._unpack(entry)]
-            if nesting > 1 or not self.path.is_dir():
-                _check_growth(sum(entry.size for entry in entries), self._size_on_disk())
+            _check_growth(sum(entry.size for entry in entries), self._size_on_disk())
         names = [entry.name for entry in entries]
-        root = os.path.commonprefix(names).rfind("/") + 1
+        root = os.path.commonprefix(names).rfind("/") + 1  # noqa: RUF071
         return [replace(entry, name=entry.name[root:]) for entry in entries] if root else entries
 
     def _size_on_disk(self) -> int:

@@ -1,0 +1,1 @@
+"""Slack: one reading of messages, shared by exports, the Web API and events."""

@@ -1,0 +1,96 @@
+"""Who is who in a workspace, judged alike from an export's lists and from the Web API."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from policies.evidence import Speaker
+from policies.labels import TEAM, Audience
+from policies.reading import Connection
+
+Record = Mapping[str, Any]
+"""One of Slack's JSON objects, as Slack gave it."""
+
+SLACKBOT = "USLACKBOT"
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """The workspace, and Sayso in it. An export tells only the first."""
+
+    team_id: str | None = None
+    enterprise_id: str | None = None
+    user_id: str | None = None
+    bot_id: str | None = None
+    app_id: str | None = None
+    url: str = "https://slack.com/"
+    """Where permalinks start. Slack sends a signed-in reader on from its bare domain."""
+
+
+class Workspace(Protocol):
+    """What reading a message needs to know of its surroundings."""
+
+    @property
+    def identity(self) -> Identity: ...
+
+    def user(self, user_id: str) -> Record | None:
+        """The user's record, or None if the workspace does not know them."""
+        ...
+
+    def channel_name(self, channel_id: str) -> str | None:
+        """The name of a public channel. A private one's name is itself private."""
+        ...
+
+
+def name_of(user: Record | None) -> str | None:
+    """A person's name, from a user record or the profile that a message carries."""
+    if not user:
+        return None
+    profile = user.get("profile") or user
+    names = (profile.get("real_name"), user.get("real_name"), profile.get("display_name"))
+    return next((str(name) for name in (*names, user.get("name")) if name), None)
+
+
+def enterprise_of(user: Record) -> str | None:
+    """The Grid organisation that a user belongs to."""
+    return (user.get("enterprise_user") or user).get("enterprise_id") or None
+
+
+def role_of(user: Record | None, identity: Identity) -> Speaker:
+    """What a user is or, if deactivated, was."""
+    if user is None:
+        return Speaker.UNKNOWN
+    if user.get("id") == SLACKBOT or _any(user, "is_bot", "is_workflow_bot", "is_connector_bot"):
+        return Speaker.MACHINE
+    if _any(user, "is_restricted", "is_ultra_restricted", "is_stranger"):
+        return Speaker.OUTSIDER
+    colleague = identity.enterprise_id and enterprise_of(user) == identity.enterprise_id
+    if user.get("team_id") != identity.team_id and not colleague:
+        return Speaker.OUTSIDER
+    if user.get("deleted") and "is_restricted" not in user:
+        return Speaker.UNKNOWN  # Deactivation can remove the flag that marked a guest.
+    return Speaker.MEMBER
+
+
+def is_member(user: Record | None, identity: Identity) -> bool:
+    """Whether a user is a full, active, human member of the workspace."""
+    if user is None or user.get("deleted"):
+        return False
+    return role_of(user, identity) is Speaker.MEMBER
+
+
+def is_public(channel: Record) -> bool:
+    """Whether every member may read a conversation. An id's prefix does not tell."""
+    return not _any(channel, "is_private", "is_group", "is_im", "is_mpim")
+
+
+def connection_of(channel: Record, project: str | None) -> Connection:
+    """The connection to a channel, with the audience that its privacy gives."""
+    channel_id = channel["id"]
+    audience = TEAM if is_public(channel) else Audience.channel(channel_id)
+    name = f"#{channel.get('name') or channel_id}"
+    return Connection("slack", channel_id, name, audience, project, channel_id)
+
+
+def _any(record: Record, *flags: str) -> bool:
+    return any(map(record.get, flags))
