@@ -1,0 +1,175 @@
+"""Who is in the workspace and its conversations now, by Slack's word of under a minute ago."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from connectors.slack.api import SlackAccessError, SlackApi, SlackNotFoundError
+from connectors.slack.workspace import Identity, Record, is_member, is_public, name_of, role_of
+from policies.access import Conversation, Person, Privacy
+from policies.errors import SaysoError
+from policies.evidence import Speaker
+
+T = TypeVar("T")
+
+FRESH_SECONDS = 50
+FEW_PEOPLE = 8
+"""Up to this many strangers are looked up one by one. For more, listing everyone is quicker."""
+
+_SHARING = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
+
+
+class SlackDirectory:
+    """Safe to share between threads.
+
+    `person`, `conversation` and `members` decide access, so they fail closed and never raise.
+    `user` and `channel_name` serve reading, where an outage must stop the run, so they raise.
+    """
+
+    def __init__(self, api: SlackApi, clock: Callable[[], float] = time.monotonic) -> None:
+        self._api = api
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._answers: dict[tuple[str, str], tuple[float, Any]] = {}
+        self._drops = 0
+
+    @cached_property
+    def identity(self) -> Identity:
+        """The workspace, and Sayso in it."""
+        me = self._api.call("auth.test")
+        keys = ("team_id", "enterprise_id", "user_id", "bot_id", "app_id", "url")
+        return Identity(**{key: me[key] for key in keys if me.get(key)})
+
+    def person(self, person_id: str) -> Person:
+        """Someone's role and private channels. Whoever cannot be confirmed is no member."""
+        try:
+            user = self.user(person_id)
+            member = is_member(user, self.identity)
+        except SaysoError:
+            return Person(person_id, person_id, member=False)
+        channels = self._private_channels(person_id) if member else frozenset()
+        return Person(person_id, name_of(user) or person_id, member, channels)
+
+    def conversation(self, channel_id: str) -> Conversation:
+        """A conversation's privacy, and whether anyone but members and bots can read it."""
+        try:
+            channel = self._channel(channel_id)
+        except SaysoError:
+            return Conversation(channel_id, channel_id, Privacy.DIRECT, outsiders=True)
+        if channel.get("is_im"):
+            outsiders = not self.person(channel.get("user") or "").member
+            return Conversation(channel_id, "a direct message", Privacy.DIRECT, outsiders)
+        # A group DM has several readers, so it is private rather than one person's.
+        privacy = Privacy.PUBLIC if is_public(channel) else Privacy.PRIVATE
+        outsiders = any(map(channel.get, _SHARING)) or self._has_outsiders(channel_id)
+        return Conversation(channel_id, f"#{channel.get('name') or channel_id}", privacy, outsiders)
+
+    def members(self, channel_id: str) -> frozenset[str]:
+        """The ids of everyone in a conversation, guests and bots too. Empty if we cannot tell."""
+        listing = self._api.items("conversations.members", "members", channel=channel_id, limit=999)
+        try:
+            return self._cached("members", channel_id, lambda: frozenset(listing))
+        except SaysoError:
+            return frozenset()
+
+    def user(self, user_id: str) -> Record | None:
+        """A user's record, or None for one whom Slack does not show us."""
+
+        def fetch() -> Record | None:
+            try:
+                user: Record = self._api.call("users.info", user=user_id)["user"]
+            except SlackNotFoundError:
+                return None
+            return user
+
+        return self._cached("user", user_id, fetch)
+
+    def channel_name(self, channel_id: str) -> str | None:
+        """A public channel's name."""
+
+        def fetch() -> str | None:
+            try:
+                channel = self._channel(channel_id)
+            except SlackAccessError:
+                return None
+            return channel.get("name") if is_public(channel) else None
+
+        return self._cached("name", channel_id, fetch)
+
+    def expect(self, user_ids: Iterable[str]) -> None:
+        """Get ready to answer for these users, in as few calls as will do."""
+        if sum(self._fresh("user", each) is None for each in set(user_ids)) > FEW_PEOPLE:
+            self._cached("everyone", "", self._list_everyone)
+
+    def drop(self, *ids: str) -> None:
+        """Forget what is known of these users and channels or, given none, of everything.
+
+        When someone joins or leaves a channel, give both.
+        """
+        with self._lock:
+            self._drops += 1
+            self._answers = {
+                key: answer
+                for key, answer in self._answers.items()
+                if ids and key[1] not in ids and not _lists_any(key, answer[1], ids)
+            }
+
+    def _channel(self, channel_id: str) -> Record:
+        def fetch() -> Record:
+            channel: Record = self._api.call("conversations.info", channel=channel_id)["channel"]
+            return channel
+
+        return self._cached("channel", channel_id, fetch)
+
+    def _private_channels(self, user_id: str) -> frozenset[str]:
+        listing = self._api.items(
+            "users.conversations", "channels", user=user_id, types="private_channel", limit=999
+        )
+        try:
+            return self._cached("private", user_id, lambda: frozenset(c["id"] for c in listing))
+        except SaysoError:
+            return frozenset()
+
+    def _has_outsiders(self, channel_id: str) -> bool:
+        members = self.members(channel_id)
+        try:
+            self.expect(members)
+            return not members or not all(map(self._is_harmless, members))
+        except SaysoError:
+            return True
+
+    def _is_harmless(self, user_id: str) -> bool:
+        user = self.user(user_id)
+        if user and user.get("deleted"):
+            return True
+        return role_of(user, self.identity) in (Speaker.MEMBER, Speaker.MACHINE)
+
+    def _list_everyone(self) -> None:
+        asked, drops = self._clock(), self._drops
+        users = self._api.items("users.list", "members", limit=999)
+        self._keep({("user", user["id"]): user for user in users}, asked, drops)
+
+    def _cached(self, kind: str, key: str, fetch: Callable[[], T]) -> T:
+        if found := self._fresh(kind, key):
+            known: T = found[1]
+            return known
+        asked, drops = self._clock(), self._drops
+        answer = fetch()
+        self._keep({(kind, key): answer}, asked, drops)
+        return answer
+
+    def _fresh(self, kind: str, key: str) -> tuple[float, Any] | None:
+        found = self._answers.get((kind, key))
+        return found if found and self._clock() - found[0] < FRESH_SECONDS else None
+
+    def _keep(self, answers: dict[tuple[str, str], Any], asked: float, drops: int) -> None:
+        with self._lock:
+            # An answer that was on its way during a drop may be older than the event behind it.
+            if drops == self._drops:
+                self._answers.update({key: (asked, answer) for key, answer in answers.items()})
+
+
+def _lists_any(key: tuple[str, str], answer: Any, ids: tuple[str, ...]) -> bool:
+    return key[0] in ("members", "private") and not answer.isdisjoint(ids)
