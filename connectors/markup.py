@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from policies.errors import UnreadableError
 from policies.evidence import Passage
-from policies.text import one_line
 
 MAX_HTML_DEPTH = 256
 _HEADING_CHARS = 120
@@ -81,4 +80,11 @@ def _is_underlined(lines: list[str], number: int) -> bool:
 
 
 def _place(path: dict[int, str]) -> str | None:
-    return " > ".join(one_line(title, _HEADING_CHARS).strip("*") for title in path.values()) or None
+    return " > ".join(map(_label, path.values())) or None
+
+
+def _label(title: str) -> str:
+    if len(title) > _HEADING_CHARS:
+        # Cut between words only: redaction would not recognise half of a secret.
+        title = title[:_HEADING_CHARS].rpartition(" ")[0] + "…"
+    return title.strip("* \t")

@@ -1,0 +1,111 @@
+"""A folder as a connection: new and changed files are read, and deleted ones removed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from connectors.files.formats import check_size, is_supported, read_file
+from connectors.files.scans import UNREAD_SCANS, ocr_installed
+from connectors.files.walk import File, Listing, existing, printable, unopened, walk
+from policies.errors import UnavailableError, UnreadableError
+from policies.labels import Audience
+from policies.reading import (
+    Checkpoint,
+    Connection,
+    Failed,
+    Feed,
+    Gone,
+    Omitted,
+    Progress,
+    Reading,
+    Skipped,
+)
+
+VERSION = 1
+"""Raise it when a format is read differently: every file is then read again, once."""
+
+_AWAITS_OCR = ":awaits-ocr"
+_NEEDS_OCR = "It has scanned pages, which will be read once sayso[ocr] is installed."
+_OLD_FORMATS = frozenset({".doc", ".xls", ".ppt", ".rtf", ".odt", ".ods", ".odp", ".pages"})
+
+
+def folder_feed(path: Path | str, audience: Audience, project: str | None = None) -> Feed:
+    """The feed of a folder, or of one file. Raises `SaysoError` if there is no such path."""
+    root = existing(path)
+    connection = Connection("folder", str(root), root.name or str(root), audience, project)
+    return Feed(connection, FolderReader(connection))
+
+
+class FolderReader:
+    """Reads the folder or file that a connection names."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._root = Path(connection.target)
+
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+        listed_at = datetime.now(UTC)
+        listing = walk(self._root)
+        if known and not listing.files:
+            raise UnavailableError(
+                f"{self._root} is empty, as an unmounted folder is, so nothing was removed. "
+                "Mount it, or disconnect it if its files are gone for good."
+            )
+        yield from listing.problems
+        unmounted = _unmounted(checkpoint.get("mounts", []), listing)
+        for folder in unmounted:
+            yield Skipped(folder, "It is not mounted, so what was read from it is kept.")
+        yield Checkpoint({"mounts": listing.mounts + unmounted})
+        for done, file in enumerate(listing.files, 1):
+            yield from self._read_file(file, known.get(_ref(file)))
+            yield Progress(done, len(listing.files))
+        unseen = tuple(f"file:{path}/" for path in listing.unlisted + unmounted)
+        for ref in sorted(known.keys() - map(_ref, listing.files)):
+            if not f"{ref}/".startswith(unseen):
+                yield Gone(ref, listed_at)
+
+    def _read_file(self, file: File, stored: str | None) -> Iterator[Reading]:
+        item, stamp = printable(file.path), file.stamp(VERSION)
+        if stored == stamp:
+            return
+        if stored == stamp + _AWAITS_OCR and not ocr_installed():
+            yield Skipped(item, _NEEDS_OCR)
+        elif is_supported(item) or file.path == self._root:
+            try:
+                yield from _readings(file, stamp)
+            except UnreadableError as error:
+                yield Failed(item, str(error))
+            except OSError as error:
+                yield unopened(file.path, error)
+        elif file.path.suffix.lower() in _OLD_FORMATS:
+            yield Skipped(item, "Its format is not supported. Save it as PDF, DOCX, PPTX or XLSX.")
+        else:
+            yield Omitted("unsupported_files")
+
+
+def _readings(file: File, stamp: str) -> Iterator[Reading]:
+    check_size(file.status.st_size)
+    read_at = datetime.now(UTC)
+    with file.path.open("rb") as stream:
+        data = stream.read(file.status.st_size)
+    modified = datetime.fromtimestamp(file.status.st_mtime, UTC)
+    source = read_file(printable(Path(file.path.name)), data, ref=_ref(file), at=modified)
+    if UNREAD_SCANS in source.omitted:
+        yield Skipped(printable(file.path), _NEEDS_OCR)
+        stamp += _AWAITS_OCR
+    yield replace(source, stamp=stamp, as_of=read_at)
+
+
+def _ref(file: File) -> str:
+    return f"file:{printable(file.path)}"
+
+
+def _unmounted(mounts: list[str], listing: Listing) -> list[str]:
+    """The folders that were mount points and now are not, and hold no file."""
+    return [
+        folder
+        for folder in mounts
+        if folder not in listing.mounts
+        and not any(printable(file.path).startswith(f"{folder}/") for file in listing.files)
+    ]

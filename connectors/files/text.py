@@ -1,0 +1,60 @@
+"""Plain text, Markdown and HTML files."""
+
+import re
+from collections import Counter
+
+from connectors.archive import MB
+from connectors.markup import html_to_markdown, sections
+from policies.errors import UnreadableError
+from policies.evidence import Passage
+from policies.text import split
+
+MAX_TEXT_BYTES = 32 * MB
+GROUP_CHARS = 600
+"""Rows and cues are grouped to about this size, so that a citation stays precise."""
+
+_TABLE = re.compile(r"^(\|.*\n\|[-:| ]+\n)((?:\|.*\n?)+)", re.MULTILINE)
+
+
+def oversized(limit: str) -> UnreadableError:
+    """The refusal of a file that is past `limit`."""
+    return UnreadableError(f"It is oversized: the limit is {limit}. Split it up.")
+
+
+def decode(data: bytes) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
+    from charset_normalizer import from_bytes
+
+    if len(data) > MAX_TEXT_BYTES:
+        raise oversized(f"{MAX_TEXT_BYTES // MB} MB for a text format")
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or "\0" in str(match):
+        raise UnreadableError("It is corrupt, or text in an unknown encoding. Save it as UTF-8.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_plain(data: bytes, _omitted: Counter[str]) -> list[Passage]:
+    """The whole text. It is split only after redaction, which must see a secret in one piece."""
+    return [Passage(decode(data).strip())]
+
+
+def read_markdown(data: bytes, _omitted: Counter[str]) -> list[Passage]:
+    """A passage per heading."""
+    return markdown_passages(decode(data))
+
+
+def read_html(data: bytes, _omitted: Counter[str]) -> list[Passage]:
+    """A passage per heading, of the visible text."""
+    return markdown_passages(html_to_markdown(decode(data)))
+
+
+def markdown_passages(markdown: str) -> list[Passage]:
+    """Sections in which a long table repeats its header, so that it survives being split."""
+    return sections(_TABLE.sub(_repeat_header, markdown))
+
+
+def _repeat_header(table: re.Match[str]) -> str:
+    header, rows = table.groups()
+    # With room for three of the longest row, `split` always finds a line end to cut at.
+    limit = max(GROUP_CHARS, len(header), 3 * max(map(len, rows.split("\n"))))
+    return "\n".join(header + group for group in split(rows, limit))
