@@ -1,0 +1,96 @@
+"""Answering a question with canon notes and the evidence that a reader may see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from brain import notes, snapshots
+from brain.database import Transaction
+from policies.access import Clearance
+from policies.errors import SaysoError
+from policies.hits import Answer, Hit, excerpt
+from policies.notes import State
+from policies.query import Query, check_length, parse
+
+if TYPE_CHECKING:
+    from brain.core import Brain
+    from brain.search.ranking import Match
+
+MAX_HITS = 200
+MAX_HIT_CHARACTERS = 4_000
+KEYWORDS_ONLY = "Searching by keywords only: the embedding model is off or could not be loaded."
+
+_SPARE = 5
+"""Matches fetched beyond the limit, since some will fold under a note or fail the last check."""
+
+
+def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10) -> Answer:
+    """The best hits for a question. Notes that answer it lead; no hit repeats their evidence."""
+    if not 1 <= limit <= MAX_HITS:
+        raise SaysoError(f"The limit must be between 1 and {MAX_HITS}.")
+    check_length(question)
+    question = brain.redact(question)
+    query = parse(question, brain.db.clock().date())
+    reach = limit + _SPARE
+    while True:
+        matches = brain.search.matches(query, clearance, reach)
+        with brain.db.read() as tx:
+            found = list(_without_repeats(_fetch(tx, matches, query, clearance)))[:limit]
+        if len(found) == limit or len(matches) < reach or reach > 2 * MAX_HITS:
+            break
+        reach *= 4
+    return Answer(
+        query=question,
+        confident=any(match.answers for match, _ in found),
+        hits=tuple(_explained(match, hit) for match, hit in found),
+        notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
+    )
+
+
+def _fetch(
+    tx: Transaction, matches: Sequence[Match], query: Query, clearance: Clearance
+) -> list[tuple[Match, Hit]]:
+    """The index only suggests. What is current and who may read it is settled here, from SQL."""
+    hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance)
+    if keys := [-match.key for match in matches if match.key < 0]:
+        for note in notes.load(tx, keys, clearance):
+            if note.state is State.CANON and not (note.ends_on and note.ends_on < tx.now.date()):
+                hits[-note.key] = Hit.of_note(note)
+    return [
+        (match, hit)
+        for match in sorted(matches, key=lambda match: not (match.key < 0 and match.answers))
+        if (hit := hits.get(match.key))
+        and all(phrase.is_in(f"{hit.where} {hit.text}") for phrase in query.phrases)
+    ]
+
+
+def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match, Hit]]:
+    """Put a note in the place of the evidence that it cites, and show each hit once."""
+    note_citing: dict[object, tuple[Match, Hit]] = {}
+    for match, hit in found:
+        for cited in hit.evidence:
+            note_citing.setdefault(cited.passage_id or cited.ref, (match, hit))
+    shown = set()
+    for match, hit in found:
+        if not hit.note and (citing := note_citing.get(match.key) or note_citing.get(hit.ref)):
+            match, hit = replace(citing[0], answers=match.answers), citing[1]
+        if hit.id not in shown:
+            shown.add(hit.id)
+            yield match, hit
+
+
+def _explained(match: Match, hit: Hit) -> Hit:
+    reasons = (
+        f"mentions {', '.join(match.terms)}" if match.terms else "",
+        "close in meaning" if match.alike else "",
+        f"next to a mention of {', '.join(match.nearby)}" if match.nearby else "",
+    )
+    unexplained = "fits the search" if match.answers else "the nearest there is"
+    return replace(
+        hit,
+        text=hit.text if hit.note else excerpt(hit.text, match.terms, MAX_HIT_CHARACTERS),
+        matched=match.terms,
+        why="; ".join(filter(None, reasons)) or unexplained,
+    )

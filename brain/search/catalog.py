@@ -1,0 +1,209 @@
+"""Each entry's vector and the numbers that filters need, as memory-mapped columns.
+
+An entry's row is its *slot*. Processes share the pages, so opening a catalog reads nothing.
+It holds no words, only fingerprints of names.
+"""
+
+import os
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from brain.search.entries import Entry, Sort
+from policies.query import name_key
+from policies.text import digest
+
+Slots = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float64]
+
+NOWHERE = 0
+"""A slot that holds no entry and is never visible. It stands for "no neighbour"."""
+
+_ROW = np.dtype(
+    [
+        ("key", "i8"),
+        ("sort", "u1"),
+        ("digest", "S24"),
+        ("length", "u4"),
+        ("asks", "?"),
+        ("at", "f8"),
+        ("connection", "i4"),
+        ("source", "i8"),
+        ("position", "i8"),
+        ("ref", "i8"),
+        ("opened_by", "i8"),
+        ("names", "u4", 4),
+        ("project", "u4"),
+        ("audience", "u4"),
+        ("intake", "u4"),
+        ("provenance", "u4"),
+    ]
+)
+_DERIVED = {"embedded": np.dtype("?"), "previous": np.dtype("i4"), "next": np.dtype("i4")}
+_GROWTH = 8_192
+
+
+@lru_cache(maxsize=4_096)
+def code(name: object) -> int:
+    """A number for a name, label or audience, or 0 for none."""
+    return zlib.crc32(name_key(str(name)).encode()) if name else 0
+
+
+def quantise(vector: NDArray[np.float32]) -> NDArray[np.int8]:
+    """A vector in a quarter of the space. A cosine does not depend on the scale."""
+    return np.asarray(np.rint(vector * (127 / np.abs(vector).max())), dtype=np.int8)
+
+
+class Catalog:
+    """The first `size` slots of the columns in a folder. Write only under the index's lock."""
+
+    def __init__(self, folder: Path, size: int, dimensions: int) -> None:
+        self._folder = folder
+        self.size = size
+        self.dimensions = dimensions
+        self._map()
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return np.asarray(self._files[column])[: self.size]
+
+    def _map(self) -> None:
+        self._capacity = (self.size // _GROWTH + 1) * _GROWTH
+        kinds = {name: _ROW[name] for name in _ROW.names or ()} | _DERIVED
+        if self.dimensions:
+            kinds["vector"] = np.dtype(("i1", self.dimensions))
+        self._files = {name: self._column(name, kind) for name, kind in kinds.items()}
+
+    def _column(self, name: str, kind: np.dtype[Any]) -> np.memmap[Any, Any]:
+        path = self._folder / name
+        path.touch()
+        if path.stat().st_size < self._capacity * kind.itemsize:
+            os.truncate(path, self._capacity * kind.itemsize)
+        return np.memmap(path, kind, "r+", shape=self._capacity)
+
+    def put(self, entries: Sequence[Entry]) -> Slots:
+        """Write entries over their earlier selves or into new slots, as yet without vectors."""
+        rows = np.array([_row(entry) for entry in entries], dtype=_ROW)
+        known = np.flatnonzero(np.isin(self["key"], rows["key"]))
+        slot_of = dict(zip(self["key"][known].tolist(), known.tolist(), strict=True))
+        for entry in entries:
+            if entry.key not in slot_of:
+                slot_of[entry.key] = self.size
+                self.size += 1
+        if self.size > self._capacity:
+            self._map()
+        slots = np.array([slot_of[entry.key] for entry in entries], dtype=np.intp)
+        for name in _DERIVED:
+            self[name][slots] = 0
+        for name in _ROW.names or ():
+            self[name][slots] = rows[name]
+        return slots
+
+    def put_vectors(self, slots: Slots, vectors: Mapping[str, bytes]) -> None:
+        """Give each of `slots` the vector for its digest, if there is one."""
+        if not vectors:
+            return
+        if not self.dimensions:
+            self.dimensions = len(next(iter(vectors.values())))
+            self._map()
+        slots = slots[np.isin(self["digest"][slots], np.array(list(vectors), dtype="S24"))]
+        joined = b"".join(vectors[found] for found in self.digests(slots))
+        self["vector"][slots] = np.frombuffer(joined, np.int8).reshape(-1, self.dimensions)
+        self["embedded"][slots] = True
+
+    def link(self, changed: Slots) -> None:
+        """Find anew what precedes and follows each passage in the sources that changed."""
+        changed = changed[self["key"][changed] > 0]
+        if not len(changed):
+            return
+        live = self["sort"] > Sort.CANON
+        threads = np.flatnonzero(self["opened_by"])
+        reopened = threads[np.isin(self["opened_by"][threads], self["ref"][changed])]
+        touched = self["source"][np.concatenate([changed, reopened])]
+        slots = np.flatnonzero(live & np.isin(self["source"], touched))
+        slots = slots[np.lexsort([self[name][slots] for name in ("at", "position", "source")])]
+        first = np.diff(self["source"][slots], prepend=-1) != 0
+        self["previous"][slots] = np.where(first, NOWHERE, np.roll(slots, 1))
+        self["next"][slots] = np.where(np.roll(first, -1), NOWHERE, np.roll(slots, -1))
+        replies = slots[first & (self["opened_by"][slots] != 0)]
+        if len(replies):
+            openers = self["opened_by"][replies]
+            parents = np.flatnonzero(live & np.isin(self["ref"], openers))
+            parent_of = dict(zip(self["ref"][parents].tolist(), parents.tolist(), strict=True))
+            self["previous"][replies] = [parent_of.get(ref, NOWHERE) for ref in openers.tolist()]
+
+    def flush(self) -> None:
+        for column in self._files.values():
+            column.flush()
+
+    def digests(self, slots: Slots) -> list[str]:
+        return [found.decode() for found in self["digest"][slots].tolist()]
+
+    def unembedded(self) -> Slots:
+        return np.flatnonzero(~self["embedded"] & (self["sort"] != Sort.GONE))
+
+    def step(self, direction: str, slots: Slots, visible: Mask) -> Slots:
+        """The visible `previous` or `next` neighbour of each slot."""
+        found = self[direction][slots].astype(np.intp)
+        found[found >= self.size] = NOWHERE  # Another process has added slots since we looked.
+        return np.where(visible[found], found, NOWHERE)
+
+    def cosines(self, vector: NDArray[np.int8], slots: Slots | slice) -> Scores:
+        """How alike a vector is to those in some slots: 0 for a slot that has none."""
+        embedded = self["embedded"][slots]
+        if not self.dimensions or not len(embedded):
+            return np.zeros(len(embedded))
+        distances = simsimd.cdist(vector[None], self["vector"][slots], metric="cosine")
+        return np.where(embedded, 1 - np.asarray(distances)[0], 0.0)
+
+    def nearest(self, vector: NDArray[np.int8], among: Mask, limit: int) -> Slots:
+        """The slots whose vectors are most like `vector`, best first."""
+        slots = np.flatnonzero(among & self["embedded"])
+        few = len(slots) < self.size // 8  # Then copying them costs less than scanning all.
+        cosines = self.cosines(vector, slots) if few else self.cosines(vector, slice(None))[slots]
+        return slots[best(cosines, limit)]
+
+
+def best(scores: Scores, limit: int) -> Slots:
+    """The places of the highest scores, highest first."""
+    top = np.argpartition(-scores, limit)[:limit] if len(scores) > limit else np.arange(len(scores))
+    return top[np.argsort(-scores[top], kind="stable")]
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    return (
+        entry.key,
+        entry.sort,
+        entry.digest if entry.sort else "",
+        len(entry.text),
+        "?" in entry.text[-40:] or "？" in entry.text[-40:],
+        entry.at.timestamp() if entry.at else np.nan,
+        entry.connection,
+        entry.source,
+        entry.position,
+        _ref_code(entry.connection, entry.ref),
+        _ref_code(entry.connection, entry.opened_by),
+        _name_codes(entry.author, entry.author_id),
+        code(entry.project),
+        code(entry.audience),
+        code(entry.intake),
+        code(entry.provenance),
+    )
+
+
+def _ref_code(connection: int, ref: str | None) -> int:
+    """It depends on the connection, so that a thread never finds its parent in another."""
+    return int(digest(str(connection), ref)[:15], 16) if ref else 0
+
+
+@lru_cache(maxsize=4_096)
+def _name_codes(author: str | None, author_id: str | None) -> tuple[int, int, int, int]:
+    """The ways to name someone: by id, in full, or by first or last name."""
+    parts = name_key(author or "").split() or [""]
+    return code(author_id), code(author), code(parts[0]), code(parts[-1])

@@ -1,0 +1,106 @@
+"""Texts as vectors, from a sentence model in ONNX form."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+NO_MODEL = "none"
+MAX_TOKENS = 256
+RETRY_SECONDS = 600
+
+_TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx"
+_log = logging.getLogger(__name__)
+
+
+class Embedder:
+    """A model that loads at first use: a Hugging Face repository, a folder, or "none"."""
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        self.model = model
+        self._network: _Network | None = None
+        self._loading = threading.Lock()
+        self._retry_at = 0.0
+
+    @property
+    def available(self) -> bool:
+        """Whether the model can be used. The first to ask loads it, or downloads it."""
+        return self._load() is not None
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
+        """One unit vector for each text, or None if the model is unavailable."""
+        import numpy as np
+
+        network = self._load()
+        if network is None:
+            return None
+        # One at a time: a quantised model scales by its batch, which would sway each vector.
+        return np.array([network.embed(text) for text in texts], dtype=np.float32)
+
+    def _load(self) -> _Network | None:
+        if self._network or self.model == NO_MODEL:
+            return self._network
+        with self._loading:
+            if self._network is None and time.monotonic() >= self._retry_at:
+                try:
+                    self._network = _Network(_folder(self.model))
+                except Exception as error:  # The hub and the runtime share no narrower class.
+                    self._retry_at = time.monotonic() + RETRY_SECONDS
+                    _log.warning("Cannot load model %s (%s).", self.model, type(error).__name__)
+            return self._network
+
+
+class _Network:
+    def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or the runtime reports to its maker.
+        import onnxruntime
+        import tokenizers
+
+        tokenizer = tokenizers.Tokenizer.from_file(folder / _TOKENIZER)
+        tokenizer.padding = None
+        tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # A backfill must leave a core for answering Slack.
+        options.enable_mem_pattern = False  # Its plans are by length, and would pile up.
+        self._session = onnxruntime.InferenceSession(
+            folder / _WEIGHTS, options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [given.name for given in self._session.get_inputs()]
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        import numpy as np
+
+        readable = text[: MAX_TOKENS * 10].encode(errors="replace").decode()
+        ids = np.array([self._tokenizer.encode(readable).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        mean = tokens[0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+def _folder(model: str) -> Path:
+    """Where the model's files are. The hub is asked only for what is missing."""
+    if Path(model).is_dir():
+        return Path(model)
+    folder = platformdirs.user_cache_path("sayso") / "models" / model.replace("/", "--")
+    for name in (_TOKENIZER, _WEIGHTS):
+        if not (folder / name).exists():
+            import huggingface_hub as hub
+
+            # A download retries for long, so first make one short call that does not.
+            hub.get_hf_file_metadata(hub.hf_hub_url(model, name), timeout=5)
+            hub.hf_hub_download(model, name, local_dir=folder)
+    return folder

@@ -1,0 +1,146 @@
+"""Passages and notes, read from SQL in the one shape that the index keeps."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.database import Transaction
+from brain.tables import notes, passages, sources
+from policies.evidence import TOOL_KINDS, Form, PassageKind, Speaker
+from policies.labels import Audience, Provenance
+from policies.notes import WAITING, State
+from policies.text import digest
+
+_GIST_CHARACTERS = 1_000
+_PROBLEM = re.compile(r"error|fail|exception|fatal|panic|denied|warn", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
+_TITLED = frozenset({Form.DOCUMENT, Form.TASK})
+_PLUMBING = TOOL_KINDS | {PassageKind.CLIENT_CONTEXT}
+
+
+class Sort(IntEnum):
+    """What an entry is to search. Only those from `CANON` on may be recalled."""
+
+    GONE = 0
+    WAITING = 1
+    CANON = 2
+    SAID = 3
+    WRITTEN = 4
+    MACHINE = 5
+
+
+@dataclass(slots=True)
+class Entry:
+    """A passage, keyed by its id, or a note, keyed by the negative of its."""
+
+    key: int
+    seq: int
+    sort: Sort
+    text: str
+    gist: str
+    """What is embedded."""
+    at: datetime | None
+    author: str | None
+    author_id: str | None
+    project: str | None
+    connection: int = 0
+    source: int = 0
+    position: int = 0
+    ref: str | None = None
+    opened_by: str | None = None
+    audience: Audience | None = None
+    intake: str | None = None
+    provenance: str = Provenance.EVIDENCE
+
+    @property
+    def digest(self) -> str:
+        return digest(self.gist)
+
+
+_PASSAGES = sa.select(
+    *passages.c["id", "seq", "live", "kind", "text", "place", "speaker", "at"],
+    *passages.c["author", "author_id", "source_id", "position", "ref"],
+    *sources.c["connection_id", "title", "form", "project", "opened_by"],
+).join_from(passages, sources)
+_NOTES = sa.select(
+    *notes.c["id", "seq", "state", "title", "body", "created_at", "author", "author_id"],
+    *notes.c["project", "audience", "intake", "provenance"],
+)
+
+
+def changed(tx: Transaction, after: int, through: int) -> list[Entry]:
+    """The entries whose last change has a `seq` in a range."""
+    return _read(
+        tx, passages.c.seq.between(after + 1, through), notes.c.seq.between(after + 1, through)
+    )
+
+
+def by_key(tx: Transaction, keys: Sequence[int]) -> list[Entry]:
+    """The entries that still exist among `keys`."""
+    return _read(tx, passages.c.id.in_(keys), notes.c.id.in_([-key for key in keys]))
+
+
+def _read(
+    tx: Transaction, which_passages: sa.ColumnElement[bool], which_notes: sa.ColumnElement[bool]
+) -> list[Entry]:
+    return [
+        *map(_passage, tx.execute(_PASSAGES.where(which_passages))),
+        *map(_note, tx.execute(_NOTES.where(which_notes))),
+    ]
+
+
+def _passage(row: Any) -> Entry:
+    key, seq, live, kind, text, place, speaker, at, author, author_id, *rest = row
+    source, position, ref, connection, title, form, project, opened_by = rest
+    if not live:
+        sort = Sort.GONE
+    elif kind in _PLUMBING or (speaker == Speaker.MACHINE and form != Form.TRANSCRIPT):
+        sort = Sort.MACHINE
+    else:
+        sort = Sort.SAID if kind == PassageKind.MESSAGE else Sort.WRITTEN
+    if form in _TITLED:
+        # A section or a comment seldom repeats the name of what it is about.
+        text = "\n".join(part for part in (title, place, text) if part)
+    gist = reduced(text) if kind in TOOL_KINDS else text
+    where = (connection, source, position, ref, opened_by)
+    return Entry(key, seq, sort, text, gist, at, author, author_id, project, *where)
+
+
+def _note(row: Any) -> Entry:
+    sort = Sort.WAITING if row.state in WAITING else Sort.GONE
+    text = statement(row.title, row.body)
+    return Entry(
+        key=-row.id,
+        seq=row.seq,
+        sort=Sort.CANON if row.state == State.CANON else sort,
+        text=text,
+        gist=text,
+        at=row.created_at,
+        author=row.author,
+        author_id=row.author_id,
+        project=row.project,
+        audience=row.audience,
+        intake=row.intake,
+        provenance=row.provenance,
+    )
+
+
+def statement(title: str, body: str) -> str:
+    return body if body.startswith(title.removesuffix("…")) else f"{title}\n{body}"
+
+
+def reduced(text: str) -> str:
+    """What tells most about a long tool event: its start, one of each kind of problem, its end."""
+    if len(text) <= _GIST_CHARACTERS:
+        return text
+    fifth = _GIST_CHARACTERS // 5
+    middle = text[2 * fifth : -fifth].splitlines()
+    problems = {
+        _NUMBER.sub("", line[:fifth]): line[:fifth] for line in middle if _PROBLEM.search(line)
+    }
+    return "\n".join((text[: 2 * fifth], "\n".join(problems.values())[: 2 * fifth], text[-fifth:]))

@@ -1,0 +1,191 @@
+"""A question taken apart into terms, quoted phrases and filters. None of it is ever syntax."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
+from itertools import pairwise
+from typing import TypeVar
+
+from policies.errors import SaysoError
+from policies.labels import Intake, Provenance
+
+MAX_QUESTION_CHARACTERS = 10_000
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_WORD = re.compile(rf"[{_CJK}]|\d+|[^\W\d_{_CJK}]+")
+_CHUNK = re.compile(rf"([{_CJK}]+)|[^\W{_CJK}]+(?:[-./:@'’][^\W{_CJK}]+)*")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_HUMP = re.compile(r"(?<=[a-z]{2})[A-Z][a-z]+")
+_CAMEL_CASE = re.compile(r"\b[A-Z]?[a-z]{2,}(?=[A-Z][a-z])")
+_CONTRACTION = re.compile(r"(?:n['’]t|['’](?:s|d|m|re|ve|ll))$", re.IGNORECASE)
+_QUOTED = r'["“”]([^"“”]*)["“”]'
+_FILTER = r"(?<!\S)(in|from|before|after|on|project|provenance|intake):(?!//)"
+_SYNTAX = re.compile(rf"{_FILTER}(?:{_QUOTED}|(<[^<>]*>|\S+))|{_QUOTED}", re.IGNORECASE)
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_FUNCTION_WORDS = """
+    a about after again all also am an and any anybody anyone anything are as at be because been
+    before being both but by ca can could did do does doing for from get got had has have having he
+    her here him his how i if in into is it its just me much my of on or our she should so some
+    somebody someone something than that the their them then there these they this those to too us
+    very was we were what when where whether which while who whom whose why will with wo would you
+    your
+"""
+STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+Label = TypeVar("Label", bound=StrEnum)
+
+
+def fold(text: str) -> str:
+    """The text without case or accents."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).casefold().translate(_UNACCENTED)
+
+
+def words(text: str) -> list[str]:
+    """Folded runs of letters or of digits. Each Chinese, Japanese or Korean character is one."""
+    return _WORD.findall(fold(text))
+
+
+def humps(text: str) -> list[str]:
+    """The folded parts of the camelCase names in a text, so that "retry" finds maxRetryCount."""
+    parts = _HUMP.findall(text)
+    return [part.lower() for part in (*_CAMEL_CASE.findall(text), *parts)] if parts else []
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """Words that count only side by side, such as those of "v1.4" or "FAB-221", and as typed."""
+
+    words: tuple[str, ...]
+    typed: str
+
+    def is_in(self, text: str) -> bool:
+        return f" {' '.join(self.words)} " in f" {' '.join(words(text))} "
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """A hit must pass every filter, and one of the values given for each."""
+
+    places: tuple[str, ...] = ()
+    speakers: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()
+    provenances: tuple[Provenance, ...] = ()
+    intakes: tuple[Intake, ...] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+    """The first moment that is too late."""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """`text` is the question without its filters. A hit must hold each of the `phrases`."""
+
+    text: str
+    terms: tuple[Term, ...]
+    phrases: tuple[Term, ...] = ()
+    filters: Filters = field(default_factory=Filters)
+
+
+def check_length(question: str) -> None:
+    """Refuse a question that is too long, before anything slow reads it."""
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise SaysoError(f"A question may have {MAX_QUESTION_CHARACTERS:,} characters. Shorten it.")
+
+
+def parse(question: str, today: date) -> Query:
+    """Read a question the way Slack's search would. Anything that is no filter is just words."""
+    given: dict[str, list[str]] = {}
+    phrases = []
+
+    def take(found: re.Match[str]) -> str:
+        name, quoted_value, value, phrase = found.groups()
+        if name:
+            given.setdefault(name.lower(), []).append(value or quoted_value)
+            return " "
+        phrases.append(Term(tuple(words(phrase)), phrase))
+        return f" {phrase} "
+
+    text = " ".join(_SYNTAX.sub(take, question).split())
+    if not text and not given:
+        raise SaysoError("Ask a question, such as: when do we deploy?")
+    return Query(text, terms(text), tuple(p for p in phrases if p.words), _filters(given, today))
+
+
+def terms(text: str) -> tuple[Term, ...]:
+    """What to look for, each once. Words like "the" count only if there is nothing else."""
+    found = {term.words: term for term in _terms(text) if term.words}.values()
+    telling = [term for term in found if len(term.words) > 1 or term.words[0] not in STOP_WORDS]
+    return tuple(telling or found)
+
+
+def _terms(text: str) -> Iterator[Term]:
+    for chunk in _CHUNK.finditer(unicodedata.normalize("NFKC", text)):
+        typed = _CONTRACTION.sub("", chunk[0])
+        parts = words(typed)
+        if chunk[1] and len(parts) > 1:
+            # These scripts put no space between words, most of which have two characters.
+            yield from (Term(pair, "".join(pair)) for pair in pairwise(parts))
+            continue
+        if len(parts) > 2 and parts[0] == "v":
+            parts = parts[1:]  # People write both "v1.4" and "1.4".
+        yield Term(tuple(parts), typed)
+        for part in parts if len(parts) > 1 else humps(typed):
+            if len(part) > 2:
+                yield Term((part,), part)
+
+
+def _filters(given: Mapping[str, Sequence[str]], today: date) -> Filters:
+    """As in Slack, `before:` and `after:` leave out the day that they name."""
+    before, after, on = (
+        [_day(name, value, today) for value in given.get(name, ())]
+        for name in ("before", "after", "on")
+    )
+    day = timedelta(days=1)
+    return Filters(
+        places=tuple(_name("in", value) for value in given.get("in", ())),
+        speakers=tuple(_name("from", value) for value in given.get("from", ())),
+        projects=tuple(_name("project", value) for value in given.get("project", ())),
+        provenances=tuple(_label(Provenance, value) for value in given.get("provenance", ())),
+        intakes=tuple(_label(Intake, value) for value in given.get("intake", ())),
+        since=max([*on, *(start + day for start in after)], default=None),
+        until=min([*before, *(start + day for start in on)], default=None),
+    )
+
+
+def name_key(name: str) -> str:
+    """A name as filters compare it: "#Acme-Web" and "acme web" are the same."""
+    return " ".join(words(name))
+
+
+def _name(filter_name: str, value: str) -> str:
+    # Slack sends a channel or person that was picked from its menu as <#ID|name> or <@ID|name>.
+    key = name_key(value.partition("|")[0])
+    if not key:
+        raise SaysoError(f"{filter_name}: needs a name after it.")
+    return key
+
+
+def _label(kind: type[Label], value: str) -> Label:
+    try:
+        return kind(value.lower().rstrip("?.,"))
+    except ValueError:
+        raise SaysoError(f"{kind.__name__.lower()}: takes {' or '.join(kind)}.") from None
+
+
+def _day(filter_name: str, value: str, today: date) -> datetime:
+    value = value.lower().rstrip("?.,")
+    if value in _DAYS_AGO:
+        value = (today - timedelta(days=_DAYS_AGO[value])).isoformat()
+    if found := re.fullmatch(r"([12]\d{3})[-/](\d\d?)[-/](\d\d?)", value):
+        try:
+            return datetime(int(found[1]), int(found[2]), int(found[3]), tzinfo=UTC)
+        except ValueError:
+            pass
+    raise SaysoError(f"{filter_name}: takes a date such as 2026-03-31, today or yesterday.")
