@@ -37,7 +37,7 @@ def read_csv(data: bytes, _omitted: Counter[str]) -> Iterator[Passage]:
 
 
 def table_passages(rows: Iterable[Sequence[str]], name: str | None = None) -> Iterator[Passage]:
-    """Groups of rows, placed by `name` and row numbers, such as "Budget, rows 2–9"."""
+    """Groups of rows, placed by `name` and row numbers, such as "Budget, row 2"."""
     group: dict[int, str] = {}
     size = 0
     for number, line in _lines(_filled(rows)):
