@@ -1,0 +1,143 @@
+"""Decides which pages of a connected tree a run looks at."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from connectors.notion.api import NotionApi
+from connectors.notion.objects import Kind, Link, Node
+from connectors.notion.stamps import MINUTE, Stored
+from connectors.notion.state import State
+from connectors.notion.tree import fetch, fetch_either
+from connectors.notion.walk import Walk
+from policies.errors import AccessError, UnavailableError, UnreadableError
+from policies.reading import Checkpoint, Connection, Failed, Gone, Reading
+
+SWEEP_PAUSE = timedelta(hours=1)
+SWEEP_SIZE = 50
+"""Sources that one run sweeps. At three requests each, they fit a minute of Notion's limit."""
+MAX_UNLISTED = 200
+
+
+class NotionReader:
+    """Reads a page or database and everything under it."""
+
+    def __init__(
+        self,
+        api: NotionApi,
+        connection: Connection,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+    ) -> None:
+        self._api, self._root_id, self._clock = api, connection.target, clock
+
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+        """Yield what changed. With nothing changed it asks for the root and searches once."""
+        now, stored = self._clock(), Stored(known)
+        if self._root_id in stored.stamps:
+            root = fetch(self._api, stored.link(self._root_id))
+        else:
+            root = fetch_either(self._api, self._root_id)
+        if root is None or root.trashed:
+            yield from (Gone(ref, now) for ref in known)
+            yield Checkpoint()
+            raise AccessError(
+                "The connected Notion page was deleted or is no longer shared with the "
+                "integration. Restore or share it again, or disconnect it."
+            )
+        state = State.model_validate(checkpoint) if checkpoint else State(since=now, swept=now)
+        yield state.checkpoint()
+        try:
+            yield from _Run(Walk(self._api, root, stored, state, now), stored, state, now).of(root)
+        except UnavailableError:
+            yield state.checkpoint()
+            raise
+        yield state.checkpoint()
+
+
+class _Run:
+    def __init__(self, walk: Walk, stored: Stored, state: State, now: datetime) -> None:
+        self._walk, self._stored, self._state, self._now = walk, stored, state, now
+        self._listing = walk.tree.listing
+
+    def of(self, root: Node) -> Iterator[Reading]:
+        for link in self._owed(root):
+            yield from self._walk.visit(link)
+        yield from self._edited()
+        if self._listing.error:
+            yield Failed("Notion's search", f"{self._listing.error} Edits will be found later.")
+        else:
+            yield from self._unlisted()
+            self._state.since = self._now
+        yield from self._sweep()
+
+    def _owed(self, root: Node) -> Iterator[Link]:
+        """What needs reading whatever search says."""
+        stamps = self._stored.stamps
+        if root.id not in stamps or stamps[root.id].is_behind(root):
+            yield root.link
+        yield from [Link(kind, id) for id, kind in self._state.failed.items()]
+        yield from (self._stored.link(id) for id, stamp in stamps.items() if not stamp.reliable)
+
+    def _edited(self) -> Iterator[Reading]:
+        """Go down the search until a batch is both old and without news.
+
+        An edit that the index shows late is older than `since`. It is still caught, because
+        every page in a batch is compared with its stamp.
+        """
+        horizon = self._state.since - MINUTE
+        for batch in self._listing:
+            news = [page for page in batch if self._is_news(page, horizon)]
+            for page in news:
+                yield from self._walk.visit(page.link)
+            if not news and batch and batch[-1].edited < horizon:
+                return
+
+    def _is_news(self, page: Node, horizon: datetime) -> bool:
+        stamps = self._stored.stamps
+        if page.id in self._walk.visited:
+            return False
+        if page.id in stamps:
+            return stamps[page.id].is_behind(page)
+        if page.parent is None or page.trashed:
+            return False
+        if page.parent.id in stamps or page.parent.id in self._walk.visited:
+            return True
+        # It may hang from a block or a new database. Finding out costs requests, so only once.
+        return page.edited >= horizon and self._may_be_inside(page)
+
+    def _may_be_inside(self, page: Node) -> bool:
+        try:
+            return self._walk.tree.place(page) is not None
+        except UnreadableError:
+            return False  # A parent that Notion cannot show. The sweep finds it if it is ours.
+
+    def _unlisted(self) -> Iterator[Reading]:
+        """Check each page that the search should have reached, as it may be trashed or unshared."""
+        listed = self._listing.pages
+        times = (page.edited.timestamp() for page in listed.values())
+        reached = 0 if self._listing.complete else min(times, default=math.inf)
+        stamps = self._stored.stamps | self._walk.stamped
+        missing = sorted(
+            id
+            for id, stamp in stamps.items()
+            if stamp.kind is Kind.PAGE and stamp.edited > reached and id not in listed
+        )[:MAX_UNLISTED]
+        for id in missing:
+            if id not in self._state.unlisted:
+                yield from self._walk.visit(Link(Kind.PAGE, id))
+        self._state.unlisted = missing
+
+    def _sweep(self) -> Iterator[Reading]:
+        """Reread a slice of the tree. Comments and some edits move no time that search shows."""
+        state = self._state
+        if state.sweep_after is None and self._now < state.swept + SWEEP_PAUSE:
+            return
+        # Databases sort first: listing one shows which of its rows are gone.
+        order = sorted((f"{stamp.kind} {id}", id) for id, stamp in self._stored.stamps.items())
+        due = [(position, id) for position, id in order if position > (state.sweep_after or "")]
+        for position, id in due[:SWEEP_SIZE]:
+            yield from self._walk.visit(self._stored.link(id))
+            state.sweep_after = position
+        if len(due) <= SWEEP_SIZE:
+            state.sweep_after, state.swept = None, self._now

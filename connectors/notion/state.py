@@ -1,0 +1,28 @@
+"""The checkpoint. It holds no queue, so its size does not grow with the tree."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from connectors.notion.objects import Kind
+from policies.reading import Checkpoint
+
+
+class State(BaseModel):
+    """What one run leaves for the next."""
+
+    since: datetime
+    """Edits from before this moment have been searched for."""
+    swept: datetime
+    """When the last sweep ended."""
+    sweep_after: str | None = None
+    """How far the sweep under way has come."""
+    rows_from: dict[str, str] = {}
+    """For each data source being listed, the creation time that it has reached."""
+    failed: dict[str, Kind] = {}
+    """What to try again."""
+    unlisted: list[str] = []
+    """Pages that search left out although they still exist."""
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.model_dump(mode="json"))
