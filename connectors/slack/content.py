@@ -1,7 +1,7 @@
 """Everything a message says, gathered from its text, blocks, attachments and files as mrkdwn."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from connectors.slack.mrkdwn import escape
@@ -55,14 +55,13 @@ def forwarded_words(forward: Record) -> str:
 
 
 def files_of(message: Record) -> list[Record]:
-    """The files in a message and in its forwards, except those deleted or hidden by the plan."""
+    """The files in a message and in its forwards, except deleted ones."""
     forwards = [each for each in message.get("attachments") or () if each.get("is_share")]
     return [file for holder in (message, *forwards) for file in _present_files(holder)]
 
 
 def _present_files(holder: Record) -> list[Record]:
-    files = holder.get("files") or ()
-    return [file for file in files if file.get("mode") not in ("tombstone", "hidden_by_limit")]
+    return [file for file in holder.get("files") or () if file.get("mode") != "tombstone"]
 
 
 def _file_names(holder: Record) -> list[str]:
@@ -70,7 +69,7 @@ def _file_names(holder: Record) -> list[str]:
     return [f"[file: {escape(name)}]" for name in names if name]
 
 
-def _body(text: str, blocks: Iterable[Record]) -> str:
+def _body(text: str, blocks: Sequence[Record]) -> str:
     # A person's `text` repeats their rich text. An app's is only a stand-in for its blocks.
     if text and all(block.get("type") == "rich_text" for block in blocks):
         return text
@@ -78,7 +77,7 @@ def _body(text: str, blocks: Iterable[Record]) -> str:
     return shown if text in shown or _has_rich_text(blocks) else _lines([text, shown])
 
 
-def _has_rich_text(blocks: Iterable[Record]) -> bool:
+def _has_rich_text(blocks: Sequence[Record]) -> bool:
     return any(block.get("type") == "rich_text" for block in blocks)
 
 

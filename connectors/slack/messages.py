@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from connectors.slack.content import Content, content_of, forwarded_words
+from connectors.slack.content import content_of, forwarded_words
 from connectors.slack.mrkdwn import plain_text
 from connectors.slack.refs import is_day, permalink, ref_of, thread_of, time_of
 from connectors.slack.workspace import Identity, Record, Workspace, name_of, role_of
@@ -58,7 +58,7 @@ class Channel:
             passages=[kept[ts] for ts in sorted(kept, key=lambda ts: float(ts or 0))],
             url=permalink(self.workspace.identity, self.id, "" if is_day(key) else key),
             as_of=as_of,
-            whole=whole,
+            whole=whole and "malformed_messages" not in omitted,
             deleted=deleted,
             stamp=stamp,
             opened_by=None if is_day(key) else ref,
@@ -76,8 +76,7 @@ class Channel:
         content = content_of(message)
         omitted.update(content.omitted)
         forwards = [each for each in content.forwards if not self._forwards_own(each)]
-        content.forwards = forwards
-        text = self._text(content)
+        text = self._text(content.words, forwards)
         if not text:
             omitted["empty_messages"] += 1
             return None
@@ -98,9 +97,9 @@ class Channel:
             edited_at=time_of(edited["ts"]) if edited and edited.get("ts") else None,
         )
 
-    def _text(self, content: Content) -> str:
-        parts = [plain_text(content.words, self.workspace)]
-        for forward in content.forwards:
+    def _text(self, own_words: str, forwards: list[Record]) -> str:
+        parts = [plain_text(own_words, self.workspace)]
+        for forward in forwards:
             words = plain_text(forwarded_words(forward), self.workspace)
             parts.append(f"Forwarded from {self._forwarded_author(forward)}: {words}")
         return "\n".join(parts).strip()

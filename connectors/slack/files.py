@@ -1,0 +1,106 @@
+"""Files shared in a channel: each a source, read once and removed with its message.
+
+A file's ref is `slack:CHANNEL:TS:FILE_ID`. Its stamp is the key of its message's source.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from connectors.files import is_supported, read_file
+from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
+from connectors.slack.content import files_of
+from connectors.slack.download import download, full_record
+from connectors.slack.events import change_in
+from connectors.slack.messages import Channel
+from connectors.slack.refs import ref_of
+from connectors.slack.workspace import Record
+from policies.errors import UnavailableError, UnreadableError
+from policies.evidence import Form, Passage, Source, Speaker
+from policies.reading import Failed, Gone, Reading
+
+MAX_FAILURES = 3
+"""After this many failed downloads, the rest of the files wait for a later run."""
+
+
+class SharedFiles:
+    """One run's reading of a channel's files. `known` is as the runner hands it to a reader."""
+
+    def __init__(self, api: SlackApi, channel: Channel, known: Mapping[str, str]) -> None:
+        self._api, self._channel = api, channel
+        self._failures = 0
+        self._stored: dict[str, set[str]] = defaultdict(set)
+        for ref, stamp in known.items():
+            if ref.count(":") == 3:
+                self._stored[stamp].add(ref)
+
+    def of_listing(
+        self, key: str, messages: list[Record], as_of: datetime, whole: bool
+    ) -> Iterator[Reading]:
+        """New files among a source's messages and, if the listing is whole, those now gone."""
+        present = {ref for message in messages for ref in self._refs(message)}
+        if whole:
+            yield from self._remove(key, self._stored[key] - present, as_of)
+        for message in messages:
+            yield from self._read_new(key, message, as_of)
+
+    def of_event(self, event: Record) -> Iterator[Reading]:
+        """The files that a `message` event adds or removes."""
+        change = change_in(event)
+        if change is None:
+            return
+        prefix = ref_of(self._channel.id, f"{change.ts}:")
+        had = {ref for ref in self._stored[change.key] if ref.startswith(prefix)}
+        has = set(self._refs(change.now)) if change.now else set()
+        yield from self._remove(change.key, had - has, change.at)
+        if change.now:
+            yield from self._read_new(change.key, change.now, change.at)
+
+    def _refs(self, message: Record) -> dict[str, Record]:
+        ts = message["ts"]
+        return {ref_of(self._channel.id, f"{ts}:{file['id']}"): file for file in files_of(message)}
+
+    def _remove(self, key: str, refs: set[str], as_of: datetime) -> Iterator[Reading]:
+        self._stored[key] -= refs
+        return (Gone(ref, as_of) for ref in sorted(refs))
+
+    def _read_new(self, key: str, message: Record, as_of: datetime) -> Iterator[Reading]:
+        new = {ref: f for ref, f in self._refs(message).items() if ref not in self._stored[key]}
+        if not new or not (passage := self._channel.passage(message)):
+            return
+        for ref, file in new.items():
+            if self._failures >= MAX_FAILURES or not _worth_fetching(file):
+                continue
+            name = file.get("name") or file["id"]
+            try:
+                source = self._read(ref, full_record(self._api, file), passage)
+            except (UnreadableError, SlackNotFoundError) as error:
+                yield Failed(ref, str(error))
+                # An empty source remembers the failure, so the file is not fetched again.
+                source = Source(ref, name, Form.DOCUMENT, [], omitted={"unreadable_files": 1})
+            except (SlackError, UnavailableError) as error:
+                if isinstance(error, UnavailableError) and error.retry_after:
+                    raise
+                self._failures += 1
+                yield Failed(ref, str(error))
+                continue
+            self._stored[key].add(ref)
+            yield replace(source, as_of=as_of, stamp=key, opened_by=passage.ref)
+
+    def _read(self, ref: str, file: Record, shared_in: Passage) -> Source:
+        name = file.get("name") or file["id"]
+        if not _worth_fetching(file):  # Only now is it known what a stub stood for.
+            return Source(ref, name, Form.DOCUMENT, [], omitted={"binary_attachments": 1})
+        data = download(self._api, file)
+        source = read_file(name, data, ref=ref, url=shared_in.url, at=shared_in.at)
+        if shared_in.speaker is Speaker.MEMBER:
+            return source  # Sharing a document does not make its words a member's.
+        passages = [replace(each, speaker=shared_in.speaker) for each in source.passages]
+        return replace(source, passages=passages)
+
+
+def _worth_fetching(file: Record) -> bool:
+    if file.get("file_access") == "check_file_info":
+        return True
+    return is_supported(file.get("name") or "") and not file.get("is_external")
