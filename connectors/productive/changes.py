@@ -1,0 +1,107 @@
+"""What moved since the last run, from three listings that are sorted newest first.
+
+Positions are Productive's own timestamps, so our clock plays no part, and no time filter is
+relied on: Productive may cut one to a date in a zone it does not name.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from pydantic import BaseModel
+
+from connectors.productive.api import ProductiveApi, Query
+from connectors.productive.records import Document, Record
+from connectors.productive.sources import PAGE_OF_DISCUSSION, Item, Kind, project_id
+from policies.text import digest
+
+OVERLAP = timedelta(minutes=5)
+"""How long after its timestamp a change may first be listed."""
+REMEMBERED = 50
+_ANY_ZONE = timedelta(days=2)
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+_EVIDENCE_TYPES = {"task", "page", "comment", "discussion"}
+"""The activity feed also carries staff leave, bookings and money."""
+
+
+class Position(BaseModel):
+    """How far a listing was read: its newest time, its newest entries and its length."""
+
+    at: datetime = _LONG_AGO
+    seen: list[str] = []
+    total: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """Items to read again, each with its project's id if that is known."""
+
+    items: dict[Item, str | None]
+    position: Position
+    shrank: bool = False
+    """Something left the listing, which is all we hear of a task that was hidden from us."""
+
+
+def edited(api: ProductiveApi, kind: Kind, scope: Query, last: Position | None) -> Changes:
+    """The tasks or pages that changed."""
+    fields = {f"fields[{kind}s]": "created_at,updated_at,project", "fields[projects]": "name"}
+    query = {**scope, **fields, "include": "project", "sort": "-updated_at"}
+    records, position = _newer(api.pages(f"{kind}s", query), "updated_at", last)
+    items = {Item(kind, record.id): project_id(record) for record in records}
+    if last is None:
+        return Changes(items, position)
+    created = sum(record.time("created_at") > last.at for record in records)
+    return Changes(items, position, shrank=position.total < last.total + created)
+
+
+def discussed(api: ProductiveApi, scope: Query, last: Position | None) -> Changes:
+    """The tasks and pages with new activity, since comments cannot be listed by time of change."""
+    fields = "created_at,item_type,item_id,parent_type,parent_id,task_id,page_id,discussion_id"
+    query = {**scope, "fields[activities]": fields}
+    if last:
+        query["filter[after]"] = (last.at - _ANY_ZONE).isoformat(timespec="seconds")
+    records, position = _newer(api.pages("activities", query), "created_at", last)
+    subjects = (_subject(api, record) for record in records)
+    return Changes(dict.fromkeys(filter(None, subjects)), position)
+
+
+def _newer(
+    pages: Iterable[Document], field: str, last: Position | None
+) -> tuple[list[Record], Position]:
+    """The records past `last`, and the new position. With no `last`, only the position."""
+    listed: dict[str, Record] = {}
+    total = None
+    for page in pages:
+        records = page.records()
+        listed |= {record.id: record for record in records}
+        total = page.meta.total_count if total is None else total
+        if not last or not records or records[-1].time(field) <= last.at:
+            break
+    newest = {digest(r.id, r.text(field))[:8]: r for r in list(listed.values())[:REMEMBERED]}
+    at = max((r.time(field) for r in newest.values()), default=(last or Position()).at)
+    position = Position(at=at, seen=list(newest), total=total or 0)
+    if last is None:
+        return [], position
+    late = {record.id for mark, record in newest.items() if mark not in last.seen}
+    return [
+        record
+        for record in listed.values()
+        if record.time(field) > (last.at - OVERLAP if record.id in late else last.at)
+    ], position
+
+
+def _subject(api: ProductiveApi, activity: Record) -> Item | None:
+    if activity.text("item_type").lower() not in _EVIDENCE_TYPES:
+        return None
+    ids = {name: activity.get(f"{name}_id") for name in (*Kind, "discussion")}
+    for role in ("parent", "item"):
+        ids[activity.text(f"{role}_type").lower()] = activity.get(f"{role}_id")
+    numbers = {name: str(value) for name, value in ids.items() if str(value).isdecimal()}
+    for kind in Kind:
+        if kind in numbers:
+            return Item(kind, numbers[kind])
+    if "discussion" not in numbers:
+        return None
+    discussion = api.find("discussions", numbers["discussion"], PAGE_OF_DISCUSSION)
+    page = discussion.one("page") if discussion else None
+    return Item(Kind.PAGE, page.id) if page else None

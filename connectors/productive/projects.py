@@ -1,0 +1,98 @@
+"""The projects that a connection covers."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from connectors.productive.api import ProductiveApi
+from connectors.productive.records import Record
+from policies.errors import NotFoundError, SaysoError
+from policies.labels import Audience
+from policies.reading import Connection
+from policies.text import counted
+
+ALL = "all"
+
+_CLIENT_PROJECT = 2
+_FIELDS = {
+    "include": "company",
+    "fields[projects]": "name,project_type_id,archived_at,company",
+    "fields[companies]": "name",
+}
+_ACTIVE_OR_ARCHIVED = {
+    "filter[$op]": "or",
+    "filter[0][status][eq][]": "1",
+    "filter[1][status][eq][]": "2",
+}
+_TARGET = re.compile(r"(?:https://app\.productive\.io/\S*?projects/)?([0-9]{1,18})(?:[/?#]\S*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """A project, with the names that label its evidence."""
+
+    id: str
+    name: str
+    client: str | None
+    archived: bool
+    url: str
+
+
+def describe(
+    api: ProductiveApi, target: str, audience: Audience, project: str | None = None
+) -> Connection:
+    """Check the credential and name what connecting `target`, a project or "all", would read."""
+    target = _parse_target(target)
+    found = list(find_projects(api, target).values())
+    if not found:
+        raise unseen(target)
+    if target == ALL:
+        what = f"all projects ({counted(len(found), 'project')} when connected)"
+    else:
+        what = f"{found[0].name} ({found[0].client})" if found[0].client else found[0].name
+    return Connection("productive", target, f"Tasks and docs of {what}", audience, project)
+
+
+def find_projects(
+    api: ProductiveApi, target: str, expected: Iterable[str] = ()
+) -> dict[str, Project]:
+    """The visible projects by id. An `expected` one is missing only if Productive denies it."""
+    records = {}
+    if target == ALL:
+        listed = api.every("projects", _FIELDS | _ACTIVE_OR_ARCHIVED, by_cursor=False)
+        records = {record.id: record for record in listed}
+    for project_id in sorted({target, *expected} - {ALL, *records}):
+        if record := api.find("projects", project_id, _FIELDS):
+            records[project_id] = record
+        else:
+            api.check()  # a refusal speaks of the project only while the credential works
+    return {key: _project(record, api.org_id) for key, record in records.items()}
+
+
+def unseen(target: str) -> NotFoundError:
+    """The error for a target that the token cannot see."""
+    what = "any project" if target == ALL else f"project {target}"
+    return NotFoundError(
+        f"Productive does not show {what} to this token. Check that it exists, and add the "
+        "token's user to it."
+    )
+
+
+def _parse_target(text: str) -> str:
+    if text.strip().lower() == ALL:
+        return ALL
+    if found := _TARGET.fullmatch(text.strip()):
+        return str(int(found[1]))
+    raise SaysoError('Give a Productive project\'s number or address, or "all".')
+
+
+def _project(record: Record, org_id: str) -> Project:
+    # An internal project's company is the agency itself.
+    company = record.one("company") if record.get("project_type_id") == _CLIENT_PROJECT else None
+    return Project(
+        id=record.id,
+        name=record.text("name"),
+        client=(company and company.text("name")) or None,
+        archived=bool(record.get("archived_at")),
+        url=f"https://app.productive.io/{org_id}/projects/{record.id}",
+    )

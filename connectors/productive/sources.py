@@ -1,0 +1,197 @@
+"""A task or page with its comments as a source, and the fields that this takes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from connectors.markup import sections
+from connectors.productive.bodies import attachment, from_html, from_prosemirror
+from connectors.productive.projects import Project
+from connectors.productive.records import Record
+from policies.evidence import Form, Passage, PassageKind, Source, Speaker
+from policies.text import digest
+
+VERSION = "1"
+"""Raise it when the same records would give a different source: everything is read again."""
+
+
+class Kind(StrEnum):
+    """What becomes a source."""
+
+    TASK = "task"
+    PAGE = "page"
+
+
+class Item(NamedTuple):
+    """Names one task or page."""
+
+    kind: Kind
+    id: str
+
+    @classmethod
+    def parse(cls, ref: str) -> Self:
+        _, kind, item_id = ref.split(":")
+        return cls(Kind(kind), item_id)
+
+    @property
+    def ref(self) -> str:
+        return f"productive:{self.kind}:{self.id}"
+
+
+# Sparse fields keep e-mail keys, public links, contact details and file addresses from ever
+# reaching us. A relationship has no id unless it is both included and listed.
+_RELATED = {
+    "fields[people]": "first_name,last_name,hrm_type_id,agent",
+    "fields[attachments]": "name",
+    "fields[projects]": "name",
+}
+FIELDS = {
+    Kind.TASK: {
+        **_RELATED,
+        "include": "project,creator,assignee,workflow_status,attachments",
+        "fields[tasks]": "title,description,private,closed,due_date,created_at,updated_at,"
+        "deleted_at,project,creator,assignee,workflow_status,attachments",
+        "fields[workflow_statuses]": "name",
+    },
+    Kind.PAGE: {
+        **_RELATED,
+        "include": "project,creator,attachments",
+        "fields[pages]": "title,body,edited_at,updated_at,project,creator,attachments",
+    },
+}
+COMMENT_FIELDS = {
+    **_RELATED,
+    "include": "creator,task,discussion,attachments",
+    "fields[comments]": "body,created_at,updated_at,edited_at,deleted_at,draft,hidden,"
+    "creator,task,discussion,attachments",
+    "fields[tasks]": "private",
+    "fields[discussions]": "resolved_at",
+    "sort": "created_at",
+}
+PAGE_OF_DISCUSSION = {"include": "page", "fields[discussions]": "page", "fields[pages]": "title"}
+_SPEAKERS = {1: Speaker.MEMBER, 2: Speaker.OUTSIDER}
+"""By `hrm_type_id`: employees and contractors; clients and contacts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """A source's fingerprint, made of ids, times and names: bodies are not yet redacted."""
+
+    project: str
+    comments: int
+    comment_ids: str
+    content: str
+
+    @classmethod
+    def of(cls, kind: Kind, record: Record, thread: Sequence[Record], project: Project) -> Self:
+        facts = [VERSION, project.name, project.client, _state(record, kind)]
+        for each in (record, *thread):
+            facts += [each.text("updated_at"), each.text("edited_at"), str(_author(each))]
+        facts += map(_place, thread)
+        return cls(project.id, len(thread), _ids(thread), digest(*map(str, facts)))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        _, project, comments, comment_ids, content = text.split(":")
+        return cls(project, int(comments), comment_ids, content)
+
+    def __str__(self) -> str:
+        return f"{VERSION}:{self.project}:{self.comments}:{self.comment_ids}:{self.content}"
+
+    def begins(self, thread: Sequence[Record]) -> bool:
+        """Whether `thread` still has every comment that was stored."""
+        return _ids(thread[: self.comments]) == self.comment_ids
+
+
+def project_id(record: Record) -> str | None:
+    """The project of a task or page. A doc without one is its creator's alone."""
+    project = record.one("project")
+    return project.id if project else None
+
+
+def is_withheld(kind: Kind, record: Record) -> bool:
+    """Whether a record that the token can see is still not for the project to read."""
+    return kind is Kind.TASK and (record.flag("private") or bool(record.get("deleted_at")))
+
+
+def published(comments: Iterable[Record]) -> list[Record]:
+    """The comments that everyone who sees their task or page may read, oldest first."""
+    shown = (
+        c for c in comments if not (c.flag("hidden") or c.flag("draft") or c.get("deleted_at"))
+    )
+    return sorted(shown, key=lambda comment: (comment.time("created_at"), int(comment.id)))
+
+
+def build(kind: Kind, record: Record, thread: Sequence[Record], project: Project) -> Source:
+    """The source for a record and its published comments."""
+    title = record.text("title") or "Untitled"
+    if kind is Kind.TASK:
+        state = f"{title}\n{_state(record, kind)}"
+        passages = [Passage(state, PassageKind.STATUS, "status", at=record.time("updated_at"))]
+        body, written = from_html(record.text("description")), record.time("created_at")
+    else:
+        passages = []
+        body = from_prosemirror(record.get("body"))
+        written = record.time("edited_at" if record.get("edited_at") else "updated_at")
+    author, speaker = _author(record)
+    passages += [replace(p, author=author, speaker=speaker, at=written) for p in sections(body)]
+    passages += [message for comment in thread if (message := _message(comment)).text]
+    files = sum(len(each.many("attachments")) for each in (record, *thread))
+    return Source(
+        ref=Item(kind, record.id).ref,
+        title=title,
+        form=Form.TASK if kind is Kind.TASK else Form.DOCUMENT,
+        passages=passages,
+        project=project.name,
+        client=project.client,
+        omitted={"binary_attachments": files} if files else {},
+    )
+
+
+def _state(record: Record, kind: Kind) -> str | None:
+    if kind is not Kind.TASK:
+        return None
+    status = "closed" if record.get("closed") else "open"
+    if (step := record.one("workflow_status")) and (name := step.text("name")):
+        status = name if name.lower() == status else f"{name} ({status})"
+    assignee = record.one("assignee")
+    who = (_name(assignee) or "someone unnamed") if assignee else "nobody"
+    return f"Status: {status}. Assignee: {who}. Due: {record.text('due_date') or 'no date'}."
+
+
+def _message(comment: Record) -> Passage:
+    author, speaker = _author(comment)
+    files = " ".join(attachment(file.text("name")) for file in comment.many("attachments"))
+    return Passage(
+        from_html(comment.text("body")) or files,
+        PassageKind.MESSAGE,
+        key=f"comment:{comment.id}",
+        place=_place(comment),
+        author=author,
+        speaker=speaker,
+        at=comment.time("created_at"),
+        edited_at=comment.time("edited_at") if comment.get("edited_at") else None,
+    )
+
+
+def _place(comment: Record) -> str | None:
+    if not (discussion := comment.one("discussion")):
+        return None
+    return "Resolved discussion" if discussion.get("resolved_at") else "Discussion"
+
+
+def _author(record: Record) -> tuple[str | None, Speaker]:
+    if not (person := record.one("creator")):
+        return None, Speaker.UNKNOWN
+    if person.get("agent"):
+        return _name(person), Speaker.MACHINE
+    return _name(person), _SPEAKERS.get(person.get("hrm_type_id"), Speaker.UNKNOWN)
+
+
+def _name(person: Record) -> str | None:
+    return f"{person.text('first_name')} {person.text('last_name')}".strip() or None
+
+
+def _ids(thread: Sequence[Record]) -> str:
+    return digest(*(comment.id for comment in thread))
