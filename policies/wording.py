@@ -1,0 +1,89 @@
+"""How a note is worded: the speakers' own words, plus dates in brackets."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from policies.dates import anchored, date_opening, is_past
+from policies.notes import Kind
+from policies.text import one_line, sentences
+
+TITLE_CHARACTERS = 80
+_OPENING = 2_000
+"""A note's title, kind and end are read from this many characters at its start."""
+
+_DECIDED = re.compile(
+    r"\b(?:decided|decision|agreed|settled|resolved|approved|signed off|voted|chose|opted|picked"
+    r"|(?:go|going|went|stick|sticking|staying) with|from now on|going forward|no more|it is[.!]*$"
+    r"|(?:we(?:['’]re| are)|let['’]?s) (?:not )?(?:drop|mov|switch|keep|us|adopt|stop|kill|do)\w*"
+    r"|we(?:['’]ll| will| won['’]t)|final call|effective (?:from|immediately))|\bthen[.!]*$",
+    re.I,
+)
+_UNTIL = re.compile(
+    r"\b(?:until|till?|through|thru|up to|valid to|(?:ends?|expires?|runs out)(?: on| at)?) ", re.I
+)
+_ASKS = re.compile(
+    r"\?|^(?:should|shall|do|does|can|could|which|what|who|when|where|how|are|is)\b|\b(?:or|vs)\b",
+    re.I,
+)
+_PROPOSES = re.compile(r"\b(?:propos\w+|suggest\w*|how about|what if|could|should|option)\b", re.I)
+_POINTS_BACK = re.compile(
+    r"^\W*(?:(?:ok(?:ay)?|yes|yep|yeah|yup|no|nope|agreed|approved|fine|sure|done|right|confirmed)"
+    r"\s*(?:[,.!:–—-]|$)|(?:ok(?:ay)?|it|that|they|them|those|he|she|their|his|her)\b)"
+    r"|\b(?:option (?:\w|one|two|three)|the (?:first|second|third|former|latter|other) one"
+    r"|the (?:former|latter)|(?:do|with) (?:that|it|this)(?=[.,!]|$)|it is(?=[.,!]|$)"
+    r"|then(?=[.,!]|$))(?!\w)",
+    re.I,
+)
+
+
+def title_of(text: str) -> str:
+    """The opening of a text on one line: its first sentence, and more if that says little."""
+    title = ""
+    for sentence in sentences(text.strip()[:_OPENING]):
+        title = f"{title} {sentence}"
+        if len(title.split()) > 3 and not title.endswith(("?", ":")):
+            break
+    return one_line(title, TITLE_CHARACTERS).removesuffix(".") or title.strip()
+
+
+def kind_of(text: str) -> Kind:
+    """A decision if the text says that something was settled, otherwise a memory."""
+    return Kind.DECISION if _DECIDED.search(text[:_OPENING]) else Kind.MEMORY
+
+
+def end_date(text: str, said_on: date) -> date | None:
+    """The last day on which a short statement holds, if it names one, as in "until 30 June".
+
+    A longer text has none, since a date in one sentence must not retire the others.
+    """
+    parts = sentences(text) if len(text) <= _OPENING else []
+    if len(parts) > 3:
+        return None
+    days = [
+        date_opening(sentence[found.end() :], said_on, sentence)
+        for sentence in parts
+        if not is_past(sentence)
+        for found in _UNTIL.finditer(sentence)
+    ]
+    return max(filter(None, days), default=None)
+
+
+def context_needed(text: str, before: Sequence[str]) -> int | None:
+    """Which of the earlier messages a reply cannot be understood without, if any."""
+    words = len(text.split())
+    leans = words < 5 or (words < 30 and _POINTS_BACK.search(text))
+    nearest_first = range(len(before) - 1, -1, -1)
+    if not leans:
+        answers = before and "?" in before[-1] and words < 20
+        return len(before) - 1 if answers else None
+    for pattern in (re.compile(r"\?"), _PROPOSES, _ASKS, re.compile(r"\S+ \S+ \S+")):
+        for index in nearest_first:
+            if pattern.search(before[index]):
+                return index
+    return None
+
+
+def body_of(said: Sequence[tuple[str, date | None]]) -> str:
+    """Each thing said on a line of its own, with its relative dates pinned to its day."""
+    return "\n".join(anchored(text, day) if day else text for text, day in said)
