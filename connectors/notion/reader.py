@@ -15,8 +15,8 @@ from policies.errors import AccessError, UnavailableError, UnreadableError
 from policies.reading import Checkpoint, Connection, Failed, Gone, Reading
 
 SWEEP_PAUSE = timedelta(hours=1)
-SWEEP_SIZE = 50
-"""Sources that one run sweeps. At three requests each, they fit a minute of Notion's limit."""
+SWEEP_SIZE = 40
+"""Sources that one run sweeps. At about four requests each, they fit a minute of the limit."""
 MAX_UNLISTED = 200
 
 
