@@ -23,6 +23,7 @@ from policies.errors import SaysoError, UnreadableError
 MB = 2**20
 MAX_ENTRY_BYTES = 100 * MB
 MAX_JSON_BYTES = 32 * MB
+MAX_JSON_VALUES = 2_000_000
 MAX_ARCHIVE_BYTES = 50_000 * MB
 MAX_ENTRIES = 1_000_000
 MAX_NESTING = 3
@@ -172,6 +173,9 @@ def check_zip(packed: ZipFile, max_bytes: int = MAX_ARCHIVE_BYTES) -> None:
 def parse_json(data: bytes) -> Any:
     """Read UTF-8 JSON, with or without a byte order mark. Raises `UnreadableError`."""
     _check_size(len(data), MAX_JSON_BYTES)
+    # Tiny values take up to 30 times more room in memory than in the file.
+    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+        raise UnreadableError(f"It holds over {MAX_JSON_VALUES:,} JSON values. Split it up.")
     try:
         return orjson.loads(data.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
@@ -202,8 +206,12 @@ def _folder_entries(root: Path) -> Iterator[Entry]:
         # A link could lead out of the folder, and reading a pipe would never end.
         if stat.S_ISREG(status.st_mode) and not _is_junk(name):
             modified = datetime.fromtimestamp(status.st_mtime, UTC)
-            opener = partial(path.open, "rb")
+            opener = partial(_open_file, path)
             yield Entry(unicodedata.normalize("NFC", name), status.st_size, modified, opener)
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _zip_name(info: ZipInfo) -> str:
