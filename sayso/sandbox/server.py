@@ -14,6 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
+MAX_BODY_BYTES = 16 * 2**20
+
 
 @dataclass(frozen=True)
 class Request:
@@ -148,7 +150,11 @@ class _Handler(BaseHTTPRequestHandler):
     def _serve(self) -> None:
         url = urlsplit(self.path)
         headers = {name.lower(): value for name, value in self.headers.items()}
-        body = self.rfile.read(int(headers.get("content-length", 0)))
+        length = headers.get("content-length", "0")
+        if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
+            self.send_error(413, f"Content-Length must be a number up to {MAX_BODY_BYTES}")
+            return
+        body = self.rfile.read(int(length))
         query = dict(parse_qsl(url.query, keep_blank_values=True))
         reply = self.server.stand_in._answer(Request(self.command, url.path, query, headers, body))
         if reply is None:

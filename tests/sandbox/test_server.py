@@ -1,9 +1,12 @@
 """The base that every stand-in service is built on."""
 
+from contextlib import closing
+from http.client import HTTPConnection
+
 import httpx
 import pytest
 
-from sayso.sandbox.server import Fault, Reply, StandIn
+from sayso.sandbox.server import MAX_BODY_BYTES, Fault, Reply, StandIn
 
 
 class Echo(StandIn):
@@ -57,6 +60,12 @@ def test_random_faults_repeat_with_their_seed(echo, http):
     first = run()
     assert set(first) == {200, 429}
     assert run() == first
+
+
+def test_an_oversized_body_is_refused_unread(echo):
+    with closing(HTTPConnection(echo.url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/", headers={"Content-Length": str(MAX_BODY_BYTES + 1)})
+        assert connection.getresponse().status == 413
 
 
 def test_stopping_hangs_up_on_a_kept_connection():
