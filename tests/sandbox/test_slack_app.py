@@ -1,5 +1,6 @@
 """A real Bolt app against the Slack stand-in, over Socket Mode and over signed HTTP."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -93,8 +94,7 @@ def tiny_app(slack):
         raise RuntimeError("This event is never acknowledged.")
 
     app.event("message")(lambda: None)
-    for kind in ("reaction_added", "member_joined_channel", "user_change", "channel_archive"):
-        app.event(kind)(lambda: None)
+    app.event(re.compile("reaction_added|user_change|(member|channel|group)_.+"))(lambda: None)
     return app
 
 
@@ -239,6 +239,37 @@ def test_deleting_a_parent_is_a_change_and_deleting_a_reply_is_not(slack, ana, r
     assert slack.events("message_deleted") == []
     ana.delete(reply)
     assert [d.event["deleted_ts"] for d in slack.events("message_deleted")] == [reply.ts, parent.ts]
+
+
+def test_an_edit_sends_both_versions_and_keeps_the_files_and_the_forward(slack, ana, room):
+    original = ana.say(ana.dm, "private words")
+    message = ana.say(room, "before", files=[slack.add_file("a.txt", b"a")], forward=original)
+    ana.edit(message, "after")
+    event = slack.events("message_changed")[0].event
+    assert (event["previous_message"]["text"], event["message"]["text"]) == ("before", "after")
+    assert event["message"]["ts"] == message.ts != event["ts"]
+    assert event["message"]["files"][0]["name"] == "a.txt"
+    assert event["message"]["attachments"][0]["channel_id"] == ana.dm.id
+
+
+def test_changes_to_people_and_channels_reach_the_app(slack, ana):
+    room, ben = slack.add_channel("room", ana, bot=False), slack.add_member("Ben")
+    ana.invite(room, slack.bot)
+    ben.join(room)
+    ben.become_guest()
+    ben.leave(room)
+    assert ben.sees(room) == []
+    ben.deactivate()
+    slack.rename(room, "client")
+    slack.share(room)
+    slack.make_private(room)
+    slack.archive(room)
+    slack.settle()
+    assert [d.event.get("subtype", d.event["type"]) for d in slack.courier.deliveries] == [
+        *("member_joined_channel", "channel_join") * 2,
+        *("user_change", "member_left_channel", "user_change"),
+        *("channel_rename", "channel_shared", "channel_convert_to_private", "group_archive"),
+    ]
 
 
 def test_an_outsider_can_click_but_not_run_a_command(slack, ana):

@@ -1,0 +1,5 @@
+"""A browser window on the Slack stand-in."""
+
+from sayso.sandbox.web.window import SlackWindow
+
+__all__ = ["SlackWindow"]
