@@ -10,10 +10,9 @@ from datetime import datetime
 
 from connectors.slack.api import SlackApi, SlackNotFoundError, SlackUnavailableError
 from connectors.slack.content import files_of
-from connectors.slack.events import TOUCHED
 from connectors.slack.files import SharedFiles
 from connectors.slack.history import DAY_SECONDS, Day, start_of
-from connectors.slack.messages import Channel
+from connectors.slack.messages import TOUCHED, Channel
 from connectors.slack.refs import day_of, is_day, ref_of
 from connectors.slack.workspace import Record
 from policies.reading import Failed, Reading
@@ -41,7 +40,7 @@ class Comparison:
         self._api, self._channel, self._created, self._now = api, channel, created, now
         self._files = SharedFiles(api, channel, known)
         prefix = ref_of(channel.id, "")
-        keys = ((ref.removeprefix(prefix), stamp or "") for ref, stamp in known.items())
+        keys = ((ref.removeprefix(prefix), stamp) for ref, stamp in known.items())
         self.stamps = {key: stamp for key, stamp in keys if ":" not in key}
         self.fetched: set[str] = set()
         self._failures = 0

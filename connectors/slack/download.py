@@ -10,6 +10,7 @@ from policies.errors import UnreadableError
 MAX_FILE_BYTES = 50 * 2**20
 
 _SLACK_DOMAINS = (".slack.com", ".slack-gov.com")
+_ELSEWHERE = "The file is not stored in Slack. Upload the file itself."
 _NO_ACCESS = "Slack will not hand over the file. Add the scope files:read and reinstall the app."
 
 
@@ -26,11 +27,21 @@ def download(api: SlackApi, file: Record, limit: int = MAX_FILE_BYTES) -> bytes:
 
     Raises `UnreadableError` if trying again cannot help, and `SlackError` if it may.
     """
-    url = file.get("url_private_download") or file.get("url_private")
-    if not url or file.get("is_external"):
-        raise UnreadableError("The file is not stored in Slack. Upload the file itself.")
+    url = address_of(api, file)
+    if url is None:
+        raise UnreadableError(_ELSEWHERE)
     _check_size(file.get("size") or 0, limit)
     return api.retry.call("Slack downloads", lambda: _get(api, url, file, limit))
+
+
+def address_of(api: SlackApi, file: Record) -> httpx.URL | None:
+    """Where Slack keeps a file. None for one kept elsewhere, such as a linked Google Doc."""
+    try:
+        url = httpx.URL(file.get("url_private_download") or file.get("url_private") or "")
+    except httpx.InvalidURL:
+        return None
+    hosted = may_receive_token(url, httpx.URL(api.base_url)) and not file.get("is_external")
+    return url if hosted else None
 
 
 def may_receive_token(url: httpx.URL, api_url: httpx.URL) -> bool:
@@ -41,10 +52,10 @@ def may_receive_token(url: httpx.URL, api_url: httpx.URL) -> bool:
     return secure and f".{url.host}".endswith(_SLACK_DOMAINS)
 
 
-def _get(api: SlackApi, url: str, file: Record, limit: int) -> bytes:
+def _get(api: SlackApi, url: httpx.URL, file: Record, limit: int) -> bytes:
     def authorise(request: httpx.Request) -> None:  # Also called for each redirect.
         if not may_receive_token(request.url, httpx.URL(api.base_url)):
-            raise UnreadableError("The file's address is not Slack's. Upload the file itself.")
+            raise UnreadableError(_ELSEWHERE)
         request.headers["Authorization"] = f"Bearer {api.token}"
 
     hooks = {"request": [authorise]}
@@ -58,8 +69,6 @@ def _get(api: SlackApi, url: str, file: Record, limit: int) -> bytes:
             for chunk in response.iter_bytes():
                 data += chunk
                 _check_size(len(data), limit)
-    except httpx.InvalidURL:
-        raise UnreadableError("The file's address is malformed. Upload it again.") from None
     except httpx.HTTPError as error:
         raise SlackUnavailableError(f"Cannot reach Slack ({type(error).__name__}).") from None
     # Without access, Slack answers 200 with its sign-in page.

@@ -8,12 +8,6 @@ from connectors.slack.refs import source_key, time_of
 from connectors.slack.workspace import Record
 from policies.evidence import Source
 
-TOUCHED = "touched"
-"""The stamp of a source that an event changed. No listing has it, so the next one is compared.
-
-Otherwise a message whose posting we heard of, but not its deletion, would stay for ever.
-"""
-
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -53,6 +47,5 @@ def source_of_event(event: Record, channel: Channel) -> Source | None:
         change.key,
         [change.now] if change.now else [],
         as_of=change.at,
-        stamp=TOUCHED,
         deleted=None if now else {change.ts: change.at},
     )

@@ -11,7 +11,7 @@ from datetime import datetime
 from connectors.files import is_supported, read_file
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
 from connectors.slack.content import files_of
-from connectors.slack.download import download, full_record
+from connectors.slack.download import address_of, download, full_record
 from connectors.slack.events import change_in
 from connectors.slack.messages import Channel
 from connectors.slack.refs import ref_of
@@ -70,7 +70,7 @@ class SharedFiles:
         if not new or not (passage := self._channel.passage(message)):
             return
         for ref, file in new.items():
-            if self._failures >= MAX_FAILURES or not _worth_fetching(file):
+            if self._failures >= MAX_FAILURES or file.get("mode") == "hidden_by_limit":
                 continue
             name = file.get("name") or file["id"]
             try:
@@ -90,7 +90,7 @@ class SharedFiles:
 
     def _read(self, ref: str, file: Record, shared_in: Passage) -> Source:
         name = file.get("name") or file["id"]
-        if not _worth_fetching(file):  # Only now is it known what a stub stood for.
+        if not is_supported(name) or not address_of(self._api, file):
             return Source(ref, name, Form.DOCUMENT, [], omitted={"binary_attachments": 1})
         data = download(self._api, file)
         source = read_file(name, data, ref=ref, url=shared_in.url, at=shared_in.at)
@@ -98,9 +98,3 @@ class SharedFiles:
             return source  # Sharing a document does not make its words a member's.
         passages = [replace(each, speaker=shared_in.speaker) for each in source.passages]
         return replace(source, passages=passages)
-
-
-def _worth_fetching(file: Record) -> bool:
-    if file.get("file_access") == "check_file_info":
-        return True
-    return is_supported(file.get("name") or "") and not file.get("is_external")

@@ -14,6 +14,12 @@ from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 SPOKEN = frozenset({None, "thread_broadcast", "file_share", "me_message", "bot_message"})
 """The subtypes that hold someone's words. Slack adds kinds of notice without documenting them."""
 
+TOUCHED = "touched"
+"""The stamp left by an event or an export. No listing has it, so the next one is compared.
+
+Otherwise a message whose posting we heard of, but not its deletion, would stay for ever.
+"""
+
 MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 """What reading a record raises when it is not shaped as Slack shapes it."""
 
@@ -42,7 +48,7 @@ class Channel:
         *,
         as_of: datetime | None = None,
         whole: bool = False,
-        stamp: str | None = None,
+        stamp: str = TOUCHED,
         deleted: dict[str, datetime] | None = None,
     ) -> Source:
         """The source that holds `messages`. `key` is their `source_key`."""

@@ -225,7 +225,7 @@ def test_no_link_or_redirect_takes_the_token_elsewhere(slack, api):
         elsewhere = other.add_file("a.txt", b"x")
         slack.fail_next("files-pri", Reply(302, b"", {"Location": elsewhere["url_private"]}))
         for file in (elsewhere, slack.add_file("a.txt", b"x")):
-            with pytest.raises(UnreadableError, match="not Slack's"):
+            with pytest.raises(UnreadableError, match="not stored in Slack"):
                 download(api, file)
         assert other.requests == []
 
