@@ -8,7 +8,7 @@ from policies.evidence import Passage
 
 MAX_HTML_DEPTH = 256
 _HEADING_CHARS = 120
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _HASHED = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 

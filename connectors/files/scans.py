@@ -79,4 +79,6 @@ def _on_paper(image: "Image") -> "Image":
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "error", "Global.return_word_box": True})
+    # The step that turns lines the right way up also turns long upright ones over, losing them.
+    settings = {"log_level": "error", "return_word_box": True, "use_cls": False}
+    return RapidOCR(params={f"Global.{name}": value for name, value in settings.items()})

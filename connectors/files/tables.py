@@ -85,7 +85,8 @@ def _first_header(sample: list[Row]) -> int | None:
     """The first row as wide as the table, unless it holds data. Titles above it are narrower."""
     widest = max((len(cells) for _, cells in sample), default=0)
     for number, cells in sample:
-        if len(cells) * 2 > widest:
+        is_detail = cells.keys() == {0, 1} and widest > 2  # Such as "Exported by, Ana".
+        if len(cells) * 2 > widest and not is_detail:
             return None if _has_amount(cells) else number
     return None
 

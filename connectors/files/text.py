@@ -23,14 +23,15 @@ def oversized(limit: str) -> UnreadableError:
 
 def decode(data: bytes) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
     if len(data) > MAX_TEXT_BYTES:
         raise oversized(f"{MAX_TEXT_BYTES // MB} MB for a text format")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in str(match):
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if text and (decoded.contains_replacement_characters or "\0" in text):
         raise UnreadableError("It is corrupt, or text in an unknown encoding. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_plain(data: bytes, _omitted: Counter[str]) -> list[Passage]:

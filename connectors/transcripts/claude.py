@@ -65,6 +65,8 @@ class ClaudeCode(Conversation):
                 self.title = storable(row["customTitle"])
             case "ai-title":
                 self.title = self.title or storable(row["aiTitle"])
+            case _ if "message" in row:
+                self.omitted["unknown_events"] += 1
 
     def user_text(self, text: str) -> None:
         reminders, text = leading_elements(text, *_REMINDERS)

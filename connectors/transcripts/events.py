@@ -148,7 +148,9 @@ class Conversation:
         return "\n".join(self._lines(value, ""))
 
     def _lines(self, value: object, label: str) -> Iterator[str]:
-        if isinstance(value, list):
+        if isinstance(value, list) and label == "command":
+            yield f"command: {' '.join(map(str, value))}"
+        elif isinstance(value, list):
             for item in value:
                 yield from self._lines(item, label[-_LABEL_CHARS:])
         elif not isinstance(value, dict):

@@ -1,0 +1,187 @@
+import io
+import zipfile
+from datetime import date
+
+import docx
+import openpyxl
+import pptx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from connectors.files import formats, is_supported, read_file
+from policies.errors import UnreadableError
+from policies.evidence import Form
+from policies.text import split
+
+
+def read(name, data):
+    return read_file(name, data.encode() if isinstance(data, str) else data, ref="file:test")
+
+
+def cited(source):
+    return [(passage.place, passage.text) for passage in source.passages]
+
+
+def saved(document):
+    stream = io.BytesIO()
+    document.save(stream)
+    return stream.getvalue()
+
+
+def lines(csv):
+    return [line for passage in read("a.csv", csv).passages for line in passage.text.split("\n")]
+
+
+def test_formats_are_known_by_name_in_any_case():
+    assert is_supported("Brief.PDF")
+    assert not is_supported("logo.psd")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_read_as_windows_saves_it(encoding):
+    source = read("a.txt", "Zoë pays €5.\r\nMonthly.".encode(encoding))
+    assert cited(source) == [(None, "Zoë pays €5.\nMonthly.")]
+
+
+def test_html_is_cited_by_heading():
+    source = read("a.html", "<h1>Fees</h1><p>Net 30.</p><h2>Late</h2><p>2% a month.</p>")
+    assert [passage.place for passage in source.passages] == ["Fees", "Fees > Late"]
+
+
+def test_every_piece_of_a_long_table_keeps_its_header():
+    rows = "".join(f"<tr><td>Client {n}<td>{n}00" for n in range(300))
+    [passage] = read("a.html", f"<table><tr><th>Client<th>Fee{rows}</table>").passages
+    assert all(piece.startswith("| Client | Fee |") for piece in split(passage.text, 1200))
+    assert passage.text.count("| Client 299 | 29900 |") == 1
+
+
+@pytest.mark.parametrize(
+    "csv",
+    [
+        'Client,Fee,Due\nFjord,"1,50",01/02/2027',
+        "Client;Fee;Due\nFjord;1,50;01/02/2027",
+        "Client\tFee\tDue\nFjord\t1,50\t01/02/2027",
+        "sep=;\nClient;Fee;Due\nFjord;1,50;01/02/2027",
+        "Fees, by client\nExported by;Ana\n\nClient;Fee;Due\n\nFjord;1,50;01/02/2027",
+    ],
+)
+def test_csv_values_keep_their_header_and_their_spelling(csv):
+    assert lines(csv)[-1] == "Client: Fjord | Fee: 1,50 | Due: 01/02/2027"
+
+
+def test_a_row_of_data_is_not_taken_for_a_header():
+    assert lines("Fjord,930\nNorthwind,1200") == ["Fjord | 930", "Northwind | 1200"]
+
+
+def test_a_second_table_has_its_own_header():
+    assert lines("Client,2026\nFjord,930\n\nPerson,Hours\nAna,12")[-1] == "Person: Ana | Hours: 12"
+
+
+def test_rows_are_cited_by_number():
+    passages = read("a.csv", "Client,Fee\n" + "Fjord,930\n" * 99).passages
+    assert passages[0].place.startswith("rows 1–")
+    assert passages[-1].place.endswith("–100")
+    assert passages[-1].text.startswith("Client: Fjord")
+
+
+def test_an_unclosed_quote_does_not_swallow_the_file():
+    with pytest.raises(UnreadableError, match="line 3"):
+        read("a.csv", 'Client,Fee\n"Fjord,930\nNorthwind,1200')
+
+
+def test_a_workbook_reads_as_it_is_shown():
+    workbook = openpyxl.Workbook()
+    sheet = workbook.active
+    sheet.title = "Budget"
+    sheet.append(["Code", "Fee", "Margin", "Start", "Total"])
+    sheet.append([42, 0.1 + 0.2, 0.15, date(2027, 3, 18), "=B2*2"])
+    for cell, shown in {"A2": "0000", "B2": "[$€-407]#,##0.00", "C2": "0%"}.items():
+        sheet[cell].number_format = shown
+    workbook.create_sheet("Salaries").sheet_state = "hidden"
+    source = read("a.xlsx", saved(workbook))
+    [(place, text)] = cited(source)
+    assert place == "Budget, rows 1–2"
+    assert text.endswith("\nCode: 0042 | Fee: €0.3 | Margin: 15% | Start: 2027-03-18")
+    assert source.omitted == {"hidden_sheets": 1, "uncalculated_formulas": 1}
+
+
+def test_word_is_cited_by_heading_with_its_tables():
+    document = docx.Document()
+    document.add_heading("Scope", 1)
+    document.add_paragraph("Five pages.")
+    document.add_heading("Fees", 2)
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Design", "4,850"], strict=True):
+        cell.text = text
+    scope, fees = read("a.docx", saved(document)).passages
+    assert (scope.place, fees.place) == ("Scope", "Scope > Fees")
+    assert "| Design | 4,850 |" in fees.text
+
+
+def test_slides_are_cited_by_number_with_groups_and_notes():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6])
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Launch"
+    slide.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = "In May"
+    slide.notes_slide.notes_text_frame.text = "Not before legal agrees"
+    assert cited(read("a.pptx", saved(deck))) == [
+        ("slide 2", "Launch\n\nIn May\n\nNotes: Not before legal agrees")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "captions"),
+    [
+        (
+            "teams.vtt",
+            "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ana Ruiz>We launch</v>\n\n"
+            "00:02.000 --> 00:03.000\n<v Ana Ruiz>in <i>May</i>.</v>\n\n"
+            "01:00:04.000 --> 01:00:05.000\n<v Li>Q&amp;A: fine.</v>",
+        ),
+        (
+            "zoom.srt",
+            "1\n00:00:01,000 --> 00:00:02,000\nAna Ruiz: We launch\nin May.\n\n"
+            "2\n01:00:04,000 --> 01:00:05,000\nLi: Q&A: fine.",
+        ),
+    ],
+)
+def test_a_meeting_keeps_speaker_and_time(name, captions):
+    source = read(name, captions)
+    assert source.form is Form.MEETING
+    assert [(passage.author, passage.place, passage.text) for passage in source.passages] == [
+        ("Ana Ruiz", "00:00:01", "We launch in May."),
+        ("Li", "01:00:04", "Q&A: fine."),
+    ]
+
+
+def test_a_colon_in_speech_makes_no_speaker_and_a_bad_cue_is_counted():
+    cues = "".join(f"00:01.000 --> 00:02.000\n{said}\n\n" for said in ["So.", "Plan: wait.", "Ok."])
+    source = read("a.vtt", f"WEBVTT\n\n{cues}00:0x --> 00:04.000\nLost")
+    assert [(p.author, p.text) for p in source.passages] == [(None, "So. Plan: wait. Ok.")]
+    assert source.omitted == {"unreadable_cues": 1}
+
+
+def test_an_encrypted_office_file_is_named_as_such():
+    with pytest.raises(UnreadableError, match="encrypted"):
+        read("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(512))
+
+
+def test_an_office_file_that_is_a_bomb_is_not_unpacked():
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("word/document.xml", bytes(20_000_000))
+    with pytest.raises(UnreadableError, match="bomb"):
+        read("a.docx", stream.getvalue())
+
+
+def test_an_oversized_file_is_refused():
+    with pytest.raises(UnreadableError, match="oversized"):
+        read("a.pdf", bytes(formats.MAX_FILE_BYTES + 1))
+
+
+@given(st.sampled_from(["pdf", "docx", "xlsx", "pptx", "vtt", "srt", "txt"]), st.binary())
+def test_junk_is_called_corrupt_without_being_quoted(suffix, junk):
+    with pytest.raises(UnreadableError, match="corrupt") as refusal:
+        read(f"a.{suffix}", b"\0\0\0private" + junk)
+    assert "private" not in str(refusal.value)
