@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from brain import notes, snapshots
 from brain.database import Transaction
+from brain.redaction import redact
 from policies.access import Clearance
 from policies.errors import SaysoError
 from policies.hits import Answer, Hit, excerpt
@@ -31,7 +32,7 @@ def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10
     if not 1 <= limit <= MAX_HITS:
         raise SaysoError(f"The limit must be between 1 and {MAX_HITS}.")
     check_length(question)
-    question = brain.redact(question)
+    question = redact(question)
     query = parse(question, brain.db.clock().date())
     reach = limit + _SPARE
     while True:
