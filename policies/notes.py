@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from policies.evidence import Speaker
-from policies.labels import Labels
+from policies.labels import Audience, Labels
 
 MAX_NOTE_CHARACTERS = 50_000
 
@@ -65,6 +65,7 @@ class Citation:
     """True if the note rests on it; false for a mere link, which lends the note no label."""
     source_id: int | None = None
     source_title: str | None = None
+    channel: str | None = None
     url: str | None = None
     author: str | None = None
     speaker: Speaker = Speaker.UNKNOWN
@@ -93,6 +94,10 @@ class Candidate:
     origin: str | None = None
     """Names the message or sentence it came from, which yields one candidate only."""
     score: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return _statement(self.title, self.body)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,21 +129,30 @@ class Note:
     held_until: datetime | None = None
     ends_on: date | None = None
     check_on: date | None = None
+    """When its owner is next asked if it is still true. None on a canon note means now."""
     origin: str | None = None
     run_id: int | None = None
+    channels: tuple[str, ...] = ()
+    """The conversations it came from. Its audience follows them if they turn private."""
+    graduates_to: Audience | None = None
     citations: tuple[Citation, ...] = ()
     conflicts_with: tuple["Note", ...] = ()
+    relates_to: tuple["Note", ...] = ()
     supersedes: tuple["Note", ...] = ()
 
     @property
     def text(self) -> str:
-        """The statement as people read it: the body, under the title if that adds anything."""
-        if " ".join(self.body.split()).startswith(self.title.removesuffix("…")):
-            return self.body
-        return f"{self.title}\n{self.body}".strip()
+        return _statement(self.title, self.body)
 
     @property
     def standing(self) -> Standing:
         """The worst that has happened to any passage it cites."""
         order = list(Standing)
         return max((c.standing for c in self.citations), key=order.index, default=Standing.INTACT)
+
+
+def _statement(title: str, body: str) -> str:
+    """A note as people read it: the body, under the title if that adds anything."""
+    if title.removesuffix("…").casefold() in " ".join(body.split()).casefold():
+        return body
+    return f"{title}\n{body}".strip()

@@ -1,0 +1,218 @@
+"""The way from candidate to note: stamp, redact, gate, curator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import sqlalchemy as sa
+
+from brain import jobs, ledger, notes, tables, tombstones
+from brain.core import Brain
+from brain.curation import reassess
+from brain.database import Transaction
+from brain.notes import Link
+from brain.redaction import redact, redact_json
+from policies import gate
+from policies.access import clearance_of
+from policies.comparison import Relation, compare
+from policies.curator import Case, first_state
+from policies.errors import RefusedError
+from policies.intake import Consent, Run, stamp, without_claims
+from policies.labels import Labels
+from policies.notes import MAX_NOTE_CHARACTERS, WAITING, Candidate, Note, State
+from policies.text import one_line
+from policies.wording import end_date, kind_of, title_of
+
+NEIGHBOURS = 8
+_BATCH = 25
+_TITLE_CHARACTERS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of a candidate: a new note, or a drop."""
+
+    note: Note | None = None
+    drop: gate.Drop | None = None
+
+    @property
+    def reason(self) -> str:
+        return self.drop.reason if self.drop else self.note.reason if self.note else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Stamped:
+    """A cleaned candidate with its labels, and the notes nearest to it as of `seq`."""
+
+    candidate: Candidate
+    labels: Labels
+    nearest: Sequence[int]
+    seq: int
+
+
+def in_own_words(brain: Brain, text: str) -> Candidate:
+    """A candidate for a person's statement, with the title, kind and end date that it implies."""
+    text = cleaned(Candidate("", text)).body
+    return Candidate("", text, kind_of(text), ends_on=end_date(text, brain.db.clock().date()))
+
+
+def save(brain: Brain, run: Run, candidate: Candidate) -> Outcome:
+    return capture(brain, run, [candidate])[0]
+
+
+def capture(brain: Brain, run: Run, candidates: Sequence[Candidate]) -> list[Outcome]:
+    """Take candidates through the gate and the curator. Outcomes come in the same order."""
+    outcomes, filing = [], Filing(brain, run)
+    for start in range(0, len(candidates), _BATCH):
+        batch = [stamped(brain, run, each) for each in candidates[start : start + _BATCH]]
+        with brain.db.write() as tx:
+            outcomes += [filing.file(tx, each) for each in batch]
+            if start + _BATCH >= len(candidates):
+                filing.announce(tx)
+    return outcomes
+
+
+def cleaned(candidate: Candidate) -> Candidate:
+    """Redacted, stripped of its claims, and with a title."""
+    if len(candidate.body) > MAX_NOTE_CHARACTERS:
+        raise RefusedError(
+            f"A note holds at most {MAX_NOTE_CHARACTERS:,} characters. Import it as a file instead."
+        )
+    candidate = without_claims(candidate)
+    body = redact(candidate.body)
+    return replace(
+        candidate,
+        title=one_line(redact(candidate.title), _TITLE_CHARACTERS) or title_of(body),
+        body=body,
+        tags=tuple(map(redact, candidate.tags)),
+        fields=redact_json(dict(candidate.fields)),
+        project=candidate.project and redact(candidate.project),
+        author=candidate.author and redact(candidate.author),
+        citations=tuple(replace(c, quote=redact(c.quote)) for c in candidate.citations),
+    )
+
+
+def stamped(brain: Brain, run: Run, candidate: Candidate) -> Stamped:
+    """The slow part of a capture, done before the database is locked."""
+    candidate = cleaned(candidate)
+    labels = stamp(run, candidate)
+    with brain.db.read() as tx:
+        seq = tx.counter("seq")
+    peers = clearance_of(labels.audience)
+    nearest = brain.search.nearest_notes(candidate.text, peers, candidate.project, NEIGHBOURS)
+    return Stamped(candidate, labels, nearest, seq)
+
+
+def related(tx: Transaction, item: Stamped) -> list[tuple[Note, Relation]]:
+    """How a candidate stands to the notes of its project that its whole audience may read."""
+    candidate, columns = item.candidate, tables.notes.c
+    keys = sa.union(
+        sa.select(columns.id).where(columns.digest == ledger.fingerprint(candidate)),
+        sa.select(columns.id).where(columns.seq > item.seq),  # Too new for the index.
+    )
+    found = sorted({*item.nearest, *tx.execute(keys).scalars()})
+    return [
+        (note, compare(note.text, candidate.text).relation)
+        for note in notes.load(tx, found, clearance_of(item.labels.audience))
+        if (note.project or "").casefold() == (candidate.project or "").casefold()
+    ]
+
+
+def conflicts(relations: Sequence[tuple[Note, Relation]]) -> list[Note]:
+    current = {State.CANON, State.PENDING}
+    return [n for n, relation in relations if relation is Relation.CONFLICT and n.state in current]
+
+
+@dataclass
+class Filing:
+    """Files one run's candidates."""
+
+    brain: Brain
+    run: Run
+    run_id: int | None = field(default=None, init=False)
+
+    def file(self, tx: Transaction, item: Stamped) -> Outcome:
+        relations = related(tx, item)
+        drop = self._gate(tx, item, relations)
+        if drop is None:
+            return Outcome(self._add(tx, item, conflicts(relations)))
+        twin = drop.duplicate_of
+        ledger.Entry(tx, "drop", self.run.actor).record(twin and twin.key, None, None, drop.reason)
+        if twin is not None:
+            self._link_evidence(tx, item.candidate, twin)
+        return Outcome(drop=drop)
+
+    def announce(self, tx: Transaction) -> None:
+        if self.run_id is not None:
+            jobs.enqueue(tx, jobs.ANNOUNCE_RUN, self.run_id)
+
+    def _gate(
+        self, tx: Transaction, item: Stamped, relations: Sequence[tuple[Note, Relation]]
+    ) -> gate.Drop | None:
+        candidate, explicit = item.candidate, self.run.consent is Consent.GIVEN
+        marks = [("note", ledger.fingerprint(candidate)), ("origin", candidate.origin or "")]
+        if not explicit and tombstones.buried(tx, *marks):
+            return gate.FORGOTTEN
+        siblings = self._from_same_message(tx, item)
+        return (
+            gate.too_thin(candidate.body)
+            or gate.repeat(siblings, item.labels, explicit=explicit)
+            or gate.duplicate(relations, explicit=explicit)
+        )
+
+    def _from_same_message(self, tx: Transaction, item: Stamped) -> list[Note]:
+        if item.candidate.origin is None:
+            return []
+        same = tables.notes.c.origin == item.candidate.origin
+        return notes.select(tx, clearance_of(item.labels.audience), same)
+
+    def _add(self, tx: Transaction, item: Stamped, disputed: list[Note]) -> Note:
+        candidate, labels, run = item.candidate, item.labels, self.run
+        said = self.brain.curator(Case(candidate.text, labels, candidate.citations, disputed))
+        state = first_state(labels, run.consent, said.verdict, auto_promote=self.brain.auto_promote)
+        explicit = run.consent is Consent.GIVEN
+        entry = ledger.Entry(tx, "save", run.actor) if explicit else ledger.Entry(tx, "propose")
+        overtaken = [
+            note
+            for note in self._from_same_message(tx, item)
+            if note.state in WAITING and note.labels.audience == labels.audience
+        ]
+        channels = {run.channel, *(citation.channel for citation in candidate.citations)}
+        key = entry.add(
+            candidate,
+            labels,
+            state,
+            said,
+            channels=sorted(filter(None, channels)),
+            owner=run.actor.name if explicit else None,
+            owner_id=run.actor.id if explicit else None,
+            run_id=self._run_id(tx) if self._is_shown(state) else None,
+        )
+        ledger.link(tx, key, Link.CONFLICTS, [n for n in disputed if n not in overtaken])
+        ledger.link(tx, key, Link.SUPERSEDES, overtaken)
+        for note in overtaken:
+            entry.move(note, State.WITHDRAWN)
+        reassess(self.brain, tx, [note.key for note in disputed])
+        jobs.enqueue(tx, jobs.EMBED)
+        return notes.get(tx, key, clearance_of(labels.audience))
+
+    def _is_shown(self, state: State) -> bool:
+        """Reviewers see what waits for them, and what reached canon without a person."""
+        return state is State.PENDING or self.run.consent is Consent.CURATED
+
+    def _run_id(self, tx: Transaction) -> int:
+        if self.run_id is None:
+            row = {"name": self.run.name, "intake": self.run.labels.intake, "started_at": tx.now}
+            insert = tables.runs.insert().returning(tables.runs.c.id)
+            self.run_id = int(tx.execute(insert, row).scalar_one())
+        return self.run_id
+
+    def _link_evidence(self, tx: Transaction, candidate: Candidate, twin: Note) -> None:
+        """A restatement's evidence joins the note as a link, which keeps its own labels."""
+        if twin.state not in {State.CANON, *WAITING}:
+            return
+        columns = tables.citations.c
+        cited = set(tx.execute(sa.select(columns.ref).where(columns.note_id == twin.key)).scalars())
+        if fresh := [replace(c, basis=False) for c in candidate.citations if c.ref not in cited]:
+            ledger.cite(tx, twin.key, fresh)
+            ledger.refresh_cards(tx, [twin.key])
+            reassess(self.brain, tx, [twin.key])

@@ -1,0 +1,18 @@
+"""What every use case is given."""
+
+from dataclasses import dataclass
+
+from brain.database import Database
+from brain.search import Search
+from policies.curator import Curator, careful_curator
+
+
+@dataclass(frozen=True)
+class Brain:
+    """The store, its index, and the team's choices about review."""
+
+    db: Database
+    search: Search
+    curator: Curator = careful_curator
+    auto_promote: bool = True
+    reviewers: frozenset[str] = frozenset()

@@ -1,0 +1,32 @@
+"""Keeping the curator's word on a waiting note true as the things around it change."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from brain import ledger, notes, tables
+from brain.core import Brain
+from brain.database import Transaction
+from policies.access import clearance_of
+from policies.curator import Case
+from policies.notes import WAITING
+
+
+def reassess(brain: Brain, tx: Transaction, keys: Collection[int]) -> None:
+    """Ask the curator again, showing it only what each note's whole audience may read."""
+    columns = tables.notes.c
+    waiting = sa.select(columns.id, columns.audience).where(
+        columns.id.in_(keys), columns.state.in_(WAITING), columns.graduates_to.is_(None)
+    )
+    for key, audience in tx.execute(waiting).all():
+        note = notes.get(tx, key, clearance_of(audience))
+        said = brain.curator(Case(note.text, note.labels, note.citations, note.conflicts_with))
+        if (said.verdict, said.reason) != (note.verdict, note.reason):
+            ledger.update(tx, [key], verdict=said.verdict, reason=said.reason)
+
+
+def erase_notes(brain: Brain, entry: ledger.Entry, keys: Collection[int]) -> None:
+    """Erase notes, and with them any mention of a conflict in the reasons of others."""
+    disputing = notes.linked(entry.tx, keys, notes.Link.CONFLICTS)
+    entry.erase(keys)
+    reassess(brain, entry.tx, disputing)

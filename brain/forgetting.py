@@ -1,0 +1,120 @@
+"""Forgetting: a note, its versions and the passages it quotes are erased, and stay erased."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import orjson
+import sqlalchemy as sa
+
+from brain import jobs, ledger, notes, standing, tables, tombstones
+from brain.core import Brain
+from brain.curation import erase_notes
+from brain.database import Transaction
+from brain.evidence import EMPTIED
+from brain.notes import Link
+from brain.review import decidable
+from policies.access import Actor
+from policies.errors import UnavailableError
+from policies.notes import Citation, Note, Standing
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """What forgetting erases: notes, and the passages that they quote."""
+
+    notes: Sequence[Note]
+    quotes: Sequence[Citation]
+
+
+def plan(brain: Brain, which: Sequence[int | str], actor: Actor) -> Erasure:
+    """What `forget` would erase, to show before it does."""
+    with brain.db.read() as tx:
+        return _plan(brain, tx, which, actor)
+
+
+def forget(brain: Brain, which: Sequence[int | str], actor: Actor) -> Erasure:
+    """Erase them from every table. The scrub job then clears the files; see `scrub`."""
+    passages, citations = tables.passages.c, tables.citations.c
+    with brain.db.write() as tx:
+        erasure = _plan(brain, tx, which, actor)
+        ids = [quote.passage_id for quote in erasure.quotes if quote.passage_id]
+        # A message may be saved before, or without, its channel being read.
+        refs = [quote.ref for quote in erasure.quotes if quote.channel or not quote.passage_id]
+        quoted = sa.or_(passages.id.in_(ids), passages.ref.in_(refs))
+        tombstones.bury(tx, _marks(tx, erasure, quoted))
+        erase_notes(brain, ledger.Entry(tx, "forget", actor), [note.key for note in erasure.notes])
+        erase_passages(brain, tx, quoted, citations.ref.in_(refs))
+        _drop_queued(tx, [note.body for note in erasure.notes] + [q.quote for q in erasure.quotes])
+        return erasure
+
+
+def erase_passages(
+    brain: Brain,
+    tx: Transaction,
+    which: sa.ColumnElement[bool],
+    *also_cited: sa.ColumnElement[bool],
+) -> int:
+    """Empty passages and every quote of them, and have each index rebuilt. Returns how many."""
+    passages, sources, citations = tables.passages, tables.sources, tables.citations
+    cited = sa.select(citations.c.id).where(sa.or_(standing.citing(which), *also_cited))
+    standing.mark(brain, tx, dict.fromkeys(tx.execute(cited).scalars(), Standing.DELETED))
+    held = sources.c.id.in_(sa.select(passages.c.source_id).where(which))
+    tx.execute(sources.update().where(held).values(version=sources.c.version + 1))
+    emptied = passages.update().where(which, passages.c.live).values(EMPTIED)
+    count = tx.execute(emptied).rowcount
+    tx.advance("epoch")
+    jobs.enqueue(tx, jobs.SCRUB)
+    return count
+
+
+def scrub(brain: Brain) -> None:
+    """Clear erased words out of the index, and out of the database's free pages and its log."""
+    brain.search.purge()
+    with brain.db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        if not brain.db.is_sqlite:
+            connection.exec_driver_sql("VACUUM notes, citations, passages, sources, jobs")
+            return
+        connection.exec_driver_sql("VACUUM")
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise UnavailableError("A long read holds the database's log. Sayso will try again.")
+
+
+def _plan(brain: Brain, tx: Transaction, which: Sequence[int | str], actor: Actor) -> Erasure:
+    """Earlier and later versions hold the same words, and so do twins that were never approved."""
+    columns = tables.notes.c
+    found = {note.key: note for note in (decidable(brain, tx, each, actor) for each in which)}
+    reached = list(found.values())
+    while reached:
+        kin = notes.linked(tx, [note.key for note in reached], Link.DERIVES)
+        twin = columns.digest.in_([ledger.fingerprint(note) for note in reached])
+        more = notes.select(tx, actor.clearance, sa.or_(columns.id.in_(kin), twin))
+        reached = [note for note in more if note.key not in found]
+        found |= {note.key: note for note in reached}
+    quotes = {(c.ref, c.quote): c for note in found.values() for c in note.citations if c.quote}
+    return Erasure(list(found.values()), list(quotes.values()))
+
+
+def _marks(
+    tx: Transaction, erasure: Erasure, quoted: sa.ColumnElement[bool]
+) -> list[tombstones.Mark]:
+    marks: list[tombstones.Mark] = [("note", ledger.fingerprint(note)) for note in erasure.notes]
+    marks += [("origin", note.origin) for note in erasure.notes if note.origin]
+    held = tx.execute(sa.select(*tables.passages.c["ref", "key"]).where(quoted))
+    marks += [("passage", ref, key) for ref, key in held]
+    for quote in erasure.quotes:
+        marks += tombstones.quote_marks(quote.ref, quote.quote)
+    return marks
+
+
+def _drop_queued(tx: Transaction, texts: Sequence[str]) -> None:
+    """A job that waits or is parked may still carry the message that said it."""
+    queued = tables.jobs
+    openings = [orjson.dumps(text[:40])[1:-1] for text in texts]
+    carrying = sa.select(queued.c.id, queued.c.payload).where(queued.c.payload.is_not(None))
+    ids = [
+        job_id
+        for job_id, payload in tx.execute(carrying)
+        if any(opening in orjson.dumps(payload) for opening in openings)
+    ]
+    done = {"payload": None, "state": jobs.JobState.DONE, "lease": None, "error": None}
+    tx.execute(queued.update().where(queued.c.id.in_(ids)).values(done))

@@ -1,0 +1,170 @@
+"""Rule 2: the only writes to notes. Bytes are written once, and each change of state is logged."""
+
+import secrets
+import string
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain import jobs
+from brain.database import Transaction
+from brain.notes import Link
+from brain.tables import cards, citations, links, log, notes
+from policies.access import SAYSO, Actor, clearance_of
+from policies.comparison import canonical
+from policies.curator import Assessment
+from policies.labels import Labels
+from policies.note_format import note_id, write_note
+from policies.notes import Candidate, Citation, Note, State
+from policies.text import digest
+
+CHECK_AFTER = timedelta(days=180)
+
+
+@dataclass
+class Entry:
+    """One act by one actor. All the notes that it moves are logged, and undone, together."""
+
+    tx: Transaction
+    action: str
+    actor: Actor = SAYSO
+    act: int | None = None
+
+    def record(
+        self, key: int | None, before: State | None, after: State | None, detail: str | None = None
+    ) -> None:
+        self.act = self.act or self.tx.advance("seq")[0]
+        line = {"act": self.act, "action": self.action, "actor_id": self.actor.id}
+        moved = {"note_key": key, "before": before, "after": after, "detail": detail}
+        self.tx.execute(log.insert(), {**line, **moved, "at": self.tx.now})
+
+    def add(
+        self,
+        candidate: Candidate,
+        labels: Labels,
+        state: State,
+        assessment: Assessment,
+        *,
+        supersedes: Sequence[str] = (),
+        **columns: Any,
+    ) -> int:
+        """Store a new note under the labels that it was given, and return its key."""
+        created = candidate.created or self.tx.now.date()
+        in_view = clearance_of(labels.audience)
+        suffix = "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(4))
+        name = note_id(candidate.title, created, suffix)
+        shown = [c for c in candidate.citations if in_view.allows(c.labels.audience)]
+        written = replace(candidate, citations=tuple(shown))
+        as_given = "kind title body project client author author_id ends_on origin score".split()
+        row = {
+            **{field: getattr(candidate, field) for field in as_given},
+            "name": name,
+            "markdown": write_note(name, written, labels.intake, created, supersedes),
+            "digest": fingerprint(candidate),
+            "intake": labels.intake,
+            "provenance": labels.provenance,
+            "audience": labels.audience,
+            "channels": [],
+            "verdict": assessment.verdict,
+            "reason": assessment.reason,
+            "created_at": self.tx.now,
+            "seq": self.tx.advance("seq")[0],
+            **self._entering(state),
+            **columns,
+        }
+        key: int = self.tx.execute(notes.insert().returning(notes.c.id), row).scalar_one()
+        cite(self.tx, key, candidate.citations)
+        self.record(key, None, state)
+        return key
+
+    def move(self, note: Note, state: State, **columns: Any) -> None:
+        update(self.tx, [note.key], **{**self._entering(state), **columns})
+        self.record(note.key, note.state, state)
+
+    def restore(self, note: Note) -> None:
+        """Return a note to canon, still on the say-so of whoever approved it."""
+        update(self.tx, [note.key], state=State.CANON, touched_at=self.tx.now)
+        self.record(note.key, note.state, State.CANON)
+
+    def keep(self, note: Note, **columns: Any) -> None:
+        """Log an act that leaves the note's state as it is."""
+        update(self.tx, [note.key], touched_at=self.tx.now, **columns)
+        self.record(note.key, note.state, note.state)
+
+    def erase(self, keys: Collection[int]) -> None:
+        """Delete notes with their quotes and links. The log keeps only that it happened."""
+        refresh_cards(self.tx, keys)
+        erased = notes.delete().where(notes.c.id.in_(keys)).returning(notes.c.id, notes.c.state)
+        for key, state in self.tx.execute(erased).all():
+            self.record(key, State(state), None)
+
+    def _entering(self, state: State) -> dict[str, Any]:
+        now = self.tx.now
+        undecided = state in (State.PENDING, State.UNCONFIRMED)
+        columns: dict[str, Any] = {"state": state, "touched_at": now, "held_until": None}
+        if state is State.CANON:
+            columns["check_on"] = (now + CHECK_AFTER).date()
+        if state not in (State.SUPERSEDED, State.ENDED):  # These keep their approver.
+            columns["decided_by"] = None if undecided else self.actor.name
+            columns["decided_by_id"] = None if undecided else self.actor.id
+            columns["decided_at"] = None if undecided else now
+        return columns
+
+
+def fingerprint(candidate: Candidate | Note) -> str:
+    """Equal for notes that are truly the same, in the same project."""
+    return digest(canonical(candidate.text), (candidate.project or "").casefold())
+
+
+def update(tx: Transaction, keys: Collection[int], **columns: Any) -> None:
+    """Change what surrounds notes' bytes, and tell the indexes and the cards."""
+    for key in keys:
+        tx.execute(
+            notes.update().where(notes.c.id == key).values(seq=tx.advance("seq")[0], **columns)
+        )
+    refresh_cards(tx, keys)
+
+
+def refresh_cards(tx: Transaction, keys: Collection[int]) -> None:
+    """Redraw the cards of these notes, and of those whose cards show them."""
+    beside = sa.union(
+        sa.select(links.c.note_id).where(links.c.other_id.in_(keys)),
+        sa.select(links.c.other_id).where(links.c.note_id.in_(keys)),
+    )
+    shown = sa.or_(cards.c.note_key.in_(keys), cards.c.note_key.in_(beside))
+    for key in tx.execute(sa.select(cards.c.note_key).where(shown).distinct()).scalars().all():
+        jobs.enqueue(tx, jobs.REFRESH_CARDS, key)
+
+
+def cite(tx: Transaction, key: int, cited: Iterable[Citation]) -> None:
+    as_given = "passage_id ref quote basis standing channel url author speaker at".split()
+    rows = [
+        {
+            **{field: getattr(citation, field) for field in as_given},
+            "note_id": key,
+            "intake": citation.labels.intake,
+            "audience": citation.labels.audience,
+            "doubtful": list(citation.doubtful) or None,
+        }
+        for citation in cited
+    ]
+    if rows:
+        tx.execute(citations.insert(), rows)
+
+
+def link(tx: Transaction, key: int, relation: Link, others: Iterable[Note]) -> None:
+    rows = [{"note_id": key, "other_id": other.key, "relation": relation} for other in others]
+    if rows:
+        tx.execute(tx.upsert(links).on_conflict_do_nothing(), rows)
+
+
+def unlink(tx: Transaction, key: int, relation: Link, others: Collection[int]) -> None:
+    either_way = sa.or_(
+        sa.and_(links.c.note_id == key, links.c.other_id.in_(others)),
+        sa.and_(links.c.other_id == key, links.c.note_id.in_(others)),
+    )
+    tx.execute(links.delete().where(links.c.relation == relation, either_way))
+    refresh_cards(tx, [key, *others])

@@ -1,0 +1,171 @@
+"""Turning newly read evidence into a bounded number of candidates, best first."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain import ledger, tables
+from brain.capture import Filing, Outcome, stamped
+from brain.connections import Stored
+from brain.core import Brain
+from brain.database import Transaction
+from brain.evidence import passage_of
+from brain.notes import Link
+from brain.noticing import Detector, Noticed
+from policies.evidence import DOUBTFUL_BELOW, TOOL_KINDS, Form, Speaker
+from policies.intake import Run
+from policies.labels import Intake, Labels, Provenance
+from policies.notes import Candidate, Citation, Kind
+from policies.text import digest
+
+MAX_PROPOSALS = 25
+"""Per run, so that a backfill does not bury the reviewers."""
+
+_PASSAGES_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Talk:
+    """A source's passages as the detector reads them. Those after `since` are new."""
+
+    owner: Stored
+    source: sa.Row[Any]
+    rows: Sequence[sa.Row[Any]]
+    since: int
+
+
+def propose(brain: Brain, name: str, read: Sequence[Stored]) -> int:
+    """Propose from what these connections gained since they were last asked. Returns how many.
+
+    Notes and the mark of how far we looked commit together, so a crash repeats the whole step.
+    """
+    with brain.db.read() as tx:
+        seq = tx.counter("seq")
+    found = (pair for talks in _new_talk(brain, read) for pair in _notice(brain, talks))
+    best = heapq.nlargest(MAX_PROPOSALS, found, key=lambda pair: pair[1].score)
+    external = any(stored.intake is Intake.EXTERNAL for stored in read)
+    run = Run.conclusions(name, Intake.EXTERNAL if external else Intake.INTERNAL)
+    candidates = [candidate for _, candidate in best] + _meetings(best)
+    items = [stamped(brain, run, candidate) for candidate in candidates]
+    filing, connections = Filing(brain, run), tables.connections
+    with brain.db.write() as tx:
+        outcomes = [filing.file(tx, item) for item in items]
+        _link_meetings(tx, outcomes)
+        filing.announce(tx)
+        ours = connections.update().where(connections.c.id.in_([stored.id for stored in read]))
+        tx.execute(ours.values(noticed_seq=seq))
+    return sum(outcome.note is not None for outcome in outcomes)
+
+
+def _new_talk(brain: Brain, read: Sequence[Stored]) -> Iterator[list[_Talk]]:
+    """Sources with new passages, a few thousand passages at a time."""
+    sources, passages, connections = tables.sources, tables.passages, tables.connections
+    prose = sa.and_(passages.c.live, passages.c.kind.not_in(TOOL_KINDS))
+    talks: list[_Talk] = []
+    size = 0
+    for owner in read:
+        with brain.db.read() as tx:
+            ours = connections.c.id == owner.id
+            since = tx.execute(sa.select(connections.c.noticed_seq).where(ours)).scalar_one()
+            news = sa.exists().where(passages.c.source_id == sources.c.id, passages.c.seq > since)
+            query = sa.select(sources).where(sources.c.connection_id == owner.id, news)
+            changed = tx.execute(query.order_by(sources.c.ref)).all()
+        for source in changed:
+            held = sa.select(passages).where(passages.c.source_id == source.id, prose)
+            with brain.db.read() as tx:
+                rows = tx.execute(held.order_by(*passages.c["position", "at", "key"])).all()
+                if source.opened_by:
+                    rows = [*tx.execute(_opening(owner, source.opened_by)), *rows]
+            talks.append(_Talk(owner, source, rows, since))
+            if (size := size + len(rows)) >= _PASSAGES_AT_ONCE:
+                yield talks
+                talks, size = [], 0
+    yield talks
+
+
+def _opening(owner: Stored, ref: str) -> sa.Select[Any]:
+    passages, sources = tables.passages, tables.sources
+    ours = sources.c.connection_id == owner.id
+    return sa.select(passages).join(sources).where(passages.c.ref == ref, passages.c.live, ours)
+
+
+def _notice(brain: Brain, talks: Sequence[_Talk]) -> Iterator[tuple[_Talk, Candidate]]:
+    conversations = ((Form(talk.source.form), [*map(passage_of, talk.rows)]) for talk in talks)
+    for noticed in Detector(brain.search.embedder).notice(conversations):
+        talk = talks[noticed.conversation]
+        row = talk.rows[noticed.passage]
+        if row.seq > talk.since and row.source_id == talk.source.id:
+            yield talk, _candidate(talk, noticed)
+
+
+def _candidate(talk: _Talk, noticed: Noticed) -> Candidate:
+    row = talk.rows[noticed.passage]
+    context = [_citation(talk, talk.rows[at], talk.rows[at].text) for at in noticed.context]
+    return Candidate(
+        noticed.title,
+        noticed.body,
+        noticed.kind,
+        project=talk.source.project,
+        client=talk.source.client,
+        author=row.author,
+        author_id=row.author_id,
+        ends_on=noticed.ends_on,
+        citations=(_citation(talk, row, noticed.quote), *context),
+        origin=row.ref if talk.source.form == Form.CHAT else f"{row.ref}#{digest(noticed.quote)}",
+        score=noticed.score,
+    )
+
+
+def _citation(talk: _Talk, row: sa.Row[Any], quote: str) -> Citation:
+    connection, quoted = talk.owner.connection, set(quote.split())
+    unsure = (word for word, score in row.scan or () if score < DOUBTFUL_BELOW and word in quoted)
+    return Citation(
+        row.id,
+        row.ref,
+        quote,
+        Labels(talk.owner.intake, Provenance.EVIDENCE, connection.audience),
+        source_id=row.source_id,
+        channel=connection.channel,
+        url=row.url or talk.source.url,
+        author=row.author,
+        speaker=Speaker(row.speaker),
+        at=row.at,
+        doubtful=tuple(dict.fromkeys(unsure)),
+    )
+
+
+def _meetings(found: Sequence[tuple[_Talk, Candidate]]) -> list[Candidate]:
+    """One note for each meeting that settled something: who spoke, and what was settled."""
+    meetings = {talk.source.id: talk for talk, _ in found if talk.source.form == Form.MEETING}
+    return [
+        _meeting(talk, [candidate for other, candidate in found if other is talk])
+        for talk in meetings.values()
+    ]
+
+
+def _meeting(talk: _Talk, drawn: Sequence[Candidate]) -> Candidate:
+    fields: dict[str, Any] = {"source_type": "recording"}
+    fields["attendees"] = list(dict.fromkeys(row.author for row in talk.rows if row.author))
+    if held := next((row.at for row in talk.rows if row.at), talk.source.as_of):
+        fields["meeting_date"] = str(held.date())
+    return Candidate(
+        f"Meeting: {talk.source.title}",
+        "\n".join(f"- {' '.join(candidate.body.split())}" for candidate in drawn),
+        Kind.MEETING,
+        project=talk.source.project,
+        fields=fields,
+        citations=tuple(dict.fromkeys(c for candidate in drawn for c in candidate.citations)),
+        origin=f"{talk.source.ref}#meeting",
+        score=min(candidate.score for candidate in drawn),
+    )
+
+
+def _link_meetings(tx: Transaction, outcomes: Sequence[Outcome]) -> None:
+    made = [outcome.note for outcome in outcomes if outcome.note]
+    for meeting in (note for note in made if note.kind is Kind.MEETING):
+        source_id = meeting.citations[0].source_id
+        drawn = [n for n in made if n is not meeting and n.citations[0].source_id == source_id]
+        ledger.link(tx, meeting.key, Link.RELATES, drawn)

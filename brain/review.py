@@ -1,0 +1,218 @@
+"""Rule 8: a person decides. Deciding twice, or two at once, gives one result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from brain import ledger, notes, tables
+from brain.core import Brain
+from brain.curation import reassess
+from brain.database import Transaction
+from brain.notes import Link
+from policies.access import OPERATOR, Actor, Clearance, clearance_of, may_decide
+from policies.errors import RefusedError
+from policies.labels import Intake
+from policies.notes import WAITING, Note, Standing, State
+
+HOLD_FOR = timedelta(days=7)
+
+_UNDOABLE = frozenset(
+    "save propose promote reject replace retire edit merge reclassify graduate".split()
+)
+
+
+class EvidenceChangedError(RefusedError):
+    """What a note quotes was edited after it was proposed. Approving takes a second look."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """The note as it now stands. Not `changed` means that it was already decided."""
+
+    note: Note
+    changed: bool
+
+
+def queue(tx: Transaction, clearance: Clearance, *, held: bool = True) -> list[Note]:
+    """Pending notes, best first. Without `held`, those put off until later are left out."""
+    columns = tables.notes.c
+    shown = sa.true() if held else columns.held_until.is_(None)
+    order = (columns.score.desc(), columns.id)
+    return notes.select(tx, clearance, columns.state == State.PENDING, shown, order=order)
+
+
+def promote(
+    brain: Brain, which: int | str, actor: Actor, *, replacing: bool = False, anyway: bool = False
+) -> Decision:
+    """Say yes. With `replacing`, the notes it conflicts with give way; otherwise both stay.
+
+    On a note that is already canon, this settles its open conflicts in the same two ways.
+    """
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        rivals = notes.get(tx, note.key, clearance_of(note.labels.audience)).conflicts_with
+        if note.state not in WAITING and not (note.state is State.CANON and replacing and rivals):
+            return Decision(note, changed=False)
+        if note.state in WAITING and note.standing is Standing.EDITED and not anyway:
+            raise EvidenceChangedError("What this note quotes has been edited since. Look again.")
+        entry = ledger.Entry(tx, "replace" if replacing else "promote", actor)
+        if note.state in WAITING:
+            admit(entry, note)
+        else:
+            entry.keep(note)
+        for rival in rivals if replacing else ():
+            _supersede(brain, entry, note, rival)
+        if not replacing:
+            ledger.unlink(tx, note.key, Link.CONFLICTS, _canon(rivals))
+        return _decided(brain, tx, note, actor)
+
+
+def keep_both(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Say that a note and those it seems to conflict with are all true."""
+    promoted = promote(brain, which, actor)
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        if note.state is not State.CANON or not note.conflicts_with:
+            return promoted
+        ledger.Entry(tx, "keep both", actor).keep(note)
+        ledger.unlink(tx, note.key, Link.CONFLICTS, _canon(note.conflicts_with))
+        return _decided(brain, tx, note, actor)
+
+
+def replace(brain: Brain, old: int | str, new: int | str, actor: Actor) -> Decision:
+    """Put one note in another's place, whether or not Sayso saw a conflict between them."""
+    with brain.db.write() as tx:
+        older, newer = (decidable(brain, tx, which, actor) for which in (old, new))
+        if older.state is State.SUPERSEDED and older.key in {n.key for n in newer.supersedes}:
+            return Decision(newer, changed=False)
+        if older.key == newer.key or {older.state, newer.state} - {State.CANON, *WAITING}:
+            raise RefusedError("Replacing takes two different notes that are current or waiting.")
+        entry = ledger.Entry(tx, "replace", actor)
+        admit(entry, newer) if newer.state in WAITING else entry.keep(newer)
+        _supersede(brain, entry, newer, older)
+        return _decided(brain, tx, newer, actor)
+
+
+def reject(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Say no. It stays no through every resync."""
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        if note.state not in WAITING:
+            return Decision(note, changed=False)
+        ledger.Entry(tx, "reject", actor).move(note, State.REJECTED)
+        return _decided(brain, tx, note, actor)
+
+
+def hold(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Say "not now". The note comes back to the queue after `HOLD_FOR`."""
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        if note.state not in WAITING or note.held_until:
+            return Decision(note, changed=False)
+        ledger.Entry(tx, "hold", actor).move(note, State.PENDING, held_until=tx.now + HOLD_FOR)
+        return _decided(brain, tx, note, actor)
+
+
+def confirm(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Say that an old note is still true."""
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        check_on = (tx.now + ledger.CHECK_AFTER).date()
+        if note.state is not State.CANON or note.check_on == check_on:
+            return Decision(note, changed=False)
+        ledger.Entry(tx, "confirm", actor).keep(note, check_on=check_on)
+        return _decided(brain, tx, note, actor)
+
+
+def retire(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Say that a note is no longer true. It stays in the history."""
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        if note.state is not State.CANON:
+            return Decision(note, changed=False)
+        ledger.Entry(tx, "retire", actor).move(note, State.ENDED)
+        return _decided(brain, tx, note, actor)
+
+
+def undo(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Take back the last decision about a note, with all that it did to other notes."""
+    log = tables.log
+    with brain.db.write() as tx:
+        note = decidable(brain, tx, which, actor)
+        moves = sa.select(log).where(log.c.note_key == note.key, log.c.after.is_not(None))
+        ignored = log.c.action.in_(["confirm", "keep both", "release"])
+        last = tx.execute(moves.where(~ignored).order_by(log.c.id.desc())).first()
+        if last is None or last.action not in _UNDOABLE:
+            return Decision(note, changed=False)
+        if last.action == "propose" and note.state is not State.CANON:
+            return Decision(note, changed=False)
+        entry = ledger.Entry(tx, "undo", actor)
+        for line in tx.execute(
+            sa.select(log).where(log.c.act == last.act).order_by(log.c.id)
+        ).all():
+            _take_back(entry, line.note_key, line.action, line.before, line.after)
+        return _decided(brain, tx, note, actor)
+
+
+def decidable(brain: Brain, tx: Transaction, which: int | str, actor: Actor) -> Note:
+    """The note, if the actor may decide it. People may always decide their own words."""
+    note = notes.get(tx, which, actor.clearance)
+    own = note.labels.intake is Intake.INTERNAL and actor.id in (note.owner_id, note.author_id)
+    if not (own or may_decide(actor, note.labels.audience, brain.reviewers)):
+        raise RefusedError("Only the team's reviewers can decide this note.")
+    return note
+
+
+def admit(entry: ledger.Entry, note: Note) -> None:
+    """Move a waiting note to canon, in place of those that it was made to supersede."""
+    actor = entry.actor
+    columns: dict[str, object] = {"owner": note.owner or actor.name}
+    columns["owner_id"] = note.owner_id or actor.id
+    if note.graduates_to:
+        if note.labels.audience not in actor.clearance.audiences:
+            raise RefusedError("Only someone in the note's own audience can share it further.")
+        columns |= {"audience": note.graduates_to, "channels": []}
+    entry.move(note, State.CANON, **columns)
+    for older in notes.get(entry.tx, note.key, OPERATOR).supersedes:
+        if older.state is State.CANON:
+            entry.move(older, State.SUPERSEDED)
+
+
+def _supersede(brain: Brain, entry: ledger.Entry, newer: Note, older: Note) -> None:
+    decidable(brain, entry.tx, older.key, entry.actor)
+    if not clearance_of(older.labels.audience).allows(newer.labels.audience):
+        raise RefusedError("The new note has fewer readers than the old one. Share it first.")
+    ledger.link(entry.tx, newer.key, Link.SUPERSEDES, [older])
+    entry.move(older, State.SUPERSEDED if older.state is State.CANON else State.WITHDRAWN)
+
+
+def _take_back(entry: ledger.Entry, key: int, action: str, before: str | None, after: str) -> None:
+    for note in notes.load(entry.tx, [key], OPERATOR):
+        if note.state != after:
+            raise RefusedError("A later decision builds on this one. Undo that first.")
+        if action == "replace":
+            derived = notes.linked(entry.tx, [key], Link.DERIVES)
+            ledger.unlink(
+                entry.tx, key, Link.SUPERSEDES, {n.key for n in note.supersedes} - derived
+            )
+        if before == after:
+            entry.keep(note)
+        elif before == State.CANON:
+            entry.restore(note)
+        elif note.graduates_to and after == State.CANON:
+            entry.move(note, State.WITHDRAWN)
+        else:
+            # A note promoted without a person goes to one; a person's own save is withdrawn.
+            unborn = State.PENDING if action == "propose" else State.WITHDRAWN
+            entry.move(note, State(before or unborn))
+
+
+def _canon(rivals: Sequence[Note]) -> list[int]:
+    return [rival.key for rival in rivals if rival.state is State.CANON]
+
+
+def _decided(brain: Brain, tx: Transaction, note: Note, actor: Actor) -> Decision:
+    reassess(brain, tx, [note.key, *notes.linked(tx, [note.key], Link.CONFLICTS)])
+    return Decision(notes.get(tx, note.key, actor.clearance), changed=True)

@@ -1,0 +1,34 @@
+"""Who is who according to the last Slack export, for when there is no Slack to ask."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from brain.database import Database
+from brain.tables import people
+from policies.access import Person
+
+
+@dataclass(frozen=True)
+class Roster:
+    db: Database
+
+    def person(self, person_id: str) -> Person:
+        with self.db.read() as tx:
+            row = tx.execute(sa.select(people).where(people.c.id == person_id)).first()
+        if row is None:
+            return Person(person_id, person_id, member=False)
+        return Person(row.id, row.name, row.member, frozenset(row.channels))
+
+    def update(self, listed: Iterable[Person]) -> None:
+        rows = [
+            {"id": each.id, "name": each.name, "member": each.member, "channels": [*each.channels]}
+            for each in listed
+        ]
+        if not rows:
+            return
+        with self.db.write() as tx:
+            insert = tx.upsert(people)
+            newer = {name: insert.excluded[name] for name in ("name", "member", "channels")}
+            tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_=newer), rows)

@@ -1,0 +1,62 @@
+"""Rule 8: fingerprints of what a person erased, which keep a resync from bringing it back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from brain.database import Transaction
+from brain.tables import tombstones
+from policies.evidence import Passage, Source
+from policies.text import digest, sentences
+
+Mark = tuple[str, ...]
+"""What kind of thing was erased, then what identifies it."""
+
+
+def bury(tx: Transaction, marks: Iterable[Mark]) -> None:
+    rows = [{"mark": _fingerprint(mark), "kind": mark[0]} for mark in set(marks)]
+    if rows:
+        tx.execute(tx.upsert(tombstones).on_conflict_do_nothing(), rows)
+
+
+def buried(tx: Transaction, *marks: Mark) -> bool:
+    query = sa.select(tombstones.c.mark).where(tombstones.c.mark.in_(map(_fingerprint, marks)))
+    return tx.execute(query).first() is not None
+
+
+def quote_marks(ref: str, quote: str) -> list[Mark]:
+    """A section has no id of its own, so it is known by the sentences that were forgotten."""
+    return [("quoted", ref), *(("quote", ref, sentence) for sentence in sentences(quote))]
+
+
+def _fingerprint(mark: Mark) -> str:
+    return digest(*(" ".join(part.casefold().split()) for part in mark))
+
+
+@dataclass(frozen=True)
+class Graveyard:
+    """The tombstones that concern evidence, loaded once for a batch."""
+
+    fingerprints: frozenset[str]
+
+    @classmethod
+    def load(cls, tx: Transaction) -> "Graveyard":
+        query = sa.select(tombstones.c.mark).where(tombstones.c.kind.not_in(["note", "origin"]))
+        return cls(frozenset(tx.execute(query).scalars()))
+
+    def holds(self, *mark: str) -> bool:
+        return bool(self.fingerprints) and _fingerprint(mark) in self.fingerprints
+
+    def holds_passage(self, source: Source, passage: Passage) -> bool:
+        if not self.fingerprints:
+            return False
+        ref = passage.ref or source.ref
+        return (
+            self.holds("passage", ref, passage.key or "")
+            or any(self.holds("person", who) for who in (passage.author_id, passage.author) if who)
+            or (
+                self.holds("quoted", ref)
+                and any(self.holds("quote", ref, said) for said in sentences(passage.text))
+            )
+        )

@@ -1,0 +1,61 @@
+"""The gate drops only what is too thin or already known. It treats both tiers alike (rule 5)."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from policies.comparison import Relation
+from policies.labels import Labels
+from policies.notes import WAITING, Note, State
+from policies.secrets import MASK
+
+_MIN_CHARACTERS = 12
+_IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_SETTLED = {
+    State.REJECTED: "a person already rejected it",
+    State.SUPERSEDED: "a person has since corrected it",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """Why a candidate went no further. The reason holds none of its words, so it can be logged."""
+
+    reason: str
+    duplicate_of: Note | None = None
+
+
+FORGOTTEN = Drop("Forgotten: a person erased this, and it stays erased.")
+
+
+def too_thin(body: str) -> Drop | None:
+    said = _IDEOGRAPH.sub(" xx", body.replace(MASK, "")).strip()  # An ideograph is about a word.
+    if len(said) < _MIN_CHARACTERS or len(re.findall(r"\w+", said[:1000])) < 2:
+        return Drop("Too thin: it needs a few words that make sense alone.")
+    return None
+
+
+def repeat(earlier: Iterable[Note], labels: Labels, *, explicit: bool) -> Drop | None:
+    """One message yields one note. A save yields only to canon, or to an earlier such save."""
+    for note in earlier:
+        saved_already = note.state is State.PENDING and note.labels == labels and note.owner_id
+        if not explicit or note.state is State.CANON or saved_already:
+            return Drop("Duplicate: this message already has its note.", note)
+    return None
+
+
+def duplicate(related: Iterable[tuple[Note, Relation]], *, explicit: bool) -> Drop | None:
+    """Drop what is known or was settled (rule 8). A person's own save yields only to its twin."""
+    for note, relation in sorted(related, key=lambda pair: pair[0].state is not State.CANON):
+        same = relation is Relation.SAME
+        if same and note.state is State.CANON:
+            return Drop("Duplicate: the team already knows this.", note)
+        if explicit or not (same or relation is Relation.RESTATED):
+            continue
+        if note.state is State.CANON:
+            return Drop("Duplicate: it restates a note that the team already has.", note)
+        if note.state in WAITING:
+            return Drop("Duplicate: the same is already waiting for a decision.", note)
+        if note.state in _SETTLED:
+            return Drop(f"Duplicate: {_SETTLED[note.state]}.", note)
+    return None
