@@ -61,7 +61,7 @@ def _fetch(
                 hits[-note.key] = Hit.of_note(note)
     return [
         (match, hit)
-        for match in sorted(matches, key=lambda match: not (match.key < 0 and match.answers))
+        for match in matches
         if (hit := hits.get(match.key))
         and all(phrase.is_in(f"{hit.where} {hit.text}") for phrase in query.phrases)
     ]
@@ -86,7 +86,7 @@ def _explained(match: Match, hit: Hit) -> Hit:
     reasons = (
         f"mentions {', '.join(match.terms)}" if match.terms else "",
         "close in meaning" if match.alike else "",
-        f"next to a mention of {', '.join(match.nearby)}" if match.nearby else "",
+        f"follows a mention of {', '.join(match.nearby)}" if match.nearby else "",
     )
     unexplained = "fits the search" if match.answers else "the nearest there is"
     return replace(

@@ -64,6 +64,8 @@ class Term:
 
     words: tuple[str, ...]
     typed: str
+    guessed: bool = False
+    """Whether it may be no word at all, as when cut from text that has no spaces."""
 
     def is_in(self, text: str) -> bool:
         return f" {' '.join(self.words)} " in f" {' '.join(words(text))} "
@@ -131,7 +133,7 @@ def _terms(text: str) -> Iterator[Term]:
         parts = words(typed)
         if chunk[1] and len(parts) > 1:
             # These scripts put no space between words, most of which have two characters.
-            yield from (Term(pair, "".join(pair)) for pair in pairwise(parts))
+            yield from (Term(pair, "".join(pair), guessed=True) for pair in pairwise(parts))
             continue
         if len(parts) > 2 and parts[0] == "v":
             parts = parts[1:]  # People write both "v1.4" and "1.4".

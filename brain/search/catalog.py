@@ -5,8 +5,10 @@ It holds no words, only fingerprints of names.
 """
 
 import os
+import re
 import zlib
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,9 +17,8 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from brain.search.entries import Entry, Sort
+from brain.search.entries import PIECE_CHARACTERS, Entry, Sort
 from policies.query import name_key
-from policies.text import digest
 
 Slots = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -32,13 +33,9 @@ _ROW = np.dtype(
         ("sort", "u1"),
         ("digest", "S24"),
         ("length", "u4"),
-        ("asks", "?"),
+        ("traits", "u1"),
         ("at", "f8"),
         ("connection", "i4"),
-        ("source", "i8"),
-        ("position", "i8"),
-        ("ref", "i8"),
-        ("opened_by", "i8"),
         ("names", "u4", 4),
         ("project", "u4"),
         ("audience", "u4"),
@@ -46,8 +43,21 @@ _ROW = np.dtype(
         ("provenance", "u4"),
     ]
 )
-_DERIVED = {"embedded": np.dtype("?"), "previous": np.dtype("i4"), "next": np.dtype("i4")}
+_DERIVED = {
+    "embedded": np.dtype("?"),
+    **dict.fromkeys(("previous", "next", "opener"), np.dtype("i4")),
+}
 _GROWTH = 8_192
+_QUESTION_MARK = re.compile(r"\?(?!\w)|？")
+_DIGIT = re.compile(r"\d")
+
+
+class Trait(IntEnum):
+    """Bits for what a text has in it."""
+
+    ASKS = 1
+    LINK = 2
+    NUMBER = 4
 
 
 @lru_cache(maxsize=4_096)
@@ -87,18 +97,22 @@ class Catalog:
             os.truncate(path, self._capacity * kind.itemsize)
         return np.memmap(path, kind, "r+", shape=self._capacity)
 
+    def slots_of(self, keys: NDArray[np.int64]) -> Slots:
+        """Each key's slot, or `NOWHERE`."""
+        known = np.append(np.flatnonzero(np.isin(self["key"], keys)), NOWHERE)
+        known = known[np.argsort(self["key"][known])]
+        slots = known.take(np.searchsorted(self["key"][known], keys), mode="clip")
+        return np.where(self["key"][slots] == keys, slots, NOWHERE)
+
     def put(self, entries: Sequence[Entry]) -> Slots:
         """Write entries over their earlier selves or into new slots, as yet without vectors."""
         rows = np.array([_row(entry) for entry in entries], dtype=_ROW)
-        known = np.flatnonzero(np.isin(self["key"], rows["key"]))
-        slot_of = dict(zip(self["key"][known].tolist(), known.tolist(), strict=True))
-        for entry in entries:
-            if entry.key not in slot_of:
-                slot_of[entry.key] = self.size
-                self.size += 1
+        slots = self.slots_of(rows["key"])
+        new = np.flatnonzero(slots == NOWHERE)
+        slots[new] = self.size + np.arange(len(new))
+        self.size += len(new)
         if self.size > self._capacity:
             self._map()
-        slots = np.array([slot_of[entry.key] for entry in entries], dtype=np.intp)
         for name in _DERIVED:
             self[name][slots] = 0
         for name in _ROW.names or ():
@@ -117,27 +131,6 @@ class Catalog:
         self["vector"][slots] = np.frombuffer(joined, np.int8).reshape(-1, self.dimensions)
         self["embedded"][slots] = True
 
-    def link(self, changed: Slots) -> None:
-        """Find anew what precedes and follows each passage in the sources that changed."""
-        changed = changed[self["key"][changed] > 0]
-        if not len(changed):
-            return
-        live = self["sort"] > Sort.CANON
-        threads = np.flatnonzero(self["opened_by"])
-        reopened = threads[np.isin(self["opened_by"][threads], self["ref"][changed])]
-        touched = self["source"][np.concatenate([changed, reopened])]
-        slots = np.flatnonzero(live & np.isin(self["source"], touched))
-        slots = slots[np.lexsort([self[name][slots] for name in ("at", "position", "source")])]
-        first = np.diff(self["source"][slots], prepend=-1) != 0
-        self["previous"][slots] = np.where(first, NOWHERE, np.roll(slots, 1))
-        self["next"][slots] = np.where(np.roll(first, -1), NOWHERE, np.roll(slots, -1))
-        replies = slots[first & (self["opened_by"][slots] != 0)]
-        if len(replies):
-            openers = self["opened_by"][replies]
-            parents = np.flatnonzero(live & np.isin(self["ref"], openers))
-            parent_of = dict(zip(self["ref"][parents].tolist(), parents.tolist(), strict=True))
-            self["previous"][replies] = [parent_of.get(ref, NOWHERE) for ref in openers.tolist()]
-
     def flush(self) -> None:
         for column in self._files.values():
             column.flush()
@@ -149,7 +142,7 @@ class Catalog:
         return np.flatnonzero(~self["embedded"] & (self["sort"] != Sort.GONE))
 
     def step(self, direction: str, slots: Slots, visible: Mask) -> Slots:
-        """The visible `previous` or `next` neighbour of each slot."""
+        """The `previous`, `next` or `opener` of each slot, if it is visible."""
         found = self[direction][slots].astype(np.intp)
         found[found >= self.size] = NOWHERE  # Another process has added slots since we looked.
         return np.where(visible[found], found, NOWHERE)
@@ -182,13 +175,9 @@ def _row(entry: Entry) -> tuple[object, ...]:
         entry.sort,
         entry.digest if entry.sort else "",
         len(entry.text),
-        "?" in entry.text[-40:] or "？" in entry.text[-40:],
+        _traits(entry.text),
         entry.at.timestamp() if entry.at else np.nan,
         entry.connection,
-        entry.source,
-        entry.position,
-        _ref_code(entry.connection, entry.ref),
-        _ref_code(entry.connection, entry.opened_by),
         _name_codes(entry.author, entry.author_id),
         code(entry.project),
         code(entry.audience),
@@ -197,9 +186,14 @@ def _row(entry: Entry) -> tuple[object, ...]:
     )
 
 
-def _ref_code(connection: int, ref: str | None) -> int:
-    """It depends on the connection, so that a thread never finds its parent in another."""
-    return int(digest(str(connection), ref)[:15], 16) if ref else 0
+def _traits(text: str) -> int:
+    start, end = text[:PIECE_CHARACTERS], text[-40:]
+    linked = "://" in start
+    return (
+        Trait.ASKS * bool(_QUESTION_MARK.search(end))
+        + Trait.LINK * linked
+        + Trait.NUMBER * (not linked and bool(_DIGIT.search(start)))
+    )
 
 
 @lru_cache(maxsize=4_096)

@@ -49,6 +49,19 @@ class Embedder:
         # One at a time: a quantised model scales by its batch, which would sway each vector.
         return np.array([network.embed(text) for text in texts], dtype=np.float32)
 
+    def knows(self, word: str) -> bool:
+        """Whether a word is common enough to have a token of its own, and so is no typo."""
+        network = self._load()
+        return network is not None and network.tokenizer.token_to_id(word) is not None
+
+    def reads(self, text: str) -> bool:
+        """Whether the model has tokens for nearly all of a text."""
+        network = self._load()
+        if network is None:
+            return False
+        ids = network.encode(text)
+        return ids.count(network.tokenizer.token_to_id("[UNK]") or -1) * 8 < len(ids)
+
     def _load(self) -> _Network | None:
         if self._network or self.model == NO_MODEL:
             return self._network
@@ -71,7 +84,7 @@ class _Network:
         tokenizer = tokenizers.Tokenizer.from_file(folder / _TOKENIZER)
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # A backfill must leave a core for answering Slack.
         options.enable_mem_pattern = False  # Its plans are by length, and would pile up.
@@ -80,11 +93,13 @@ class _Network:
         )
         self._inputs = [given.name for given in self._session.get_inputs()]
 
+    def encode(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text[: MAX_TOKENS * 10].encode(errors="replace").decode()).ids
+
     def embed(self, text: str) -> NDArray[np.float32]:
         import numpy as np
 
-        readable = text[: MAX_TOKENS * 10].encode(errors="replace").decode()
-        ids = np.array([self._tokenizer.encode(readable).ids], dtype=np.int64)
+        ids = np.array([self.encode(text)], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
         mean = tokens[0].mean(axis=0)

@@ -16,6 +16,9 @@ from policies.labels import Audience, Provenance
 from policies.notes import WAITING, State
 from policies.text import digest
 
+PIECE_CHARACTERS = 1_500
+"""A longer text is indexed in pieces, so that only words near each other count together."""
+
 _GIST_CHARACTERS = 1_000
 _PROBLEM = re.compile(r"error|fail|exception|fatal|panic|denied|warn", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
@@ -49,10 +52,6 @@ class Entry:
     author_id: str | None
     project: str | None
     connection: int = 0
-    source: int = 0
-    position: int = 0
-    ref: str | None = None
-    opened_by: str | None = None
     audience: Audience | None = None
     intake: str | None = None
     provenance: str = Provenance.EVIDENCE
@@ -64,8 +63,8 @@ class Entry:
 
 _PASSAGES = sa.select(
     *passages.c["id", "seq", "live", "kind", "text", "place", "speaker", "at"],
-    *passages.c["author", "author_id", "source_id", "position", "ref"],
-    *sources.c["connection_id", "title", "form", "project", "opened_by"],
+    *passages.c["author", "author_id"],
+    *sources.c["connection_id", "title", "form", "project"],
 ).join_from(passages, sources)
 _NOTES = sa.select(
     *notes.c["id", "seq", "state", "title", "body", "created_at", "author", "author_id"],
@@ -96,7 +95,7 @@ def _read(
 
 def _passage(row: Any) -> Entry:
     key, seq, live, kind, text, place, speaker, at, author, author_id, *rest = row
-    source, position, ref, connection, title, form, project, opened_by = rest
+    connection, title, form, project = rest
     if not live:
         sort = Sort.GONE
     elif kind in _PLUMBING or (speaker == Speaker.MACHINE and form != Form.TRANSCRIPT):
@@ -107,13 +106,12 @@ def _passage(row: Any) -> Entry:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)
     gist = reduced(text) if kind in TOOL_KINDS else text
-    where = (connection, source, position, ref, opened_by)
-    return Entry(key, seq, sort, text, gist, at, author, author_id, project, *where)
+    return Entry(key, seq, sort, text, gist, at, author, author_id, project, connection)
 
 
 def _note(row: Any) -> Entry:
     sort = Sort.WAITING if row.state in WAITING else Sort.GONE
-    text = statement(row.title, row.body)
+    text = _statement(row.title, row.body)
     return Entry(
         key=-row.id,
         seq=row.seq,
@@ -130,7 +128,7 @@ def _note(row: Any) -> Entry:
     )
 
 
-def statement(title: str, body: str) -> str:
+def _statement(title: str, body: str) -> str:
     return body if body.startswith(title.removesuffix("…")) else f"{title}\n{body}"
 
 

@@ -5,10 +5,13 @@ import sqlalchemy as sa
 
 from brain.database import Transaction
 from brain.search import visibility
-from brain.search.catalog import Mask, best, quantise
+from brain.search.catalog import Mask, best
+from brain.search.clues import gather, vector_of
 from brain.search.embedder import Embedder
 from brain.search.index import View
-from brain.search.ranking import MAX_TERMS, Match, rank
+from brain.search.keywords import MAX_TERMS
+from brain.search.ranking import Match, rank
+from brain.search.signals import candidates
 from brain.tables import notes
 from policies.access import Clearance
 from policies.notes import WAITING, State
@@ -21,20 +24,17 @@ def matches(
     tx: Transaction, view: View, embedder: Embedder, query: Query, clearance: Clearance, limit: int
 ) -> list[Match]:
     """The best matches that the index believes the clearance allows."""
-    readable = visibility.readable_connections(tx, clearance)
-    visible = visibility.visible(view.catalog, readable, clearance)
-    wanted = visibility.filtered(tx, view.catalog, readable, query.filters, visible)
+    scope = visibility.scope(tx, view.catalog, clearance, query.filters)
     if not query.text:
-        return _newest(view, wanted, limit)
-    if query.phrases:
-        quoting = view.keywords.all_of(query.phrases, wanted, _MAX_PHRASE_MATCHES)
-        wanted = np.zeros_like(wanted)
-        wanted[quoting] = True
-    if not wanted.any():
+        return _newest(view, scope.wanted, limit)
+    for phrase in query.phrases:
+        quoting = view.keywords.any_of([phrase], scope.wanted, _MAX_PHRASE_MATCHES)
+        scope.wanted[:] = False
+        scope.wanted[quoting] = True
+    if not scope.wanted.any():
         return []
-    embedded = embedder.embed([query.text])
-    vector = None if embedded is None else quantise(embedded[0])
-    return rank(view, query, vector, visible, wanted, limit)
+    clues = gather(query, view.keywords, embedder, scope.visible)
+    return rank(view.catalog, clues, candidates(view, clues, scope, limit), limit)
 
 
 def _newest(view: View, wanted: Mask, limit: int) -> list[Match]:
@@ -56,9 +56,9 @@ def nearest_notes(
     among = visibility.comparable_notes(view.catalog, clearance, project)
     if not among.any():
         return []
-    rankings = [view.keywords.any_of(terms(text)[:MAX_TERMS], among, limit)[0]]
-    if (embedded := embedder.embed([text])) is not None:
-        rankings.insert(0, view.catalog.nearest(quantise(embedded[0]), among, limit))
+    rankings = [view.keywords.any_of(terms(text)[:MAX_TERMS], among, limit)]
+    if (vector := vector_of(text, embedder)) is not None:
+        rankings.insert(0, view.catalog.nearest(vector, among, limit))
     turns = np.argsort(np.concatenate([np.arange(len(found)) for found in rankings]), kind="stable")
     keys = dict.fromkeys((-view.catalog["key"][np.concatenate(rankings)[turns]]).tolist())
     check = sa.select(*notes.c["id", "audience", "state"]).where(notes.c.id.in_(keys))

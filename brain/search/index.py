@@ -6,18 +6,17 @@ import threading
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import sqlalchemy as sa
 from filelock import FileLock
 
 from brain.database import Database, Transaction
-from brain.search import entries
+from brain.search import entries, threads
 from brain.search.catalog import Catalog
 from brain.search.keywords import Keywords
 from brain.tables import counters, runs, vectors
 from policies.text import digest
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise this whenever what the files hold changes, and every index rebuilds itself."""
 _BATCH = 2_000
 
@@ -109,7 +108,7 @@ class Index:
             view.catalog.put_vectors(view.catalog.unembedded(), {r.digest: r.vector for r in rows})
 
     def _add_entries(self, tx: Transaction, view: View, through: int) -> None:
-        catalog, changed = view.catalog, [np.zeros(0, dtype=np.intp)]
+        catalog = view.catalog
         with view.keywords.writing() as writer:
             for after in range(view.mark.seq, through, _BATCH):
                 if batch := entries.changed(tx, after, after + _BATCH):
@@ -117,8 +116,7 @@ class Index:
                     known = self._vectors().where(vectors.c.digest.in_(catalog.digests(slots)))
                     catalog.put_vectors(slots, {r.digest: r.vector for r in tx.execute(known)})
                     writer.put(batch, slots)
-                    changed.append(slots)
-            catalog.link(np.concatenate(changed))
+            threads.link(tx, catalog, view.mark.seq)
 
     def _vectors(self) -> sa.Select[str, bytes]:
         return sa.select(vectors.c.digest, vectors.c.vector).where(vectors.c.model == self._model)

@@ -1,6 +1,6 @@
 """The keyword half of the index: tantivy, asked only through queries that we build."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -9,10 +9,15 @@ import numpy as np
 import tantivy
 from tantivy import Occur, Query
 
-from brain.search.catalog import Mask, Scores, Slots
-from brain.search.entries import Entry, Sort
+from brain.search.catalog import Mask, Slots
+from brain.search.entries import PIECE_CHARACTERS, Entry, Sort
 from policies.query import Term, humps, words
+from policies.text import split
 
+MAX_TERMS = 24
+"""As many as a float32 score has bits."""
+
+_FEW = 16
 _WRITER_BYTES = 30_000_000
 _STEMMER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
@@ -38,11 +43,12 @@ class Writer:
         self._writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", keys))
         for entry, slot in zip(entries, slots.tolist(), strict=True):
             if entry.sort is not Sort.GONE:
-                document = tantivy.Document()
-                document.add_integer("key", entry.key)
-                document.add_integer("slot", slot)
-                document.add_text("words", " ".join(words(entry.text) + humps(entry.text)))
-                self._writer.add_document(document)
+                for piece in split(entry.text, PIECE_CHARACTERS):
+                    document = tantivy.Document()
+                    document.add_integer("key", entry.key)
+                    document.add_integer("slot", slot)
+                    document.add_text("words", " ".join(words(piece) + humps(piece)))
+                    self._writer.add_document(document)
 
 
 class Keywords:
@@ -67,49 +73,55 @@ class Keywords:
         self._index.reload()
         self._searcher = self._index.searcher()
 
-    def any_of(self, terms: Sequence[Term], among: Mask, limit: int) -> tuple[Slots, Scores]:
-        """The best slots by BM25, and their scores."""
+    def any_of(self, terms: Sequence[Term], among: Mask, limit: int) -> Slots:
+        """The slots that match best by BM25, best first."""
         query = Query.boolean_query([(Occur.Should, _query(term)) for term in terms])
         return self._top(query, among, limit)
 
-    def all_of(self, terms: Sequence[Term], among: Mask, limit: int) -> Slots:
-        query = Query.boolean_query([(Occur.Must, _query(term)) for term in terms])
-        return self._top(query, among, limit)[0]
-
-    def holding(self, terms: Sequence[Term], slots: Slots) -> Mask:
-        """For each of some sorted slots, which of up to 24 terms it holds."""
-        # Each term scores one bit of a float32, so a single search tells them all apart.
+    def holding(self, terms: Sequence[Term], slots: Slots, pieces: int) -> Mask:
+        """Which terms each of some sorted slots holds, in its piece that has the latest terms."""
+        # Each term scores one bit, so a single search tells them all apart.
         bits = [Query.const_score_query(_query(term), 2.0**at) for at, term in enumerate(terms)]
         query = _within(Query.boolean_query([(Occur.Should, bit) for bit in bits]), slots)
-        found, scores = self._search(query, len(slots))
-        known = np.isin(found, slots)
+        found, scores = self._search(query, pieces)
         held = np.zeros(len(slots), dtype=np.int64)
-        held[np.searchsorted(slots, found[known])] = scores[known]
+        np.maximum.at(held, np.searchsorted(slots, found), np.array(scores, dtype=np.int64))
         return np.asarray(held[:, None] >> np.arange(len(terms)) & 1, dtype=np.bool_)
 
-    def count(self, term: Term) -> int:
-        """How many entries hold a term."""
-        if len(term.words) == 1:
-            return self._searcher.doc_freq("words", _stem(term.words[0]))
-        return int(self._searcher.search(_query(term), 1).count)  # type: ignore[attr-defined]
+    def count(self, term: Term, among: Mask) -> int:
+        """How many slots hold a term: exactly if few do, or else going by the whole index."""
+        query = _query(term)
+        everywhere = int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
+        found = len(self._top(query, among, _FEW)) if everywhere else 0
+        if found < _FEW:
+            return found
+        return max(_FEW, everywhere * int(np.count_nonzero(among)) // len(among))
 
-    def _top(self, query: Query, among: Mask, limit: int) -> tuple[Slots, Scores]:
-        """Filters live in the catalog alone: name the few that pass, or read on until enough do."""
-        passing = int(np.count_nonzero(among))
-        reach = 2 * limit * len(among) // max(passing, 1)
-        if passing < 4 * reach:
-            query, reach = _within(query, np.flatnonzero(among)), limit
+    def known(self, spellings: Iterable[str]) -> list[str]:
+        """Those of some words that are in the index: the first for each stem."""
+        firsts: dict[str, str] = {}
+        spellings = list(spellings)
+        for stem, word in zip(_STEMMER.analyze(" ".join(spellings)), spellings, strict=True):
+            firsts.setdefault(stem, word)
+        return [word for stem, word in firsts.items() if self._searcher.doc_freq("words", stem)]
+
+    def _top(self, query: Query, among: Mask, limit: int) -> Slots:
+        """Filters live in the catalog alone: read on until enough pass, or name all that do."""
+        reach = limit + limit // 2
         while True:
-            slots, scores = self._search(query, reach)
-            kept = np.flatnonzero((slots < len(among)) & among.take(slots, mode="clip"))[:limit]
-            if len(kept) == limit or len(slots) < reach:
-                return slots[kept], scores[kept]
-            reach *= 8
+            slots, _ = self._search(query, reach)
+            passed = slots[(slots < len(among)) & among.take(slots, mode="clip")]
+            distinct = list(dict.fromkeys(passed.tolist()))
+            if len(distinct) >= limit or len(slots) < reach:
+                return np.array(distinct[:limit], dtype=np.intp)
+            reach *= 4
+            if len(passed) < len(slots) and np.count_nonzero(among) < 2 * reach:
+                query = _within(query, np.flatnonzero(among))
 
-    def _search(self, query: Query, limit: int) -> tuple[Slots, Scores]:
+    def _search(self, query: Query, limit: int) -> tuple[Slots, list[float]]:
         hits = self._searcher.search(query, max(limit, 1), count=False).hits
         slots = self._searcher.fast_field_values("slot", [address for _, address in hits])
-        return np.array(slots, dtype=np.intp), np.array([score for score, _ in hits])
+        return np.array(slots, dtype=np.intp), [score for score, _ in hits]
 
 
 @lru_cache(maxsize=4_096)

@@ -1,16 +1,39 @@
-"""Putting what keywords and vectors found in order, and judging whether any of it answers."""
+"""Putting candidates in order, and judging whether each answers the question or is only near.
 
+`benchmarks/recall_weights.py` fits the numbers here.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brain.search.catalog import Mask, best
+from brain.search.catalog import Catalog, Scores, best
+from brain.search.clues import Clues
 from brain.search.entries import Sort
-from brain.search.index import View
-from policies.query import Query
+from brain.search.signals import Candidates
 
-MAX_TERMS = 24
+ORDER = {
+    "meaning": 6.0,
+    "meaning_before": 3.0,
+    "meaning_after": 1.0,
+    "meaning_nearby": 5.0,
+    "reply": 4.0,
+    "words": 3.0,
+    "words_nearby": 4.0,
+    "substance": 1.0,
+    "asks": -3.0,
+    "fits": 2.0,
+}
+CONFIDENCE = {"meaning": 0.3, "meaning_nearby": 0.7, "words_nearby": 0.6}
+CONFIDENT_FROM = 0.75
+
+_MACHINE_PENALTY = 1.5
+_REPEAT_PENALTY = 3.0
+_NOTE_HEAD_START = 4.0
+_ALIKE_FROM = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,38 +45,45 @@ class Match:
     """Whether it is likely to answer the question, rather than be merely the nearest."""
     terms: tuple[str, ...] = ()
     nearby: tuple[str, ...] = ()
-    """Terms that only its neighbours hold."""
+    """Terms that only the passages before it hold."""
     alike: bool = False
     """Whether its meaning is close to the question's."""
 
 
-def rank(
-    view: View,
-    query: Query,
-    vector: NDArray[np.int8] | None,
-    visible: Mask,
-    wanted: Mask,
-    limit: int,
-) -> list[Match]:
-    """The best of the `wanted` entries. Any that is `visible` may lend context."""
-    catalog, terms = view.catalog, query.terms[:MAX_TERMS]
-    found, _ = view.keywords.any_of(terms, wanted, limit + 50)
-    slots = np.unique(found)
-    if vector is not None:
-        slots = np.union1d(slots, catalog.nearest(vector, wanted, limit + 50))
-    if not len(slots):
-        return []
-    cosine = catalog.cosines(vector, slots) if vector is not None else np.zeros(len(slots))
-    held = view.keywords.holding(terms, slots)
-    idf = np.log(1 + catalog.size / (1 + np.array([view.keywords.count(t) for t in terms])))
-    cover = held @ idf / max(idf.sum(), 1e-9)
-    score = cosine + cover - 0.1 * (catalog["sort"][slots] == Sort.MACHINE)
+def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
+    return np.asarray(sum(weight * found.signals[name] for name, weight in weights.items()))
+
+
+def rank(catalog: Catalog, clues: Clues, found: Candidates, limit: int) -> list[Match]:
+    """The best candidates. A note that answers leads, unless evidence answers far better."""
+    keys = catalog["key"][found.slots]
+    answers = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
+    scores = _uncrowded(catalog, found, weigh(found, ORDER))
+    top = scores.max(initial=-np.inf)
+    leads = (keys < 0) & answers & (scores + _NOTE_HEAD_START >= top)
+    order = np.lexsort([-scores, ~leads])[:limit]
+    typed = [term.typed for term in reversed(clues.terms)]
     return [
         Match(
-            int(catalog["key"][slots[at]]),
-            bool(cosine[at] + cover[at] > 0.85),
-            tuple(term.typed for term, holds in zip(terms, held[at], strict=True) if holds),
-            alike=bool(cosine[at] > 0.4),
+            key=int(keys[at]),
+            answers=bool(answers[at]),
+            terms=tuple(compress(typed, found.holds[at, ::-1])),
+            nearby=tuple(compress(typed, found.follows[at, ::-1])),
+            alike=bool(found.cosine[at] >= _ALIKE_FROM),
         )
-        for at in best(score, limit)
+        for at in order
     ]
+
+
+def _uncrowded(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
+    """Each further copy of a text, and each further machine's text, must do better to be shown."""
+    order = best(scores, len(scores))
+    machine = catalog["sort"][found.slots[order]] == Sort.MACHINE
+    seen: Counter[str] = Counter()
+    copies = []
+    for digest in catalog.digests(found.slots[order]):
+        copies.append(seen[digest])
+        seen[digest] += 1
+    scores[order] -= _MACHINE_PENALTY * machine * machine.cumsum()
+    scores[order] -= _REPEAT_PENALTY * np.array(copies)
+    return scores

@@ -1,7 +1,10 @@
 """Which slots a reader may see and a question asks for. SQL checks again at the fetch."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -11,47 +14,78 @@ from brain.search.catalog import Catalog, Mask, code
 from brain.search.entries import Sort
 from brain.tables import citations, connections, passages, sources
 from policies.access import Clearance
+from policies.labels import Audience
 from policies.query import Filters, name_key
 
-_CONNECTED = sa.select(
-    *connections.c["id", "audience", "name", "target", "connector", "project", "intake"]
-).where(connections.c.connected)
+
+class Place(NamedTuple):
+    """A connection, as far as search cares."""
+
+    id: int
+    audience: Audience
+    name: str
+    target: str
+    connector: str
+    project: str | None
+    intake: str
 
 
-def readable_connections(tx: Transaction, clearance: Clearance) -> list[Any]:
-    """Asked each time, since a connection's audience changes without a word to the index."""
-    return [row for row in tx.execute(_CONNECTED).all() if clearance.allows(row.audience)]
+_CONNECTED = sa.select(*connections.c[Place._fields]).where(connections.c.connected)
+_key = lru_cache(maxsize=16_384)(name_key)
 
 
-def visible(catalog: Catalog, readable: Sequence[Any], clearance: Clearance) -> Mask:
-    """Live passages of the readable connections, and canon notes that the clearance allows."""
-    live: Mask = _of_connections(catalog, readable) & (catalog["sort"] != Sort.GONE)
-    return live | _notes(catalog, clearance, catalog["sort"] == Sort.CANON)
+@dataclass
+class Scope:
+    """A hit must be `wanted`. Whatever is `visible` may lend it context."""
+
+    places: Sequence[Place]
+    visible: Mask
+    wanted: Mask
+
+    def connections_named(self, words: Sequence[str]) -> Sequence[int]:
+        return self._by_word.get(" ".join(words), ())
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        ids = defaultdict(list)
+        for place in self.places:
+            for name in {_key(place.name), *_key(f"{place.name} {place.project or ''}").split()}:
+                ids[name].append(place.id)
+        return ids
+
+
+def scope(tx: Transaction, catalog: Catalog, clearance: Clearance, filters: Filters) -> Scope:
+    """Live passages of connections that the clearance allows, and canon notes that it allows."""
+    # Asked each time, since a connection's audience changes without a word to the index.
+    connected = map(Place._make, tx.execute(_CONNECTED).all())
+    places = [place for place in connected if clearance.allows(place.audience)]
+    visible = _in(catalog, places) & (catalog["sort"] != Sort.GONE)
+    visible |= _readable(catalog, clearance, catalog["sort"] == Sort.CANON)
+    return Scope(places, visible, _filtered(tx, catalog, places, filters, visible.copy()))
 
 
 def comparable_notes(catalog: Catalog, clearance: Clearance, project: str | None) -> Mask:
     """Canon and waiting notes of exactly one project, or of none."""
     current = (catalog["sort"] == Sort.CANON) | (catalog["sort"] == Sort.WAITING)
-    return _notes(catalog, clearance, current & (catalog["project"] == code(project)))
+    return _readable(catalog, clearance, current & (catalog["project"] == code(project)))
 
 
-def filtered(
-    tx: Transaction, catalog: Catalog, readable: Sequence[Any], filters: Filters, among: Mask
+def _filtered(
+    tx: Transaction, catalog: Catalog, places: Sequence[Place], filters: Filters, mask: Mask
 ) -> Mask:
-    """Those of `among` that pass the filters. A hidden place is as unknown as a made-up one."""
-    mask = among.copy()
+    """Only readable places can be named, so a hidden one is as unknown as a made-up one."""
     if filters.places:
-        named = [row for row in readable if _names(row) & set(filters.places)]
-        citing = np.isin(catalog["key"], [-key for key in _notes_citing(tx, named)])
-        mask &= _of_connections(catalog, named) | citing
+        wanted = set(filters.places)
+        named = [p for p in places if wanted & {_key(p.name), _key(p.target), p.connector}]
+        mask &= _in(catalog, named) | np.isin(catalog["key"], _notes_citing(tx, named))
     if filters.speakers:
         mask &= _coded(catalog["names"], filters.speakers).any(axis=1)
     if filters.projects:
-        named = [row for row in readable if name_key(row.project or "") in filters.projects]
-        mask &= _coded(catalog["project"], filters.projects) | _of_connections(catalog, named)
+        named = [place for place in places if _key(place.project or "") in filters.projects]
+        mask &= _coded(catalog["project"], filters.projects) | _in(catalog, named)
     if filters.intakes:
-        named = [row for row in readable if row.intake in filters.intakes]
-        mask &= _coded(catalog["intake"], filters.intakes) | _of_connections(catalog, named)
+        named = [place for place in places if place.intake in filters.intakes]
+        mask &= _coded(catalog["intake"], filters.intakes) | _in(catalog, named)
     if filters.provenances:
         mask &= _coded(catalog["provenance"], filters.provenances)
     if filters.since:
@@ -61,15 +95,14 @@ def filtered(
     return mask
 
 
-def _notes(catalog: Catalog, clearance: Clearance, which: Mask) -> Mask:
-    if not clearance.unlimited:
-        slots = np.flatnonzero(which)
-        which[slots] = _coded(catalog["audience"][slots], clearance.audiences)
-    return which
+def _readable(catalog: Catalog, clearance: Clearance, notes: Mask) -> Mask:
+    if not clearance.unlimited and len(slots := np.flatnonzero(notes)):
+        notes[slots] = _coded(catalog["audience"][slots], clearance.audiences)
+    return notes
 
 
-def _of_connections(catalog: Catalog, chosen: Sequence[Any]) -> Mask:
-    ids = [row.id for row in chosen]
+def _in(catalog: Catalog, places: Sequence[Place]) -> Mask:
+    ids = [place.id for place in places]
     table = np.zeros(max(ids, default=0) + 2, dtype=np.bool_)
     table[ids] = True
     return table.take(catalog["connection"], mode="clip")
@@ -79,16 +112,8 @@ def _coded(column: Any, names: Iterable[object]) -> Mask:
     return np.isin(column, np.array([code(name) for name in names], dtype=column.dtype))
 
 
-def _names(connection: Any) -> set[str]:
-    return {name_key(name) for name in (connection.name, connection.target, connection.connector)}
-
-
-def _notes_citing(tx: Transaction, chosen: Sequence[Any]) -> Sequence[int]:
+def _notes_citing(tx: Transaction, places: Sequence[Place]) -> Sequence[int]:
     """A note is "in" the places that its evidence comes from."""
-    query = (
-        sa.select(citations.c.note_id)
-        .join(passages, passages.c.ref == citations.c.ref)
-        .join(sources)
-        .where(sources.c.connection_id.in_([row.id for row in chosen]))
-    )
-    return tx.execute(query).scalars().all()
+    cited = sa.select(passages.c.id).join(sources).where(passages.c.ref == citations.c.ref)
+    there = cited.where(sources.c.connection_id.in_([place.id for place in places]))
+    return tx.execute(sa.select(-citations.c.note_id).where(there.exists())).scalars().all()

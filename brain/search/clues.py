@@ -1,0 +1,77 @@
+"""What a question gives search to go on: its terms, how rare each is, and its vector."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.search.catalog import Mask, Scores, quantise
+from brain.search.embedder import Embedder
+from brain.search.keywords import MAX_TERMS, Keywords
+from policies.query import Query, Term
+
+_READ_TERMS = 64
+_RESPELT_TERMS = 4
+_RESPELT_LETTERS = range(5, 21)
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    """`terms` come rarest last, and their `weights` add up to 1."""
+
+    text: str
+    terms: tuple[Term, ...]
+    weights: Scores
+    vector: NDArray[np.int8] | None
+
+
+def gather(query: Query, keywords: Keywords, embedder: Embedder, visible: Mask) -> Clues:
+    """Mend typos and weigh terms, by what the reader may see and so without hinting at the rest."""
+    text = query.text
+    counts = {term: keywords.count(term, visible) for term in query.terms[:_READ_TERMS]}
+    unknown = [term for term, count in counts.items() if not count and _may_be_typo(term, embedder)]
+    for typo in [] if query.phrases else unknown[:_RESPELT_TERMS]:
+        known = (Term((word,), word) for word in keywords.known(_slips(typo.words[0])))
+        respellings = {term: keywords.count(term, visible) for term in known}
+        if any(respellings.values()):
+            meant = max(respellings, key=respellings.__getitem__)
+            del counts[typo]
+            counts[meant] = respellings[meant]
+            text = text.replace(typo.typed, meant.typed)
+    size = np.count_nonzero(visible)
+    rarity = {term: _rarity(term, count, int(size)) for term, count in counts.items()}
+    terms = tuple(sorted(rarity, key=rarity.__getitem__)[-MAX_TERMS:])
+    weights = np.array([rarity[term] for term in terms])
+    return Clues(text, terms, weights / weights.sum(), vector_of(text, embedder))
+
+
+def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:
+    """None if the model cannot read the text: to it, all texts in a strange script are alike."""
+    embedded = embedder.embed([text]) if embedder.reads(text) else None
+    return None if embedded is None else quantise(embedded[0])
+
+
+def _rarity(term: Term, count: int, size: int) -> float:
+    if term.guessed and not count:
+        return 0.5
+    # The floor keeps a handful of entries from making every word they hold look common.
+    return float(np.log(1 + max(size, 1_000) / (count + 1)))
+
+
+def _may_be_typo(term: Term, embedder: Embedder) -> bool:
+    word, *others = term.words
+    spelt = word.isascii() and word.isalpha() and len(word) in _RESPELT_LETTERS
+    return spelt and not others and not embedder.knows(word)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """Every spelling that is one slip of the fingers away. People rarely miss the first letter."""
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        yield head + tail[1:]
+        for letter in ascii_lowercase:
+            yield head + letter + tail
+            yield head + letter + tail[1:]
