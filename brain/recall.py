@@ -23,6 +23,8 @@ MAX_HITS = 200
 MAX_HIT_CHARACTERS = 4_000
 KEYWORDS_ONLY = "Searching by keywords only: the embedding model is off or could not be loaded."
 
+_JUDGED = 5
+"""An answer further down than this is no reason for confidence: few read so far."""
 _SPARE = 5
 """Matches fetched beyond the limit, since some will fold under a note or fail the last check."""
 
@@ -44,7 +46,7 @@ def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10
         reach *= 4
     return Answer(
         query=question,
-        confident=any(match.answers for match, _ in found),
+        confident=any(match.answers for match, _ in found[:_JUDGED]),
         hits=tuple(_explained(match, hit) for match, hit in found),
         notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
     )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from brain.search.catalog import Mask, Scores, quantise
 from brain.search.embedder import Embedder
 from brain.search.keywords import MAX_TERMS, Keywords
+from brain.search.visibility import Scope
 from policies.query import Query, Term
 
 _READ_TERMS = 64
@@ -24,12 +25,14 @@ class Clues:
     text: str
     terms: tuple[Term, ...]
     weights: Scores
+    unseen: Mask
+    """Which terms occur nowhere."""
     vector: NDArray[np.int8] | None
 
 
-def gather(query: Query, keywords: Keywords, embedder: Embedder, visible: Mask) -> Clues:
+def gather(query: Query, keywords: Keywords, embedder: Embedder, scope: Scope) -> Clues:
     """Mend typos and weigh terms, by what the reader may see and so without hinting at the rest."""
-    text = query.text
+    text, visible = query.text, scope.visible
     counts = {term: keywords.count(term, visible) for term in query.terms[:_READ_TERMS]}
     unknown = [term for term, count in counts.items() if not count and _may_be_typo(term, embedder)]
     for typo in [] if query.phrases else unknown[:_RESPELT_TERMS]:
@@ -40,11 +43,11 @@ def gather(query: Query, keywords: Keywords, embedder: Embedder, visible: Mask) 
             del counts[typo]
             counts[meant] = respellings[meant]
             text = text.replace(typo.typed, meant.typed)
-    size = np.count_nonzero(visible)
-    rarity = {term: _rarity(term, count, int(size)) for term, count in counts.items()}
+    rarity = {term: _rarity(term, count, scope.size) for term, count in counts.items()}
     terms = tuple(sorted(rarity, key=rarity.__getitem__)[-MAX_TERMS:])
     weights = np.array([rarity[term] for term in terms])
-    return Clues(text, terms, weights / weights.sum(), vector_of(text, embedder))
+    unseen = np.array([not counts[term] for term in terms], dtype=np.bool_)
+    return Clues(text, terms, weights / weights.sum(), unseen, vector_of(text, embedder))
 
 
 def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:

@@ -33,7 +33,7 @@ def matches(
         scope.wanted[quoting] = True
     if not scope.wanted.any():
         return []
-    clues = gather(query, view.keywords, embedder, scope.visible)
+    clues = gather(query, view.keywords, embedder, scope)
     return rank(view.catalog, clues, candidates(view, clues, scope, limit), limit)
 
 

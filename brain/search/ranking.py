@@ -16,19 +16,25 @@ from brain.search.entries import Sort
 from brain.search.signals import Candidates
 
 ORDER = {
-    "meaning": 6.0,
-    "meaning_before": 3.0,
-    "meaning_after": 1.0,
-    "meaning_nearby": 5.0,
-    "reply": 4.0,
-    "words": 3.0,
-    "words_nearby": 4.0,
-    "substance": 1.0,
-    "asks": -3.0,
-    "fits": 2.0,
+    "meaning": 6.2,
+    "meaning_before": 7.0,
+    "meaning_after": 3.0,
+    "reply": 2.1,
+    "words": 3.2,
+    "words_nearby": 5.3,
+    "substance": 1.1,
+    "asks": -1.8,
+    "fits": 1.2,
 }
-CONFIDENCE = {"meaning": 0.3, "meaning_nearby": 0.7, "words_nearby": 0.6}
-CONFIDENT_FROM = 0.75
+CONFIDENCE = {
+    "meaning_nearby": 4.8,
+    "reply": 3.5,
+    "words": 3.8,
+    "size": -0.5,
+    "unseen_words": -3.0,
+    "unseen_name": -2.6,
+}
+CONFIDENT_FROM = -1.8
 
 _MACHINE_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0

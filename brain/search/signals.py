@@ -3,9 +3,11 @@
 An answer often names nothing itself ("Tuesdays, at ten"), so what was said around it counts.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -65,6 +67,7 @@ def candidates(view: View, clues: Clues, scope: Scope, limit: int) -> Candidates
         "reply": replies * np.maximum(meaning[1] - meaning[0], 0),
         "words": (named @ clues.weights) ** 2,
         "words_nearby": (named | follows) @ clues.weights,
+        **{name: np.full(len(slots), value) for name, value in _odds(clues, scope).items()},
         **_shape(catalog, clues.text, slots),
     }
     return Candidates(slots, holds, follows & ~holds, cosine[places[0]], signals)
@@ -111,6 +114,17 @@ def _shape(catalog: Catalog, question: str, slots: Slots) -> dict[str, Scores]:
         "substance": np.log(np.where(said, length.clip(10, 200), 200) / 200),
         "asks": asks.astype(float),
         "fits": _has(catalog, slots, wanted).astype(float),
+    }
+
+
+def _odds(clues: Clues, scope: Scope) -> dict[str, float]:
+    """What bears on whether there is an answer at all. More entries bring closer accidents."""
+    unseen = [term.typed for term in compress(clues.terms, clues.unseen)]
+    names = [typed for typed in unseen if typed != typed.lower() or typed[-1].isdigit()]
+    return {
+        "size": math.log(min(max(scope.size, 20), 20_000)),
+        "unseen_words": float(clues.weights @ clues.unseen),
+        "unseen_name": any(not clues.text.startswith(f"{name} ") for name in names),
     }
 
 

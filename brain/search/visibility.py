@@ -42,6 +42,10 @@ class Scope:
     visible: Mask
     wanted: Mask
 
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.visible))
+
     def connections_named(self, words: Sequence[str]) -> Sequence[int]:
         return self._by_word.get(" ".join(words), ())
 
