@@ -51,6 +51,9 @@ TELL_OWNER = JobKind("tell_owner", Lane.LIVE)
 ALERT = JobKind("alert", Lane.LIVE)
 """The connection whose id is the payload's `connection` needs a person."""
 
+UPKEEP = JobKind("upkeep", Lane.BULK)
+PRUNE = JobKind("prune", Lane.BULK)
+
 _OPEN = jobs.c.state.in_([JobState.DUE, JobState.RUNNING])
 
 
@@ -113,24 +116,28 @@ def overdue(db: Database, kinds: Collection[str], limit: int = 200) -> list[int]
 def claim(db: Database, job_id: int, kinds: Collection[str]) -> Job | None:
     """Lease a job, unless it is done, not yet due, someone else's, or not of these kinds."""
     with db.write() as tx:
-        update = jobs.update().where(
-            jobs.c.id == job_id, _OPEN, jobs.c.due_at <= tx.now, jobs.c.kind.in_(kinds)
-        )
-        update = update.values(
-            state=JobState.RUNNING,
-            due_at=tx.now + LEASE,
-            lease=secrets.token_hex(8),
-            attempts=jobs.c.attempts + 1,
-            again=False,
-        )
-        row = tx.execute(update.returning(*jobs.c[*Job.__slots__])).first()
-    return Job(*row) if row else None
+        return _lease(tx, jobs.c.id == job_id, jobs.c.kind.in_(kinds))
 
 
-def renew(db: Database, held: Collection[Job]) -> None:
+def seize(db: Database, kind: JobKind, key: object) -> Job | None:
+    """Lease a job now, whether or not it was due, unless someone is running it."""
+    same = sa.and_(jobs.c.kind == kind.name, jobs.c.key == str(key))
+    with db.write() as tx:
+        held = sa.and_(same, jobs.c.state == JobState.RUNNING, jobs.c.due_at > tx.now)
+        if tx.execute(sa.select(jobs.c.id).where(held)).first():
+            return None
+        enqueue(tx, kind, key)
+        tx.due_jobs.clear()
+        return _lease(tx, same)
+
+
+def renew(db: Database, held: Collection[Job]) -> bool:
+    """Extend leases, and say whether all were still ours."""
     with db.write() as tx:
         ours = sa.and_(_OPEN, jobs.c.lease.in_([job.lease for job in held]))
-        tx.execute(jobs.update().where(ours).values(due_at=tx.now + LEASE))
+        return tx.execute(jobs.update().where(ours).values(due_at=tx.now + LEASE)).rowcount == len(
+            held
+        )
 
 
 def finish(db: Database, job: Job) -> None:
@@ -155,6 +162,19 @@ def fail(db: Database, job: Job, error: str) -> None:
         state = JobState.PARKED if job.attempts >= MAX_ATTEMPTS else JobState.DUE
         due_at = tx.now + timedelta(seconds=3 ** (min(job.attempts, MAX_ATTEMPTS) - 1))
         _release(tx, job, state=state, due_at=due_at, error=error)
+
+
+def _lease(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> Job | None:
+    update = jobs.update().where(_OPEN, jobs.c.due_at <= tx.now, *conditions)
+    update = update.values(
+        state=JobState.RUNNING,
+        due_at=tx.now + LEASE,
+        lease=secrets.token_hex(8),
+        attempts=jobs.c.attempts + 1,
+        again=False,
+    )
+    row = tx.execute(update.returning(*jobs.c[*Job.__slots__])).first()
+    return Job(*row) if row else None
 
 
 def _release(tx: Transaction, job: Job, *conditions: sa.ColumnElement[bool], **values: Any) -> bool:

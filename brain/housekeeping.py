@@ -1,0 +1,77 @@
+"""Looking after the job table: what recurs, what is parked, and what can go."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from brain.database import Database, Transaction
+from brain.jobs import SYNC, JobKind, JobState, enqueue
+from brain.tables import connections, jobs
+
+KEPT_FOR = timedelta(days=7)
+"""A finished row is what recognises a redelivered event, and Slack redelivers for a day."""
+_PRUNED_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True, slots=True)
+class Parked:
+    """A job that kept failing, and waits for a person."""
+
+    id: int
+    kind: str
+    error: str
+
+
+def recur(db: Database, periods: Mapping[JobKind, timedelta]) -> None:
+    """Make each kind due that last ended a period ago; `SYNC` for each scheduled connection.
+
+    The rows decide, so any number of beats may call this at any rate.
+    """
+    with db.read() as tx:
+        if not _lapsed(tx, periods):
+            return
+    with db.write() as tx:
+        for kind, key in _lapsed(tx, periods):
+            enqueue(tx, kind, key)
+
+
+def parked(tx: Transaction) -> list[Parked]:
+    """The parked jobs, oldest first."""
+    query = sa.select(*jobs.c["id", "kind", "error"]).where(jobs.c.state == JobState.PARKED)
+    return [Parked(*row) for row in tx.execute(query.order_by(jobs.c.id))]
+
+
+def retry(db: Database, ids: Collection[int] = ()) -> list[Parked]:
+    """Give these parked jobs, or all of them, a fresh start. Returns those it found."""
+    with db.write() as tx:
+        found = [job for job in parked(tx) if not ids or job.id in ids]
+        for job in found:
+            fresh = jobs.update().values(state=JobState.DUE, due_at=tx.now, attempts=0)
+            tx.execute(fresh.where(jobs.c.id == job.id))
+            tx.due_jobs.append(job.id)
+        return found
+
+
+def prune(db: Database) -> int:
+    """Delete some rows of jobs long finished, and return how many. Call again until that is 0."""
+    recurring = sa.or_(jobs.c.key == "", jobs.c.kind == SYNC.name)  # `recur` reads their rows.
+    with db.write() as tx:
+        old = sa.select(jobs.c.id).where(
+            jobs.c.state == JobState.DONE, jobs.c.due_at < tx.now - KEPT_FOR, ~recurring
+        )
+        return tx.execute(jobs.delete().where(jobs.c.id.in_(old.limit(_PRUNED_AT_ONCE)))).rowcount
+
+
+def _lapsed(tx: Transaction, periods: Mapping[JobKind, timedelta]) -> list[tuple[JobKind, str]]:
+    scheduled = sa.select(connections.c.id).where(connections.c.scheduled, connections.c.connected)
+    unfinished = jobs.c.state.in_([JobState.DUE, JobState.RUNNING])
+    lapsed = []
+    for kind, period in periods.items():
+        keys = [str(key) for key in tx.execute(scheduled).scalars()] if kind == SYNC else [""]
+        recent = sa.or_(unfinished, jobs.c.due_at > tx.now - period)
+        query = sa.select(jobs.c.key).where(jobs.c.kind == kind.name, recent)
+        current = set(tx.execute(query).scalars())
+        lapsed += [(kind, key) for key in keys if key not in current]
+    return lapsed

@@ -1,0 +1,163 @@
+"""Running a job under its lease, and recording how it ended."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TypeVar
+
+from structlog.contextvars import bound_contextvars
+
+from brain import jobs
+from brain.database import Database
+from brain.jobs import Job, JobKind
+from policies.errors import AccessError, UnavailableError
+
+T = TypeVar("T")
+Handlers = Mapping[JobKind, Callable[[Job], None]]
+
+RENEW_SECONDS = jobs.LEASE.total_seconds() / 5
+_log = logging.getLogger(__name__)
+_recalled: ContextVar[threading.Event] = ContextVar("recalled")
+
+
+class RecalledError(Exception):
+    """The worker is shutting down or has lost its lease, so the job goes back unfinished."""
+
+
+def check_in() -> None:
+    """Long work calls this wherever it could stop, and is stopped by `RecalledError`."""
+    if (recalled := _recalled.get(None)) and recalled.is_set():
+        raise RecalledError
+
+
+class Runner:
+    """Runs the kinds of job that it has handlers for. Threads may share it."""
+
+    def __init__(self, db: Database, handlers: Handlers) -> None:
+        self.db = db
+        self.kinds = frozenset(handlers)
+        self._handlers = {kind.name: handler for kind, handler in handlers.items()}
+        self._held: dict[int, tuple[Job, threading.Event]] = {}
+        self._stopping = False
+
+    def run(self, job_id: int) -> bool:
+        """Run a job if it is there to be claimed, and say whether. A failure is not raised."""
+        job = None if self._stopping else jobs.claim(self.db, job_id, self._handlers)
+        if job is None:
+            return False
+        with bound_contextvars(job=job.id, kind=job.kind, attempt=job.attempts):
+            if job.attempts > jobs.MAX_ATTEMPTS:
+                _log.error("Parked a job whose worker kept dying.")
+                jobs.fail(self.db, job, "Its worker died each time. It may be short of memory.")
+            else:
+                self._attempt(job)
+        return True
+
+    def drain(self, kinds: Collection[JobKind] | None = None) -> int:
+        """Run all that is due, and what that makes due, in this thread. Returns how many ran."""
+        names = [kind.name for kind in self.kinds if kinds is None or kind in kinds]
+        ran = 0
+        while not self._stopping and (due := jobs.overdue(self.db, names, limit=1)):
+            ran += self.run(due[0])
+        return ran
+
+    def run_instead(
+        self,
+        kind: JobKind,
+        key: object,
+        work: Callable[[], T],
+        waiting: Callable[[], object] = lambda: None,
+    ) -> T:
+        """Do a job's work with a function of one's own, once no worker holds the job.
+
+        `waiting` is called while one does. What `work` raises is recorded and raised.
+        """
+        while (job := jobs.seize(self.db, kind, key)) is None:
+            waiting()
+            time.sleep(0.5)
+        with self._holding(job):
+            return work()
+
+    def stop(self) -> None:
+        """Claim nothing more, and ask the jobs in hand to stop at their next check-in."""
+        self._stopping = True
+        for _, recalled in list(self._held.values()):
+            recalled.set()
+
+    def release(self) -> None:
+        """Give back the jobs that did not stop. Only for a process that is about to exit."""
+        for job, _ in list(self._held.values()):
+            jobs.postpone(self.db, job, 0)
+
+    def _attempt(self, job: Job) -> None:
+        started = time.monotonic()
+        try:
+            with self._holding(job):
+                self._handlers[job.kind](job)
+        except Exception as error:
+            if (wait := _wait(error)) is not None:
+                _log.info("Postponed a job for %.0f s.", wait)
+            else:
+                # Slack being down is worth an alarm only once the job is given up on.
+                passing = isinstance(error, UnavailableError) and job.attempts < jobs.MAX_ATTEMPTS
+                level = logging.WARNING if passing else logging.ERROR
+                _log.log(level, "A job failed.", exc_info=True)
+        else:
+            _log.info("Finished a job in %.0f ms.", 1000 * (time.monotonic() - started))
+
+    @contextmanager
+    def _holding(self, job: Job) -> Iterator[None]:
+        try:
+            with self._renewing(job):
+                yield
+        except BaseException as error:
+            if (wait := _wait(error)) is None:
+                jobs.fail(self.db, job, _describe(error))
+            else:
+                jobs.postpone(self.db, job, wait)
+            raise
+        jobs.finish(self.db, job)
+
+    @contextmanager
+    def _renewing(self, job: Job) -> Iterator[None]:
+        recalled, ended = threading.Event(), threading.Event()
+        self._held[id(job)] = job, recalled
+        if self._stopping:
+            recalled.set()
+        token = _recalled.set(recalled)
+        threading.Thread(target=self._renew, args=(job, recalled, ended), daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
+            _recalled.reset(token)
+            del self._held[id(job)]
+
+    def _renew(self, job: Job, recalled: threading.Event, ended: threading.Event) -> None:
+        while not ended.wait(RENEW_SECONDS):
+            try:
+                if not jobs.renew(self.db, [job]):
+                    recalled.set()
+                    return
+            except Exception:  # The database may be back before the lease runs out.
+                _log.warning("Could not renew the lease of job %d.", job.id, exc_info=True)
+
+
+def _wait(error: BaseException) -> float | None:
+    """How long to postpone a job that ended with this, or None if it is a failure."""
+    if isinstance(error, RecalledError | KeyboardInterrupt):
+        return 0
+    return error.retry_after or None if isinstance(error, UnavailableError) else None
+
+
+def _describe(error: BaseException) -> str:
+    """What went wrong. Most errors may quote a person, so they give only their kind and place."""
+    if isinstance(error, AccessError | UnavailableError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

@@ -1,0 +1,65 @@
+"""The brain's own jobs. Each may run twice, and be stopped anywhere."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from structlog.contextvars import bound_contextvars
+
+from brain import connections, forgetting, housekeeping, ingest, jobs
+from brain.connections import Stored
+from brain.core import Brain
+from brain.jobs import Job
+from brain.upkeep import upkeep
+from policies.errors import AccessError, NotFoundError, UnavailableError
+from policies.reading import Reader
+from workers.runner import Handlers, check_in
+
+EMBEDDED_AT_ONCE = 256
+PERIODIC = {
+    jobs.UPKEEP: timedelta(minutes=10),
+    jobs.PRUNE: timedelta(hours=1),
+    jobs.EMBED: timedelta(minutes=15),  # Catches up after the model could not be loaded.
+}
+
+
+def handlers(brain: Brain, reader: Callable[[Stored], Reader]) -> Handlers:
+    """The handler of each kind. `reader` makes the reader of a connection."""
+    return {
+        jobs.SYNC: partial(_sync, brain, reader),
+        jobs.EMBED: lambda job: _embed(brain),
+        jobs.SCRUB: lambda job: forgetting.scrub(brain),
+        jobs.UPKEEP: lambda job: upkeep(brain),
+        jobs.PRUNE: lambda job: _prune(brain),
+    }
+
+
+def _sync(brain: Brain, reader: Callable[[Stored], Reader], job: Job) -> None:
+    try:
+        with brain.db.read() as tx:
+            stored = connections.get(tx, int(job.key))
+        if not stored.scheduled:
+            return
+        reading = reader(stored)
+    except NotFoundError:
+        return
+    except AccessError as error:
+        with brain.db.write() as tx:
+            connections.record_failure(tx, int(job.key), str(error), permanent=True)
+        return
+    with bound_contextvars(connection=stored.id):
+        report = ingest.sync(brain, stored, reading, lambda *_: check_in())
+    if report.retry_after:
+        raise UnavailableError("The service asked Sayso to wait.", report.retry_after)
+
+
+def _embed(brain: Brain) -> None:
+    """One slice, and then to the back of the queue, so that a scrub need not wait for the rest."""
+    if brain.search.embed_pending(EMBEDDED_AT_ONCE):
+        with brain.db.write() as tx:
+            jobs.enqueue(tx, jobs.EMBED)
+
+
+def _prune(brain: Brain) -> None:
+    while housekeeping.prune(brain.db):
+        check_in()
