@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from connectors.notion.objects import Json
 from connectors.retry import TIMEOUT_SECONDS, Retry
@@ -52,6 +52,12 @@ class NotionApi:
             retry=False,
             logger=_SILENT,
         )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
 
     def get(self, path: str, **query: str) -> Json:
         """One object."""

@@ -52,8 +52,9 @@ class Content:
             markdown = self._completed(self._markdown(node.id), followed)
             body = read_markdown(markdown, self._people.name)
             properties, comments = self._properties.lines(node), self._comments(node)
-        editor = node.data.get("last_edited_by")
-        author = self._people.name(editor["id"]) if editor else None
+        # Notion does not say who wrote a section. The last editor would claim them all by turns.
+        creator = node.data.get("created_by")
+        author = self._people.name(creator["id"]) if creator else None
         passages = page_passages(node.title, properties, body, author)
         source = Source(
             ref_of(node.id),

@@ -29,7 +29,7 @@ from policies.reading import (
 )
 
 _ID_SUFFIX = re.compile(r" ?\b[0-9a-f]{32}(?:_all)?$")
-_LOCAL_LINK = re.compile(r"\[([^\[\]\n]*)\]\((?![a-z]+:)(?:[^\s()\[]|\([^\s()]*\))+\)")
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\(((?:[^\s()\[]|\([^\s()]*\))+)\)")
 _PROPERTY = re.compile(r"[^\W_][^:\n]{0,100}: ")
 _HOW = "In Notion, export again with “Markdown & CSV” as the format."
 
@@ -73,11 +73,13 @@ class _Export:
     def __init__(self, archive: Archive) -> None:
         self.files: dict[str, Entry] = {}
         self.left_out: list[Reading] = []
-        # Names are in order, so `_all.csv`, which has every column, replaces its shorter twin.
+        # A database has several files with its id. In name order the last CSV is `_all.csv`,
+        # which has every column.
         for name, entry in archive.entries.items():
             is_text = name.endswith((".md", ".csv"))
             if is_text and (id := _id_of(name)):
-                self.files[id] = entry
+                if name.endswith(".csv") or id not in self.files:
+                    self.files[id] = entry
             elif is_text:
                 self.left_out.append(Skipped(name, "Its name has no Notion id."))
             elif not name.endswith("index.html"):
@@ -98,7 +100,7 @@ class _Export:
             title, passages = _title_of(entry.name), self._table(entry.name, text)
         else:
             title, properties, text = self._page(entry.name, text)
-            body = read_markdown(_LOCAL_LINK.sub(r"\1", text), lambda _: None)
+            body = read_markdown(_LINK.sub(_unlinked, text), lambda _: None)
             passages, omitted = page_passages(title, properties, body), dict(body.omitted)
         path = [_ID_SUFFIX.sub("", folder) for folder in entry.name.split("/")[:-1]]
         return Source(
@@ -137,6 +139,12 @@ class _Export:
                 cells = (f"{key}: {cell}" for key, cell in zip(columns, row, strict=False) if cell)
                 passages.append(Passage("\n".join(cells), PassageKind.STATUS))
         return passages
+
+
+def _unlinked(link: re.Match[str]) -> str:
+    """A link to another file of the export leads nowhere once imported, so keep only its words."""
+    target = link[2]
+    return link[1] if ":" not in target and ("/" in target or "%20" in target) else link[0]
 
 
 def _id_of(name: str) -> str | None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from connectors.notion.objects import Kind, Link, last_id
 
 _CODE = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n.*?(?:^[ \t]*\1`*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
-_TAG = re.compile(r'(?<!\\)<(/?)([a-z][a-z0-9_-]*)((?:\s+[a-z_-]+(?:="[^"]*")?)*)\s*/?>')
+# Inline code is matched too, with no name, so that a tag quoted in it stays text.
+_TAG = re.compile(r'`[^`\n]+`|(?<!\\)<(/?)([a-z][a-z0-9_-]*)((?:\s+[a-z_-]+(?:="[^"]*")?)*)\s*/?>')
 _ATTRIBUTE = re.compile(r'\s([a-z_-]+)="([^"]*)"')
 _URL_QUERY = re.compile(r'(https?://[^\s"<>?]{1,2000})\?([^\s"<>)]*)')
 _SIGNED = re.compile(r"X-Amz-|signature=", re.IGNORECASE)
@@ -28,7 +29,6 @@ _PAIRS = {
     **dict.fromkeys(_BLOCKS.split(), ("\n", "\n")),
     **{f"h{level}": (f"\n{'#' * level} ", "\n") for level in range(1, 5)},
     **dict.fromkeys(("td", "th"), (" ", " |")),
-    **dict.fromkeys(("page", "database"), ("\n", "\n")),
     "table": ("\n", "\n\n"),
     "tr": ("\n|", ""),
     "li": ("\n- ", "\n"),
@@ -39,7 +39,7 @@ _PAIRS = {
     **dict.fromkeys(("meeting-notes-section-notes", "notes"), ("\n### Notes\n", "\n")),
 }
 _TRANSCRIPTS = ("meeting-notes-section-transcript", "transcript")
-_TRIMMED = frozenset({"td", "th", "tr", "page", "database", "h1", "h2", "h3", "h4", "li", "todo"})
+_TRIMMED = frozenset({"td", "th", "tr", "h1", "h2", "h3", "h4", "li", "todo"})
 
 
 @dataclass
@@ -61,7 +61,7 @@ def read_markdown(markdown: str, name_of: Callable[[str], str | None]) -> Body:
             continue
         end = 0
         part = _EMPTY_TODO.sub("", _INDENTED_HEADING.sub("", _V1_STYLE.sub("", part)))
-        for tag in _TAG.finditer(part):
+        for tag in (found for found in _TAG.finditer(part) if found[2]):
             writer.write(part[end : tag.start()].replace("\\<", "<"))
             writer.tag(tag)
             end = tag.end()
@@ -101,6 +101,7 @@ class _Writer:
         self._out = self._page
         self._trim_next = False
         self._in_cell = False
+        self._child_from: int | None = None
 
     def write(self, text: str) -> None:
         if self._trim_next:
@@ -115,6 +116,9 @@ class _Writer:
             self._switch(to_transcript=not closing)
             return
         attributes = dict(_ATTRIBUTE.findall(tag[3]))
+        if name in (Kind.PAGE, Kind.DATABASE):
+            self._child(Kind(name), attributes.get("url", ""), closing)
+            return
         text = self._closing(name) if closing else self._opening(name, attributes)
         if text is None:
             self.write(tag[0])
@@ -133,6 +137,15 @@ class _Writer:
         lines = "\n".join(line.rstrip() for line in "".join(self._page).split("\n"))
         self._body.text = re.sub(r"\n{3,}", "\n\n", lines).strip()
         return self._body
+
+    def _child(self, kind: Kind, url: str, closing: bool) -> None:
+        """Note a child and drop its title, which here would outlive a rename or an unsharing."""
+        if closing and self._child_from is not None:
+            del self._out[self._child_from :]
+        self._child_from = None
+        if id := last_id(url.partition("?")[0]):
+            self._body.children.append(Link(kind, id))
+            self._child_from = len(self._out)
 
     def _trim(self) -> None:
         while self._out and not self._out[-1].strip():
@@ -153,13 +166,11 @@ class _Writer:
     def _opening(self, name: str, attributes: dict[str, str]) -> str | None:
         """What stands for an opening tag, or None if it is the author's own text."""
         url = attributes.get("url", "")
-        id = last_id(url.partition("?")[0])
-        if name in (Kind.PAGE, Kind.DATABASE) and id:
-            self._body.children.append(Link(Kind(name), id))
         if name in _FILES or name == "unknown":
             self._body.omitted["binary_attachments" if name in _FILES else "unreadable_blocks"] += 1
             return ""
         if url.startswith("user://"):
+            id = last_id(url)
             return f"@{(id and self._name_of(id)) or 'someone'}"
         if name == "toggle" and (heading := attributes.get("heading", "")) in _PAIRS:
             name = heading

@@ -7,6 +7,9 @@ from typing import Any
 from connectors.notion.api import NotionApi
 from connectors.notion.objects import Json, Node, plain
 
+MAX_RELATED = 40
+"""Each title can cost a request, and a row must be read within a minute of Notion's limit."""
+
 _MOST_REFERENCES = 25
 """A page object holds no more than this of a property. The property endpoint has the rest."""
 
@@ -46,7 +49,7 @@ class Properties:
             case "title" | "rich_text", list():
                 return plain(value)
             case "relation", list():
-                return _joined(self.title_of(page["id"]) for page in value)
+                return self._related(value)
             case "array", list():
                 return _joined(map(self._words, value))
             case _, list():
@@ -56,6 +59,11 @@ class Properties:
             case _, dict():
                 return self._compound(kind, value)
         return ""
+
+    def _related(self, pages: list[Json]) -> str:
+        titles = _joined(self.title_of(page["id"]) for page in pages[:MAX_RELATED])
+        more = len(pages) - MAX_RELATED
+        return f"{titles} and {more:,} more" if titles and more > 0 else titles
 
     def _compound(self, kind: str, value: Json) -> str:
         match kind:

@@ -64,8 +64,9 @@ class Stored:
     """The stamps of a connection's sources by id, and which sources each one holds."""
 
     def __init__(self, known: Mapping[str, str]) -> None:
+        # A source taken over from an export has no stamp until it is read.
         self.stamps = {
-            id: Stamp.parse(stamp) for ref, stamp in known.items() if (id := last_id(ref))
+            id: Stamp.parse(stamp) for ref, stamp in known.items() if stamp and (id := last_id(ref))
         }
         self._held: defaultdict[str, list[Link]] = defaultdict(list)
         for id, stamp in self.stamps.items():

@@ -20,7 +20,6 @@ from policies.evidence import Source
 from policies.reading import Failed, Gone, Progress, Reading
 
 BATCH = 25
-_ITEM_ERRORS = (NotFoundError, UnreadableError, UnavailableError)
 
 _Step = Link | Source | Gone | Failed
 """A link asks for that child to be visited before its holder goes on."""
@@ -59,16 +58,25 @@ class Walk:
     def _attempt(self, link: Link) -> Iterator[_Step]:
         try:
             yield from self._steps(link)
-        except _ITEM_ERRORS as error:
+        except UnavailableError as error:
             if is_rate_limit(error):
                 raise
-            if isinstance(error, UnavailableError):
-                fetch(self._api, self._root.link)  # Raises if all of Notion is down.
-            self._state.failed[link.id] = link.kind
-            yield Failed(ref_of(link.id), str(error))
-            yield from self._listed_under(link.id)
+            fetch(self._api, self._root.link)  # Raises if all of Notion is down.
+            yield from self._failed(link, str(error))
+        except (NotFoundError, UnreadableError) as error:
+            yield from self._failed(link, str(error))
+        except (KeyError, TypeError):  # Notion adds shapes without a new version.
+            yield from self._failed(link, "Notion sent it in a form that Sayso does not know.")
         else:
             self._state.failed.pop(link.id, None)
+
+    def _failed(self, link: Link, reason: str) -> Iterator[_Step]:
+        """Report it, then go on to those of its new children that search knows of."""
+        self._state.failed[link.id] = link.kind
+        yield Failed(ref_of(link.id), reason)
+        for page in list(self.tree.listing.pages.values()):
+            if page.parent == link and page.id not in self._stored.stamps:
+                yield page.link
 
     def _steps(self, link: Link) -> Iterator[_Step]:
         node = self.tree.node(link)
@@ -137,11 +145,3 @@ class Walk:
             return False
         place = self.tree.place(node)
         return place is not None and (stamp.holder, stamp.path) == (place.holder, checksum(place))
-
-    def _listed_under(self, id: str) -> list[Link]:
-        """The new children of a page whose text cannot be read, as far as search knows them."""
-        return [
-            page.link
-            for page in self.tree.listing.pages.values()
-            if page.parent and page.parent.id == id and page.id not in self._stored.stamps
-        ]

@@ -41,6 +41,7 @@ def read(markdown):
             "| Role | Rate |\n| Lead dev | |",
         ),
         ("1 \\< 2 and \\<b> and List<string>", "1 < 2 and <b> and List<string>"),
+        ("Use `<summary>` here", "Use `<summary>` here"),
         ("```html\n<b>kept</b>\n```", "```html\n<b>kept</b>\n```"),
     ],
 )
@@ -50,6 +51,7 @@ def test_tags_become_plain_markdown(tagged, plain):
 
 def test_only_child_tags_outside_code_name_children():
     child = f'<page url="{PAGE}">\nRates\n</page>'
+    assert read(f"Before\n\n{child}\n\nAfter").text == "Before\n\nAfter"
     assert read(child).children == [Link(Kind.PAGE, ADA)]
     assert read(f'```\n{child}\n```\n\\{child}<mention url="{PAGE}">R</mention>').children == []
 
