@@ -290,7 +290,11 @@ cards = _table(
     _optional("ts"),
     _required("state"),
     _optional("details", _JSON),
+    _optional("drawn"),
+    _optional("shows", _JSON),
+    _optional("tried_at", Moment),
     _required("created_at", Moment),
+    sa.Index("ix_cards_purpose_created_at", "purpose", "created_at"),
     sa.Index("ix_cards_channel_ts", "channel", "ts"),
 )
 """Every message the bot means to post, recorded first so that none is posted twice."""

@@ -1,0 +1,141 @@
+"""The outbox: each message is recorded before it is posted, so that none is posted twice.
+
+A row holds keys and ids, never anyone's words.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain import notes, snapshots, tables
+from brain.database import Transaction
+from brain.jobs import JobKind, Lane
+from brain.tables import cards
+from policies.access import Clearance
+from policies.notes import ONCE_CANON, State
+from policies.prompts import REMEMBERED_FOR, Prompt
+
+RECHECK = JobKind("recheck_cards", Lane.LIVE)
+"""Take down whatever the bot has posted that its readers may no longer see."""
+
+
+class Purpose(StrEnum):
+    NOTE = "note"
+    PROMPT = "prompt"
+    CHECK = "check"
+    """It asks a note's owner if the note is still true."""
+    WELCOME = "welcome"
+    DIGEST = "digest"
+    MESSAGE = "message"
+    """Any other message that is written once: an answer, an alert, a thread's opening."""
+    HOME = "home"
+
+
+WRITTEN_ONCE = frozenset({Purpose.DIGEST, Purpose.MESSAGE})
+
+
+class Stage(StrEnum):
+    INTENDED = "intended"
+    SENDING = "sending"
+    """It may or may not have reached Slack."""
+    POSTED = "posted"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A message that is or will be in `channel`. In a DM, `person_id` says whose."""
+
+    key: str
+    purpose: Purpose
+    channel: str
+    person_id: str | None = None
+    thread_ts: str | None = None
+    note_key: int | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    state: Stage = Stage.INTENDED
+    ts: str | None = None
+    drawn: str | None = None
+    """A fingerprint of what Slack shows."""
+    shows: Mapping[str, Sequence[int]] | None = None
+    """The keys of the `notes` and `passages` in it."""
+    tried_at: datetime | None = None
+    """When a post began that may still be on its way."""
+    created_at: datetime | None = None
+
+
+def intend(tx: Transaction, card: Card) -> Card:
+    """Record a card, unless its key is taken. Returns the one that has the key."""
+    row = {name: getattr(card, name) for name in Card.__slots__} | {"created_at": tx.now}
+    tx.execute(tx.upsert(cards).on_conflict_do_nothing(), row)
+    return _select(tx, cards.c.key == card.key)[0]
+
+
+def update(tx: Transaction, key: str, expected: Stage | None = None, **columns: Any) -> bool:
+    """Change a card, if it is still at the `expected` stage. Says whether it was."""
+    unmoved = sa.true() if expected is None else cards.c.state == expected
+    return bool(tx.execute(cards.update().where(cards.c.key == key, unmoved), columns).rowcount)
+
+
+def find(tx: Transaction, key: str) -> Card | None:
+    return next(iter(_select(tx, cards.c.key == key)), None)
+
+
+def at(tx: Transaction, channel: str, ts: str) -> Card | None:
+    return next(iter(_select(tx, cards.c.channel == channel, cards.c.ts == ts)), None)
+
+
+def latest(tx: Transaction, purpose: Purpose) -> Card | None:
+    newest = sa.select(sa.func.max(cards.c.id)).where(cards.c.purpose == purpose)
+    return next(iter(_select(tx, cards.c.id == newest.scalar_subquery())), None)
+
+
+def of_note(tx: Transaction, key: int) -> list[Card]:
+    return _select(tx, cards.c.note_key == key, cards.c.state != Stage.REMOVED)
+
+
+def standing(tx: Transaction, channel: str, purposes: Collection[Purpose]) -> list[Card]:
+    """A conversation's cards that have not been taken down."""
+    wanted = cards.c.channel == channel, cards.c.purpose.in_(purposes)
+    return _select(tx, *wanted, cards.c.state != Stage.REMOVED)
+
+
+def places(tx: Transaction) -> dict[str, str | None]:
+    """Each conversation that holds a card and, for a DM, whose it is."""
+    query = sa.select(cards.c.channel, cards.c.person_id).where(cards.c.state != Stage.REMOVED)
+    return {row.channel: row.person_id for row in tx.execute(query.distinct())}
+
+
+def readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
+    """Whether all that a card shows still exists, and the clearance allows it."""
+    shows = card.shows or {}
+    keys, numbers = shows.get("notes", ()), shows.get("passages", ())
+    found = len(notes.load(tx, keys, clearance)) + len(snapshots.load(tx, numbers, clearance))
+    return bool(clearance.audiences) and found == len(keys) + len(numbers)
+
+
+def prompts(tx: Transaction) -> list[Prompt]:
+    """Recent prompts with their answers, oldest first."""
+    query = (
+        sa.select(cards.c.details, cards.c.created_at, tables.notes.c.state)
+        .outerjoin(tables.notes, tables.notes.c.id == cards.c.note_key)
+        .where(cards.c.purpose == Purpose.PROMPT, cards.c.created_at > tx.now - REMEMBERED_FOR)
+    )
+    answers = {State.REJECTED: False} | dict.fromkeys(ONCE_CANON, True)
+    return [
+        Prompt(details["speaker"], details["channel"], asked_at, answers.get(state))
+        for details, asked_at, state in tx.execute(query.order_by(cards.c.id))
+        if not details.get("moved")
+    ]
+
+
+def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Card]:
+    query = sa.select(cards.c[*Card.__slots__]).where(*conditions).order_by(cards.c.id)
+    return [
+        Card(**{**row, "purpose": Purpose(row["purpose"]), "state": Stage(row["state"])})
+        for row in tx.execute(query).mappings()
+    ]

@@ -1,0 +1,54 @@
+"""Never nag: when Sayso may ask "Want me to remember that?"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+PER_PERSON_PER_DAY = 3
+TOO_OLD = timedelta(minutes=15)
+REMEMBERED_FOR = timedelta(days=30)
+"""How far back a channel's answers count."""
+
+_DAY = timedelta(days=1)
+_FREE_NOES = 2
+_FIRST_REST = timedelta(days=1)
+_LONGEST_REST = timedelta(days=14)
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A prompt about something a person said. `answer` is None until someone gives one."""
+
+    person_id: str
+    channel: str
+    at: datetime
+    answer: bool | None = None
+
+
+def why_not(
+    prompt: Prompt, earlier: Sequence[Prompt], *, said_at: datetime, thread_asked: bool, muted: bool
+) -> str | None:
+    """Why a prompt must not be made, or None if it may. `earlier` is oldest first."""
+    if muted:
+        return "It is muted."
+    if prompt.at - said_at > TOO_OLD:
+        return "The message is old."
+    if thread_asked:
+        return "This thread was already asked."
+    today = [p for p in earlier if p.person_id == prompt.person_id and prompt.at - p.at < _DAY]
+    if len(today) >= PER_PERSON_PER_DAY:
+        return "This person was asked enough today."
+    here = [each for each in earlier if each.channel == prompt.channel]
+    if (pause := rest(here)) and prompt.at - here[-1].at < pause:
+        return "This channel keeps saying no."
+    return None
+
+
+def rest(prompts: Sequence[Prompt]) -> timedelta:
+    """The least time between a channel's prompts. It doubles with each further no since a yes."""
+    noes = 0
+    for prompt in prompts:
+        noes = 0 if prompt.answer else noes + (prompt.answer is False)
+    if noes <= _FREE_NOES:
+        return timedelta()
+    return min(_FIRST_REST * (1 << min(noes - _FREE_NOES - 1, 8)), _LONGEST_REST)
