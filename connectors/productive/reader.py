@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -58,8 +58,6 @@ class ProductiveReader:
         stored = {Item.parse(ref): Stamp.parse(stamp) for ref, stamp in known.items() if stamp}
         expected = {stamp.project for stamp in stored.values()}
         projects = find_projects(self.api, target, expected)
-        if name := self.connection.project:
-            projects = {key: replace(project, name=name) for key, project in projects.items()}
         run = _Run(Items(self.api, projects, stored, self.clock, self.doc_url), state)
         if projects:
             yield from run.catch_up({} if target == ALL else {"filter[project_id]": target})

@@ -142,6 +142,7 @@ class Organisation:
         with self.lock:
             self.hide(thing)
             del self.things[thing.type][thing.id]
+            self._touch_task(thing)
             if self.behaviour.edits_leave_activity:
                 self._log(self.behaviour.delete_event, thing)
 

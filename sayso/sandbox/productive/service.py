@@ -116,7 +116,8 @@ class ProductiveSandbox(StandIn, Organisation):
         _changed_at: datetime,  # part of the cache's key
     ) -> list[Thing]:
         things = [thing for thing in self.things[resource].values() if thing.visible]
-        if resource != "projects" and not behaviour.lists_archived:
+        one_thread = {"filter[task_id]", "filter[page_id]"} & dict(query).keys()
+        if resource != "projects" and not one_thread and not behaviour.lists_archived:
             things = [thing for thing in things if not _is_archived(thing)]
         return select(resource, things, dict(query), flagged and behaviour.keeps_filter_times)
 
