@@ -7,6 +7,7 @@ from policies.errors import UnreadableError
 from policies.evidence import Passage
 
 MAX_HTML_DEPTH = 256
+MAX_HTML_TAGS = 1_000_000
 _HEADING_CHARS = 120
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _HASHED = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
@@ -36,6 +37,8 @@ def html_to_markdown(html: str) -> str:
     """The visible text of a page or fragment, with its headings, lists, links and tables."""
     from html_to_markdown import ConversionError, ConversionOptions, PreprocessingOptions, convert
 
+    if html.count("<") > MAX_HTML_TAGS:
+        raise UnreadableError(f"It is oversized: the limit is {MAX_HTML_TAGS:,} tags. Split it up.")
     options = ConversionOptions(
         extract_metadata=False,
         compact_tables=True,

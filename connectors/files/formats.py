@@ -69,6 +69,8 @@ def _read(suffix: str, data: bytes, omitted: Counter[str]) -> Iterable[Passage]:
                 raise text.oversized(f"{MAX_CHARACTERS:,} characters of text")
             if passage.text.strip():
                 yield passage
+            elif passage.scan is not None:
+                omitted["scans_without_text"] += 1
     except UnreadableError:
         raise
     except Exception as error:

@@ -18,7 +18,8 @@ from policies.errors import UnreadableError
 from policies.evidence import Passage
 
 MAX_UNPACKED_BYTES = 400 * MB
-MAX_XML_BYTES = 32 * MB
+MAX_DOCUMENT_XML_BYTES = 20 * MB
+MAX_SLIDES_XML_BYTES = 64 * MB
 MAX_WORKBOOK_XML_BYTES = 200 * MB
 """A workbook is read as a stream, so it may be larger than a document, which is held whole."""
 MAX_CELLS = 20_000_000
@@ -36,7 +37,7 @@ def read_document(data: bytes, omitted: Counter[str]) -> list[Passage]:
         omitted["images"] += 1
         return []
 
-    _open(data, MAX_XML_BYTES).close()
+    _open(data, MAX_DOCUMENT_XML_BYTES).close()
     html = mammoth.convert_to_html(
         io.BytesIO(data),
         convert_image=count_image,
@@ -50,7 +51,7 @@ def read_slides(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
     """A passage per slide, with its tables and the speaker's notes."""
     from pptx import Presentation
 
-    _open(data, MAX_XML_BYTES).close()
+    _open(data, MAX_SLIDES_XML_BYTES).close()
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, 1):
         parts = list(_shape_texts(slide.shapes, omitted))
         notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None

@@ -64,4 +64,4 @@ def _scan(page: Any, layer: Passage) -> Passage:
     read = scans.scan(picture.to_pil(), layer.place)
     picture.close()
     page.close()
-    return read if len(read.text) > 2 * len(layer.text) else layer
+    return read if len(read.text) >= 2 * len(layer.text) else layer

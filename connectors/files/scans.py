@@ -79,6 +79,13 @@ def _on_paper(image: "Image") -> "Image":
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    # The step that turns lines the right way up also turns long upright ones over, losing them.
-    settings = {"log_level": "error", "return_word_box": True, "use_cls": False}
-    return RapidOCR(params={f"Global.{name}": value for name, value in settings.items()})
+    return RapidOCR(
+        params={
+            "Global.log_level": "error",
+            "Global.return_word_box": True,
+            # The step that rights upside-down lines also turns long upright ones over.
+            "Global.use_cls": False,
+            # Bounding the short side instead would blow a narrow strip up many times.
+            "Det.limit_type": "max",
+        }
+    )

@@ -1,5 +1,6 @@
 """Plain text, Markdown and HTML files."""
 
+import codecs
 import re
 from collections import Counter
 
@@ -27,9 +28,11 @@ def decode(data: bytes) -> str:
 
     if len(data) > MAX_TEXT_BYTES:
         raise oversized(f"{MAX_TEXT_BYTES // MB} MB for a text format")
+    if not data.removeprefix(codecs.BOM_UTF8):
+        return ""
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    if text and (decoded.contains_replacement_characters or "\0" in text):
+    text = decoded.unicode_markup
+    if text is None or decoded.contains_replacement_characters or "\0" in text:
         raise UnreadableError("It is corrupt, or text in an unknown encoding. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

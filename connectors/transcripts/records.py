@@ -10,6 +10,7 @@ from connectors.archive import MB
 from policies.errors import UnreadableError
 
 MAX_TRANSCRIPT_BYTES = 512 * MB
+MAX_LINES = 2_000_000
 MAX_RECORD_BYTES = 64 * MB
 MAX_RECORD_VALUES = 3_000_000
 """Each value takes memory however short it is. Commas and brackets give a cheap upper bound."""
@@ -48,6 +49,8 @@ class Records:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD_BYTES + 1), b""), 1):
             size += len(line)
             check_size(size)
+            if number > MAX_LINES:
+                raise UnreadableError(f"It is oversized: the limit is {MAX_LINES:,} lines.")
             record = self._repaired(line, number)
             if not record:
                 continue
