@@ -242,10 +242,10 @@ def test_a_new_reader_version_reads_everything_again(link, monkeypatch):
 
 
 def test_a_decision_waits_for_review_and_is_withdrawn_when_its_task_turns_private(agency, link):
-    decision = "<p>We decided to host the Acme website on Hetzner instead of AWS.</p>"
+    decision = "We agreed with the client that all invoices go out on the first of the month."
     agency.add_comment(agency.task, agency.ada, decision)
     link.sync()
-    (note,) = [note for note in all_notes(link.brain) if "Hetzner" in note.body]
+    (note,) = [note for note in all_notes(link.brain) if "invoices" in note.body]
     assert (note.state, note.labels.intake) == ("pending", "external")
     assert (note.project, note.client) == ("Website", "Acme")
     agency.edit(agency.task, private=True)
