@@ -54,12 +54,23 @@ def lookups(corpus: Corpus) -> list[Question]:
     ]
 
 
+def first_weeks(corpus: Corpus) -> Iterator[Corpus]:
+    """Each channel by itself, as a new team's store would be."""
+    draw = random.Random(0)
+    for feed in corpus.feeds:
+        alone = Corpus(feed.connection.target, [feed], [])
+        refs = {message.ref for message in alone.messages()}
+        unanswerable = [question for question in corpus.questions if not question.answers]
+        asked = [question for question in corpus.questions if question.answers & refs]
+        yield replace(alone, questions=[*asked, *draw.sample(unanswerable, len(asked) // 2)])
+
+
 def cases(corpus: Corpus, home: Path) -> Iterator[Case]:
     brain = corpus.ingest(home)
     embedder = brain.search.embedder
     view = Index(brain.db, home / "index", embedder.model).catch_up()
     with brain.db.read() as tx:
-        for question in [*corpus.questions, *lookups(corpus)]:
+        for question in corpus.questions:
             query = parse(question.text, tx.now.date())
             scope = visibility.scope(tx, view.catalog, OPERATOR, query.filters)
             clues = gather(query, view.keywords, embedder, scope)
@@ -119,14 +130,18 @@ def main() -> None:
     slack = parser.parse_args().slack
     core = recall_corpora.core(slack)
     odd = replace(core, questions=core.questions[::2])
+    agency = recall_corpora.agency()
+    whole = [
+        replace(corpus, questions=[*corpus.questions, *lookups(corpus)])
+        for corpus in (odd, recall_corpora.other(slack), agency)
+    ]
     with tempfile.TemporaryDirectory() as folder:
-        all_cases = [
-            case
-            for corpus in (odd, recall_corpora.other(slack), recall_corpora.agency())
-            for case in cases(corpus, Path(folder, corpus.name))
-        ]
-    order = fit_order(all_cases)
-    confidence, threshold = fit_confidence(all_cases, order)
+        large, small = (
+            [case for corpus in corpora for case in cases(corpus, Path(folder, corpus.name))]
+            for corpora in (whole, first_weeks(agency))
+        )
+    order = fit_order(large)
+    confidence, threshold = fit_confidence(large + small, order)
     print(f"ORDER = {order}\nCONFIDENCE = {confidence}\nCONFIDENT_FROM = {threshold}")
 
 

@@ -12,7 +12,7 @@ from brain.redaction import redact
 from policies.access import Clearance
 from policies.errors import SaysoError
 from policies.hits import Answer, Hit, excerpt
-from policies.notes import State
+from policies.notes import Citation, State
 from policies.query import Query, check_length, parse
 
 if TYPE_CHECKING:
@@ -70,18 +70,24 @@ def _fetch(
 
 
 def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match, Hit]]:
-    """Put a note in the place of the evidence that it cites, and show each hit once."""
-    note_citing: dict[object, tuple[Match, Hit]] = {}
-    for match, hit in found:
-        for cited in hit.evidence:
-            note_citing.setdefault(cited.passage_id or cited.ref, (match, hit))
+    """Put a note in the place of the evidence that it stands for, and show each hit once."""
+    found_notes = [(match, hit) for match, hit in found if hit.note]
     shown = set()
     for match, hit in found:
-        if not hit.note and (citing := note_citing.get(match.key) or note_citing.get(hit.ref)):
-            match, hit = replace(citing[0], answers=match.answers), citing[1]
+        for note_match, note_hit in () if hit.note else found_notes:
+            if any(_stands_for(note_match, cited, match, hit) for cited in note_hit.evidence):
+                match = replace(note_match, answers=match.answers or note_match.answers)
+                hit = note_hit
+                break
         if hit.id not in shown:
             shown.add(hit.id)
             yield match, hit
+
+
+def _stands_for(note_match: Match, cited: Citation, match: Match, passage: Hit) -> bool:
+    """The answer may lie in a part of the passage that the note does not quote."""
+    same = cited.passage_id == match.key if cited.passage_id else cited.ref == passage.ref
+    return same and (note_match.answers or passage.text in cited.quote)
 
 
 def _explained(match: Match, hit: Hit) -> Hit:

@@ -78,17 +78,21 @@ class Catalog:
         self._folder = folder
         self.size = size
         self.dimensions = dimensions
+        for name, kind in self._kinds().items():
+            if size > 1 and (folder / name).stat().st_size < size * kind.itemsize:
+                raise ValueError("A column is cut short.")
         self._map()
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         return np.asarray(self._files[column])[: self.size]
 
+    def _kinds(self) -> dict[str, np.dtype[Any]]:
+        vector = {"vector": np.dtype(("i1", self.dimensions))} if self.dimensions else {}
+        return {name: _ROW[name] for name in _ROW.names or ()} | _DERIVED | vector
+
     def _map(self) -> None:
         self._capacity = (self.size // _GROWTH + 1) * _GROWTH
-        kinds = {name: _ROW[name] for name in _ROW.names or ()} | _DERIVED
-        if self.dimensions:
-            kinds["vector"] = np.dtype(("i1", self.dimensions))
-        self._files = {name: self._column(name, kind) for name, kind in kinds.items()}
+        self._files = {name: self._column(name, kind) for name, kind in self._kinds().items()}
 
     def _column(self, name: str, kind: np.dtype[Any]) -> np.memmap[Any, Any]:
         path = self._folder / name

@@ -13,7 +13,7 @@ from brain.database import Database, Transaction
 from brain.search import entries, threads
 from brain.search.catalog import Catalog
 from brain.search.keywords import Keywords
-from brain.tables import counters, runs, vectors
+from brain.tables import counters, passages, vectors
 from policies.text import digest
 
 _FORMAT = 2
@@ -44,16 +44,16 @@ class View:
 
 _LATEST = sa.select(
     sa.select(counters.c.value).where(counters.c.name == "epoch").scalar_subquery(),
-    sa.select(runs.c.started_at).order_by(runs.c.id).limit(1).scalar_subquery(),
+    sa.select(passages.c.key).order_by(passages.c.id).limit(1).scalar_subquery(),
     sa.select(counters.c.value).where(counters.c.name == "seq").scalar_subquery(),
     sa.select(sa.func.max(vectors.c.id)).scalar_subquery(),
 )
 
 
 def latest(tx: Transaction) -> Mark:
-    """An era ends with an erasure. The first run's time tells one database from another."""
-    epoch, born, seq, vector = tx.connection.execute(_LATEST).one()
-    return Mark(digest(str(_FORMAT), str(epoch), str(born)), seq, vector or 0)
+    """An era ends with an erasure. The first passage tells one database from another."""
+    epoch, first, seq, vector = tx.connection.execute(_LATEST).one()
+    return Mark(digest(str(_FORMAT), str(epoch), str(first)), seq, vector or 0)
 
 
 class Index:
@@ -127,7 +127,7 @@ def _open(folder: Path, target: Mark) -> View:
     try:
         saved = json.loads((folder / "state.json").read_bytes())
         mark = Mark(**saved["mark"])
-        if mark.seq <= target.seq:
+        if mark.seq <= target.seq and (folder / "keywords" / "meta.json").exists():
             catalog = Catalog(folder, saved["size"], saved["dimensions"])
             return View(mark, catalog, Keywords(folder / "keywords"))
     except (FileNotFoundError, ValueError):

@@ -27,14 +27,14 @@ ORDER = {
     "fits": 1.2,
 }
 CONFIDENCE = {
-    "meaning_nearby": 4.8,
-    "reply": 3.5,
-    "words": 3.8,
+    "meaning_nearby": 5.2,
+    "reply": 3.9,
+    "words": 3.6,
     "size": -0.5,
-    "unseen_words": -3.0,
-    "unseen_name": -2.6,
+    "unseen_words": -3.1,
+    "unseen_name": -3.1,
 }
-CONFIDENT_FROM = -1.8
+CONFIDENT_FROM = -2.0
 
 _MACHINE_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0

@@ -18,6 +18,7 @@ from brain.search.index import View
 from brain.search.visibility import Scope
 
 _SEEDS = 40
+_NOTE_SEEDS = 4
 _WANTS_QUESTION = re.compile(r"\bask", re.IGNORECASE)
 _WANTS = {
     Trait.LINK: re.compile(r"^where\b|\b(link|url)\b", re.IGNORECASE),
@@ -39,10 +40,7 @@ class Candidates:
 def candidates(view: View, clues: Clues, scope: Scope, limit: int) -> Candidates:
     """The best by keywords and by meaning, with their neighbours."""
     catalog = view.catalog
-    seeds = view.keywords.any_of(clues.terms, scope.wanted, max(limit, _SEEDS))
-    if clues.vector is not None:
-        seeds = np.union1d(seeds, catalog.nearest(clues.vector, scope.wanted, max(limit, _SEEDS)))
-    slots = _with_neighbours(catalog, seeds, scope)
+    slots = _with_neighbours(catalog, _seeds(view, clues, scope.wanted, max(limit, _SEEDS)), scope)
     previous = catalog.step("previous", slots, scope.visible)
     opener = catalog.step("opener", slots, scope.visible)
     earlier = np.where(opener, opener, catalog.step("previous", previous, scope.visible))
@@ -71,6 +69,24 @@ def candidates(view: View, clues: Clues, scope: Scope, limit: int) -> Candidates
         **_shape(catalog, clues.text, slots),
     }
     return Candidates(slots, holds, follows & ~holds, cosine[places[0]], signals)
+
+
+def _seeds(view: View, clues: Clues, wanted: Mask, limit: int) -> Slots:
+    """Notes, and people when machines abound, get a turn of their own so as not to be buried."""
+
+    def best_of(among: Mask, limit: int) -> Slots:
+        found = view.keywords.any_of(clues.terms, among, limit)
+        if clues.vector is None:
+            return found
+        return np.union1d(found, view.catalog.nearest(clues.vector, among, limit))
+
+    sort = view.catalog["sort"]
+    seeds = best_of(wanted, limit)
+    if np.count_nonzero(sort[seeds] == Sort.MACHINE) > len(seeds) // 3:
+        seeds = np.union1d(seeds, best_of(wanted & (sort != Sort.MACHINE), limit))
+    if (notes := wanted & (sort == Sort.CANON)).any():
+        seeds = np.union1d(seeds, best_of(notes, _NOTE_SEEDS))
+    return seeds
 
 
 def _with_neighbours(catalog: Catalog, seeds: Slots, scope: Scope) -> Slots:
@@ -123,7 +139,7 @@ def _odds(clues: Clues, scope: Scope) -> dict[str, float]:
     names = [typed for typed in unseen if typed != typed.lower() or typed[-1].isdigit()]
     return {
         "size": math.log(min(max(scope.size, 20), 20_000)),
-        "unseen_words": float(clues.weights @ clues.unseen),
+        "unseen_words": 1 - float(clues.weights @ ~clues.unseen),
         "unseen_name": any(not clues.text.startswith(f"{name} ") for name in names),
     }
 
