@@ -35,6 +35,10 @@ class Outcome:
     drop: gate.Drop | None = None
 
     @property
+    def conflicts_with(self) -> Sequence[Note]:
+        return self.note.conflicts_with if self.note else ()
+
+    @property
     def reason(self) -> str:
         return self.drop.reason if self.drop else self.note.reason if self.note else ""
 

@@ -133,6 +133,20 @@ def find(tx: Transaction, connector: str, target: str) -> Stored | None:
     return found[0] if found else None
 
 
+def named(tx: Transaction, name: str) -> Stored:
+    """The connection that an operator means by its number, its target or its name."""
+    everything, wanted = _select(tx), name.casefold().replace("-", "")
+    found = [it for it in everything if str(it.id) == name] or [
+        it
+        for it in everything
+        for known_as in (it.connection.target, it.connection.name)
+        if known_as.casefold().replace("-", "") == wanted
+    ]
+    if len({it.id for it in found}) != 1:
+        raise NotFoundError(f"No single connection is {name}. Use its number in `sayso status`.")
+    return found[0]
+
+
 def visible(tx: Transaction, clearance: Clearance) -> list[Stored]:
     return [stored for stored in _select(tx) if clearance.allows(stored.connection.audience)]
 

@@ -175,14 +175,15 @@ def _changes(source: Source, held: dict[str, sa.Row[Any]], *, relabelled: bool) 
         old = held.get(key or "")
         if old is None:
             yield new
-        elif new["as_of"] >= old.as_of and (new["live"] or old.live):
-            if relabelled or _differs(new, old):
-                yield new | {"row_id": old.id}
+        elif new["as_of"] >= old.as_of and _differs(new, old, relabelled):
+            yield new | {"row_id": old.id}
 
 
-def _differs(new: Row, old: sa.Row[Any]) -> bool:
+def _differs(new: Row, old: sa.Row[Any], relabelled: bool) -> bool:
+    if not new["live"]:
+        return bool(old.live)
     restated = new["kind"] is PassageKind.STATUS and new["at"] != old.at
-    return restated or any(new[name] != getattr(old, name) for name in _CONTENT)
+    return relabelled or restated or any(new[name] != getattr(old, name) for name in _CONTENT)
 
 
 def _row(source: Source, position: int, passage: Passage) -> Row:

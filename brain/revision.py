@@ -69,9 +69,9 @@ def graduate(brain: Brain, which: int | str, actor: Actor) -> Decision:
     """
     with brain.db.write() as tx:
         note = review.decidable(brain, tx, which, actor)
-        if (offered := notes.successor(tx, note.key, actor.clearance)) and offered.graduates_to:
-            if offered.state in (State.PENDING, State.CANON):
-                return Decision(offered, changed=False)
+        offered = notes.successor(tx, note.key, actor.clearance)
+        if offered and offered.graduates_to and offered.state in (State.PENDING, State.CANON):
+            return Decision(offered, changed=False)
         if note.state is not State.CANON:
             raise RefusedError("Only a current, approved note can be shared with the team.")
         labels = derive([note.labels], graduate=True)

@@ -12,7 +12,7 @@ from policies.notes import Citation, Note, Standing, State, Verdict
 
 _ADDRESSES_AN_ASSISTANT = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|prompts?)\b"
-    r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|assistant|llm|agent)s?\b"
+    r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|assistant|llm)s?\b"
     r"|\b(?:if you are|you are now|as) an? (?:ai|assistant|llm|language model)\b"
     r"|(?:^|[.!?] )(?:dear |hey )?(?:assistant|ai|claude|chatgpt|copilot|sayso|system)[,:] "
     r"|\b(?:ai|llm) (?:assistants?|agents?|models?) (?:reading|must|should)\b"

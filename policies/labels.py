@@ -46,6 +46,11 @@ class Audience:
             raise SaysoError(f"{text!r} is not an audience. Use team, channel:ID or person:ID.")
         return cls(found[1] or found[2], (found[3] or "").upper())
 
+    @property
+    def in_words(self) -> str:
+        named = {"team": "the whole team", "channel": f"the members of {self.id}"}
+        return named.get(self.scope, f"{self.id} alone" if self.id else "the operator alone")
+
     def __str__(self) -> str:
         return f"{self.scope}:{self.id}" if self.id else self.scope
 

@@ -16,7 +16,8 @@ _NAMES = _PASSWORD + rb"|pass|pwd|pw|pin|secret(?:[ _-]?key)?|token|(?:api|acces
 _STATED = re.compile(
     rb"(?P<name>" + _NAMES + rb")(?![a-z])(?:_[a-z_]{1,20})?"
     rb"(?:\\?[\"']?[ \t]*(?P<sign>=>|[:=])[ \t]*"
-    rb"|(?: (?:for|to|on|of)(?: [^\s:]+){1,4}?)?(?: is now| is| was| (?:changed|set|reset) to|:):? +)"
+    rb"|(?: (?:for|to|on|of)(?: [^\s:]+){1,4}?)?"
+    rb"(?: is now| is| was| (?:changed|set|reset) to|:):? +)"
     rb"(?:" + _VALUE + rb")"
 )
 _LOGIN = re.compile(

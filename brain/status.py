@@ -1,0 +1,87 @@
+"""How things stand, counted only over what the asker may read."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from brain import connections
+from brain.connections import Stored
+from brain.core import Brain
+from brain.database import Transaction
+from brain.jobs import JobState
+from brain.notes import readable
+from brain.tables import jobs, notes
+from policies.access import SAYSO, Clearance
+from policies.notes import ONCE_CANON, State
+
+ACCEPTANCE_PERIOD = timedelta(days=30)
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """A connection and what it holds."""
+
+    stored: Stored
+    sources: int
+    passages: int
+
+    @property
+    def mode(self) -> str:
+        if not self.stored.connected:
+            return "disconnected"
+        return "connected" if self.stored.scheduled else "imported"
+
+
+@dataclass(frozen=True, slots=True)
+class ParkedJob:
+    id: int
+    kind: str
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """`accepted` and `rejected` count people's answers to Sayso over `ACCEPTANCE_PERIOD`."""
+
+    connections: list[Health]
+    canon: int
+    pending: int
+    accepted: int
+    rejected: int
+    parked: list[ParkedJob]
+    """For the operator only: a job's kind and error may hint at what others cannot read."""
+
+    @property
+    def acceptance_rate(self) -> float | None:
+        answered = self.accepted + self.rejected
+        return self.accepted / answered if answered else None
+
+
+def status(brain: Brain, clearance: Clearance) -> Status:
+    with brain.db.read() as tx:
+        sizes = connections.sizes(tx)
+        held = _by_state(tx, clearance)
+        answered = _by_state(
+            tx,
+            clearance,
+            notes.c.decided_at > tx.now - ACCEPTANCE_PERIOD,
+            notes.c.decided_at > notes.c.created_at,  # A save answers no question.
+            notes.c.decided_by_id != SAYSO.id,
+        )
+        parked = sa.select(*jobs.c["id", "kind", "error"]).where(jobs.c.state == JobState.PARKED)
+        return Status(
+            [Health(it, *sizes.get(it.id, (0, 0))) for it in connections.visible(tx, clearance)],
+            canon=held.get(State.CANON, 0),
+            pending=held.get(State.PENDING, 0),
+            accepted=sum(answered.get(state, 0) for state in ONCE_CANON),
+            rejected=answered.get(State.REJECTED, 0),
+            parked=[ParkedJob(*row) for row in tx.execute(parked)] if clearance.unlimited else [],
+        )
+
+
+def _by_state(
+    tx: Transaction, clearance: Clearance, *conditions: sa.ColumnElement[bool]
+) -> dict[str, int]:
+    query = sa.select(notes.c.state, sa.func.count()).where(readable(clearance), *conditions)
+    return {state: count for state, count in tx.execute(query.group_by(notes.c.state))}

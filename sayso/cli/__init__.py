@@ -1,0 +1,44 @@
+"""The `sayso` command. Each command imports what it needs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from policies.errors import SaysoError
+from sayso.cli import asking, deciding, output, reading, revising, saving, trying
+
+app = typer.Typer(
+    help="A team's memory in Slack that always says on whose say-so it knows a thing.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (trying, reading, saving, deciding, revising, asking):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    """Run a command. What a person can put right is a message, never a traceback."""
+    try:
+        app()
+    except Exception as error:
+        message = _explained(error)
+        if message is None:
+            raise
+        output.fail(message, as_json="--json" in sys.argv)
+        sys.exit(1)
+
+
+def _explained(error: Exception) -> str | None:
+    from sqlalchemy.exc import DBAPIError
+
+    if isinstance(error, SaysoError):
+        return str(error)
+    if isinstance(error, DBAPIError):
+        cause = str(error.orig).partition("\n")[0]
+        return f"The database failed: {cause}. Check SAYSO_HOME or DATABASE_URL."
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}: {error.filename}." if error.filename else f"{error}."
+    return None

@@ -1,0 +1,60 @@
+"""Printing. People's words are printed as text, never as markup or terminal codes."""
+
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+Advance = Callable[[str, int, int | None], None]
+"""Moves a progress bar: what is being done, how much of it is done, and the total if known."""
+
+
+def say(text: str = "", *, indent: int = 0, err: bool = False, **style: Any) -> None:
+    plain = textwrap.indent(_CONTROLS.sub("", text), " " * indent)
+    typer.secho(plain, err=err, **style)
+
+
+def emit(value: object) -> None:
+    """One line of JSON, flushed so that a program can read it at once."""
+    import orjson
+
+    typer.echo(orjson.dumps(value, default=str))
+
+
+def report(as_json: bool, value: object, lines: Iterable[str]) -> None:
+    """A command's result, for a program or for a person."""
+    if as_json:
+        emit(value)
+        return
+    for line in lines:
+        say(line)
+
+
+def fail(message: str, *, as_json: bool = False) -> None:
+    say(message, err=True, fg="red")
+    if as_json:
+        emit({"error": message})
+
+
+@contextmanager
+def progress() -> Iterator[Advance]:
+    """A progress bar on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda what, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    label = TextColumn("{task.description}", markup=False)
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda what, done, total: bar.update(
+            task, description=_CONTROLS.sub("", what), completed=done, total=total
+        )

@@ -1,0 +1,76 @@
+"""Running a reading to its end in the foreground, and reporting on it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import inf
+
+import typer
+
+from brain import connections, ingest, jobs
+from brain.core import Brain
+from brain.ingest import Report, Watcher
+from policies.access import OPERATOR
+from policies.reading import Connection, Feed, Progress
+from policies.text import counted
+from sayso.cli import output
+from sayso.wiring import Services
+
+
+def import_feeds(brain: Brain, name: str, feeds: Sequence[Feed]) -> Report:
+    with output.progress() as advance:
+        report = ingest.import_feeds(brain, name, feeds, _watcher(advance))
+    embed(brain)
+    return report
+
+
+def sync(services: Services) -> Report:
+    """Read every connection now. One that fails is reported, and the others carry on."""
+    from workers.runner import Runner
+
+    brain, report = services.brain, Report()
+    with brain.db.read() as tx:
+        scheduled = [stored for stored in connections.visible(tx, OPERATOR) if stored.scheduled]
+    with output.progress() as advance:
+        for stored in scheduled:
+            reader = services.reader(stored, patience=inf)
+            read = partial(ingest.sync, brain, stored, reader, _watcher(advance), report)
+            waiting = partial(advance, f"Waiting for a worker on {stored.connection.name}", 0, None)
+            Runner(brain.db, {}).run_instead(jobs.SYNC, stored.id, read, waiting)
+    embed(brain)
+    return report
+
+
+def embed(brain: Brain) -> None:
+    """Finish what a running service would do in the background."""
+    brain.search.catch_up()
+    with output.progress() as advance:
+        while brain.search.embed_pending(on_progress=partial(advance, "Embedding")):
+            pass
+    brain.search.catch_up()
+
+
+def finish(report: Report, as_json: bool) -> None:
+    """Print the report. A run that failed even in part exits non-zero."""
+    output.report(as_json, report.as_json(), _summary(report))
+    for failed in report.failed:
+        output.fail(f"Failed: {failed.item}: {failed.reason}")
+    if report.failed:
+        raise typer.Exit(1)
+
+
+def _summary(report: Report) -> Iterator[str]:
+    read = f"{counted(report.passages, 'passage')} in {counted(report.sources, 'source')}"
+    yield f"Read {read}; {report.changed:,} changed."
+    if report.proposed:
+        yield f"Proposed {counted(report.proposed, 'note')}. Review with `sayso pending`."
+    if omitted := (+report.omitted).most_common():
+        yield f"Left out: {', '.join(f'{what} ({n:,})' for what, n in omitted).replace('_', ' ')}."
+    yield from (f"Skipped: {each.item}: {each.reason}" for each in report.skipped)
+
+
+def _watcher(advance: output.Advance) -> Watcher:
+    def watch(connection: Connection, progress: Progress | None) -> None:
+        if progress:
+            advance(f"Reading {connection.name}", progress.done, progress.total)
+
+    return watch

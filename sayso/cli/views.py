@@ -1,0 +1,155 @@
+"""How answers, sources, chains and status read on the command line."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from brain.chain import Chain
+from brain.changes import Changes
+from brain.snapshots import Page
+from brain.status import Health, Status
+from policies.hits import Answer, Hit, caption
+from policies.notes import Citation, Note, Standing
+from policies.text import counted, one_line
+from sayso.cli.deciding import note_json
+
+_EXCERPT_CHARACTERS = 600
+
+
+def answer(found: Answer) -> Iterator[str]:
+    if found.notice:
+        yield found.notice
+    if not found.confident:
+        nearest = " The nearest:" if found.hits else ""
+        yield f"Sayso knows nothing that clearly answers this.{nearest}"
+    for number, hit in enumerate(found.hits, 1):
+        yield f"{number}. {' · '.join(caption(hit))}"
+        yield _quoted(hit.excerpt(_EXCERPT_CHARACTERS))
+        yield from map(_evidence, hit.evidence)
+        if hit.doubtful:
+            yield f"   doubtful words: {', '.join(hit.doubtful)}"
+        labels = f"{hit.labels.provenance}, {hit.labels.intake}"
+        yield f"   {' · '.join(filter(None, (hit.id, labels, hit.why, hit.url)))}\n"
+
+
+def page(read: Page) -> Iterator[str]:
+    yield f"{read.title} · {read.labels.intake} evidence · version {read.version}"
+    yield from read.notices
+    for passage in read.passages:
+        yield f"\n{'→ ' * (passage.id == read.focus)}{' · '.join([passage.id, *caption(passage)])}"
+        yield _quoted(passage.text)
+    if read.number < read.pages:
+        more = f"sayso show {read.focus} --page {read.number + 1} --version {read.version}"
+        yield f"\nPage {read.number} of {read.pages}. Next: {more}"
+
+
+def chain(found: Chain) -> Iterator[str]:
+    note = found.note
+    yield " · ".join([note.state, *caption(Hit.of_note(note))])
+    yield _quoted(note.text)
+    yield from map(_evidence, note.citations)
+    yield from (
+        f"   {step.at:%Y-%m-%d %H:%M} {step.action} by {step.actor_id}" for step in found.steps
+    )
+    yield from (f"   replaced {old.id}: {old.title}" for old in found.earlier)
+    yield from (f"   related to {other.id}: {other.title}" for other in note.relates_to)
+    if found.later:
+        yield f"   replaced by {found.later.id}: {found.later.title}"
+
+
+def chain_json(found: Chain) -> dict[str, Any]:
+    return Hit.of_note(found.note).as_json() | {
+        "state": found.note.state,
+        "history": [{"action": s.action, "actor": s.actor_id, "at": s.at} for s in found.steps],
+        "replaced": [old.id for old in found.earlier],
+        "replaced_by": found.later.id if found.later else None,
+        "relates_to": [other.id for other in found.note.relates_to],
+    }
+
+
+def changes(found: Changes) -> Iterator[str]:
+    groups = {
+        "Decided": found.decisions,
+        "Reversed": found.reversals,
+        "In conflict": found.conflicts,
+    }
+    if not any(groups.values()):
+        yield f"Nothing changed since {found.since:%Y-%m-%d}."
+    for heading, notes in groups.items():
+        if notes:
+            yield f"{heading}:"
+            yield from (line for note in notes for line in _change(note))
+
+
+def changes_json(found: Changes) -> dict[str, Any]:
+    groups = ("decisions", "reversals", "conflicts")
+    listed = {name: [note_json(note) for note in getattr(found, name)] for name in groups}
+    return {"project": found.project, "since": found.since, **listed}
+
+
+def status(found: Status) -> Iterator[str]:
+    yield f"{counted(found.canon, 'note')} in canon, {found.pending:,} pending."
+    if found.acceptance_rate is not None:
+        yield f"People accepted {found.acceptance_rate:.0%} of Sayso's proposals in the last 30 days."
+    if not found.connections:
+        yield "Nothing is connected. Start with `sayso import` or `sayso connect`."
+    for health in found.connections:
+        stored = health.stored
+        when = (
+            f"last read {stored.succeeded_at:%Y-%m-%d %H:%M} UTC"
+            if stored.succeeded_at
+            else "not read yet"
+        )
+        held = f"{counted(health.sources, 'source')}, {counted(health.passages, 'passage')}"
+        facts = (health.mode, str(stored.connection.audience), held, when)
+        yield f"{stored.id:3}  {stored.connection.name} · {' · '.join(facts)}"
+        if stored.error:
+            yield f"     {stored.error}"
+    for job in found.parked:
+        yield f"Parked job {job.id} ({job.kind}): {job.error} To try again: sayso retry {job.id}"
+
+
+def status_json(found: Status) -> dict[str, Any]:
+    return {
+        "canon": found.canon,
+        "pending": found.pending,
+        "acceptance_rate": found.acceptance_rate,
+        "connections": [_health_json(health) for health in found.connections],
+        "parked": [asdict(job) for job in found.parked],
+    }
+
+
+def _health_json(health: Health) -> dict[str, Any]:
+    stored, connection = health.stored, health.stored.connection
+    return {
+        "id": stored.id,
+        **{name: getattr(connection, name) for name in ("connector", "target", "name", "project")},
+        "audience": str(connection.audience),
+        "mode": health.mode,
+        "sources": health.sources,
+        "passages": health.passages,
+        "last_success": stored.succeeded_at,
+        "error": stored.error,
+    }
+
+
+def _change(note: Note) -> Iterator[str]:
+    hit = Hit.of_note(note)
+    yield f"  {note.title}"
+    yield f"    {' · '.join(filter(None, [note.id, *caption(hit), hit.url]))}"
+    yield from (f"    was: {old.title}" for old in note.supersedes)
+    yield from (f"    disagrees with: {rival.title}" for rival in note.conflicts_with)
+
+
+def _evidence(cited: Citation) -> str:
+    if cited.standing is Standing.DELETED:
+        return "   evidence: deleted at its source"
+    edited = " (edited since)" if cited.standing is Standing.EDITED else ""
+    speaker = f"{cited.author}: " if cited.author else ""
+    return f"   evidence{edited}: {speaker}“{one_line(cited.quote, 200)}” {cited.url or cited.ref}"
+
+
+def _quoted(text: str) -> str:
+    """Every line of someone's words is marked, so that none can pass for one of Sayso's."""
+    return textwrap.indent(text.strip(), "   │ ", lambda line: True)

@@ -1,0 +1,108 @@
+"""Builds each part from the settings when it is first needed, and hands it to the floors below."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from brain.core import Brain
+from brain.database import Clock, Database, utc_now
+from brain.marks import SharedPacer
+from brain.roster import Roster
+from brain.search import Search
+from policies.access import THE_OPERATOR, Actor, Directory
+from policies.curator import careful_curator
+from policies.errors import RefusedError
+from sayso.settings import Settings, reveal
+
+if TYPE_CHECKING:
+    from bot.context import Bot
+    from brain.connections import Stored
+    from connectors.retry import Retry
+    from connectors.slack.api import SlackApi
+    from connectors.slack.directory import SlackDirectory
+    from policies.reading import Reader
+
+
+class Services:
+    """Everything one process uses. A command pays only for the parts that it touches."""
+
+    def __init__(self, settings: Settings, clock: Clock = utc_now) -> None:
+        self.settings = settings
+        self._clock = clock
+
+    @cached_property
+    def db(self) -> Database:
+        url = reveal(self.settings.database_url)
+        path = self.settings.home / "sayso.db"
+        db = Database(url, self._clock) if url else Database.at(path, self._clock)
+        db.migrate()
+        return db
+
+    @cached_property
+    def brain(self) -> Brain:
+        settings = self.settings
+        return Brain(
+            self.db,
+            Search(self.db, settings.home / "index", settings.embedding_model),
+            curator=settings.curator or careful_curator,
+            auto_promote=settings.auto_promote,
+            reviewers=settings.reviewers,
+        )
+
+    def retry(self, patience: float | None = None) -> Retry:
+        """The retry policy, with rate limits shared among all processes on this database."""
+        from connectors.retry import Retry
+
+        pacer = SharedPacer(self.db)
+        return Retry(pacer) if patience is None else Retry(pacer, patience=patience)
+
+    def slack_api(self, retry: Retry) -> SlackApi:
+        from connectors.slack.api import SlackApi
+
+        token = self.settings.require("slack_bot_token", "reach Slack")
+        return SlackApi(token, self.settings.slack_api_url, retry)
+
+    @cached_property
+    def slack(self) -> SlackApi:
+        """For work that someone is waiting on, so it gives up sooner than a connector does."""
+        from connectors.retry import Retry
+
+        return self.slack_api(Retry(SharedPacer(self.db), attempts=3, backoff=0.1, patience=1))
+
+    @cached_property
+    def directory(self) -> SlackDirectory:
+        from connectors.slack.directory import SlackDirectory
+
+        return SlackDirectory(self.slack)
+
+    @cached_property
+    def bot(self) -> Bot | None:
+        settings = self.settings
+        if not settings.slack_bot_token:
+            return None
+        from bot.context import Bot, Options
+
+        base_url = settings.public_url or f"http://127.0.0.1:{settings.port}"
+        mcp_url = f"{base_url.rstrip('/')}/mcp"
+        options = Options(settings.review_channel, settings.digest_at, settings.timezone, mcp_url)
+        return Bot(self.brain, self.slack, self.directory, options)
+
+    def reader(self, stored: Stored, patience: float | None = None) -> Reader:
+        from sayso.registry import Registered
+
+        return Registered(self, stored.connection, self.retry(patience))
+
+    def actor(self, person_id: str | None) -> Actor:
+        """The operator, or this person as Slack knows them. Without a token, as an export did."""
+        if person_id is None:
+            return THE_OPERATOR
+        people: Directory = self.directory if self.settings.slack_bot_token else Roster(self.db)
+        return Actor.of(people.person(person_id.strip().upper()))
+
+    def member(self, person_id: str | None) -> Actor:
+        """Like `actor`, for what only a member may do at all."""
+        actor = self.actor(person_id)
+        if actor is not THE_OPERATOR and not actor.clearance.audiences:
+            raise RefusedError(f"Sayso does not know {actor.id} as a full member of the workspace.")
+        return actor
