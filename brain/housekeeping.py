@@ -1,4 +1,4 @@
-"""Looking after the job table: what recurs, what is parked, and what can go."""
+"""Looking after the job table: what recurs, what is stalled or parked, and what can go."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -6,13 +6,16 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from brain import marks
 from brain.database import Database, Transaction
-from brain.jobs import SYNC, JobKind, JobState, enqueue
+from brain.jobs import SYNC, JobKind, JobState, Lane, enqueue
 from brain.tables import connections, jobs
 
 KEPT_FOR = timedelta(days=7)
 """A finished row is what recognises a redelivered event, and Slack redelivers for a day."""
+STALLED_AFTER = timedelta(minutes=1)
 _PRUNED_AT_ONCE = 5_000
+_PULSE = "pulse"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,26 @@ def recur(db: Database, periods: Mapping[JobKind, timedelta]) -> None:
     with db.write() as tx:
         for kind, key in _lapsed(tx, periods):
             enqueue(tx, kind, key)
+
+
+def record_pulse(db: Database) -> None:
+    """Note that a tick went all the way from the beat, through the broker, to a worker."""
+    with db.write() as tx:
+        marks.put(tx, _PULSE, True, STALLED_AFTER)
+
+
+def stall(tx: Transaction) -> str | None:
+    """Why jobs are not being done, or None if they are."""
+    if not marks.get(tx, _PULSE):
+        return "No worker has had a tick from the beat in the last minute."
+    late = sa.select(jobs.c.id).where(
+        jobs.c.state == JobState.DUE,
+        jobs.c.lane == Lane.LIVE,
+        jobs.c.due_at < tx.now - STALLED_AFTER,
+    )
+    if tx.execute(late.limit(1)).first():
+        return "Live work has waited for over a minute."
+    return None
 
 
 def parked(tx: Transaction) -> list[Parked]:

@@ -113,6 +113,13 @@ def overdue(db: Database, kinds: Collection[str], limit: int = 200) -> list[int]
         return list(tx.execute(query).scalars())
 
 
+def due_kind(db: Database, job_id: int) -> str | None:
+    """The kind of a job that could be claimed now. Unlike a claim, it waits for no writer."""
+    with db.read() as tx:
+        query = sa.select(jobs.c.kind).where(jobs.c.id == job_id, _OPEN, jobs.c.due_at <= tx.now)
+        return tx.execute(query).scalar()
+
+
 def claim(db: Database, job_id: int, kinds: Collection[str]) -> Job | None:
     """Lease a job, unless it is done, not yet due, someone else's, or not of these kinds."""
     with db.write() as tx:
@@ -135,9 +142,8 @@ def renew(db: Database, held: Collection[Job]) -> bool:
     """Extend leases, and say whether all were still ours."""
     with db.write() as tx:
         ours = sa.and_(_OPEN, jobs.c.lease.in_([job.lease for job in held]))
-        return tx.execute(jobs.update().where(ours).values(due_at=tx.now + LEASE)).rowcount == len(
-            held
-        )
+        renewal = jobs.update().where(ours).values(due_at=tx.now + LEASE)
+        return tx.execute(renewal).rowcount == len(held)
 
 
 def finish(db: Database, job: Job) -> None:

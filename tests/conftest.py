@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from brain.core import Brain
 from brain.database import Database
 from brain.search import Search
+from tests import servers
 from tests.support import Clock
 
 settings.register_profile(
@@ -22,6 +24,46 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--shared-data", type=Path, help="folder of real exports and recordings")
+    parser.addoption(
+        "--require-servers", action="store_true", help="fail, not skip, without PostgreSQL or Redis"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_only: a test of the SQLite file itself")
+
+
+def pytest_generate_tests(metafunc):
+    """The tests of the store, recall and jobs run on both databases."""
+    test = metafunc.definition
+    wanted = test.path.parent.name == "workers" or test.path.name == "test_jobs.py"
+    if wanted and "dialect" in metafunc.fixturenames and not test.get_closest_marker("sqlite_only"):
+        metafunc.parametrize("dialect", ["sqlite", "postgres"])
+
+
+@pytest.fixture
+def dialect():
+    return "sqlite"
+
+
+def _server(request, kind):
+    try:
+        return kind()
+    except servers.MissingServerError as error:
+        give_up = pytest.fail if request.config.getoption("--require-servers") else pytest.skip
+        give_up(str(error))
+
+
+@pytest.fixture(scope="session")
+def postgres(request):
+    with _server(request, servers.Postgres) as server:
+        yield server
+
+
+@pytest.fixture
+def redis_server(request):
+    with _server(request, servers.Redis) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
@@ -46,20 +88,49 @@ def empty_database(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def empty_postgres(postgres):
+    name = postgres.create()
+    db = Database(postgres.url(name))
+    db.migrate()
+    db.close()
+    return name
+
+
 @pytest.fixture
-def make_brain(tmp_path_factory, empty_database, clock):
+def open_database(request, dialect, empty_database, clock):
+    """Opens an empty database, which for SQLite is a file in the given home."""
+    with ExitStack() as opened:
+
+        def open_(home):
+            if dialect == "sqlite":
+                db = Database.at(Path(shutil.copy(empty_database, home)), clock)
+            else:
+                server = request.getfixturevalue("postgres")
+                name = server.create(request.getfixturevalue("empty_postgres"))
+                opened.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
+                db = Database(server.url(name), clock)
+            opened.callback(db.close)
+            return db
+
+        yield open_
+
+
+@pytest.fixture
+def make_brain(tmp_path_factory, open_database):
     """Makes empty brains, each with a home of its own. `model="none"` leaves vectors out."""
-    opened = []
 
     def make(model=None, **options):
         home = tmp_path_factory.mktemp("home")
-        shutil.copy(empty_database, home / "sayso.db")
-        opened.append(db := Database.at(home / "sayso.db", clock))
+        db = open_database(home)
         return Brain(db, Search(db, home / "index", *filter(None, [model])), **options)
 
-    yield make
-    for db in opened:
-        db.close()
+    return make
+
+
+@pytest.fixture
+def db(tmp_path_factory, open_database):
+    return open_database(tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture

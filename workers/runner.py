@@ -35,6 +35,11 @@ def check_in() -> None:
         raise RecalledError
 
 
+def safe_message(error: BaseException) -> str:
+    """An error's message if it is about a service. Any other might quote a person or a token."""
+    return str(error) if isinstance(error, AccessError | UnavailableError) else ""
+
+
 class Runner:
     """Runs the kinds of job that it has handlers for. Threads may share it."""
 
@@ -50,7 +55,7 @@ class Runner:
         job = None if self._stopping else jobs.claim(self.db, job_id, self._handlers)
         if job is None:
             return False
-        with bound_contextvars(job=job.id, kind=job.kind, attempt=job.attempts):
+        with bound_contextvars(**_labels(job)):
             if job.attempts > jobs.MAX_ATTEMPTS:
                 _log.error("Parked a job whose worker kept dying.")
                 jobs.fail(self.db, job, "Its worker died each time. It may be short of memory.")
@@ -148,16 +153,22 @@ class Runner:
                 _log.warning("Could not renew the lease of job %d.", job.id, exc_info=True)
 
 
+def _labels(job: Job) -> dict[str, object]:
+    """What each log line of a job carries. Other kinds' keys are not known to be bare ids."""
+    labels = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
+    subject = {jobs.SYNC.name: "connection", jobs.ANNOUNCE_RUN.name: "run"}.get(job.kind)
+    return labels | {subject: job.key} if subject else labels
+
+
 def _wait(error: BaseException) -> float | None:
     """How long to postpone a job that ended with this, or None if it is a failure."""
     if isinstance(error, RecalledError | KeyboardInterrupt):
         return 0
-    return error.retry_after or None if isinstance(error, UnavailableError) else None
+    return (error.retry_after or None) if isinstance(error, UnavailableError) else None
 
 
 def _describe(error: BaseException) -> str:
-    """What went wrong. Most errors may quote a person, so they give only their kind and place."""
-    if isinstance(error, AccessError | UnavailableError):
-        return str(error)
+    if message := safe_message(error):
+        return message
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
-from structlog.contextvars import bound_contextvars
-
 from brain import connections, forgetting, housekeeping, ingest, jobs
 from brain.connections import Stored
 from brain.core import Brain
@@ -47,8 +45,7 @@ def _sync(brain: Brain, reader: Callable[[Stored], Reader], job: Job) -> None:
         with brain.db.write() as tx:
             connections.record_failure(tx, int(job.key), str(error), permanent=True)
         return
-    with bound_contextvars(connection=stored.id):
-        report = ingest.sync(brain, stored, reading, lambda *_: check_in())
+    report = ingest.sync(brain, stored, reading, lambda *_: check_in())
     if report.retry_after:
         raise UnavailableError("The service asked Sayso to wait.", report.retry_after)
 
