@@ -1,21 +1,32 @@
-"""How a new note relates to an old one."""
+"""How a new note relates to an old one: first the same subject, then what differs.
 
-import re
+Closeness in meaning cannot tell a repeat from a changed value, so this reads the words.
+"""
+
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
+
+from policies.conflict import conflict
+from policies.restatement import restates
+from policies.statement import read
+
+_STATEMENT = 600
+"""Longer texts are compared only around where they part, and are never restatements."""
+_LEAD = 80
 
 
 class Relation(StrEnum):
     SAME = "same"
     RESTATED = "restated"
+    """Other words for the same statement, with nothing added, lost or changed."""
     CONFLICT = "conflict"
     DISTINCT = "distinct"
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """A relation and, for a conflict, what differs."""
+    """A relation and, for a conflict, what differs, such as "10am became 9:30am"."""
 
     relation: Relation
     difference: str = ""
@@ -26,16 +37,24 @@ def canonical(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split()).rstrip(" .!,;。！")
 
 
-def compare(old: str, new: str, similarity: float | None = None) -> Comparison:
-    """Check for the same subject, then for what differs."""
-    old, new = canonical(old), canonical(new)
-    if old == new:
+def compare(old: str, new: str) -> Comparison:
+    """When in doubt, two notes are distinct, so that neither is lost."""
+    if canonical(old) == canonical(new):
         return Comparison(Relation.SAME)
-    was, now = old.split(), new.split()
-    if len(was) == len(now):
-        changes = [(a, b) for a, b in zip(was, now, strict=True) if a != b]
-        if len(changes) == 1 and changes[0][0] != was[0]:
-            return Comparison(Relation.CONFLICT, "{} became {}".format(*changes[0]))
-    if re.sub(r"\b(?:do not|not|never) ", "", old) == re.sub(r"\b(?:do not|not|never) ", "", new):
-        return Comparison(Relation.CONFLICT, "one says the opposite")
+    whole = max(len(old), len(new)) <= _STATEMENT
+    was, now = map(read, (old, new) if whole else _parting(old, new))
+    if whole and restates(was, now):
+        return Comparison(Relation.RESTATED)
+    if difference := conflict(was, now):
+        return Comparison(Relation.CONFLICT, difference)
     return Comparison(Relation.DISTINCT)
+
+
+def _parting(old: str, new: str) -> tuple[str, str]:
+    """Both texts from a little before their first difference."""
+    start = 0
+    while start < len(old) and old[start : start + _LEAD] == new[start : start + _LEAD]:
+        start += _LEAD
+    start = old.rfind(" ", 0, max(start - _LEAD, 0)) + 1
+    was, now = (text[start : start + 4 * _LEAD].split(" ") for text in (old, new))
+    return " ".join(was[:-1] or was), " ".join(now[:-1] or now)

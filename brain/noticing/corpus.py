@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from brain.noticing.detector import CONTEXT
-from brain.noticing.features import Remark
+from brain.noticing.features import CONTEXT, Remark
 from policies.evidence import Form
 
 EXAMPLES = Path(__file__).with_name("examples")

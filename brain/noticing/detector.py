@@ -5,21 +5,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
-from brain.noticing.features import Remark
-from brain.noticing.model import Embedder, shipped
+from brain.noticing.features import CONTEXT, Remark
+from brain.search.embedder import Embedder
 from policies.evidence import Form, Passage, PassageKind, Speaker
 from policies.notes import Kind
+from policies.secrets import MASK
 from policies.text import sentences
 from policies.wording import body_of, context_needed, end_date, kind_of, title_of
 
-MASK = "[redacted]"
-STRONG = 0.6
-WEAK = 0.4
+if TYPE_CHECKING:
+    from brain.noticing.model import Model
+
+STRONG = 0.5
+"""Training sets the score's scale so that nine in ten above this were right, on unseen teams."""
+WEAK = 0.25
 BEST_OF_DOCUMENT = 5
-CONTEXT = 3
-"""How many remarks on each side are read with one."""
 
 _BATCH = 512
 _LONGEST = 1_500
@@ -97,8 +101,15 @@ class Detector:
             for spot in _spots(number, form, passages)
         )
         while batch := list(islice(spots, _BATCH)):
-            scores = shipped().scores([spot.remark for spot in batch], self._embedder).tolist()
+            scores = _model().scores([spot.remark for spot in batch], self._embedder)
             yield from (pair for pair in zip(batch, scores, strict=True) if pair[1] >= WEAK)
+
+
+@cache
+def _model() -> "Model":
+    from brain.noticing.model import WEIGHTS, Model  # It brings numpy, which is slow to import.
+
+    return Model.load(WEIGHTS)
 
 
 def _lines(passages: Sequence[Passage]) -> Iterator[_Line]:

@@ -2,36 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brain.noticing.features import Remark, features
+from brain.search.embedder import Embedder
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-
-Floats = NDArray[np.float64]
-
-
-class Embedder(Protocol):
-    """What the classifier needs of the search index's embedder."""
-
-    @property
-    def model(self) -> str | None: ...
-
-    def embed(self, texts: Sequence[str]) -> NDArray[Any] | None: ...
-
-
-def meanings(embedder: Embedder, remarks: Sequence[Remark]) -> Floats | None:
-    """A unit vector for each remark, or None when there is no model."""
-    vectors = embedder.embed([remark.text for remark in remarks])
-    if vectors is None:
-        return None
-    floats = np.asarray(vectors, dtype=np.float64)
-    return floats / np.linalg.norm(floats, axis=1, keepdims=True).clip(min=1e-9)
+BIAS = "always present"
+HOPELESS = -3.0
+"""The sieve's log-odds below which a remark is not worth embedding."""
 
 
 @dataclass(frozen=True)
@@ -41,50 +24,44 @@ class Model:
     embedding_model: str
     sieve: Mapping[str, float]
     judge: Mapping[str, float]
-    direction: Floats
+    direction: NDArray[np.float32]
     """The judge's weights on the embedding."""
 
-    def scores(self, remarks: Sequence[Remark], embedder: Embedder) -> Floats:
-        """From 0 to 1 for each remark. Only those that pass the sieve are embedded."""
+    def scores(self, remarks: Sequence[Remark], embedder: Embedder) -> list[float]:
+        """From 0 to 1. Without the embedding model it was trained on, the sieve's score stands."""
         found = [features(remark) for remark in remarks]
         logits = np.array([_dot(self.sieve, each) for each in found])
-        hopeful = np.flatnonzero(logits > -2)
+        hopeful = np.flatnonzero(logits > HOPELESS)
         if hopeful.size and embedder.model == self.embedding_model:
-            vectors = meanings(embedder, [remarks[i] for i in hopeful])
+            vectors = embedder.embed([remarks[at].text for at in hopeful])
             if vectors is not None:
                 logits[hopeful] = vectors @ self.direction
-                logits[hopeful] += [_dot(self.judge, found[i]) for i in hopeful]
-        return 1 / (1 + np.exp(-logits))
+                logits[hopeful] += [_dot(self.judge, found[at]) for at in hopeful]
+        return [float(score) for score in 1 / (1 + np.exp(-logits))]
 
     def save(self, path: Path) -> None:
         """Write plain arrays, which load without unpickling."""
         np.savez_compressed(
             path,
             embedding_model=self.embedding_model,
-            names=list(self.sieve),
-            sieve=np.float16(list(self.sieve.values())),
-            judge=np.float16([self.judge[name] for name in self.sieve]),
-            direction=np.float16(self.direction),
+            names=np.char.encode(list(self.sieve), "utf-8"),
+            sieve=np.array(list(self.sieve.values()), np.float16),
+            judge=np.array([self.judge[name] for name in self.sieve], np.float16),
+            direction=self.direction,
         )
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read what `save` wrote."""
         with np.load(path) as arrays:
-            names = arrays["names"].tolist()
+            names = [name.decode() for name in arrays["names"].tolist()]
             return cls(
                 str(arrays["embedding_model"]),
                 dict(zip(names, arrays["sieve"].tolist(), strict=True)),
                 dict(zip(names, arrays["judge"].tolist(), strict=True)),
-                arrays["direction"].astype(np.float64),
+                arrays["direction"],
             )
 
 
-@cache
-def shipped() -> Model:
-    """The model that comes with Sayso."""
-    return Model.load(WEIGHTS)
-
-
 def _dot(weights: Mapping[str, float], found: Mapping[str, float]) -> float:
-    return weights[""] + sum(weights.get(name, 0) * value for name, value in found.items())
+    return weights[BIAS] + sum(weights.get(name, 0) * value for name, value in found.items())

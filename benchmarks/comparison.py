@@ -1,0 +1,31 @@
+"""How note pairs are judged: `python benchmarks/comparison.py [PAIRS.jsonl]`.
+
+Each line holds `old`, `new` and a `label`: changed, compatible or restated.
+"""
+
+import json
+import sys
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from policies.comparison import Relation, compare
+
+HELD_OUT = Path(__file__).parent / "data" / "note-pairs.jsonl"
+
+
+def main(path: Path) -> None:
+    pairs = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    outcomes: defaultdict[str, Counter[Relation]] = defaultdict(Counter)
+    started = time.process_time()
+    for pair in pairs:
+        outcomes[pair["label"]][compare(pair["old"], pair["new"]).relation] += 1
+    elapsed = time.process_time() - started
+    print(f"{'':12}", *(f"{relation:>9}" for relation in Relation))
+    for label, counts in sorted(outcomes.items()):
+        print(f"{label:12}", *(f"{counts[relation]:9}" for relation in Relation))
+    print(f"{elapsed / len(pairs) * 1000:.2f} ms of CPU for a pair")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else HELD_OUT)

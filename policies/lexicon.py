@@ -1,0 +1,135 @@
+"""The English that comparing two notes relies on."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _groups(text: str) -> list[list[str]]:
+    return [group.split() for group in text.split(",")]
+
+
+PREPOSITIONS = _words("of in on at for to by with as from into")
+COPULAS = _words("is are be been being am get gets got")
+GLUE = (
+    PREPOSITIONS
+    | COPULAS
+    | _words(
+        """a an the do does has have we our it its that there and per every each now will please
+        just fyi reminder btw currently go goes going"""
+    )
+)
+"""Words that a restatement may add or leave out."""
+
+NEGATIONS = _words("not no never none nobody nothing neither nor non dont doesnt")
+
+PHRASES = {
+    "no longer": "not",
+    "no more than": "maximum",
+    "no more": "not",
+    "any more": "",
+    "anymore": "",
+    "from now on": "",
+    "going forward": "",
+    "as a reminder": "",
+    "heads up": "",
+    "at least": "minimum",
+    "at most": "maximum",
+    "has to": "must",
+    "have to": "must",
+    "needs to": "must",
+    "need to": "must",
+    "responsible for": "owns",
+    "in charge of": "owns",
+    "looks after": "owns",
+    "takes place": "is",
+    "signs off": "approves",
+    "signed off": "approved",
+    "time out": "timeout",
+    "sign-off": "approval",
+    "in person": "onsite",
+    "on-site": "onsite",
+    "per cent": "%",
+    "once a": "every",
+    "every other": "every 2",
+    "fortnightly": "every 2 weeks",
+    "a fortnight": "2 weeks",
+    "half an hour": "30 minutes",
+}
+
+_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+NUMBERS = {
+    **{word: str(n) for n, word in enumerate(_ONES.split())},
+    **{word: str(n * 10) for n, word in enumerate(_TENS.split(), 3)},
+    **{word: str(n) for n, word in enumerate(("first", "second", "third", "fourth"), 1)},
+    "twice": "2",
+}
+
+MEASURES = {
+    "time": _groups(
+        """seconds secs, ms milliseconds, minute minutes mins, hour hours hourly hrs hr,
+        day days daily, night nights nightly, week weeks weekly, month months monthly,
+        quarter quarters quarterly, year years yearly annual annually"""
+    ),
+    "money": _groups("$ dollar dollars, € euro euros eur, £ gbp, usd"),
+    "share": _groups("% percent"),
+    "data": _groups("kb, mb, gb, tb"),
+    "length": _groups("mm, cm, km, miles"),
+}
+UNITS = {word: unit[0] for units in MEASURES.values() for unit in units for word in unit}
+
+SYNONYMS = _groups(
+    """need require, keep kept retain, send sent, pay paid, hold held, write written, use used uses using,
+    start begin, allow permit, own owner, approve approval, maximum max, minimum min, buy bought,
+    production prod, repository repo, database db, run ran, choose chose chosen, make made,
+    build built, take took taken, give gave given, freeze frozen, deploy deployment, lead led"""
+)
+
+OPPOSITES = _groups(
+    """before after, include exclude, inclusive exclusive, enable disable, allow forbid,
+    allow ban, allow prohibit, allow block, require optional, mandatory optional, must optional,
+    compulsory optional, public private, minimum maximum, above below,
+    over under, more less, more fewer, accept reject, approve reject, accept decline,
+    remote onsite, remotely onsite, manual automatic, manually automatically, free paid,
+    increase decrease, true false, always sometimes, open closed, internal external,
+    morning afternoon, light dark, left right, first last, can must, may must"""
+)
+
+ENDINGS = _words("stop drop cancel ban forbid forbidden prohibit discontinue retire scrap without")
+"""Words that deny what follows, as "not" does."""
+
+FILLER = _words(
+    """move change switch push raise lower increase decrease reduce cut extend shorten bump update
+    instead replace reschedule postpone delay up down back new actually agree decide take over
+    become effective longer revise run last long happen hold set keep use choose pick must should
+    can may need all any always only still also this was were after out us they their them i my you
+    so but until within than about around again today next current go went give make stay remain
+    cost price charge date time schedule due total fix cap limit allow default standard usual more
+    period length amount ok team everyone anyone ever"""
+)
+"""Words that announce or carry a value and say little of what it is the value of."""
+
+SOLE_ROLES = _words(
+    """own lead manage manager run handle maintain maintainer approve approver contact head chair
+    director host provider supplier vendor default primary main cover officer editor assign"""
+)
+"""Roles with one holder at a time, so that a second name contests the first."""
+
+MANY = _words(
+    """support speak offer accept allow include like know attend integrate sell available need
+    can allergic must"""
+)
+"""Words that hold of many things at once, so that a second one contests nothing."""
+
+CHOOSING = _words("prefer want like run host write build store")
+"""Verbs whose object is one pick among alternatives."""
+
+VERBS = _words(
+    """is are was were will must should can may has have does do go goes get gets use uses need
+    needs require requires prefer prefers want wants costs runs starts ends lasts takes pays ships
+    happens stays opens closes expires renews reports works lives meets owns leads manages handles
+    approves maintains moved moves likes we i"""
+)
+"""Words that show where a statement's subject has ended."""

@@ -1,0 +1,101 @@
+"""The rough grammar of a statement: its content, and where each piece of it stands."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from policies import lexicon
+from policies.terms import Sort, Term, terms
+
+_MEASURE_OF = {unit[0]: measure for measure, units in lexicon.MEASURES.items() for unit in units}
+_PAST = re.compile(r"[^e]ed$")
+_PARTICIPLES = ("ed", "kept", "sent", "paid", "held", "written", "built", "made", "run", "en")
+
+
+@dataclass(frozen=True, slots=True)
+class Part(Term):
+    """A term that carries content, in its place."""
+
+    at: int
+    preposition: str
+    """The one that governs it, as "for" does in "for the iOS app"."""
+    in_subject: bool
+    joined: bool
+    """Whether it directly follows the part before, as "party" does in "launch party"."""
+    measure: str
+    """What a number or unit measures, such as money or time, where the words say."""
+
+    @property
+    def capital(self) -> bool:
+        """Whether it may be a name. At the start of a sentence there is no telling."""
+        return self.sort is Sort.NAME or (self.sort is Sort.WORD and self.text[0].isupper())
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A note's words, read for comparison."""
+
+    parts: tuple[Part, ...]
+    keys: frozenset[str]
+    words: frozenset[str]
+    passive: bool
+    past: bool
+
+    def key_at(self, at: int) -> str:
+        """The key of a part, or nothing beyond either end."""
+        return self.parts[at].key if 0 <= at < len(self.parts) else ""
+
+
+@lru_cache(maxsize=64)  # A new note is compared with several old ones.
+def read(text: str) -> Statement:
+    """Read a short text."""
+    row = terms(text)
+    verb = next((at for at, term in enumerate(row) if term.word in lexicon.VERBS), 0)
+    parts: list[Part] = []
+    preposition, joined = "", False
+    for at, term in enumerate(row):
+        if term.sort is not Sort.GLUE:
+            place = (len(parts), preposition, at < verb, joined, _measure(row, at))
+            parts.append(Part(term.key, term.text, term.sort, *place))
+        if term.word in lexicon.PREPOSITIONS:
+            preposition = term.word
+        elif term.word in lexicon.VERBS:
+            preposition = ""
+        joined = term.sort is not Sort.GLUE
+    passive = _passive(row)
+    return Statement(
+        tuple(parts),
+        frozenset(part.key for part in parts),
+        frozenset(term.word for term in row),
+        passive,
+        past=not passive and any(_PAST.search(part.word) for part in parts),
+    )
+
+
+def _measure(row: Sequence[Term], at: int) -> str:
+    term = row[at]
+    if term.sort is Sort.UNIT:
+        return _MEASURE_OF[term.key]
+    if term.sort is Sort.TIME:
+        return "clock"
+    if term.sort is not Sort.NUMBER:
+        return ""
+    before, after = row[max(at - 1, 0)], row[min(at + 1, len(row) - 1)]
+    if _MEASURE_OF.get(before.key) == "money":
+        return "money"
+    if Sort.MONTH in (before.sort, after.sort) or term.word.endswith(("st", "nd", "rd", "th")):
+        return "date"
+    if unit := next((t for t in row[at + 1 : at + 3] if t.sort is Sort.UNIT), None):
+        return _MEASURE_OF[unit.key] if after.sort is not Sort.GLUE else ""
+    if after.sort is Sort.WORD and after.word not in lexicon.FILLER:
+        return after.key[:4]  # What is counted: "chars" and "characters" agree.
+    return "clock" if before.word == "at" and len(term.key) <= 2 else ""
+
+
+def _passive(row: Sequence[Term]) -> bool:
+    return any(
+        term.word.endswith(_PARTICIPLES)
+        and any(before.word in lexicon.COPULAS for before in row[max(at - 2, 0) : at])
+        for at, term in enumerate(row)
+    )
