@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from brain.database import Database
+from brain.llm.model import LanguageModel
 from brain.search import Search
 from policies.curator import Curator, careful_curator
 
@@ -16,3 +17,4 @@ class Brain:
     curator: Curator = careful_curator
     auto_promote: bool = True
     reviewers: frozenset[str] = frozenset()
+    llm: LanguageModel | None = None

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from dotenv import dotenv_values
+
 from brain.core import Brain
 from brain.database import Clock, Database, utc_now
+from brain.llm.model import LanguageModel
 from brain.marks import SharedPacer
 from brain.roster import Roster
 from brain.search import Search
@@ -48,7 +52,18 @@ class Services:
             curator=settings.curator or careful_curator,
             auto_promote=settings.auto_promote,
             reviewers=settings.reviewers,
+            llm=self.llm,
         )
+
+    @cached_property
+    def llm(self) -> LanguageModel | None:
+        if not self.settings.llm:
+            return None
+        # Each provider has variables of its own, and reads them only from the environment.
+        for name, value in dotenv_values(".env", encoding="utf-8-sig").items():
+            if value and not os.environ.get(name):
+                os.environ[name] = value
+        return LanguageModel(self.db, self.settings.llm, self.settings.llm_daily_calls)
 
     def retry(self, patience: float | None = None) -> Retry:
         """The retry policy, with rate limits shared among all processes on this database."""
