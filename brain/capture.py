@@ -9,6 +9,8 @@ from brain import jobs, ledger, notes, tables, tombstones
 from brain.core import Brain
 from brain.curation import reassess
 from brain.database import Transaction
+from brain.llm import judging
+from brain.llm.wording import reworded
 from brain.notes import Link
 from brain.redaction import redact, redact_json
 from policies import gate
@@ -17,7 +19,7 @@ from policies.comparison import Relation, compare
 from policies.curator import Case, first_state
 from policies.errors import RefusedError
 from policies.intake import Consent, Run, stamp, without_claims
-from policies.labels import Labels
+from policies.labels import Labels, Provenance
 from policies.notes import MAX_NOTE_CHARACTERS, WAITING, Candidate, Note, State
 from policies.text import one_line
 from policies.wording import end_date, kind_of, title_of
@@ -51,6 +53,10 @@ class Stamped:
     labels: Labels
     nearest: Sequence[int]
     seq: int
+    wording: Candidate | None = None
+    """A model's words for the note. The gate still goes by what was said."""
+    flagged: Sequence[int] = ()
+    """The notes that a model finds it at odds with."""
 
 
 def in_own_words(brain: Brain, text: str) -> Candidate:
@@ -67,7 +73,7 @@ def capture(brain: Brain, run: Run, candidates: Sequence[Candidate]) -> list[Out
     """Take candidates through the gate and the curator. Outcomes come in the same order."""
     outcomes, filing = [], Filing(brain, run)
     for start in range(0, len(candidates), _BATCH):
-        batch = [stamped(brain, run, each) for each in candidates[start : start + _BATCH]]
+        batch = [filing.prepare(each) for each in candidates[start : start + _BATCH]]
         with brain.db.write() as tx:
             outcomes += [filing.file(tx, each) for each in batch]
             if start + _BATCH >= len(candidates):
@@ -109,13 +115,19 @@ def stamped(brain: Brain, run: Run, candidate: Candidate) -> Stamped:
 def related(tx: Transaction, item: Stamped) -> list[tuple[Note, Relation]]:
     """How a candidate stands to the notes of its project that its whole audience may read."""
     candidate, columns = item.candidate, tables.notes.c
-    keys = sa.union(
-        sa.select(columns.id).where(columns.digest == ledger.fingerprint(candidate)),
-        sa.select(columns.id).where(columns.seq > item.seq),  # Too new for the index.
-    )
-    found = sorted({*item.nearest, *tx.execute(keys).scalars()})
+    # A note that a model worded keeps the digest of what was said.
+    said = sa.select(columns.id).where(columns.digest == ledger.fingerprint(candidate))
+    twins = set(tx.execute(said).scalars())
+    unindexed = tx.execute(sa.select(columns.id).where(columns.seq > item.seq)).scalars()
+    found = sorted({*item.nearest, *twins, *unindexed})
+
+    def relation(note: Note) -> Relation:
+        local = Relation.SAME if note.key in twins else compare(note.text, candidate.text).relation
+        flagged = local is Relation.DISTINCT and note.key in item.flagged
+        return Relation.CONFLICT if flagged else local
+
     return [
-        (note, compare(note.text, candidate.text).relation)
+        (note, relation(note))
         for note in notes.load(tx, found, clearance_of(item.labels.audience))
         if (note.project or "").casefold() == (candidate.project or "").casefold()
     ]
@@ -133,6 +145,23 @@ class Filing:
     brain: Brain
     run: Run
     run_id: int | None = field(default=None, init=False)
+
+    def prepare(self, candidate: Candidate, *, reword: bool = False) -> Stamped:
+        """Stamp a candidate and hear the model on it. An explicit save never waits for a model."""
+        item, llm = stamped(self.brain, self.run, candidate), self.brain.llm
+        if llm is None or self.run.consent is Consent.GIVEN:
+            return item
+        with self.brain.db.read() as tx:
+            relations = related(tx, item)
+            if self._gate(tx, item, relations):
+                return item
+        near = {note.key: note for note, _ in relations}
+        nearest = [near[key] for key in item.nearest if key in near]
+        item = replace(item, flagged=judging.disputed(llm, item.candidate.text, nearest))
+        if reword and (wording := reworded(llm, item.candidate)):
+            labels = replace(item.labels, provenance=Provenance.SUMMARY)
+            return replace(item, wording=cleaned(wording), labels=labels)
+        return item
 
     def file(self, tx: Transaction, item: Stamped) -> Outcome:
         relations = related(tx, item)
@@ -154,6 +183,7 @@ class Filing:
     ) -> gate.Drop | None:
         candidate, explicit = item.candidate, self.run.consent is Consent.GIVEN
         marks = [("note", ledger.fingerprint(candidate)), ("origin", candidate.origin or "")]
+        marks += [("note", ledger.fingerprint(item.wording))] if item.wording else []
         if not explicit and tombstones.buried(tx, *marks):
             return gate.FORGOTTEN
         siblings = self._from_same_message(tx, item)
@@ -170,7 +200,7 @@ class Filing:
         return notes.select(tx, clearance_of(item.labels.audience), same)
 
     def _add(self, tx: Transaction, item: Stamped, disputed: list[Note]) -> Note:
-        candidate, labels, run = item.candidate, item.labels, self.run
+        candidate, labels, run = item.wording or item.candidate, item.labels, self.run
         said = self.brain.curator(Case(candidate.text, labels, candidate.citations, disputed))
         state = first_state(labels, run.consent, said.verdict, auto_promote=self.brain.auto_promote)
         explicit = run.consent is Consent.GIVEN
@@ -186,6 +216,7 @@ class Filing:
             labels,
             state,
             said,
+            digest=ledger.fingerprint(item.candidate),
             channels=sorted(filter(None, channels)),
             owner=run.actor.name if explicit else None,
             owner_id=run.actor.id if explicit else None,
@@ -197,6 +228,8 @@ class Filing:
             entry.move(note, State.WITHDRAWN)
         reassess(self.brain, tx, [note.key for note in disputed])
         jobs.enqueue(tx, jobs.EMBED)
+        if explicit and self.brain.llm:
+            jobs.enqueue(tx, judging.JUDGE, key)
         return notes.get(tx, key, clearance_of(labels.audience))
 
     def _is_shown(self, state: State) -> bool:

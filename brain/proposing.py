@@ -7,14 +7,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brain import ledger, tables
-from brain.capture import Filing, Outcome, stamped
+from brain import ledger, snapshots, tables
+from brain.capture import Filing, Outcome
 from brain.connections import Stored
 from brain.core import Brain
 from brain.database import Transaction
 from brain.evidence import passage_of
 from brain.notes import Link
 from brain.noticing import Detector, Noticed
+from policies.access import OPERATOR
 from policies.evidence import DOUBTFUL_BELOW, TOOL_KINDS, Form, Speaker
 from policies.intake import Run
 from policies.labels import Intake, Labels, Provenance
@@ -48,16 +49,22 @@ def propose(brain: Brain, name: str, read: Sequence[Stored]) -> int:
     best = heapq.nlargest(MAX_PROPOSALS, found, key=lambda pair: pair[1].score)
     external = any(stored.intake is Intake.EXTERNAL for stored in read)
     run = Run.conclusions(name, Intake.EXTERNAL if external else Intake.INTERNAL)
-    candidates = [candidate for _, candidate in best] + _meetings(best)
-    items = [stamped(brain, run, candidate) for candidate in candidates]
     filing, connections = Filing(brain, run), tables.connections
+    items = [filing.prepare(candidate, reword=True) for _, candidate in best]
+    items += map(filing.prepare, _meetings(best))
     with brain.db.write() as tx:
-        outcomes = [filing.file(tx, item) for item in items]
+        outcomes = [filing.file(tx, item) for item in items if _as_read(tx, item.candidate)]
         _link_meetings(tx, outcomes)
         filing.announce(tx)
         ours = connections.update().where(connections.c.id.in_([stored.id for stored in read]))
         tx.execute(ours.values(noticed_seq=seq))
     return sum(outcome.note is not None for outcome in outcomes)
+
+
+def _as_read(tx: Transaction, candidate: Candidate) -> bool:
+    """A model may take minutes over a run, in which evidence can be deleted or turn private."""
+    read = {c.passage_id: c.labels for c in candidate.citations if c.passage_id}
+    return read == {key: hit.labels for key, hit in snapshots.load(tx, read, OPERATOR).items()}
 
 
 def _new_talk(brain: Brain, read: Sequence[Stored]) -> Iterator[list[_Talk]]:
