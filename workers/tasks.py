@@ -8,6 +8,7 @@ from brain import connections, forgetting, housekeeping, ingest, jobs
 from brain.connections import Stored
 from brain.core import Brain
 from brain.jobs import Job
+from brain.llm import judging, tagging
 from brain.upkeep import upkeep
 from policies.errors import AccessError, NotFoundError, UnavailableError
 from policies.reading import Reader
@@ -18,6 +19,7 @@ PERIODIC = {
     jobs.UPKEEP: timedelta(minutes=10),
     jobs.PRUNE: timedelta(hours=1),
     jobs.EMBED: timedelta(minutes=15),  # Catches up after the model could not be loaded.
+    tagging.TAG: timedelta(minutes=10),
 }
 
 
@@ -29,6 +31,8 @@ def handlers(brain: Brain, reader: Callable[[Stored], Reader]) -> Handlers:
         jobs.SCRUB: lambda job: forgetting.scrub(brain),
         jobs.UPKEEP: lambda job: upkeep(brain),
         jobs.PRUNE: lambda job: _prune(brain),
+        judging.JUDGE: lambda job: judging.judge_saved(brain, int(job.key)),
+        tagging.TAG: lambda job: _tag(brain),
     }
 
 
@@ -55,6 +59,13 @@ def _embed(brain: Brain) -> None:
     if brain.search.embed_pending(EMBEDDED_AT_ONCE):
         with brain.db.write() as tx:
             jobs.enqueue(tx, jobs.EMBED)
+
+
+def _tag(brain: Brain) -> None:
+    """One call, and then to the back of the queue, behind all other work."""
+    if tagging.tag_slice(brain):
+        with brain.db.write() as tx:
+            jobs.enqueue(tx, tagging.TAG)
 
 
 def _prune(brain: Brain) -> None:
