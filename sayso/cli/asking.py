@@ -24,6 +24,8 @@ def recall(
     json: Json = False,
 ) -> None:
     """Find what the team knows, and on whose say-so."""
+    from brain import answering
+    from brain.llm.tagging import tags_of
     from brain.recall import recall
     from sayso.cli import views
 
@@ -39,7 +41,8 @@ def recall(
             failed = True
             output.emit({"query": None, "confident": False, "hits": [], "error": str(error)})
             continue
-        output.report(json or piped, answer.as_json(), views.answer(answer))
+        shown = answer, answering.answer(wired.brain, answer), tags_of(wired.brain, answer.hits)
+        output.report(json or piped, views.answer_json(*shown), views.answer(*shown))
     if failed:
         raise typer.Exit(1)
 

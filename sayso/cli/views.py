@@ -1,10 +1,11 @@
 """How answers, sources, chains and status read on the command line."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from brain.answering import Written
 from brain.chain import Chain
 from brain.changes import Changes
 from brain.snapshots import Page
@@ -16,8 +17,19 @@ from sayso.cli.deciding import note_json
 
 _EXCERPT_CHARACTERS = 600
 
+Tags = Mapping[str, list[str]]
 
-def answer(found: Answer) -> Iterator[str]:
+
+def answer_json(found: Answer, written: Written | None, tags: Tags) -> dict[str, Any]:
+    whole = found.as_json()
+    for hit in whole["hits"]:
+        hit |= {"model_tags": tags[hit["id"]]} if hit["id"] in tags else {}
+    return whole | ({"summary": written.as_json()} if written else {})
+
+
+def answer(found: Answer, written: Written | None, tags: Tags) -> Iterator[str]:
+    if written:
+        yield f"{written.label}:\n{_quoted(written.text)}\n"
     if found.notice:
         yield found.notice
     if not found.confident:
@@ -27,6 +39,8 @@ def answer(found: Answer) -> Iterator[str]:
         yield f"{number}. {' · '.join(caption(hit))}"
         yield _quoted(hit.excerpt(_EXCERPT_CHARACTERS))
         yield from map(_evidence, hit.evidence)
+        if hit.id in tags:
+            yield f"   a model's tags: {', '.join(tags[hit.id])}"
         if hit.doubtful:
             yield f"   doubtful words: {', '.join(hit.doubtful)}"
         labels = f"{hit.labels.provenance}, {hit.labels.intake}"
