@@ -34,7 +34,7 @@ def memory_in(folder: Path, model: str) -> Any:
             "history_db_path": str(folder / "history.db"),
         }
     )
-    # One thread, as Sayso uses: spare ones spin, which would count against mem0's CPU time.
+    # One thread: spare ones spin, which would count against mem0's CPU time.
     memory.embedding_model.dense_model = TextEmbedding(model, threads=1)
     # The BM25 "model" is only a list of stop words, so spaCy's saves a download.
     (folder / "english.txt").write_text("\n".join(spacy.load("en_core_web_sm").Defaults.stop_words))

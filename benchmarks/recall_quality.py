@@ -4,7 +4,8 @@
 
 PYTHON belongs to an environment with mem0ai, fastembed, spaCy and its en_core_web_sm. A hit is
 one of a question's answers among the first k messages. The weights were fitted on every question
-but the even-numbered ones of `core`, which get a row of their own.
+but the even-numbered ones of `core`, which get a row of their own. Compare ingestion by CPU
+time, since Sayso embeds on several cores.
 """
 
 import argparse

@@ -28,7 +28,7 @@ from benchmarks.recall_quality import Seconds, timed
 from brain import connections, ingest, tables
 from brain.core import Brain
 from brain.recall import recall
-from brain.search import DEFAULT_MODEL
+from brain.search import DEFAULT_MODEL, entries
 from connectors.slack.export import SlackExport
 from policies.access import clearance_of
 from policies.evidence import Form, Source
@@ -61,7 +61,7 @@ def build(slack: Path, home: Path, size: int) -> None:
             source |= {"connection_id": channels[day % CHANNELS], "complete": True, "live": True}
             insert = tables.sources.insert().returning(tables.sources.c.id)
             shared = {"source_id": tx.execute(insert, source).scalar_one(), "position": 0}
-            passages, vectors = [], []
+            passages = []
             for seq in tx.advance("seq", DAY_MESSAGES):
                 original, at = said[seq % len(said)], START + timedelta(minutes=seq)
                 text = f"{original.text} ({seq})"
@@ -69,9 +69,11 @@ def build(slack: Path, home: Path, size: int) -> None:
                 row |= {"text": text, "digest": digest(text), "at": at, "as_of": at}
                 row |= {name: getattr(original, name) for name in ("kind", "author", "speaker")}
                 passages.append(shared | row)
-                vector = draw.bytes(384)
-                vectors.append({"model": DEFAULT_MODEL, "digest": digest(text), "vector": vector})
             tx.execute(tables.passages.insert(), passages)
+            vectors = [
+                {"model": DEFAULT_MODEL, "digest": entry.digest, "vector": draw.bytes(384)}
+                for entry in entries.changed(tx, seq - DAY_MESSAGES, seq)
+            ]
             tx.execute(tables.vectors.insert(), vectors)
     brain.db.close()
 

@@ -105,7 +105,7 @@ def fit_order(all_cases: Sequence[Case]) -> dict[str, float]:
 def fit_confidence(
     all_cases: Sequence[Case], order: dict[str, float]
 ) -> tuple[dict[str, float], float]:
-    """Tell answered questions from unanswerable ones, and doubt one answered question in 15."""
+    """Tell answered questions from unanswerable ones, and doubt one answered question in 10."""
     names = list(ranking.CONFIDENCE)
     tops, answered = [], []
     for case in all_cases:
@@ -120,7 +120,7 @@ def fit_confidence(
     ]
     weights = fit(choices)[:-1].round(1)
     best = np.array([(top @ weights).max() for top in tops])
-    threshold = round(float(np.quantile(best[answered], 1 / 15)), 1)
+    threshold = round(float(np.quantile(best[answered], 0.1)), 1)
     return dict(zip(names, weights.tolist(), strict=True)), threshold
 
 
@@ -129,7 +129,8 @@ def main() -> None:
     parser.add_argument("slack", type=Path, help="folder of the Hyperledger exports and questions")
     slack = parser.parse_args().slack
     core = recall_corpora.core(slack)
-    odd = replace(core, questions=core.questions[::2])
+    # These are few, and the only ones that we did not write, so each counts three times.
+    odd = replace(core, questions=[*core.questions[::2]] * 3)
     agency = recall_corpora.agency()
     whole = [
         replace(corpus, questions=[*corpus.questions, *lookups(corpus)])

@@ -7,6 +7,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,7 +69,7 @@ class Embedder:
         with self._loading:
             if self._network is None and time.monotonic() >= self._retry_at:
                 try:
-                    self._network = _Network(_folder(self.model))
+                    self._network = _network_in(_folder(self.model))
                 except Exception as error:  # The hub and the runtime share no narrower class.
                     self._retry_at = time.monotonic() + RETRY_SECONDS
                     _log.warning("Cannot load model %s (%s).", self.model, type(error).__name__)
@@ -86,7 +87,7 @@ class _Network:
         tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
         self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # A backfill must leave a core for answering Slack.
+        options.intra_op_num_threads = 1  # Short texts gain little from more, which spin.
         options.enable_mem_pattern = False  # Its plans are by length, and would pile up.
         self._session = onnxruntime.InferenceSession(
             folder / _WEIGHTS, options, providers=["CPUExecutionProvider"]
@@ -101,9 +102,12 @@ class _Network:
 
         ids = np.array([self.encode(text)], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        mean = tokens[0].mean(axis=0)
+        outputs = self._session.run(None, {name: inputs[name] for name in self._inputs})
+        mean = outputs[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+_network_in = cache(_Network)
 
 
 def _folder(model: str) -> Path:

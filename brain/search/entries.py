@@ -22,6 +22,9 @@ PIECE_CHARACTERS = 1_500
 _GIST_CHARACTERS = 1_000
 _PROBLEM = re.compile(r"error|fail|exception|fatal|panic|denied|warn", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
+_ADDRESS = re.compile(r"https?://(\S+)")
+_ADDRESS_WORD = re.compile(r"\b(?!(?:www|com|org|html)\b)[A-Za-z]{3,}\b")
+_DECORATION = re.compile(r"(?<!\w)(?:@(?:[A-Z]\w+ [A-Z])?\w+:?|:[a-z_+1-]+:)|`")
 _TITLED = frozenset({Form.DOCUMENT, Form.TASK})
 _PLUMBING = TOOL_KINDS | {PassageKind.CLIENT_CONTEXT}
 
@@ -105,7 +108,7 @@ def _passage(row: Any) -> Entry:
     if form in _TITLED:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)
-    gist = reduced(text) if kind in TOOL_KINDS else text
+    gist = reduced(text) if kind in TOOL_KINDS else _plain(text)
     return Entry(key, seq, sort, text, gist, at, author, author_id, project, connection)
 
 
@@ -130,6 +133,12 @@ def _note(row: Any) -> Entry:
 
 def _statement(title: str, body: str) -> str:
     return body if body.startswith(title.removesuffix("…")) else f"{title}\n{body}"
+
+
+def _plain(text: str) -> str:
+    """A text without mentions, emoji or most of each address, which cost tokens and mean little."""
+    bare = _ADDRESS.sub(lambda found: " ".join(_ADDRESS_WORD.findall(found[1]))[:80], text)
+    return " ".join(_DECORATION.sub("", bare).split()) or text
 
 
 def reduced(text: str) -> str:

@@ -16,25 +16,25 @@ from brain.search.entries import Sort
 from brain.search.signals import Candidates
 
 ORDER = {
-    "meaning": 6.2,
-    "meaning_before": 7.0,
-    "meaning_after": 3.0,
-    "reply": 2.1,
-    "words": 3.2,
-    "words_nearby": 5.3,
-    "substance": 1.1,
-    "asks": -1.8,
-    "fits": 1.2,
+    "meaning": 6.6,
+    "meaning_before": 5.8,
+    "meaning_after": 2.5,
+    "reply": 2.7,
+    "words": 3.1,
+    "words_nearby": 5.0,
+    "substance": 1.0,
+    "asks": -2.0,
+    "fits": 1.3,
 }
 CONFIDENCE = {
-    "meaning_nearby": 5.2,
-    "reply": 3.9,
-    "words": 3.6,
+    "meaning_nearby": 5.4,
+    "reply": 4.9,
+    "words": 4.0,
     "size": -0.5,
-    "unseen_words": -3.1,
-    "unseen_name": -3.1,
+    "unseen_words": -2.9,
+    "unseen_name": -2.6,
 }
-CONFIDENT_FROM = -2.0
+CONFIDENT_FROM = -1.6
 
 _MACHINE_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0

@@ -54,8 +54,9 @@ def candidates(view: View, clues: Clues, scope: Scope, limit: int) -> Candidates
     meaning = _meaning(catalog, clues, each, cosine, held @ clues.weights)[places]
     holds, follows = held[places[0]], held[places[1]] | held[places[2]]
     named = holds | _named(catalog, clues, scope, slots)
-    # Context may lift a passage but never sinks it, and a missing neighbour counts as a weak one.
-    around = np.maximum(meaning, meaning[0] / 2)
+    machine = catalog["sort"][slots] == Sort.MACHINE
+    # Context may lift a passage but never sinks it. Machines' notices cannot lift each other.
+    around = np.maximum(meaning * ~machine, meaning[0] / 2)
     replies = _has(catalog, previous, Trait.ASKS) & ~_has(catalog, slots, Trait.ASKS)
     signals = {
         "meaning": meaning[0],

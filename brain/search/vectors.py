@@ -1,9 +1,12 @@
 """Filling and pruning the `vectors` table, which keeps one vector for each model and text."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from brain.database import Database
 from brain.search import entries
@@ -13,6 +16,7 @@ from brain.search.index import Index, View, latest
 from brain.tables import vectors
 
 _BATCH = 128
+_MAX_CORES = 4
 
 
 def embed_pending(
@@ -22,7 +26,11 @@ def embed_pending(
     limit: int | None,
     on_progress: Callable[[int, int], None] | None,
 ) -> int:
-    """Embed up to `limit` texts that have no vector: notes first, then the latest passages."""
+    """Embed texts that have no vector: notes first, then the latest passages.
+
+    With a `limit` this is a turn in the background, and keeps to one core so that Slack is
+    answered. Without, someone is waiting for all of it.
+    """
     view = index.catch_up()
     due = view.catalog.unembedded()[::-1]
     if not len(due) or not embedder.available:
@@ -30,36 +38,42 @@ def embed_pending(
     due = due[np.argsort(view.catalog["key"][due] > 0, kind="stable")]
     total = len(due) if limit is None else min(limit, len(due))
     done = seen = 0
-    while seen < len(due) and done < total:
-        batch = due[seen : seen + min(_BATCH, total - done)]
-        done += _embed(db, view, embedder, batch)
-        seen += len(batch)
-        if on_progress:
-            on_progress(min(seen, total), total)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_CORES) if limit is None else 1) as pool:
+        while seen < len(due) and done < total:
+            batch = due[seen : seen + min(_BATCH, total - done)]
+            gists = _unembedded_gists(db, view, embedder.model, batch)
+            embedded = pool.map(lambda gist: embedder.embed([gist]), gists.values())
+            _store(db, view, embedder.model, dict(zip(gists, embedded, strict=True)))
+            done, seen = done + len(gists), seen + len(batch)
+            if on_progress:
+                on_progress(min(seen, total), total)
     index.catch_up()
     return done
 
 
-def _embed(db: Database, view: View, embedder: Embedder, slots: Slots) -> int:
+def _unembedded_gists(db: Database, view: View, model: str, slots: Slots) -> dict[str, str]:
+    """By digest. Another process, or an earlier batch, may have embedded some by now."""
     with db.read() as tx:
         found = entries.by_key(tx, view.catalog["key"][slots].tolist())
         gists = {entry.digest: entry.gist for entry in found if entry.sort}
-        made = sa.select(vectors.c.digest).where(
-            vectors.c.model == embedder.model, vectors.c.digest.in_(gists)
-        )
-        for digest in tx.execute(made).scalars():
+        made = sa.select(vectors.c.digest).where(vectors.c.model == model)
+        for digest in tx.execute(made.where(vectors.c.digest.in_(gists))).scalars():
             del gists[digest]
-    embedded = embedder.embed(list(gists.values()))
-    if not gists or embedded is None:
-        return 0
+    return gists
+
+
+def _store(
+    db: Database, view: View, model: str, embedded: Mapping[str, NDArray[np.float32] | None]
+) -> None:
     rows = [
-        {"model": embedder.model, "digest": digest, "vector": quantise(vector).tobytes()}
-        for digest, vector in zip(gists, embedded, strict=True)
+        {"model": model, "digest": digest, "vector": quantise(vector).tobytes()}
+        for digest, vector in embedded.items()
+        if vector is not None
     ]
-    with db.write() as tx:
-        if latest(tx).era == view.mark.era:  # Or one of these texts may just have been erased.
-            tx.execute(tx.upsert(vectors).on_conflict_do_nothing(), rows)
-    return len(rows)
+    if rows:
+        with db.write() as tx:
+            if latest(tx).era == view.mark.era:  # Or one of these texts may just have been erased.
+                tx.execute(tx.upsert(vectors).on_conflict_do_nothing(), rows)
 
 
 def drop_unused(db: Database, view: View) -> None:
