@@ -180,7 +180,7 @@ def _lease(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> Job | None:
         again=False,
     )
     row = tx.execute(update.returning(*jobs.c[*Job.__slots__])).first()
-    return Job(*row) if row else None
+    return Job(**row._mapping) if row else None
 
 
 def _release(tx: Transaction, job: Job, *conditions: sa.ColumnElement[bool], **values: Any) -> bool:

@@ -36,7 +36,7 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     """The tests of the store, recall and jobs run on both databases."""
     test = metafunc.definition
-    wanted = test.path.parent.name == "workers" or test.path.name == "test_jobs.py"
+    wanted = test.path.parent.name in {"brain", "workers"}
     if wanted and "dialect" in metafunc.fixturenames and not test.get_closest_marker("sqlite_only"):
         metafunc.parametrize("dialect", ["sqlite", "postgres"])
 

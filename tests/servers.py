@@ -25,13 +25,13 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, timeout=60):
+def wait_for(condition, timeout=60, pause=0.02):
     """The condition's value as soon as it is true."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"The condition was still false after {timeout} s.")
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

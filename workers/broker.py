@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 from celery import Celery
 from celery.beat import Scheduler
 
+from policies.errors import SaysoError
+
 RUN_JOB = "sayso.run_job"
 TICK = "sayso.tick"
 TICK_SECONDS = 2.0
@@ -26,6 +28,7 @@ def celery_app(redis_url: str | None) -> Celery:
     app = Celery("sayso", set_as_current=False, fixups=[])
     options: dict[str, Any] = {"polling_interval": 0.05}  # The default adds 0.6 s to each job.
     if redis_url:
+        _check(redis_url)
         options = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}
     app.conf.update(
         broker_read_url=redis_url or "memory://",
@@ -42,10 +45,18 @@ def celery_app(redis_url: str | None) -> Celery:
         beat_schedule={"tick": {"task": TICK, "schedule": TICK_SECONDS}},
         result_expires=None,  # Or the beat schedules a clean-up of results, and there are none.
     )
-    if redis_url and urlsplit(redis_url).scheme == "rediss":
-        # Left alone, Celery would accept any certificate. The URL's own options still win.
+    if redis_url and redis_url.startswith("rediss:") and "ssl_" not in urlsplit(redis_url).query:
+        # Left alone, Celery would accept any certificate.
         app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}
     return app
+
+
+def _check(redis_url: str) -> None:
+    with suppress(ValueError):
+        parts = urlsplit(redis_url)
+        if parts.scheme in {"redis", "rediss"} and parts.hostname and parts.port != 0:
+            return
+    raise SaysoError("REDIS_URL must be like redis://HOST:6379, or rediss:// for TLS.")
 
 
 class Waker:
@@ -96,7 +107,7 @@ def _beat(app: Celery, stopped: threading.Event) -> None:
         pass
 
 
-class _Scheduler(Scheduler):
+class _Scheduler(Scheduler):  # type: ignore[misc]
     """Skips a tick that cannot be sent, or that would only pile up while no worker listens."""
 
     producer = None  # Each send then borrows a connection, and none waits for a reconnection.

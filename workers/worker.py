@@ -119,7 +119,7 @@ def _shut_down() -> None:
     raise WorkerShutdown(0)
 
 
-class _Pool(TaskPool):
+class _Pool(TaskPool):  # type: ignore[misc]
     """Celery looks a task up in its thread's current app, which it does not set in this pool."""
 
     def __init__(self, limit: int, app: Celery, **options: Any) -> None:

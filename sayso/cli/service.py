@@ -1,0 +1,115 @@
+"""Running the service, and looking after it."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+import threading
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from policies.errors import NotFoundError
+from sayso.cli import common, output
+
+commands = typer.Typer()
+
+Host = Annotated[str, typer.Option(help="The address to listen on, at PORT.")]
+_LOOPBACK = "127.0.0.1"
+_EXIT_SECONDS = 24
+_log = logging.getLogger(__name__)
+
+
+@commands.command()
+def serve(host: Host = _LOOPBACK) -> None:
+    """Run the bot, a worker and the beat in one process."""
+    _run("ALL", host)
+
+
+@commands.command()
+def web(host: Host = _LOOPBACK) -> None:
+    """Run only the bot. Needs REDIS_URL."""
+    _run("WEB", host)
+
+
+@commands.command()
+def worker() -> None:
+    """Run only a worker. Needs REDIS_URL."""
+    _run("WORKER")
+
+
+@commands.command()
+def beat() -> None:
+    """Run only the beat. Needs REDIS_URL."""
+    _run("BEAT")
+
+
+@commands.command()
+def migrate() -> None:
+    """Bring the database's schema up to date."""
+    common.services().db.close()
+    output.say("The database is up to date.")
+
+
+@commands.command()
+def doctor(as_json: common.Json = False) -> None:
+    """Check the installation, and name each fix."""
+    from sayso.doctor import Verdict, examine
+
+    colours = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAILED: "red"}
+    findings = []
+    for finding in examine():
+        findings.append(finding)
+        if not as_json:
+            line = f"{finding.verdict:8} {finding.check:16} {finding.detail}"
+            output.say(line, fg=colours.get(finding.verdict))
+    healthy = all(finding.verdict is not Verdict.FAILED for finding in findings)
+    if as_json:
+        output.emit({"ok": healthy, "checks": findings})
+    raise typer.Exit(0 if healthy else 1)
+
+
+@commands.command()
+def retry(
+    ids: Annotated[list[int] | None, typer.Argument(metavar="[JOB_ID]...")] = None,
+    as_json: common.Json = False,
+) -> None:
+    """Run parked jobs again: these, or all."""
+    from brain import housekeeping
+
+    retried = housekeeping.retry(common.services().db, ids or ())
+    if ids and not retried:
+        raise NotFoundError("No parked job has that id. `sayso status` lists them.")
+    missed = sorted(set(ids or ()) - {job.id for job in retried})
+    lines = [f"Job {job.id} ({job.kind}) is due again." for job in retried]
+    lines += [f"Job {job_id} is not parked." for job_id in missed]
+    result = {"retried": [asdict(job) for job in retried], "not_parked": missed}
+    output.report(as_json, result, lines or ["No job is parked."])
+    raise typer.Exit(1 if missed else 0)
+
+
+def _run(role: str, host: str = _LOOPBACK) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then be gone within `_EXIT_SECONDS`, whatever hangs."""
+    from sayso.service import Role, Service, logs
+    from sayso.settings import reveal
+
+    services, stopping = common.services(), threading.Event()
+    logs.configure(reveal(services.settings.sentry_dsn))
+    # An acknowledgement gives up the interpreter many times, and by default waits 5 ms for each.
+    sys.setswitchinterval(0.0005)
+
+    def stop(number: int, frame: object) -> None:
+        stopping.set()
+        threading.Timer(_EXIT_SECONDS, os._exit, [1]).start()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    with Service(services, Role[role], host):
+        _log.info("Started.")
+        stopping.wait()
+        _log.info("Stopping.")
+    logging.shutdown()
+    os._exit(0)  # Python would wait for the threads of jobs that were given back.

@@ -1,0 +1,215 @@
+"""Checks of an installation. Each says what it found and, if that is wrong, the fix."""
+
+import importlib.resources
+import stat
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+import orjson
+from slack_sdk import WebClient
+from sqlalchemy.exc import DBAPIError
+
+from brain import housekeeping
+from brain.search.embedder import NO_MODEL
+from connectors.retry import TIMEOUT_SECONDS, Retry
+from policies.access import Privacy
+from policies.errors import SaysoError
+from policies.text import counted
+from sayso import registry
+from sayso.service import door, logs
+from sayso.settings import Settings, reveal
+from sayso.wiring import Services
+from workers import broker
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The result of one check."""
+
+    check: str
+    verdict: Verdict
+    detail: str
+
+
+class _CautionError(SaysoError):
+    """Sayso can run like this, but probably not as the operator means it to."""
+
+
+Check = Callable[[Services], str | None]
+"""Returns what it found, or None if there is nothing to check. Raises what is wrong."""
+
+
+def examine(load: Callable[[], Settings] = Settings.load) -> Iterator[Finding]:
+    """Run every check. One whose ground has already failed is skipped."""
+    try:
+        services = Services(load())
+    except SaysoError as error:
+        yield Finding("settings", Verdict.FAILED, str(error))
+        return
+    broken = set()
+    for name, check, needs in _CHECKS:
+        if needs in broken:
+            finding = Finding(name, Verdict.SKIPPED, f"Fix the {needs} first.")
+        else:
+            finding = _run(name, check, services)
+        if finding.verdict in {Verdict.FAILED, Verdict.SKIPPED}:
+            broken.add(name)
+        yield finding
+
+
+def _run(name: str, check: Check, services: Services) -> Finding:
+    try:
+        found = check(services)
+    except _CautionError as error:
+        return Finding(name, Verdict.WARNING, str(error))
+    except SaysoError as error:
+        return Finding(name, Verdict.FAILED, str(error))
+    return Finding(name, Verdict.OK if found else Verdict.SKIPPED, found or "Not in use.")
+
+
+def _settings(services: Services) -> str:
+    if dsn := reveal(services.settings.sentry_dsn):
+        logs.sentry_client(dsn).close()
+    for path in (Path(".env"), services.settings.home / "sayso.db"):
+        if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+            raise SaysoError(f"Others on this machine can open {path}. Run: chmod 600 {path}")
+    return "Valid, and private."
+
+
+def _database(services: Services) -> str:
+    settings = services.settings
+    try:
+        with services.db.write():
+            pass
+    except (DBAPIError, OSError) as error:
+        cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+        setting = "DATABASE_URL" if settings.database_url else "SAYSO_HOME"
+        raise SaysoError(f"Cannot write to it: {cause}. Check {setting}.") from None
+    if settings.redis_url and not settings.database_url:
+        raise _CautionError("SQLite serves one machine only. For several, set DATABASE_URL.")
+    return "PostgreSQL." if settings.database_url else f"SQLite, in {settings.home}."
+
+
+def _broker(services: Services) -> str:
+    url = reveal(services.settings.redis_url)
+    if not url:
+        return "In memory, inside `sayso serve`."
+    with broker.celery_app(url).connection_for_write() as connection:
+        try:
+            connection.connect()
+        except Exception as error:  # Kombu and the Redis client share no narrower class.
+            cause = type(error.__cause__ or error).__name__
+            raise SaysoError(f"Cannot reach Redis ({cause}). Check REDIS_URL.") from None
+    return "Redis."
+
+
+def _jobs(services: Services) -> str:
+    with services.db.read() as tx:
+        parked, stall = housekeeping.parked(tx), housekeeping.stall(tx)
+    if parked:
+        count = counted(len(parked), "job")
+        raise _CautionError(f"{count} parked. See `sayso status`, then run `sayso retry`.")
+    if stall:
+        raise _CautionError(f"{stall} Run `sayso serve`, or `sayso worker` and `sayso beat`.")
+    return "A worker is keeping up."
+
+
+def _bot_token(services: Services) -> str:
+    return f"Accepted for workspace {services.directory.identity.team_id}."
+
+
+def _scopes(services: Services) -> str:
+    manifest = orjson.loads((importlib.resources.files("bot") / "manifest.json").read_bytes())
+    client = WebClient(services.slack.token, services.slack.base_url, TIMEOUT_SECONDS)
+    client.proxy = None  # The SDK takes HTTPS_PROXY but ignores NO_PROXY.
+    # Slack lists a token's scopes only in a header.
+    headers = {name.lower(): value for name, value in client.auth_test().headers.items()}
+    granted = headers.get("x-oauth-scopes", "").replace(",", " ").split()
+    if missing := [s for s in manifest["oauth_config"]["scopes"]["bot"] if s not in granted]:
+        raise SaysoError(f"Add {', '.join(missing)} on the app's OAuth page, and reinstall it.")
+    return "All granted."
+
+
+def _way_in(services: Services) -> str:
+    door.check_credentials(services.settings)
+    if not services.settings.slack_app_token:
+        return "Signed HTTP at /slack/events."
+    door.socket_address(services.settings)
+    return "Socket Mode."
+
+
+def _review_channel(services: Services) -> str:
+    channel_id = services.settings.review_channel
+    if not channel_id:
+        raise _CautionError("None is set. Set SAYSO_REVIEW_CHANNEL to a channel's id.")
+    channel = services.slack.call("conversations.info", channel=channel_id)["channel"]
+    conversation = services.directory.conversation(channel_id)
+    if conversation.privacy is Privacy.DIRECT or channel.get("is_archived"):
+        raise SaysoError("It is archived, or a DM. Set SAYSO_REVIEW_CHANNEL to an open channel.")
+    if not channel.get("is_member"):
+        raise SaysoError(f"Sayso is not in {conversation.name}. Type /invite @Sayso there.")
+    if conversation.outsiders:
+        raise SaysoError(
+            f"A guest or outsider can read {conversation.name}, so no card goes there. "
+            "Remove them, or choose another SAYSO_REVIEW_CHANNEL."
+        )
+    return f"{conversation.name}."
+
+
+def _reviewers(services: Services) -> str:
+    named = sorted(services.settings.reviewers)
+    if strangers := [each for each in named if not services.directory.person(each).member]:
+        raise SaysoError(f"Not full members: {', '.join(strangers)}. Correct SAYSO_REVIEWERS.")
+    return f"{counted(len(named), 'member')}." if named else "Any member who can read the note."
+
+
+def _notion(services: Services) -> str | None:
+    if not services.settings.notion_token:
+        return None
+    registry.notion_api(services, Retry(attempts=2)).get("users/me")
+    return "The token is accepted."
+
+
+def _productive(services: Services) -> str | None:
+    if not services.settings.productive_token:
+        return None
+    registry.productive_api(services, Retry(attempts=2)).check()
+    return "The token is accepted."
+
+
+def _embedding_model(services: Services) -> str | None:
+    embedder = services.brain.search.embedder
+    if embedder.model == NO_MODEL:
+        return None
+    if not embedder.available:
+        raise _CautionError(
+            f"Cannot load {embedder.model}, so recall goes by keywords alone. "
+            "Allow huggingface.co, or set SAYSO_EMBEDDING_MODEL to a folder that holds it."
+        )
+    return f"{embedder.model}."
+
+
+_CHECKS: tuple[tuple[str, Check, str | None], ...] = (
+    ("settings", _settings, None),
+    ("database", _database, None),
+    ("broker", _broker, None),
+    ("jobs", _jobs, "database"),
+    ("bot token", _bot_token, "database"),
+    ("scopes", _scopes, "bot token"),
+    ("Slack's way in", _way_in, "bot token"),
+    ("review channel", _review_channel, "bot token"),
+    ("reviewers", _reviewers, "bot token"),
+    ("Notion", _notion, None),
+    ("Productive", _productive, None),
+    ("embedding model", _embedding_model, "database"),
+)
+"""Each check's name, its function, and the check that it depends on."""

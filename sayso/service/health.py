@@ -1,0 +1,19 @@
+"""Whether the service is doing its job."""
+
+from collections.abc import Callable
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from brain import housekeeping
+from brain.database import Database
+
+
+def troubles(db: Database, connected: Callable[[], bool], *, workers: bool) -> list[str]:
+    """What is wrong, in words fit for anyone to see. Stalled workers count only if asked for."""
+    found = [] if connected() else ["The socket to Slack is closed."]
+    try:
+        with db.read() as tx:
+            stall = housekeeping.stall(tx)
+    except SQLAlchemyError:
+        return [*found, "The database does not answer."]
+    return [*found, stall] if stall and workers else found

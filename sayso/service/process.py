@@ -1,0 +1,114 @@
+"""One process of the service, in any or all of its roles."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
+from enum import Flag, auto
+from typing import Self
+
+from celery import Celery
+
+from brain import jobs, redaction
+from brain.search import Search
+from policies.errors import SaysoError
+from sayso.settings import reveal
+from sayso.wiring import Services
+from workers import broker, tasks
+from workers.runner import Runner
+from workers.worker import Worker
+
+INDEX_SECONDS = 2.0
+_log = logging.getLogger(__name__)
+
+
+class Role(Flag):
+    """What a process does."""
+
+    WEB = auto()
+    """The bot, `/healthz` and `/mcp`."""
+    WORKER = auto()
+    BEAT = auto()
+    ALL = WEB | WORKER | BEAT
+
+
+class Service:
+    """Runs in background threads for the length of a `with` block.
+
+    With the web role it listens at `url`, on the settings' port; port 0 is any free one.
+    """
+
+    url: str
+
+    def __init__(self, services: Services, roles: Role = Role.ALL, host: str = "127.0.0.1") -> None:
+        self._services = services
+        self._roles = roles
+        self._host = host
+
+    def __enter__(self) -> Self:
+        redis_url = reveal(self._services.settings.redis_url)
+        if self._roles != Role.ALL and not redis_url:
+            raise SaysoError("Separate processes need REDIS_URL. Set it, or run `sayso serve`.")
+        app = broker.celery_app(redis_url)
+        with ExitStack() as stack:
+            if self._roles != Role.BEAT:
+                self._start(stack, app)
+            if Role.BEAT in self._roles:
+                stack.enter_context(broker.beating(app))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._stack.close()
+
+    def _start(self, stack: ExitStack, app: Celery) -> None:
+        """They stop in reverse order: the door closes, and then the work in hand ends."""
+        services, door = self._services, None
+        if Role.WEB in self._roles:
+            from sayso.service.door import Door
+
+            door = stack.enter_context(closing(Door(services, self._host)))
+        services.db.wake = stack.enter_context(closing(broker.Waker(app))).wake
+        redaction.warm()
+        stack.enter_context(_indexing(services.brain.search))
+        if Role.WORKER in self._roles:
+            stack.enter_context(_worker(services, app))
+        if door:
+            stack.enter_context(door.open())
+            self.url = door.url
+
+
+def _worker(services: Services, app: Celery) -> Worker:
+    handlers = dict(tasks.handlers(services.brain, services.reader))
+    periods = {**tasks.PERIODIC, jobs.SYNC: timedelta(minutes=services.settings.sync_minutes)}
+    if services.bot:
+        from bot import jobs as bot_jobs
+
+        handlers.update(bot_jobs.handlers(services.bot))
+        periods.update(bot_jobs.PERIODIC)
+    return Worker(app, Runner(services.db, handlers), periods)
+
+
+@contextmanager
+def _indexing(search: Search) -> Iterator[None]:
+    """Keep this process's index level, so that an erasure reaches it though nobody searches."""
+    stopped = threading.Event()
+
+    def follow() -> None:
+        step = search.warm
+        while not stopped.is_set():
+            try:
+                step()
+                step = search.catch_up
+            except Exception:
+                _log.warning("Could not bring the index up to date.", exc_info=True)
+            stopped.wait(INDEX_SECONDS)
+
+    thread = threading.Thread(target=follow, name="indexer", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join(1)  # A rebuild that is cut short is simply done again.
