@@ -3,7 +3,7 @@
 A row holds keys and ids, never anyone's words.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -16,11 +16,12 @@ from brain.database import Transaction
 from brain.jobs import JobKind, Lane
 from brain.tables import cards
 from policies.access import Clearance
+from policies.labels import TEAM, Audience
 from policies.notes import ONCE_CANON, State
 from policies.prompts import REMEMBERED_FOR, Prompt
 
 RECHECK = JobKind("recheck_cards", Lane.LIVE)
-"""Take down whatever the bot has posted that its readers may no longer see."""
+"""Take down the messages that show something since erased or made private."""
 
 
 class Purpose(StrEnum):
@@ -33,6 +34,7 @@ class Purpose(StrEnum):
     MESSAGE = "message"
     """Any other message that is written once: an answer, an alert, a thread's opening."""
     HOME = "home"
+    """Someone's Home tab, which Slack keeps until it is published again."""
 
 
 WRITTEN_ONCE = frozenset({Purpose.DIGEST, Purpose.MESSAGE})
@@ -61,8 +63,8 @@ class Card:
     ts: str | None = None
     drawn: str | None = None
     """A fingerprint of what Slack shows."""
-    shows: Mapping[str, Sequence[int]] | None = None
-    """The keys of the `notes` and `passages` in it."""
+    shows: Mapping[str, Sequence[Any]] | None = None
+    """If it is not redrawn: the keys of its `notes` and `passages`, and their `audiences`."""
     tried_at: datetime | None = None
     """When a post began that may still be on its way."""
     created_at: datetime | None = None
@@ -98,10 +100,13 @@ def of_note(tx: Transaction, key: int) -> list[Card]:
     return _select(tx, cards.c.note_key == key, cards.c.state != Stage.REMOVED)
 
 
-def standing(tx: Transaction, channel: str, purposes: Collection[Purpose]) -> list[Card]:
+def in_thread(tx: Transaction, opening: Card) -> list[Card]:
+    return _select(tx, cards.c.channel == opening.channel, cards.c.thread_ts == opening.ts)
+
+
+def standing(tx: Transaction, channel: str) -> list[Card]:
     """A conversation's cards that have not been taken down."""
-    wanted = cards.c.channel == channel, cards.c.purpose.in_(purposes)
-    return _select(tx, *wanted, cards.c.state != Stage.REMOVED)
+    return _select(tx, cards.c.channel == channel, cards.c.state != Stage.REMOVED)
 
 
 def places(tx: Transaction) -> dict[str, str | None]:
@@ -118,6 +123,12 @@ def readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
     return bool(clearance.audiences) and found == len(keys) + len(numbers)
 
 
+def outdated(tx: Transaction) -> list[Card]:
+    """Cards that show something which is gone, or no longer has the audience that it had."""
+    found = _select(tx, cards.c.shows.is_not(None), cards.c.state != Stage.REMOVED)
+    return [card for card in found if not readable(tx, card, _as_written(card))]
+
+
 def prompts(tx: Transaction) -> list[Prompt]:
     """Recent prompts with their answers, oldest first."""
     query = (
@@ -131,6 +142,11 @@ def prompts(tx: Transaction) -> list[Prompt]:
         for details, asked_at, state in tx.execute(query.order_by(cards.c.id))
         if not details.get("moved")
     ]
+
+
+def _as_written(card: Card) -> Clearance:
+    audiences = map(Audience.parse, (card.shows or {}).get("audiences", ()))
+    return Clearance(frozenset({TEAM, *audiences}))
 
 
 def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Card]:

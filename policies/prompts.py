@@ -25,16 +25,19 @@ class Prompt:
     answer: bool | None = None
 
 
+def key(channel: str, thread: str) -> str:
+    """What a prompt is recorded under. A key is taken once, so a thread is asked once."""
+    return f"prompt:{channel}:{thread}"
+
+
 def why_not(
-    prompt: Prompt, earlier: Sequence[Prompt], *, said_at: datetime, thread_asked: bool, muted: bool
+    prompt: Prompt, earlier: Sequence[Prompt], *, said_at: datetime, muted: bool
 ) -> str | None:
     """Why a prompt must not be made, or None if it may. `earlier` is oldest first."""
     if muted:
         return "It is muted."
     if prompt.at - said_at > TOO_OLD:
         return "The message is old."
-    if thread_asked:
-        return "This thread was already asked."
     today = [p for p in earlier if p.person_id == prompt.person_id and prompt.at - p.at < _DAY]
     if len(today) >= PER_PERSON_PER_DAY:
         return "This person was asked enough today."

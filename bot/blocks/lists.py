@@ -1,0 +1,163 @@
+"""Lists of notes: the queue, the Home tab, the digest, and those to pick from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from bot.asks import Verb
+from bot.blocks import notes as cards
+from bot.blocks.kit import (
+    MESSAGE_BLOCKS,
+    MESSAGE_CHARACTERS,
+    VIEW_BLOCKS,
+    VIEW_CHARACTERS,
+    Block,
+    Content,
+    actions,
+    button,
+    day,
+    divider,
+    fitting,
+    header,
+    inline,
+    joined,
+    link,
+    quote,
+    section,
+    small,
+    words,
+)
+from policies.hits import note_label
+from policies.labels import Intake
+from policies.notes import Note, Standing
+from policies.text import counted
+
+_WAITS = cards.Act("propose", None)
+_NOTHING_WAITS = "Nothing is waiting for you."
+_ON_HOME, _IN_QUEUE, _IN_DIGEST = 15, 8, 5
+_FRAME_BLOCKS, _FRAME_CHARACTERS = 5, 1_500
+"""Room kept for a list's heading, a receipt above it and a line below."""
+
+
+def queue(waiting: Sequence[Note], held: int) -> Content:
+    """The best of what waits. As these are decided, the next move up."""
+    room = MESSAGE_BLOCKS - _FRAME_BLOCKS, MESSAGE_CHARACTERS - _FRAME_CHARACTERS
+    items = fitting(([divider(), *_item(note, queue=True)] for note in waiting[:_IN_QUEUE]), *room)
+    heading = f"*{counted(len(waiting), 'note')} waiting*" if waiting else _NOTHING_WAITS
+    blocks = [section(heading), *joined(items), *_rest(len(waiting) - len(items), held)]
+    return Content(heading, blocks, waiting[: len(items)])
+
+
+def home(
+    waiting: Sequence[Note], held: int, recent: Sequence[Note], health: Sequence[Block]
+) -> Content:
+    """What waits for someone by project, their recent notes, and the connections' health."""
+    closing = [header("Your recent notes"), *_recent(recent), header("Connections"), *health]
+    room = VIEW_BLOCKS - 2 * _FRAME_BLOCKS - len(closing), VIEW_CHARACTERS // 2
+    best = list(waiting[:_ON_HOME])
+    while not fitting([groups := joined(_by_project(best))], *room):
+        best.pop()
+    blocks = [
+        header(f"Waiting for you ({len(waiting):,})" if waiting else "Waiting for you"),
+        *(groups or [section(_NOTHING_WAITS)]),
+        *_rest(len(waiting) - len(best), held),
+        *closing,
+    ]
+    return Content("Home", blocks, [*best, *recent])
+
+
+def digest(holds: Sequence[Note], conflicts: Sequence[Note], checks: Sequence[Note]) -> Content:
+    """What is new since the last digest."""
+    parts = {"New to review": holds, "Disagree with another note": conflicts, "Due a check": checks}
+    blocks = [section("*Today in Sayso*")]
+    for heading, found in parts.items():
+        if found:
+            blocks.append(section(f"*{heading}* ({len(found):,})"))
+            blocks += [_line(note, _open(note)) for note in found[:_IN_DIGEST]]
+    blocks += actions([button("Review what waits", Verb.PENDING)] if holds else [])
+    shown = [note for found in parts.values() for note in found[:_IN_DIGEST]]
+    return Content("Today in Sayso", blocks, shown)
+
+
+def picker(heading: str, found: Sequence[Note], choose: Callable[[Note], Block]) -> Content:
+    """A few notes, each with a button."""
+    blocks = [section(heading)]
+    for note in found:
+        facts = small(inline(note_label(note), 200), note.state.value, day(note.created_at))
+        blocks += [section(quote(note.text, 400), choose(note)), facts]
+    return Content("Pick a note.", blocks, found)
+
+
+def erasure(key: int, found: Sequence[Note], quotes: Sequence[str]) -> Content:
+    """What forgetting would erase, with the button that does it."""
+    blocks = [section("*Erase these for good?* There is no undo.")]
+    for noun, texts in (("note", [note.text for note in found]), ("quoted passage", quotes)):
+        if texts:
+            blocks.append(small(counted(len(texts), noun)))
+            blocks += [section(quote(text, 300)) for text in texts[:8]]
+    blocks.append(small("Sayso will not read them again. The originals stay where they are."))
+    blocks += actions([button("Erase for good", Verb.ERASE, "danger", note=key)])
+    return Content("Erase these for good?", blocks, found)
+
+
+def _item(note: Note, **args: Any) -> list[Block]:
+    """A waiting note. Its small print shares a block, since Slack allows few."""
+    facts = [cards.labels(note), *cards.evidence(note, 1, 200), small(cards.outcome(note, _WAITS))]
+    return [
+        words(note.text, 500),
+        small("\n".join(block["elements"][0]["text"] for block in facts)),
+        *cards.rivals(note, limit=200),
+        *actions(cards.buttons(note, _WAITS, **args)),
+    ]
+
+
+def _by_project(waiting: Sequence[Note]) -> Iterator[list[Block]]:
+    ordered = sorted(waiting, key=lambda note: (not note.project, _project(note)))
+    for _, members in groupby(ordered, _project):
+        group = list(members)
+        name = inline(group[0].project) if group[0].project else "No project"
+        yield [divider(), section(f"*{name}*")]
+        yield from map(_item, group)
+        yield actions(_all_at_once(group))
+
+
+def _project(note: Note) -> str:
+    return (note.project or "").casefold()
+
+
+def _all_at_once(group: Sequence[Note]) -> Iterator[Block]:
+    """These act on the notes on show. One that needs a second look is never promoted so."""
+    if len(group) < 2:
+        return
+    keys = [note.key for note in group]
+    simple = [n.key for n in group if not n.conflicts_with and n.standing is Standing.INTACT]
+    if simple == keys:
+        yield button(f"Promote all {len(keys)}", Verb.PROMOTE, notes=keys)
+    elif simple:
+        yield button(f"Promote the {len(simple)} undisputed", Verb.PROMOTE, notes=simple)
+    yield button(f"Hold all {len(keys)}", Verb.HOLD, notes=keys)
+    yield button(f"Reject all {len(keys)}", Verb.REJECT, notes=keys)
+
+
+def _rest(more: int, held: int) -> list[Block]:
+    facts = [
+        f"{more:,} more will move up as you decide." if more else "",
+        f"{held:,} on hold." if held else "",
+    ]
+    return [small(*facts)] if more or held else []
+
+
+def _recent(recent: Sequence[Note]) -> list[Block]:
+    none = section("None yet. Try `/remember`, or react to a message with :brain:.")
+    return [_line(note, _open(note)) for note in recent] or [none]
+
+
+def _open(note: Note) -> Block:
+    return button("Open", Verb.SAYS_WHO, note=note.key)
+
+
+def _line(note: Note, accessory: Block) -> Block:
+    url = note.citations[0].url if note.citations else None
+    external = "⇢ external intake" if note.labels.intake is Intake.EXTERNAL else ""
+    facts = "  ·  ".join(filter(None, (link(url, day(note.created_at)), external)))
+    return section(f"{quote(note.title, 120)}\n{facts}", accessory)

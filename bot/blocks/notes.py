@@ -1,0 +1,218 @@
+"""A note's card, in every state of its life."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.asks import Verb
+from bot.blocks.kit import (
+    Block,
+    Content,
+    actions,
+    button,
+    day,
+    inline,
+    link,
+    quote,
+    section,
+    small,
+    words,
+)
+from policies.hits import note_label
+from policies.labels import Audience, Intake
+from policies.notes import WAITING, Citation, Note, Standing, State
+from policies.text import counted
+
+QUOTES, RIVALS = 3, 2
+
+_DONE = {
+    "save": "Saved",
+    "promote": "Promoted",
+    "replace": "Put in place of the old note",
+    "keep both": "Kept beside the other note",
+    "confirm": "Confirmed as still true",
+    "edit": "Edited",
+    "reclassify": "Reclassified",
+    "merge": "Merged",
+}
+_GONE = {
+    State.REJECTED: "Rejected",
+    State.WITHDRAWN: "Undone",
+    State.SUPERSEDED: "Replaced with a newer note",
+    State.ENDED: "Marked as no longer true",
+}
+_STANDING = {Standing.EDITED: "*edited since*", Standing.DELETED: "*deleted since*"}
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """The last thing done to a note, in the log's word for it. `by` is None for Sayso."""
+
+    action: str
+    by: str | None
+
+
+def card(note: Note, act: Act, opening: str | None = None) -> Content:
+    """The note, what it rests on, where it stands and what can be done about it."""
+    blocks = [
+        *([section(opening)] if opening else []),
+        words(note.text, 1_500),
+        labels(note),
+        *evidence(note),
+        *rivals(note),
+        small(outcome(note, act)),
+        *actions(buttons(note, act)),
+    ]
+    waiting = "A note is waiting for a decision."
+    return Content(waiting if note.state in WAITING else outcome(note, act), blocks, [note])
+
+
+def prompt(note: Note, act: Act, *, in_thread: bool) -> Content:
+    """The question to someone who just stated a decision, and then the answer to it."""
+    if note.state is State.REJECTED:
+        declined = f"Not remembered. {inline(act.by or 'Someone')} said no."
+        return Content(declined, [small(declined)], [note])
+    if note.state is not State.UNCONFIRMED:
+        return card(note, act)
+    question = f"Want me to remember that …?\n{quote(note.text, 1_000)}"
+    said = None if in_thread or not note.citations else _whose(note.citations[0], "Said by ")
+    blocks = [
+        section(question),
+        small(said, f"If so, {audience(note.labels.audience)}", _external(note)),
+        *rivals(note),
+        *actions(buttons(note, act)),
+    ]
+    return Content("Want me to remember that?", blocks, [note])
+
+
+def check(note: Note, act: Act, about: str, *, answered: bool) -> Content:
+    """The question to a note's owner about an old note, or one whose evidence changed."""
+    if answered or note.state is not State.CANON:
+        return card(note, act)
+    why = "This note of yours is getting old."
+    if about == "evidence":
+        why = f"Something that this note of yours quotes was {note.standing}."
+    choices = [
+        button("Still true", Verb.CONFIRM, "primary", note=note.key),
+        button("Edit", Verb.EDIT_FORM, note=note.key),
+        button("No longer true", Verb.RETIRE, note=note.key),
+    ]
+    question = section(f"{why} *Is it still true?*")
+    blocks = [question, words(note.text, 1_500), labels(note), *evidence(note), *actions(choices)]
+    return Content("Is this note still true?", blocks, [note])
+
+
+def receipt(note: Note, act: Act, **args: Any) -> Content:
+    """One line on what became of a note, to stand above a list."""
+    undoable = note.state is State.CANON or note.state in (State.REJECTED, State.ENDED)
+    undo = button("Undo", Verb.UNDO, note=note.key, **args) if undoable else None
+    line = section(f"{outcome(note, act)}\n{quote(note.title, 200)}", undo)
+    return Content("Done.", [line], [note], brief=True)
+
+
+def labels(note: Note) -> Block:
+    """Its kind and its three labels, in plain words."""
+    return small(
+        note.kind.capitalize(),
+        inline(note_label(note), 200),
+        _external(note) or "internal",
+        note.project and f"project {inline(note.project)}",
+        note.ends_on and f"until {day(note.ends_on)}",
+        audience(note.labels.audience),
+    )
+
+
+def audience(readers: Audience) -> str:
+    if readers.scope == "channel":
+        return f"only members of <#{readers.id}> can see it"
+    return "the whole team can see it" if readers.scope == "team" else "only you can see it"
+
+
+def evidence(note: Note, most: int = QUOTES, limit: int = 500) -> Iterator[Block]:
+    """Its quotes. One that says just what the note says is credited, not repeated."""
+    for citation in note.citations[:most]:
+        if citation.quote.strip() == note.text.strip():
+            yield small(_whose(citation, "Word for word from "))
+        elif citation.quote.strip():
+            yield small(f"{quote(citation.quote, limit)}\n{_whose(citation)}")
+        else:
+            yield small(_whose(citation, "It quoted "))
+    if len(note.citations) > most:
+        yield small(f"and {counted(len(note.citations) - most, 'more quote')}")
+
+
+def rivals(note: Note, most: int = RIVALS, limit: int = 400) -> Iterator[Block]:
+    """The notes that it disagrees with, while that still matters."""
+    if note.state is not State.CANON and note.state not in WAITING:
+        return
+    for rival in note.conflicts_with[:most]:
+        which = "this note" if rival.state is State.CANON else "another waiting note"
+        yield section(f":warning: *It disagrees with {which}:*\n{quote(rival.text, limit)}")
+        yield small(inline(note_label(rival), 200), _external(rival), day(rival.created_at))
+    if len(note.conflicts_with) > most:
+        yield small(f"and with {counted(len(note.conflicts_with) - most, 'more note')}")
+
+
+def outcome(note: Note, act: Act) -> str:
+    """Where a note stands, and on whose word."""
+    by = f" by {inline(act.by)}" if act.by else ""
+    if note.held_until:
+        held = f"Held{by}" if act.action == "hold" else "Held"
+        return f":double_vertical_bar: {held}. It comes back on {day(note.held_until)}."
+    if note.state in WAITING:
+        return f"Curator says *{note.verdict}*. {inline(note.reason, 400)}"
+    if note.state is State.CANON:
+        if act.action == "propose":
+            return f":white_check_mark: Promoted automatically. {inline(note.reason, 400)}"
+        return f":white_check_mark: {_DONE.get(act.action, 'Restored')}{by}."
+    if note.state is State.EXPIRED:
+        return "Nobody decided in time. Its evidence is kept."
+    return "Its end date has passed." if act.action == "end" else f"{_GONE[note.state]}{by}."
+
+
+def buttons(note: Note, act: Act, **args: Any) -> Iterator[Block]:
+    """What can be done next. `args` go with each button."""
+    args["note"] = note.key
+    if note.state in WAITING:
+        yield from _choices(note, args)
+        return
+    if note.state is State.CANON and note.conflicts_with:
+        yield button("Replace", Verb.PROMOTE, "primary", replacing=True, **args)
+        yield button("Keep both", Verb.KEEP_BOTH, **args)
+    if note.state in (State.CANON, State.REJECTED) or act.action == "retire":
+        yield button("Undo", Verb.UNDO, **args)
+    if note.state is State.CANON:
+        yield button("Edit", Verb.EDIT_FORM, **args)
+        yield from sharing(note)
+
+
+def sharing(note: Note) -> Iterator[Block]:
+    scope = note.labels.audience.scope
+    if scope == "person" or (scope == "channel" and note.labels.intake is Intake.INTERNAL):
+        yield button("Share with the team", Verb.SHARE, note=note.key)
+
+
+def _choices(note: Note, args: dict[str, Any]) -> Iterator[Block]:
+    asked, edited = note.state is State.UNCONFIRMED, note.standing is Standing.EDITED
+    yes, anyway = args | {"anyway": edited}, " anyway" if edited else ""
+    if note.conflicts_with:
+        yield button(f"Replace{anyway}", Verb.PROMOTE, "primary", replacing=True, **yes)
+        yield button(f"Keep both{anyway}", Verb.KEEP_BOTH, **yes)
+    else:
+        label = "Yes" if asked and not edited else f"Promote{anyway}"
+        yield button(label, Verb.PROMOTE, "primary", **yes)
+    yield button("Edit", Verb.EDIT_FORM, **args)
+    if not asked and not note.held_until:
+        yield button("Hold", Verb.HOLD, **args)
+    yield button("No" if asked else "Reject", Verb.REJECT, **args)
+
+
+def _external(note: Note) -> str | None:
+    return "⇢ external intake" if note.labels.intake is Intake.EXTERNAL else None
+
+
+def _whose(citation: Citation, opening: str = "") -> str:
+    names = (citation.author, citation.source_title)
+    who = " in ".join(inline(name) for name in names if name) or "its source"
+    when = link(citation.url, day(citation.at) or "open") if citation.at or citation.url else ""
+    return opening + ", ".join(filter(None, (who, when, _STANDING.get(citation.standing))))

@@ -1,0 +1,163 @@
+"""What Sayso says about itself and its connections."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.asks import Verb
+from bot.blocks.kit import (
+    Block,
+    Content,
+    actions,
+    button,
+    day,
+    inline,
+    notice,
+    quote,
+    section,
+    small,
+)
+from brain.status import ACCEPTANCE_PERIOD, Health, Status
+from connectors.slack.mrkdwn import escape
+from policies.access import Conversation
+from policies.labels import TEAM, Audience, Intake
+from policies.notes import Note, State
+from policies.reading import Connection
+from policies.text import counted
+
+MEMBERS_ONLY = notice("Sayso is for full members of this workspace, so I cannot help you here.")
+_CONNECTIONS = 12
+
+_HELP = (
+    "*Save*\n"
+    "`/remember` and a statement saves it\n"
+    ":brain: or *Remember this* saves any message\n"
+    "In a thread, mention me with `remember` and a statement",
+    "*Ask*\n"
+    "`/recall` and a question answers you privately. A mention or a DM works too\n"
+    "`/sayso changes [project] [period]` catches you up",
+    "*Review*\n"
+    "`/sayso pending` or my Home tab shows what waits for you\n"
+    "On a card, :white_check_mark: or :+1: is yes, :x: is no and :double_vertical_bar: is later\n"
+    "`/sayso forget` and some words erases a note, after showing you what would go",
+    "*Set up*\n"
+    "`/sayso connect [project]` and `/sayso disconnect` start and stop my reading a channel\n"
+    "`/sayso mute` or `/sayso mute channel` stops my questions, and `unmute` allows them\n"
+    "`/sayso status` shows how things stand\n"
+    "`/sayso token` connects a coding agent",
+)
+
+
+def guide() -> Content:
+    return Content("How to use Sayso", [section(part) for part in _HELP])
+
+
+def unknown_command(word: str, nearest: str | None) -> Content:
+    hint = f"Did you mean `/sayso {nearest}`?" if nearest else "This is what I can do."
+    line = notice(f"I do not know “{inline(word, 40)}”. {hint}")
+    return line if nearest else guide().under(line)
+
+
+def run(name: str, found: Sequence[Note], cards: int) -> Content:
+    """The message that opens a review thread."""
+    waiting = sum(note.state is State.PENDING for note in found)
+    counts = (
+        waiting and f"{counted(waiting, 'note')} to review",
+        len(found) - waiting and f"{counted(len(found) - waiting, 'note')} promoted automatically",
+    )
+    line = f"*{' and '.join(count for count in counts if count)}* from {inline(name)}."
+    external = any(note.labels.intake is Intake.EXTERNAL for note in found)
+    where = "They are in the thread." if len(found) > 1 else "It is in the thread."
+    if len(found) > cards:
+        where = f"The best {cards} are in the thread. The rest wait in `/sayso pending`."
+    caution = "What I draw from outside sources needs a yes before I recall it." if external else ""
+    return Content(
+        "There are new notes to look at.", [section(line), small(f"{where} {caution}".strip())]
+    )
+
+
+def welcome(conversation: Conversation, audience: Audience, *, connected: bool) -> Content:
+    place = f"<#{conversation.id}>"
+    if connected:
+        return notice(f"I am reading {place}. {_who_can_recall(audience)}")
+    guests = " Guests can see nothing of it, and I never post there." * conversation.outsiders
+    offer = (
+        f"Hello. If you connect {place}, I will read its messages and files, past and future. "
+        f"{_who_can_recall(audience)}{guests} "
+        "Nothing I conclude from it becomes a note until someone says yes."
+    )
+    connect = button("Connect this channel", Verb.CONNECT, "primary", channel=conversation.id)
+    blocks = [section(offer), *actions([connect]), small("Until then, I read nothing there.")]
+    return Content("Shall I read this channel?", blocks)
+
+
+def connected(connection: Connection) -> Content:
+    project = f" for project {inline(connection.project)}" if connection.project else ""
+    return notice(
+        f"Connected <#{connection.target}>{project}. I am reading its history now. "
+        f"{_who_can_recall(connection.audience)}"
+    )
+
+
+def alert(connection: Connection, error: str) -> Content:
+    name = f"{inline(connection.name)} ({inline(connection.connector.capitalize())})"
+    blocks = [
+        section(f":warning: *I cannot read {name}.*\n{quote(error, 600)}"),
+        small("What I read before is kept, and other connections carry on. I say this only once."),
+    ]
+    return Content("A connection needs attention.", blocks)
+
+
+def status(now: Status) -> Content:
+    counts = f"*{counted(now.canon, 'note')}* in use, *{now.pending:,}* waiting."
+    if (rate := now.acceptance_rate) is not None:
+        answered = counted(now.accepted + now.rejected, "suggestion")
+        counts += f"\n{rate:.0%} accepted, of {answered} decided in {ACCEPTANCE_PERIOD.days} days."
+    return Content("How things stand", [section(counts), *health(now.connections)])
+
+
+def health(connections: Sequence[Health]) -> list[Block]:
+    """Each connection, those in trouble first."""
+    if not connections:
+        return [section("Nothing is connected. Type `/sayso connect` in a channel.")]
+    ordered = sorted(
+        connections, key=lambda each: (not each.stored.error, each.mode != "connected")
+    )
+    more = len(ordered) - _CONNECTIONS
+    rest = [small(f"and {more:,} more. Your operator sees all with `sayso status`.")] * (more > 0)
+    return [*map(_health, ordered[:_CONNECTIONS]), *rest]
+
+
+def token(secret: str, mcp_url: str | None) -> Content:
+    setup = "Ask your operator for Sayso's address, and give your agent this as a Bearer token."
+    if mcp_url:
+        command = f"claude mcp add --transport http sayso {escape(mcp_url)}"
+        setup = f'For Claude Code:\n```{command} --header "Authorization: Bearer {secret}"```'
+    blocks = [
+        section(f"Your token, shown only now:\n`{secret}`\n{setup}"),
+        small(
+            "It reads what you can read, and replaces any earlier one.",
+            "`/sayso token revoke` ends it.",
+        ),
+    ]
+    return Content("Your token", blocks)
+
+
+def with_way_home(content: Content) -> Content:
+    return replace(content, blocks=[*actions([button("Back", Verb.HOME)]), *content.blocks])
+
+
+def _who_can_recall(audience: Audience) -> str:
+    who = "Every full member of the workspace" if audience == TEAM else "Only its full members"
+    return f"{who} can recall what is said in it."
+
+
+def _health(health: Health) -> Block:
+    stored = health.stored
+    read = stored.succeeded_at
+    return small(
+        f"{':warning: ' * bool(stored.error)}*{inline(stored.connection.name)}*",
+        f"{inline(stored.connection.connector.capitalize())}, {health.mode}",
+        counted(health.passages, "passage"),
+        f"last read {day(read)}, {read:%H:%M} UTC" if read else "not read to the end yet",
+        stored.error and inline(stored.error, 300),
+    )

@@ -1,0 +1,54 @@
+"""Slash commands and button clicks."""
+
+import json
+
+from bot import asks
+from bot.asks import SUBCOMMANDS, Ask, Surface, Verb
+from bot.context import Bot
+from bot.listeners import forms
+from bot.listeners.payloads import interaction_id
+from connectors.slack.workspace import Record
+
+
+def on_command(bot: Bot, body: Record) -> None:
+    text = body.get("text") or ""
+    if body["command"] in ("/remember", "/recall"):
+        word = body["command"].removeprefix("/")
+    else:
+        word, text, *_ = *text.split(maxsplit=1), "", ""
+    verb = SUBCOMMANDS.get(word.lower())
+    ask = Ask(
+        interaction_id(body),
+        verb or Verb.HELP,
+        body["user_id"],
+        Surface.COMMAND,
+        body["channel_id"],
+        response_url=body["response_url"],
+        text=text if verb else "",
+        args={} if verb else {"unknown": word},
+    )
+    asks.store(bot.brain.db, ask)
+
+
+def on_click(bot: Bot, body: Record) -> None:
+    action, container = body["actions"][0], body.get("container") or {}
+    args = json.loads(action["value"])
+    surface = Surface.CARD
+    if "view" in body:
+        surface = Surface.HOME
+    elif container.get("is_ephemeral"):
+        surface = Surface.QUEUE if args.get("queue") else Surface.REPLY
+    ask = Ask(
+        interaction_id(body),
+        Verb(action["action_id"].partition(":")[0]),
+        body["user"]["id"],
+        surface,
+        container.get("channel_id") or "",
+        container.get("thread_ts") or (body.get("message") or {}).get("thread_ts"),
+        body.get("response_url"),
+        args=args,
+    )
+    if ask.verb is Verb.EDIT_FORM:
+        forms.open_edit(bot, ask, body["trigger_id"])
+    else:
+        asks.store(bot.brain.db, ask)

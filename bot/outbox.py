@@ -1,0 +1,196 @@
+"""Posting, redrawing and removing cards. Any of it can be repeated or interrupted (rule 10)."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from bot import drawing
+from bot.blocks.kit import Content
+from bot.context import Bot
+from brain import cards
+from brain.cards import WRITTEN_ONCE, Card, Stage
+from connectors.retry import TIMEOUT_SECONDS
+from connectors.slack.api import SlackError, SlackNotFoundError, SlackUnavailableError
+from connectors.slack.refs import time_of
+from connectors.slack.workspace import Record
+from policies.errors import UnavailableError
+from policies.hits import Hit, passage_number
+from policies.text import digest
+
+EVENT_TYPE = "sayso_card"
+NO_UNFURLING = {"unfurl_links": False, "unfurl_media": False}
+
+_IN_FLIGHT = timedelta(seconds=TIMEOUT_SECONDS + 5)
+_CLOCK_SKEW = timedelta(hours=1)
+_CLOSED = frozenset(
+    "is_archived channel_not_found cannot_reply_to_message messages_tab_disabled"
+    " restricted_action_read_only_channel restricted_action_thread_locked".split()
+)
+"""The place takes no more posts. A note that cannot have its card waits in the queue."""
+_OUT_OF_REACH = _CLOSED | {"not_in_channel", "edit_window_closed", "cant_delete_message"}
+
+
+def post(bot: Bot, card: Card, content: Content | None = None) -> Card:
+    """Post a card, once for its key. Give `content` if its purpose is written once."""
+    with bot.brain.db.write() as tx:
+        card = cards.intend(tx, card)
+    return show(bot, card, content)
+
+
+def show(bot: Bot, card: Card, content: Content | None = None) -> Card:
+    """Make Slack show what the card should. It looks again after each write, since the note or
+    its readers may have changed meanwhile, and another worker's write may have crossed ours.
+    """
+    written = None
+    while (card := _settled(bot, card.key)).state is not Stage.REMOVED:
+        if card.purpose in WRITTEN_ONCE:
+            if content and card.state is Stage.INTENDED:
+                card = replace(card, shows=keys_in(content))
+            if not _readable(bot, card):
+                _remove(bot, card)
+            elif content and card.state is Stage.INTENDED:
+                _send(bot, card, content)
+            else:
+                break
+        elif (drawn := drawing.draw(bot, card)) is None:
+            _remove(bot, card)
+        elif card.state is Stage.INTENDED:
+            _send(bot, card, drawn)
+        elif _fingerprint(drawn) != (written or card.drawn):
+            written = _redraw(bot, card, drawn)
+        else:
+            break
+    return card
+
+
+def keys_in(content: Content) -> dict[str, list[Any]]:
+    """The notes and passages whose words are in some content, as `Card.shows` holds them."""
+    passages = [item for item in content.shows if isinstance(item, Hit) and not item.note]
+    shown = [
+        note for item in content.shows if (note := item.note if isinstance(item, Hit) else item)
+    ]
+    notes = [each for note in shown for each in (note, *note.conflicts_with)]
+    quoted = [citation for note in shown for citation in note.citations if citation.quote]
+    numbers = {passage_number(hit.id) for hit in passages} | {c.passage_id for c in quoted}
+    labels = [each.labels for kind in (passages, notes, quoted) for each in kind]
+    return {
+        "notes": sorted({note.key for note in notes}),
+        "passages": sorted(filter(None, numbers)),
+        "audiences": sorted({str(each.audience) for each in labels}),
+    }
+
+
+def key_of(message: Record) -> str | None:
+    """The key of the card that a message is."""
+    metadata = message.get("metadata") or {}
+    ours = metadata.get("event_type") == EVENT_TYPE
+    return (metadata.get("event_payload") or {}).get("card") if ours else None
+
+
+def _readable(bot: Bot, card: Card) -> bool:
+    clearance = bot.readers(card.channel, card.person_id)
+    with bot.brain.db.read() as tx:
+        return cards.readable(tx, card, clearance)
+
+
+def _settled(bot: Bot, key: str) -> Card:
+    """The card as stored, once it is known whether an unfinished post reached Slack."""
+    while True:
+        with bot.brain.db.read() as tx:
+            card, now = cards.find(tx, key), tx.now
+        assert card, "Cards are never deleted."
+        if card.state is not Stage.SENDING:
+            return card
+        if ts := _look_for(bot, card):
+            _update(bot, card, Stage.SENDING, state=Stage.POSTED, ts=ts)
+        elif card.tried_at and now - card.tried_at < _IN_FLIGHT:
+            raise UnavailableError("Another worker may be posting this card.", retry_after=2)
+        else:
+            with bot.brain.db.write() as tx:
+                if cards.find(tx, key) == card:
+                    cards.update(tx, key, state=Stage.INTENDED)
+
+
+def _look_for(bot: Bot, card: Card) -> str | None:
+    try:
+        ours = (
+            m for m in _messages_near(bot, card) if m.get("user") == bot.directory.identity.user_id
+        )
+        return next((message["ts"] for message in ours if key_of(message) == card.key), None)
+    except SlackError as error:
+        if isinstance(error, SlackNotFoundError) or error.code in _OUT_OF_REACH:
+            return None
+        raise
+
+
+def _messages_near(bot: Bot, card: Card) -> Iterator[Record]:
+    where = {"channel": card.channel, "include_all_metadata": True, "limit": 200}
+    if card.thread_ts:
+        yield from bot.api.items("conversations.replies", "messages", ts=card.thread_ts, **where)
+        return
+    for page in bot.api.pages("conversations.history", **where):
+        yield from page["messages"]
+        times = [time_of(message["ts"]) for message in page["messages"]]
+        if times and card.created_at and min(times) < card.created_at - _CLOCK_SKEW:
+            return
+
+
+def _send(bot: Bot, card: Card, content: Content) -> None:
+    sending = {"state": Stage.SENDING, "drawn": _fingerprint(content), "shows": card.shows}
+    if not _update(bot, card, Stage.INTENDED, tried_at=bot.brain.db.clock(), **sending):
+        return
+    try:
+        posted = bot.api.send(
+            "chat.postMessage",
+            channel=card.channel,
+            thread_ts=card.thread_ts,
+            text=content.text,
+            blocks=content.blocks,
+            metadata={"event_type": EVENT_TYPE, "event_payload": {"card": card.key}},
+            **NO_UNFURLING,
+        )
+    except (SlackError, UnavailableError) as error:
+        if isinstance(error, SlackUnavailableError) and not error.retry_after:
+            _update(bot, card, Stage.SENDING, tried_at=None)  # It may have arrived all the same.
+            raise
+        closed = isinstance(error, SlackError) and error.code in _CLOSED
+        _update(bot, card, Stage.SENDING, state=Stage.REMOVED if closed else Stage.INTENDED)
+        if not closed:
+            raise
+    else:
+        _update(bot, card, state=Stage.POSTED, ts=posted["ts"])
+
+
+def _redraw(bot: Bot, card: Card, content: Content) -> str:
+    """A refused update never falls back to a new post, which would leave two."""
+    _update(bot, card, drawn=None)
+    _alter(bot, card, "chat.update", text=content.text, blocks=content.blocks)
+    _update(bot, card, drawn=(drawn := _fingerprint(content)))
+    return drawn
+
+
+def _remove(bot: Bot, card: Card) -> None:
+    if card.ts:
+        _alter(bot, card, "chat.delete")
+    _update(bot, card, card.state, state=Stage.REMOVED)
+
+
+def _alter(bot: Bot, card: Card, method: str, **args: Any) -> None:
+    try:
+        bot.api.call(method, channel=card.channel, ts=card.ts, **args)
+    except SlackNotFoundError:
+        _update(bot, card, state=Stage.REMOVED)
+    except SlackError as error:
+        if error.code not in _OUT_OF_REACH:
+            raise
+
+
+def _update(bot: Bot, card: Card, expected: Stage | None = None, **columns: Any) -> bool:
+    with bot.brain.db.write() as tx:
+        return cards.update(tx, card.key, expected, **columns)
+
+
+def _fingerprint(content: Content) -> str:
+    return digest(json.dumps(content.blocks))

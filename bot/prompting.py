@@ -1,0 +1,117 @@
+"""Asking "Want me to remember that?", rarely."""
+
+from dataclasses import replace
+
+from bot import announcing, outbox
+from bot.context import Bot
+from brain import cards, chat, marks, notes
+from brain.capture import Filing, Stamped, stamped
+from brain.cards import Card, Purpose
+from brain.connections import Stored
+from brain.database import Transaction
+from brain.noticing import Detector, Noticed
+from brain.noticing.detector import CONTEXT
+from connectors.slack.refs import ref_of
+from connectors.slack.workspace import Record
+from policies import prompts
+from policies.access import OPERATOR, Privacy, audience_in
+from policies.evidence import Form, Passage, Speaker
+from policies.intake import Run
+from policies.labels import Labels, Provenance
+from policies.notes import Candidate, Citation, State
+
+Talk = list[tuple[int, Passage]]
+
+
+def consider(bot: Bot, stored: Stored, message: Record) -> None:
+    """Ask about a member's new message, if it earns that and the budgets allow.
+
+    Otherwise nothing is stored, and the channel's next sync may propose it for the queue.
+    """
+    channel, thread_ts = stored.connection.target, message.get("thread_ts") or message["ts"]
+    with bot.brain.db.read() as tx:
+        talk = chat.leading_to(tx, ref_of(channel, message["ts"]), CONTEXT)
+    if not talk or not (noticed := _notice(bot, talk)):
+        return
+    speaker, conversation = talk[-1][1].author_id or "", bot.conversation(channel)
+    if conversation.privacy is Privacy.DIRECT or not bot.person(speaker).member:
+        return
+    run = Run.prompt(audience_in(conversation, speaker), channel)
+    item = stamped(bot.brain, run, _candidate(stored, run, talk, noticed))
+    details = {"speaker": speaker, "channel": channel}
+    card = Card(
+        prompts.key(channel, thread_ts), Purpose.PROMPT, channel, None, thread_ts, details=details
+    )
+    if not bot.readers(channel).allows(item.labels.audience):
+        card = replace(card, channel=bot.dm(speaker), person_id=speaker, thread_ts=None)
+    with bot.brain.db.write() as tx:
+        asked = cards.find(tx, card.key) or _ask(bot, tx, run, item, card, talk[-1][1])
+    if asked:
+        outbox.show(bot, asked)
+
+
+def move_to_dm(bot: Bot, card: Card) -> None:
+    """Ask an unanswered prompt again in private, because its thread now has other readers."""
+    with bot.brain.db.read() as tx:
+        found = notes.load(tx, [card.note_key or 0], OPERATOR)
+    unanswered = any(note.state is State.UNCONFIRMED for note in found)
+    if unanswered and (place := announcing.dm_of(bot, card.details["speaker"])):
+        details = {**card.details, "moved": True}
+        moved = Card(f"{card.key}:dm", Purpose.PROMPT, *place, None, card.note_key, details)
+        outbox.post(bot, moved)
+
+
+def mute(tx: Transaction, person_or_channel: str, muted: bool) -> None:
+    marks.put(tx, f"mute:{person_or_channel}", muted)
+
+
+def _ask(
+    bot: Bot, tx: Transaction, run: Run, item: Stamped, card: Card, said: Passage
+) -> Card | None:
+    """The budget, the note and the card share a transaction, so two messages cannot overspend."""
+    prompt = prompts.Prompt(card.details["speaker"], card.details["channel"], tx.now)
+    muted = any(marks.get(tx, f"mute:{each}") for each in (prompt.person_id, prompt.channel))
+    if prompts.why_not(prompt, cards.prompts(tx), said_at=said.at or tx.now, muted=muted):
+        return None
+    note = Filing(bot.brain, run).file(tx, item).note
+    return cards.intend(tx, replace(card, note_key=note.key)) if note else None
+
+
+def _notice(bot: Bot, talk: Talk) -> Noticed | None:
+    if talk[-1][1].speaker is not Speaker.MEMBER:
+        return None
+    found = Detector(bot.brain.search.embedder).notice([(Form.CHAT, [said for _, said in talk])])
+    latest = (each for each in found if each.passage == len(talk) - 1 and each.strong)
+    return max(latest, key=lambda each: each.score, default=None)
+
+
+def _candidate(stored: Stored, run: Run, talk: Talk, noticed: Noticed) -> Candidate:
+    def cite(index: int, quote: str) -> Citation:
+        number, said = talk[index]
+        labels = Labels(stored.intake, Provenance.EVIDENCE, run.labels.audience)
+        return Citation(
+            number,
+            said.ref or "",
+            quote,
+            labels,
+            basis=False,
+            channel=run.channel,
+            url=said.url,
+            author=said.author,
+            speaker=said.speaker,
+            at=said.at,
+        )
+
+    said = talk[-1][1]
+    return Candidate(
+        noticed.title,
+        noticed.body,
+        noticed.kind,
+        project=stored.connection.project,
+        author=said.author,
+        author_id=said.author_id,
+        ends_on=noticed.ends_on,
+        citations=(cite(-1, noticed.quote), *(cite(i, talk[i][1].text) for i in noticed.context)),
+        origin=said.ref,
+        score=noticed.score,
+    )

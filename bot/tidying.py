@@ -1,0 +1,68 @@
+"""Rule 7, afterwards: when a place gains readers or a note loses them, its cards come down."""
+
+from datetime import timedelta
+
+from bot import home, kinds, outbox, privacy, prompting
+from bot.context import Bot
+from brain import cards, chat, jobs, marks
+from brain.cards import Card, Purpose
+from brain.jobs import Job
+
+_APART = timedelta(seconds=3)
+"""A routine survey is spread out, to leave Slack's rate limits to people who are waiting."""
+
+
+def survey(bot: Bot, job: Job) -> None:
+    """Events get lost, so every conversation that matters is also looked at on a schedule."""
+    with bot.brain.db.write() as tx:
+        places = cards.places(tx)
+        channels = {channel for channel, person_id in places.items() if person_id is None}
+        due = [(kinds.RECHECK_CHANNEL, each) for each in channels | chat.thought_public(tx)]
+        due += [(kinds.RECHECK_PERSON, each) for each in set(places.values()) if each]
+        for turn, (kind, key) in enumerate(due):
+            jobs.enqueue(tx, kind, key, due_at=None if job.key else tx.now + turn * _APART)
+
+
+def recheck_channel(bot: Bot, job: Job) -> None:
+    privacy.follow(bot, job.key)
+    _tidy(bot, job.key, None)
+
+
+def recheck_person(bot: Bot, job: Job) -> None:
+    with bot.brain.db.read() as tx:
+        places = cards.places(tx)
+    for channel, person_id in places.items():
+        if person_id == job.key:
+            _tidy(bot, channel, person_id)
+
+
+def recheck_cards(bot: Bot, job: Job) -> None:
+    """Take down answers and digests that show something since erased or made private."""
+    with bot.brain.db.read() as tx:
+        outdated = cards.outdated(tx)
+    for card in outdated:
+        _show(bot, card)
+
+
+def _tidy(bot: Bot, channel: str, person_id: str | None) -> None:
+    """Look at every card of a place, if who can read it is not as it was at the last look."""
+    readers, mark = (
+        sorted(map(str, bot.readers(channel, person_id).audiences)),
+        f"readers:{channel}",
+    )
+    with bot.brain.db.read() as tx:
+        found = [] if readers and marks.get(tx, mark) == readers else cards.standing(tx, channel)
+    for card in reversed(found):  # Replies first, or their parent leaves a stub.
+        if card.purpose is Purpose.PROMPT and not person_id and not readers:
+            prompting.move_to_dm(bot, card)
+        _show(bot, card)
+    if found:
+        with bot.brain.db.write() as tx:
+            marks.put(tx, mark, readers)
+
+
+def _show(bot: Bot, card: Card) -> None:
+    if card.purpose is Purpose.HOME and card.person_id:
+        home.publish(bot, card.person_id)
+    else:
+        outbox.show(bot, card)
