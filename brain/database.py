@@ -32,7 +32,9 @@ class Transaction:
     now: datetime
     due_jobs: list[int] = field(default_factory=list)
 
-    def execute(self, statement: sa.Executable, values: Any = None) -> sa.CursorResult[Any]:
+    def execute(
+        self, statement: sa.Executable, values: Any = None
+    ) -> sa.CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement, values)
 
     def upsert(self, table: sa.Table) -> Any:
@@ -65,7 +67,7 @@ class Database:
         self.clock = clock
         self.wake: Callable[[int], None] = lambda job_id: None
         """Told of each job that a transaction made due, after the commit."""
-        self.engine = _engine(sa.make_url(url))
+        self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         # SQLite makes waiting writers poll, which starves them behind a backfill.
         self._turn: AbstractContextManager[Any] = (
@@ -130,7 +132,11 @@ class Database:
         self.engine.dispose()
 
 
-def _engine(url: sa.URL) -> sa.Engine:
+def _engine(address: str) -> sa.Engine:
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        raise SaysoError("DATABASE_URL must be like postgres://USER:PASSWORD@HOST/NAME.") from None
     options: dict[str, Any] = {
         "json_serializer": lambda value: orjson.dumps(value).decode(),
         "json_deserializer": orjson.loads,
