@@ -81,7 +81,7 @@ class LanguageModel:
             raise AccessError("SAYSO_LLM needs Sayso's `llm` extra. Install it.") from None
         client = provider.connect(self.name)
         with self.db.write() as tx:
-            marks.put(tx, _today(tx), self._admit(tx, task) + 1, timedelta(days=1))
+            marks.put(tx, _today(tx), {"calls": self._admit(tx, task) + 1}, timedelta(days=1))
         instructions = f"{task.instructions}\n\n{_ONLY_DATA}"
         try:
             reply = provider.request(client, instructions, prompt, task.reply, self.timeout)
@@ -116,4 +116,4 @@ def _today(tx: Transaction) -> str:
 
 
 def _spent(tx: Transaction) -> int:
-    return int(marks.get(tx, _today(tx)) or 0)
+    return int(today["calls"]) if (today := marks.get(tx, _today(tx))) else 0
