@@ -169,7 +169,8 @@ class Filing:
         if drop is None:
             return Outcome(self._add(tx, item, conflicts(relations)))
         twin = drop.duplicate_of
-        ledger.Entry(tx, "drop", self.run.actor).record(twin and twin.key, None, None, drop.reason)
+        entry = ledger.Entry(tx, "drop", self.run.actor)
+        entry.record(twin.key if twin else None, None, None, drop.reason)
         if twin is not None:
             self._link_evidence(tx, item.candidate, twin)
         return Outcome(drop=drop)

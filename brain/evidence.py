@@ -164,7 +164,7 @@ def _positioned(source: Source) -> Iterator[tuple[int, Passage]]:
 
 def _changes(source: Source, held: dict[str, sa.Row[Any]], *, relabelled: bool) -> Iterator[Row]:
     """The passage rows to write. Those that replace a stored row carry its `row_id`."""
-    read = {p.key: _row(source, position, p) for position, p in _positioned(source)}
+    read = {str(p.key): _row(source, position, p) for position, p in _positioned(source)}
     deleted = dict(source.deleted)
     if source.whole:
         deleted |= dict.fromkeys(held.keys() - read.keys(), source.as_of or _UNDATED)
@@ -172,7 +172,7 @@ def _changes(source: Source, held: dict[str, sa.Row[Any]], *, relabelled: bool) 
         ref = held[key].ref if key in held else source.ref
         read[key] = _row(source, 0, Passage("", key=key, ref=ref)) | EMPTIED | {"as_of": at}
     for key, new in read.items():
-        old = held.get(key or "")
+        old = held.get(key)
         if old is None:
             yield new
         elif new["as_of"] >= old.as_of and _differs(new, old, relabelled):

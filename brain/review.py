@@ -1,6 +1,5 @@
 """Rule 8: a person decides. Deciding twice, or two at once, gives one result."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,7 +12,7 @@ from brain.database import Transaction
 from brain.notes import Link
 from policies.access import OPERATOR, Actor, Clearance, clearance_of, may_decide
 from policies.errors import RefusedError
-from policies.labels import Intake
+from policies.labels import TEAM, Intake
 from policies.notes import WAITING, Note, Standing, State
 
 HOLD_FOR = timedelta(days=7)
@@ -46,9 +45,9 @@ def queue(tx: Transaction, clearance: Clearance, *, held: bool = True) -> list[N
 def promote(
     brain: Brain, which: int | str, actor: Actor, *, replacing: bool = False, anyway: bool = False
 ) -> Decision:
-    """Say yes. With `replacing`, the notes it conflicts with give way; otherwise both stay.
+    """Say yes. With `replacing`, the notes it conflicts with give way, even if it is canon.
 
-    On a note that is already canon, this settles its open conflicts in the same two ways.
+    Otherwise they stay, and the conflict is open until someone replaces or keeps both.
     """
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
@@ -64,8 +63,6 @@ def promote(
             entry.keep(note)
         for rival in rivals if replacing else ():
             _supersede(brain, entry, note, rival)
-        if not replacing:
-            ledger.unlink(tx, note.key, Link.CONFLICTS, _canon(rivals))
         return _decided(brain, tx, note, actor)
 
 
@@ -77,7 +74,7 @@ def keep_both(brain: Brain, which: int | str, actor: Actor) -> Decision:
         if note.state is not State.CANON or not note.conflicts_with:
             return promoted
         ledger.Entry(tx, "keep both", actor).keep(note)
-        ledger.unlink(tx, note.key, Link.CONFLICTS, _canon(note.conflicts_with))
+        ledger.unlink(tx, note.key, Link.CONFLICTS, [rival.key for rival in note.conflicts_with])
         return _decided(brain, tx, note, actor)
 
 
@@ -148,6 +145,8 @@ def undo(brain: Brain, which: int | str, actor: Actor) -> Decision:
             return Decision(note, changed=False)
         if last.action == "propose" and note.state is not State.CANON:
             return Decision(note, changed=False)
+        if note.state is State.SUPERSEDED:
+            raise RefusedError("A newer note took this one's place. Undo that first.")
         entry = ledger.Entry(tx, "undo", actor)
         for line in tx.execute(
             sa.select(log).where(log.c.act == last.act).order_by(log.c.id)
@@ -202,15 +201,13 @@ def _take_back(entry: ledger.Entry, key: int, action: str, before: str | None, a
         elif before == State.CANON:
             entry.restore(note)
         elif note.graduates_to and after == State.CANON:
-            entry.move(note, State.WITHDRAWN)
+            private = next(old for old in note.supersedes if old.labels.audience != TEAM)
+            narrow = {"audience": private.labels.audience, "channels": list(private.channels)}
+            entry.move(note, State.WITHDRAWN, **narrow)
         else:
             # A note promoted without a person goes to one; a person's own save is withdrawn.
             unborn = State.PENDING if action == "propose" else State.WITHDRAWN
             entry.move(note, State(before or unborn))
-
-
-def _canon(rivals: Sequence[Note]) -> list[int]:
-    return [rival.key for rival in rivals if rival.state is State.CANON]
 
 
 def _decided(brain: Brain, tx: Transaction, note: Note, actor: Actor) -> Decision:

@@ -84,4 +84,4 @@ def _by_state(
     tx: Transaction, clearance: Clearance, *conditions: sa.ColumnElement[bool]
 ) -> dict[str, int]:
     query = sa.select(notes.c.state, sa.func.count()).where(readable(clearance), *conditions)
-    return {state: count for state, count in tx.execute(query.group_by(notes.c.state))}
+    return {row[0]: row[1] for row in tx.execute(query.group_by(notes.c.state))}

@@ -87,7 +87,8 @@ def _is_secret(found: re.Match[bytes], value: bytes, end: int) -> bool:
 
 def mask(text: bytes, spans: list[Span]) -> bytes:
     """Replace each span, or run of overlapping spans, with the mask."""
-    kept, position = [], 0
+    kept: list[bytes] = []
+    position = 0
     for start, end in sorted(spans):
         if start > position or not kept:
             kept += [text[position:start], MASK.encode()]

@@ -137,7 +137,8 @@ def _within(budget: int, frame: dict[str, Any], hits: Iterable[Hit]) -> dict[str
     result = {"data_notice": DATA_NOTICE, **frame, "hits": [], "left_out": len(hits)}
     share = max(_SHORTEST_EXCERPT, budget // (2 * len(hits) or 1))
     for hit in hits:
-        shown = hit.as_json() | {"text": hit.excerpt(share)}
+        shown = hit.as_json()
+        shown["text"] = hit.excerpt(share)
         if evidence := shown.get("evidence"):
             shown["evidence"] = [
                 e | {"quote": e["quote"][:_SHORTEST_EXCERPT]} for e in evidence[:3]

@@ -93,11 +93,11 @@ class Settings(BaseSettings):
     @classmethod
     def only(cls, **environment: object) -> "Settings":
         """Defaults and these variables, whatever the environment holds: for the demo and tests."""
-        values = {
+        values: dict[str, Any] = {
             field.alias or name: environment.get((field.alias or name).upper(), field.default)
             for name, field in cls.model_fields.items()
         }
-        return cls(_env_file=None, **values)  # type: ignore[call-arg]
+        return cls(_env_file=None, **values)
 
     def require(self, name: str, purpose: str) -> str:
         """A setting that `purpose` cannot do without."""

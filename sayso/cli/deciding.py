@@ -133,7 +133,8 @@ def forget(
         "notes": [note.id for note in erasure.notes],
         "passages": [quote.ref for quote in erasure.quotes],
     }
-    done = f"Erased {counted(len(erasure.notes), 'note')} and {counted(len(erasure.quotes), 'passage')}."
+    notes, passages = counted(len(erasure.notes), "note"), counted(len(erasure.quotes), "passage")
+    done = f"Erased {notes} and {passages}."
     output.report(json, result, [] if dry_run else [done])
 
 

@@ -156,7 +156,7 @@ def disconnect(
         stored = connections.named(tx, connection[-1])
     connections.disconnect(brain, stored.id, THE_OPERATOR)
     name = stored.connection.name
-    done = f"Disconnected {name}, and hid its evidence. To erase it: sayso erase connection {stored.id}"
+    done = f"{name} is disconnected and hidden. To erase it: sayso erase connection {stored.id}"
     output.report(json, {"id": stored.id, "name": name}, [done])
 
 

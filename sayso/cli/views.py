@@ -105,7 +105,7 @@ def changes_json(found: Changes) -> dict[str, Any]:
 def status(found: Status) -> Iterator[str]:
     yield f"{counted(found.canon, 'note')} in canon, {found.pending:,} pending."
     if found.acceptance_rate is not None:
-        yield f"People accepted {found.acceptance_rate:.0%} of Sayso's proposals in the last 30 days."
+        yield f"People accepted {found.acceptance_rate:.0%} of proposals in the last 30 days."
     if not found.connections:
         yield "Nothing is connected. Start with `sayso import` or `sayso connect`."
     for health in found.connections:

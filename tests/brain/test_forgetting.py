@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+
+from brain import forgetting, jobs, review, revision
+from policies.errors import NotFoundError
+from tests.scenes import LEADS, drawn, every_value, files_holding, recalled, store_quietly
+from tests.support import ADA, BEN, all_notes, channel, day, message, remember
+
+SAID = "The zanzibar account is billed through the holding company."
+
+
+@pytest.fixture
+def note(brain):
+    """A promoted, edited note among other talk, indexed, embedded and still in a job's payload."""
+    store_quietly(brain, channel(), day(*(message(f"filler {n}", n) for n in range(1, 200))))
+    first = review.promote(brain, drawn(brain, SAID).note.id, ADA).note
+    with brain.db.write() as tx:
+        jobs.enqueue(tx, jobs.JobKind("event", jobs.Lane.LIVE), "Ev1", {"text": SAID})
+    edited = revision.edit(brain, first.id, ADA, text=f"{SAID} Always.").note
+    brain.search.embed_pending()
+    assert recalled(brain, "zanzibar")
+    return edited
+
+
+def test_the_plan_shows_every_version_and_quote_and_erases_nothing(brain, note):
+    erasure = forgetting.plan(brain, [note.id], ADA)
+
+    assert {each.body for each in erasure.notes} == {SAID, f"{SAID} Always."}
+    assert [quote.quote for quote in erasure.quotes] == [SAID]
+    assert len(all_notes(brain)) == 2
+
+
+def test_a_forgotten_phrase_is_in_no_table_and_no_file(brain, note):
+    forgetting.forget(brain, [note.id], ADA)
+    forgetting.scrub(brain)
+
+    assert "zanzibar" not in every_value(brain)
+    assert not [hit for hit in recalled(brain, "zanzibar") if "filler" not in hit.text]
+    if brain.db.is_sqlite:
+        assert files_holding(Path(brain.db.engine.url.database).parent, "zanzibar") == []
+
+
+def test_nobody_forgets_or_hears_of_what_they_cannot_read(brain):
+    private, public = remember(brain, SAID, ADA, LEADS), remember(brain, SAID, BEN)
+
+    with pytest.raises(NotFoundError):
+        forgetting.forget(brain, [private.id], BEN)
+    assert [each.id for each in forgetting.forget(brain, [public.id], BEN).notes] == [public.id]
+    assert [each.id for each in all_notes(brain)] == [private.id]

@@ -1,0 +1,157 @@
+from datetime import timedelta
+
+import pytest
+
+from brain import changes, review, revision, tables
+from brain.chain import chain
+from brain.status import status
+from brain.upkeep import upkeep
+from policies.access import OPERATOR
+from policies.errors import RefusedError
+from policies.labels import TEAM, Audience
+from policies.notes import Kind, State
+from tests.scenes import DECISION, LEADS, captured, drawn, fresh, recalled_notes, rows
+from tests.support import ADA, BEN, remember
+
+TEN, ELEVEN = (f"The design review is at {hour} on Fridays." for hour in (10, 11))
+
+
+def states(brain, *notes):
+    return [fresh(brain, note).state for note in notes]
+
+
+def test_undo_withdraws_a_save_and_a_second_undo_does_nothing(brain):
+    note = remember(brain, DECISION)
+    assert [review.undo(brain, note.id, ADA).changed for _ in range(2)] == [True, False]
+    assert states(brain, note) == [State.WITHDRAWN]
+
+
+def test_undo_sends_an_automatic_promotion_to_a_person(brain):
+    note = captured(brain, DECISION)[0].note
+    assert review.undo(brain, note.id, ADA).note.state is State.PENDING
+
+
+@pytest.mark.parametrize("explicit", [False, True])
+def test_replace_keeps_history_and_can_be_undone(brain, explicit):
+    old = remember(brain, TEN, BEN)
+    new = remember(brain, ELEVEN) if explicit else drawn(brain, ELEVEN).note
+
+    review.promote(brain, new.id, ADA, replacing=True)
+    assert recalled_notes(brain, "design review") == [new.id]
+    assert [note.id for note in chain(brain, new.id, OPERATOR).earlier] == [old.id]
+    assert chain(brain, old.id, OPERATOR).later.id == new.id
+    assert [note.id for note in changes.changes(brain, OPERATOR).reversals] == [new.id]
+
+    review.undo(brain, new.id, ADA)
+    assert states(brain, old, new) == [State.CANON, new.state]
+    assert fresh(brain, old).decided_by == "Ben"
+    review.keep_both(brain, new.id, ADA)
+    assert states(brain, old, new) == [State.CANON, State.CANON]
+
+
+def test_a_conflict_stays_open_until_a_person_settles_it(brain):
+    remember(brain, TEN)
+    new = drawn(brain, ELEVEN).note
+
+    review.promote(brain, new.id, ADA)
+    assert [note.id for note in changes.changes(brain, OPERATOR).conflicts] == [new.id]
+
+    review.keep_both(brain, new.id, ADA)
+    assert changes.changes(brain, OPERATOR).conflicts == []
+
+
+def test_a_private_note_cannot_take_a_team_note_from_the_team(brain):
+    old, new = remember(brain, TEN), remember(brain, ELEVEN, ADA, LEADS)
+    with pytest.raises(RefusedError, match="fewer readers"):
+        review.replace(brain, old.id, new.id, ADA)
+    assert states(brain, old) == [State.CANON]
+
+
+def test_an_edit_before_approval_still_waits_and_keeps_its_evidence(brain):
+    old = drawn(brain, TEN).note
+
+    new = revision.edit(brain, old.id, BEN, text=ELEVEN).note
+
+    assert states(brain, old, new) == [State.WITHDRAWN, State.PENDING]
+    assert (new.author, new.citations[0].quote, new.conflicts_with) == ("Ben", TEN, ())
+
+
+def test_undoing_an_edit_restores_the_old_words(brain):
+    old = remember(brain, TEN)
+    new = revision.edit(brain, old.id, ADA, text=ELEVEN).note
+
+    review.undo(brain, new.id, ADA)
+
+    assert recalled_notes(brain, "design review") == [old.id]
+
+
+def test_an_undo_does_not_reach_past_a_later_decision(brain):
+    first = remember(brain, TEN)
+    second = revision.edit(brain, first.id, ADA, text=ELEVEN).note
+    third = revision.edit(brain, second.id, ADA, kind=Kind.DECISION).note
+
+    with pytest.raises(RefusedError, match="Undo that first"):
+        review.undo(brain, first.id, ADA)
+    assert recalled_notes(brain, "design review") == [third.id]
+
+
+def test_a_merge_with_a_waiting_note_retires_nothing_until_it_is_approved(brain):
+    canon, waiting = remember(brain, TEN), drawn(brain, DECISION).note
+
+    merged = revision.merge(brain, [canon.id, waiting.id], ADA).note
+    assert states(brain, canon, waiting, merged) == ["canon", "withdrawn", "pending"]
+
+    review.promote(brain, merged.id, ADA)
+    assert states(brain, canon, merged) == ["superseded", "canon"]
+
+
+def test_a_person_shares_their_own_note_in_one_step(brain):
+    mine = remember(brain, DECISION, BEN, Audience.person(BEN.id))
+    shared = revision.graduate(brain, mine.id, BEN).note
+    assert (shared.state, shared.labels.audience) == (State.CANON, TEAM)
+
+
+def test_a_hold_comes_back_and_an_untouched_note_expires(brain, clock):
+    def waiting():
+        upkeep(brain)
+        with brain.db.read() as tx:
+            return len(review.queue(tx, OPERATOR, held=False))
+
+    note = review.hold(brain, drawn(brain, DECISION).note.id, ADA).note
+    assert waiting() == 0
+    clock.advance(days=8)
+    assert waiting() == 1
+    clock.advance(days=31)
+    assert waiting() == 0
+    assert states(brain, note) == [State.EXPIRED]
+    assert [row.text for row in rows(brain, tables.passages)] == [DECISION]
+
+
+def test_a_note_stops_being_current_after_its_end_date(brain, clock):
+    note = remember(brain, f"The office is closed until {(clock() + timedelta(days=3)).date()}.")
+    clock.advance(days=3)
+    assert recalled_notes(brain, "office closed") == [note.id]
+
+    clock.advance(days=1)
+    assert recalled_notes(brain, "office closed") == []
+    upkeep(brain)
+    assert states(brain, note) == [State.ENDED]
+
+
+def test_an_old_note_returns_to_its_owner_once_and_stays_canon(brain, clock):
+    note = remember(brain, DECISION)
+    for _ in range(2):
+        clock.advance(days=181)
+        upkeep(brain)
+
+    asked = [job.payload for job in rows(brain, tables.jobs) if job.kind == "tell_owner"]
+    assert asked == [{"note": note.key, "about": "check"}]
+    assert review.confirm(brain, note.id, ADA).note.check_on > clock().date()
+
+
+def test_the_acceptance_rate_counts_answers_and_not_saves(brain):
+    remember(brain, "I work Tuesdays from home.")
+    yes, no = captured(brain, DECISION, TEN, external=True)
+    review.promote(brain, yes.note.id, ADA)
+    review.reject(brain, no.note.id, ADA)
+    assert status(brain, OPERATOR).acceptance_rate == 0.5

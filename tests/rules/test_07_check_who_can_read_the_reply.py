@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from brain import changes, connections, review, snapshots
+from brain.chain import chain
+from brain.status import status
+from policies.access import THE_OPERATOR, Privacy, clearance_for
+from policies.errors import NotFoundError, RefusedError
+from policies.labels import NOBODY, TEAM, Audience
+from policies.notes import State, Verdict
+from policies.reading import Connection
+from tests import strategies
+from tests.scenes import DECISION, LEADS, captured, drawn, fresh, recalled, store_quietly
+from tests.support import (
+    ADA,
+    BEN,
+    GUEST,
+    channel,
+    day,
+    load_sources,
+    message,
+    remember,
+    stored_passages,
+)
+
+
+@given(strategies.people, strategies.audiences)
+def test_a_private_reply_shows_exactly_what_its_asker_may_read(asker, audience):
+    assert clearance_for(asker).allows(audience) == strategies.belongs(asker, audience)
+
+
+@given(
+    st.none() | strategies.people, strategies.conversations, strategies.people, strategies.audiences
+)
+def test_an_open_reply_shows_nothing_that_anyone_there_may_not_read(asker, place, reader, audience):
+    present = {
+        Privacy.PUBLIC: True,
+        Privacy.PRIVATE: place.id in reader.channels,
+        Privacy.DIRECT: reader == asker,
+    }[place.privacy] and (reader.member or place.outsiders)
+    if present and clearance_for(asker, place).allows(audience):
+        assert strategies.belongs(reader, audience)
+
+
+@pytest.fixture
+def secrets_of_every_audience(brain):
+    for number, audience in enumerate(strategies.AUDIENCES):
+        mark = f"codeword{number}x"
+        connection = Connection("slack", f"C{number}", f"#{mark}", audience)
+        store_quietly(
+            brain,
+            connection,
+            day(message(f"Budget {mark}", channel_id=f"C{number}"), channel_id=f"C{number}"),
+        )
+        remember(brain, f"We decided the budget is named {mark}.", THE_OPERATOR, audience)
+        drawn(brain, f"The budget owner goes by {mark}.", 1, connection=connection)
+    return brain
+
+
+@given(strategies.people)
+def test_no_use_case_returns_anything_hidden(secrets_of_every_audience, reader):
+    brain, clearance = secrets_of_every_audience, clearance_for(reader)
+    with brain.db.read() as tx:
+        shown = [review.queue(tx, clearance), changes.changes(brain, clearance)]
+    shown += [status(brain, clearance), recalled(brain, "budget", clearance)]
+    for read, things in (
+        (chain, range(1, 2 * len(strategies.AUDIENCES) + 1)),
+        (snapshots.read, [row.id for row in stored_passages(brain)]),
+    ):
+        for thing in things:
+            try:
+                shown.append(read(brain, thing, clearance))
+            except NotFoundError:
+                continue
+
+    for number, audience in enumerate(strategies.AUDIENCES):
+        assert (f"codeword{number}x" in repr(shown)) == strategies.belongs(reader, audience)
+
+
+@pytest.mark.parametrize("rate", [900, 700])
+def test_a_hidden_note_leaves_no_hint_of_a_duplicate_or_conflict(brain, rate):
+    remember(brain, "The day rate for Acme is 900 euros.", ADA, LEADS)
+
+    [outcome] = captured(brain, f"The day rate for Acme is {rate} euros.")
+
+    assert (outcome.note.state, outcome.conflicts_with) == (State.CANON, ())
+
+
+def test_private_evidence_linked_to_a_team_note_stays_private(brain):
+    note = remember(brain, DECISION)
+    drawn(brain, DECISION, connection=channel("GLEADS", LEADS))
+
+    assert len(fresh(brain, note, ADA.clearance).citations) == 1
+    assert fresh(brain, note, BEN.clearance).citations == ()
+
+
+def test_a_guest_can_neither_recall_nor_approve(brain):
+    note = drawn(brain, DECISION).note
+    assert recalled(brain, "invoices", GUEST.clearance) == ()
+    with pytest.raises(NotFoundError):
+        review.promote(brain, note.id, GUEST)
+
+
+def test_only_reviewers_decide_but_anyone_may_undo_their_own_save(make_brain):
+    brain = make_brain(reviewers=frozenset({ADA.id}))
+    waiting, own = drawn(brain, DECISION).note, remember(brain, "I work Tuesdays from home.", BEN)
+
+    with pytest.raises(RefusedError, match="reviewers"):
+        review.promote(brain, waiting.id, BEN)
+    assert review.undo(brain, own.id, BEN).changed
+    assert review.promote(brain, waiting.id, ADA).changed
+
+
+def test_evidence_and_notes_follow_a_channel_that_turns_private(brain):
+    saved = remember(brain, "The day rate for Acme is 900 euros.", ADA, TEAM, "GLEADS")
+    summary = drawn(brain, DECISION, connection=channel("GLEADS")).note
+    rival = captured(brain, "The day rate for Acme is 700 euros.")[0].note
+    assert rival.verdict is Verdict.HOLD
+
+    with brain.db.write() as tx:
+        connections.follow_channel(brain, tx, "GLEADS", LEADS)
+
+    assert [fresh(brain, note).labels.audience for note in (saved, summary)] == [LEADS, LEADS]
+    assert recalled(brain, "invoices day rate", BEN.clearance) == ()
+    assert "disagrees with another" not in fresh(brain, rival).reason
+
+
+def test_an_old_export_does_not_make_a_private_channel_public_again(brain):
+    store_quietly(brain, channel("GLEADS", LEADS), day(message(DECISION)))
+    load_sources(brain, channel("GLEADS", TEAM), day(message(DECISION)))
+    assert recalled(brain, "invoices", BEN.clearance) == ()
+
+
+@pytest.mark.parametrize("text", ["team", " Team ", "channel:c0123", "person: U9", "nobody"])
+def test_an_audience_reads_back_as_it_is_written(text):
+    assert Audience.parse(str(Audience.parse(text))) == Audience.parse(text)
+
+
+def test_nobody_means_only_the_operator():
+    assert THE_OPERATOR.clearance.allows(NOBODY)
+    assert not ADA.clearance.allows(NOBODY)

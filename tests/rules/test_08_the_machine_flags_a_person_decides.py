@@ -1,0 +1,91 @@
+from dataclasses import replace
+from datetime import timedelta
+
+from brain import forgetting, review, revision
+from policies.evidence import Form, Passage, Source
+from policies.labels import TEAM
+from policies.notes import State
+from policies.reading import Connection, Gone
+from tests.scenes import DECISION, captured, fresh, proposed, recalled, recalled_notes
+from tests.support import (
+    ADA,
+    MONDAY,
+    all_notes,
+    channel,
+    day,
+    load_sources,
+    message,
+    remember,
+    sync,
+    texts,
+)
+
+WIKI = Connection("notion", "root", "Wiki", TEAM)
+
+
+def resync(brain, text=DECISION):
+    """Read the same message again after an edit, which gets it noticed afresh."""
+    edited = message(f"{text} Really.", edited_at=MONDAY + timedelta(hours=1))
+    return load_sources(brain, channel(), day(edited))
+
+
+def test_a_conflict_retires_nothing(brain):
+    old = remember(brain, "The design review is at 10 on Fridays.")
+    new = remember(brain, "The design review is at 11 on Fridays.")
+
+    assert [note.id for note in new.conflicts_with] == [old.id]
+    assert set(recalled_notes(brain, "design review")) == {old.id, new.id}
+
+
+def test_what_was_rejected_is_not_proposed_again(brain):
+    review.reject(brain, proposed(brain).id, ADA)
+
+    assert resync(brain).proposed == 0
+    assert "rejected" in captured(brain, DECISION)[0].reason
+
+
+def test_a_rejection_outlasts_the_deletion_and_return_of_its_evidence(brain):
+    review.reject(brain, proposed(brain).id, ADA)
+    source = day(message(DECISION))
+
+    sync(brain, channel(), [Gone(source.ref, MONDAY + timedelta(days=1))])
+    sync(brain, channel(), [replace(source, as_of=MONDAY + timedelta(days=2))])
+
+    assert texts(brain) == {source.ref: [DECISION]}
+    assert all_notes(brain) == []
+
+
+def test_what_was_corrected_stays_corrected(brain):
+    note = review.promote(brain, proposed(brain).id, ADA).note
+    revision.edit(brain, note.id, ADA, text="Client invoices go out on the last Friday.")
+
+    assert resync(brain).proposed == 0
+    assert "corrected" in captured(brain, DECISION)[0].reason
+    assert fresh(brain, note).state is State.SUPERSEDED
+
+
+def test_a_forgotten_message_stays_forgotten(brain):
+    forgetting.forget(brain, [proposed(brain).id], ADA)
+
+    report = resync(brain)
+
+    assert (report.proposed, report.omitted["erased"]) == (0, 1)
+    assert recalled(brain, "invoices") == ()
+    assert captured(brain, DECISION)[0].reason.startswith("Forgotten")
+
+
+def test_a_forgotten_sentence_stays_forgotten_when_its_section_is_edited(brain):
+    def page(*sections):
+        return Source("notion:p", "Billing", Form.DOCUMENT, [Passage(text) for text in sections])
+
+    sync(brain, WIKI, [page(DECISION, "See also the tax page.")])
+    forgetting.forget(brain, [note.id for note in all_notes(brain)], ADA)
+
+    sync(brain, WIKI, [page(f"New intro. {DECISION}", "See also the tax page.")])
+
+    assert texts(brain) == {"notion:p": ["See also the tax page."]}
+
+
+def test_a_person_may_say_a_forgotten_thing_again(brain):
+    forgetting.forget(brain, [remember(brain, DECISION).id], ADA)
+    assert remember(brain, DECISION).state is State.CANON
