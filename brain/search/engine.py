@@ -37,7 +37,7 @@ class Search:
         self.embedder.embed(["warm"])
 
     def catch_up(self) -> None:
-        """Index whatever was committed since the last call. Every search does this first."""
+        """Index whatever was committed since the last call. A question does this first."""
         self._index.catch_up()
 
     def embed_pending(
@@ -66,8 +66,6 @@ class Search:
         self, text: str, clearance: Clearance, project: str | None, limit: int
     ) -> list[int]:
         """Keys of the canon and waiting notes in a project that are most like a text."""
-        from brain.search import finding
+        from brain.search.nearest import nearest_notes
 
-        view = self._index.catch_up()
-        with self._db.read() as tx:
-            return finding.nearest_notes(tx, view, self.embedder, text, clearance, project, limit)
+        return nearest_notes(self._db, self._index, self.embedder, text, clearance, project, limit)

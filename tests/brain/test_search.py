@@ -166,7 +166,9 @@ def test_nearest_notes_are_current_readable_and_of_the_same_project(make_brain, 
     def nearest(project):
         return brain.search.nearest_notes("Standup is at nine daily.", BEN.clearance, project, 5)
 
-    assert (set(nearest(None)), nearest("acme")) == ({canon.key, pending.key}, [acme.key])
+    for _ in ("just committed", "indexed"):
+        assert (set(nearest(None)), nearest("acme")) == ({canon.key, pending.key}, [acme.key])
+        brain.search.embed_pending()
 
 
 def test_a_note_in_other_words_is_nearest_by_meaning(brain):
