@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import orjson
 import sqlalchemy as sa
 
-from brain import jobs, ledger, notes, standing, tables, tombstones
+from brain import cards, jobs, ledger, notes, standing, tables, tombstones
 from brain.core import Brain
 from brain.curation import erase_notes
 from brain.database import Transaction
@@ -64,6 +64,7 @@ def erase_passages(
     count = tx.execute(emptied).rowcount
     tx.advance("epoch")
     jobs.enqueue(tx, jobs.SCRUB)
+    jobs.enqueue(tx, cards.RECHECK)
     return count
 
 
