@@ -104,7 +104,11 @@ def cleaned(candidate: Candidate) -> Candidate:
 def stamped(brain: Brain, run: Run, candidate: Candidate) -> Stamped:
     """The slow part of a capture, done before the database is locked."""
     candidate = cleaned(candidate)
-    labels = stamp(run, candidate)
+    return situated(brain, candidate, stamp(run, candidate))
+
+
+def situated(brain: Brain, candidate: Candidate, labels: Labels) -> Stamped:
+    """Find the neighbours of a clean candidate whose labels are settled."""
     with brain.db.read() as tx:
         seq = tx.counter("seq")
     peers = clearance_of(labels.audience)

@@ -87,7 +87,7 @@ def _plan(brain: Brain, tx: Transaction, which: Sequence[int | str], actor: Acto
     reached = list(found.values())
     while reached:
         kin = notes.linked(tx, [note.key for note in reached], Link.DERIVES)
-        twin = columns.digest.in_([ledger.fingerprint(note) for note in reached])
+        twin = columns.digest.in_([note.digest for note in reached])
         more = notes.select(tx, actor.clearance, sa.or_(columns.id.in_(kin), twin))
         reached = [note for note in more if note.key not in found]
         found |= {note.key: note for note in reached}
@@ -98,7 +98,8 @@ def _plan(brain: Brain, tx: Transaction, which: Sequence[int | str], actor: Acto
 def _marks(
     tx: Transaction, erasure: Erasure, quoted: sa.ColumnElement[bool]
 ) -> list[tombstones.Mark]:
-    marks: list[tombstones.Mark] = [("note", ledger.fingerprint(note)) for note in erasure.notes]
+    marks: list[tombstones.Mark] = [("note", note.digest) for note in erasure.notes]
+    marks += [("note", ledger.fingerprint(note)) for note in erasure.notes]
     marks += [("origin", note.origin) for note in erasure.notes if note.origin]
     held = tx.execute(sa.select(*tables.passages.c["ref", "key"]).where(quoted))
     marks += [("passage", ref, key) for ref, key in held]

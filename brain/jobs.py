@@ -120,6 +120,13 @@ def due_kind(db: Database, job_id: int) -> str | None:
         return tx.execute(query).scalar()
 
 
+def any_open(db: Database, kinds: Collection[JobKind]) -> bool:
+    """Whether a job of these kinds is running or waiting to."""
+    with db.read() as tx:
+        query = sa.select(jobs.c.id).where(_OPEN, jobs.c.kind.in_([kind.name for kind in kinds]))
+        return tx.execute(query.limit(1)).first() is not None
+
+
 def claim(db: Database, job_id: int, kinds: Collection[str]) -> Job | None:
     """Lease a job, unless it is done, not yet due, someone else's, or not of these kinds."""
     with db.write() as tx:
@@ -180,7 +187,7 @@ def _lease(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> Job | None:
         again=False,
     )
     row = tx.execute(update.returning(*jobs.c[*Job.__slots__])).first()
-    return Job(**row._mapping) if row else None
+    return Job(*row) if row else None
 
 
 def _release(tx: Transaction, job: Job, *conditions: sa.ColumnElement[bool], **values: Any) -> bool:

@@ -18,7 +18,7 @@ from policies.labels import Intake, Labels, Provenance
 from policies.notes import WAITING, Citation, Kind, Note, Standing, State, Verdict
 
 _AS_STORED = (
-    "markdown title body reason created_at project client author author_id owner owner_id"
+    "markdown digest title body reason created_at project client author author_id owner owner_id"
     " decided_by decided_by_id decided_at held_until ends_on check_on origin run_id graduates_to"
 ).split()
 _CHUNK = 500

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from brain import jobs, ledger, notes, review
-from brain.capture import Stamped, cleaned, conflicts, related, stamped
+from brain.capture import cleaned, conflicts, related, situated
 from brain.core import Brain
 from brain.database import Transaction
 from brain.notes import Link
@@ -15,7 +15,6 @@ from policies.access import OPERATOR, Actor, clearance_of
 from policies.curator import Assessment, Case
 from policies.derivation import derive
 from policies.errors import RefusedError
-from policies.intake import Consent, Run
 from policies.note_format import split_note
 from policies.notes import WAITING, Candidate, Kind, Note, State, Verdict
 from policies.wording import end_date
@@ -138,12 +137,8 @@ def _revise(
     labels = derive([note.labels for note in parents])
     if any(note.labels.audience != labels.audience for note in parents):
         raise RefusedError("These notes have different readers. Share the private one first.")
-    item = stamped(
-        brain, Run(action, labels, Consent.GIVEN, actor), replace(candidate, citations=())
-    )
-    item = Stamped(
-        replace(item.candidate, citations=candidate.citations), labels, item.nearest, item.seq
-    )
+    item = situated(brain, cleaned(candidate), labels)
+    readers = clearance_of(labels.audience)
     keys = [note.key for note in parents]
     with brain.db.write() as tx:
         now = notes.load(tx, keys, OPERATOR)
@@ -153,11 +148,7 @@ def _revise(
         first = parents[0]
         state = State.CANON if approved else first.state if len(parents) == 1 else State.PENDING
         disputed = [note for note in conflicts(related(tx, item)) if note.key not in keys]
-        visible = [
-            c
-            for c in candidate.citations
-            if clearance_of(labels.audience).allows(c.labels.audience)
-        ]
+        visible = [c for c in candidate.citations if readers.allows(c.labels.audience)]
         entry = ledger.Entry(tx, action, actor)
         key = entry.add(
             item.candidate,

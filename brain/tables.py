@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
 
 from policies.labels import Audience
 
@@ -61,6 +62,13 @@ def _child_of(name: str, table: str, **options: Any) -> sa.Column[int]:
 
 
 _JSON = sa.JSON(none_as_null=True)
+
+
+@compiles(sa.JSON, "sqlite")
+def _json_as_text(*_: object, **__: object) -> str:
+    """SQLite takes a column declared JSON for a numeric one, and would turn "1.0" into 1."""
+    return "TEXT"
+
 
 counters = sa.Table(
     "counters",

@@ -116,6 +116,8 @@ class Note:
     verdict: Verdict
     reason: str
     created_at: datetime
+    digest: str = ""
+    """Shared by notes that are truly the same. If a model worded it, of what was first said."""
     project: str | None = None
     client: str | None = None
     author: str | None = None

@@ -12,6 +12,35 @@ commands = typer.Typer()
 
 
 @commands.command()
+def demo(
+    export: Annotated[Path | None, typer.Argument(metavar="[SLACK_EXPORT]")] = None,
+    web: Annotated[bool, typer.Option("--web", help="Use it yourself, in a browser.")] = False,
+    port: Annotated[int, typer.Option(help="The port for --web. Any free one by default.")] = 0,
+) -> None:
+    """Run the real bot against a stand-in for Slack, on a made-up agency or your own export."""
+    from sayso.demo import stage, story
+
+    output.say("Starting Sayso against local stand-ins. Nothing is kept, and no token is needed.")
+    with stage.stage(export and export.expanduser()) as ready:
+        for each in ready.unreadable:
+            output.fail(f"Failed: {each.item}: {each.reason}")
+        if web:
+            story.hand_over(ready, port)
+        else:
+            story.play(ready)
+    raise typer.Exit(1 if ready.unreadable else 0)
+
+
+@commands.command()
+def manifest(json: Json = False) -> None:
+    """Print the link that creates your team's Slack app."""
+    from bot.manifest import creation_link, manifest
+
+    link = creation_link()
+    output.report(json, {"url": link, "manifest": manifest()}, [link])
+
+
+@commands.command()
 def preview(
     export: Annotated[Path, typer.Argument(metavar="SLACK_EXPORT")], json: Json = False
 ) -> None:

@@ -1,0 +1,1 @@
+"""The demo: the real bot and worker, run against the sandbox services."""

@@ -1,0 +1,74 @@
+"""Fernhill, a made-up agency: a week of its Slack, Notion and Productive. All model-written."""
+
+from datetime import UTC, datetime, timedelta
+
+from sayso.sandbox.notion import NotionSandbox
+from sayso.sandbox.productive import ProductiveSandbox
+from sayso.sandbox.slack import Channel, Person, SlackSandbox
+
+_GENERAL = """\
+Tom: morning! the coffee machine is making that noise again
+Ines: can we settle the invoice date? clients keep asking
+Priya: We decided that all client invoices go out on the first Monday of each month.
+Tom: +1
+Ines: great, thanks
+Tom: anyone up for ramen at 12:30?
+Priya: should we maybe try a four-day week in August?
+Ines: let's talk about it at the offsite
+Ines: From now on every proposal over 20k needs a second reviewer before it goes to the client.
+Priya: agreed
+Tom: running ten minutes late, start without me"""
+
+_LEADS = """\
+Priya: have we got the new rate card yet?
+Ines: We agreed that the freelancer day rate is capped at 650 euros for all projects.
+Priya: ok good"""
+
+_HANDBOOK = """\
+# Deliveries
+All final logo files must be delivered as SVG, never as PNG only.
+
+# The office
+This page is a work in progress. Spare keys hang by the kitchen door."""
+
+
+def last_week() -> datetime:
+    return datetime.now(UTC) - timedelta(days=7)
+
+
+def fill_slack(slack: SlackSandbox) -> list[Channel]:
+    """Add the team and its history, and return the channels to connect."""
+    priya, ines, tom = map(slack.add_member, ("Priya Nair", "Ines Costa", "Tom Weller"))
+    people = {"Priya": priya, "Ines": ines, "Tom": tom}
+    general = slack.add_channel("general", priya, ines, tom)
+    leads = slack.add_channel("leads", priya, ines, private=True)
+    _replay(general, _GENERAL, people)
+    _replay(leads, _LEADS, people)
+    return [general, leads]
+
+
+def fill_notion(notion: NotionSandbox) -> str:
+    """Add the handbook, and return its page's id."""
+    return notion.add_page("Studio handbook", _HANDBOOK, author=notion.add_user("Tom Weller"))
+
+
+def fill_productive(productive: ProductiveSandbox) -> str:
+    """Add a client's project, and return its id."""
+    project = productive.add_project("Harbour website", "Harbour Foods")
+    tom, client = (
+        productive.add_person("Tom Weller"),
+        productive.add_person("Gus Hale", client=True),
+    )
+    task = productive.add_task(project, "Build the checkout", creator=tom, assignee=tom)
+    said = (
+        "We decided that the shop will only ship within the EU, that is our policy going forward."
+    )
+    productive.add_comment(task, client, f"<p>{said}</p>")
+    return str(project.id)
+
+
+def _replay(channel: Channel, script: str, people: dict[str, Person]) -> None:
+    start = last_week()
+    for minute, line in enumerate(script.splitlines()):
+        name, _, text = line.partition(": ")
+        people[name].say(channel, text, ts=f"{start.timestamp() + 60 * minute:.6f}")
