@@ -63,7 +63,7 @@ def stall(tx: Transaction) -> str | None:
 def parked(tx: Transaction) -> list[Parked]:
     """The parked jobs, oldest first."""
     query = sa.select(*jobs.c["id", "kind", "error"]).where(jobs.c.state == JobState.PARKED)
-    return [Parked(**row._mapping) for row in tx.execute(query.order_by(jobs.c.id))]
+    return [Parked(*row) for row in tx.execute(query.order_by(jobs.c.id))]
 
 
 def retry(db: Database, ids: Collection[int] = ()) -> list[Parked]:

@@ -198,6 +198,10 @@ def _embedding_model(services: Services) -> str | None:
     return f"{embedder.model}."
 
 
+def _language_model(services: Services) -> str | None:
+    return services.llm.check() if services.llm else None
+
+
 _CHECKS: tuple[tuple[str, Check, str | None], ...] = (
     ("settings", _settings, None),
     ("database", _database, None),
@@ -211,5 +215,6 @@ _CHECKS: tuple[tuple[str, Check, str | None], ...] = (
     ("Notion", _notion, None),
     ("Productive", _productive, None),
     ("embedding model", _embedding_model, "database"),
+    ("language model", _language_model, "database"),
 )
 """Each check's name, its function, and the check that it depends on."""

@@ -114,7 +114,7 @@ class Redis(Server):
 
 class Postgres(Server):
     user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
-    stop_signal = signal.SIGINT  # SIGTERM would wait for every client.
+    stop_signal = signal.SIGQUIT  # The others wait for clients, or for a checkpoint.
 
     def __init__(self, durable=False):
         self.durable = durable
