@@ -82,7 +82,7 @@ def agency() -> Corpus:
     at = datetime(2026, 1, 5, 9, tzinfo=UTC)
     for channel in (DATA / "agency-questions.txt").read_text(encoding="utf-8").split("\n#")[1:]:
         name, _, chat = channel.partition("\n")
-        days = []
+        days: list[Source] = []
         for day in chat.split("\n\n"):
             said: list[Passage] = []
             for line in day.splitlines():

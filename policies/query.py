@@ -13,6 +13,7 @@ from policies.errors import SaysoError
 from policies.labels import Intake, Provenance
 
 MAX_QUESTION_CHARACTERS = 10_000
+MAX_PHRASES = 20
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _WORD = re.compile(rf"[{_CJK}]|\d+|[^\W\d_{_CJK}]+")
@@ -115,6 +116,8 @@ def parse(question: str, today: date) -> Query:
         return f" {phrase} "
 
     text = " ".join(_SYNTAX.sub(take, question).split())
+    if len(phrases) > MAX_PHRASES:
+        raise SaysoError(f"A question may quote {MAX_PHRASES} phrases. Take out some quotes.")
     if not text and not given:
         raise SaysoError("Ask a question, such as: when do we deploy?")
     return Query(text, terms(text), tuple(p for p in phrases if p.words), _filters(given, today))

@@ -18,6 +18,7 @@ MAX_TERMS = 24
 """As many as a float32 score has bits."""
 
 _FEW = 16
+_PHRASE_WORDS = 32
 _WRITER_BYTES = 30_000_000
 _STEMMER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
@@ -132,7 +133,9 @@ def _stem(word: str) -> str:
 def _query(term: Term) -> Query:
     if len(term.words) == 1:
         return Query.term_query(_SCHEMA, "words", _stem(term.words[0]), "freq")
-    return Query.phrase_query(_SCHEMA, "words", [_stem(word) for word in term.words])
+    return Query.phrase_query(
+        _SCHEMA, "words", [_stem(word) for word in term.words[:_PHRASE_WORDS]]
+    )
 
 
 def _within(query: Query, slots: Slots) -> Query:

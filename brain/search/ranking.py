@@ -1,6 +1,6 @@
 """Putting candidates in order, and judging whether each answers the question or is only near.
 
-`benchmarks/recall_weights.py` fits the numbers here.
+`benchmarks/recall_weights.py` fits `ORDER`, `CONFIDENCE` and `CONFIDENT_FROM`.
 """
 
 from collections import Counter
@@ -38,7 +38,9 @@ CONFIDENT_FROM = -1.6
 
 _MACHINE_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0
-_NOTE_HEAD_START = 4.0
+_NEWS_BONUS = 4.0
+_CLEARLY_MORE = 0.1
+_NOTE_HEAD_START = 5.0
 _ALIKE_FROM = 0.4
 
 
@@ -65,9 +67,7 @@ def rank(catalog: Catalog, clues: Clues, found: Candidates, limit: int) -> list[
     keys = catalog["key"][found.slots]
     answers = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
     scores = _uncrowded(catalog, found, weigh(found, ORDER))
-    top = scores.max(initial=-np.inf)
-    leads = (keys < 0) & answers & (scores + _NOTE_HEAD_START >= top)
-    order = np.lexsort([-scores, ~leads])[:limit]
+    scores += _NOTE_HEAD_START * ((keys < 0) & answers)
     typed = [term.typed for term in reversed(clues.terms)]
     return [
         Match(
@@ -77,7 +77,7 @@ def rank(catalog: Catalog, clues: Clues, found: Candidates, limit: int) -> list[
             nearby=tuple(compress(typed, found.follows[at, ::-1])),
             alike=bool(found.cosine[at] >= _ALIKE_FROM),
         )
-        for at in order
+        for at in best(scores, limit)
     ]
 
 
@@ -92,4 +92,9 @@ def _uncrowded(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
         seen[digest] += 1
     scores[order] -= _MACHINE_PENALTY * machine * machine.cumsum()
     scores[order] -= _REPEAT_PENALTY * np.array(copies)
+    # Yet when a machine's text holds clearly more of the question than anything said, it is news.
+    words = found.signals["words"][order]
+    news = machine & (words > words[~machine].max(initial=0) + _CLEARLY_MORE)
+    if news.any():
+        scores[order[np.argmax(words * news)]] += _NEWS_BONUS
     return scores

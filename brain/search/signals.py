@@ -95,7 +95,7 @@ def _with_neighbours(catalog: Catalog, seeds: Slots, scope: Scope) -> Slots:
     replies = np.flatnonzero(np.isin(catalog["opener"], seeds, kind="table"))[: 4 * len(seeds)]
     around = (following, catalog.step("next", following, scope.visible), replies)
     slots = np.unique(np.concatenate([seeds, *around]))
-    return slots[scope.wanted[slots]]
+    return np.extract(scope.wanted[slots], slots)
 
 
 def _meaning(catalog: Catalog, clues: Clues, slots: Slots, cosine: Scores, words: Scores) -> Scores:

@@ -167,6 +167,15 @@ def test_a_relevant_note_leads_with_its_evidence_beneath_it(brain):
     assert found(brain, "Which ticket is for the lost events?")[0] == CHAT[1]
 
 
+def test_a_note_leads_much_talk_of_its_subject_but_not_a_better_answer(brain):
+    talk = (f"Is the Acme invoice for week {week} due yet?" for week in range(120))
+    say(brain, *talk, "The Acme logo must always be teal.")
+    note = remember(brain, "Acme invoices fall due after thirty days.")
+    brain.search.embed_pending()
+    assert found(brain, "When is an Acme invoice due?")[0] == note.text
+    assert found(brain, "What colour is the Acme logo?")[0] == "The Acme logo must always be teal."
+
+
 def test_superseded_and_ended_notes_are_never_current(brain, clock):
     old = remember(brain, "Standup is at 9:00 every weekday.")
     assert found(brain, "standup") == [old.text]

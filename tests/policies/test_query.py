@@ -72,6 +72,7 @@ def test_what_only_looks_like_syntax_is_words(question):
     ("question", "advice"),
     [
         (" ", "Ask a question"),
+        ('"a" ' * 21, "may quote 20"),
         ("before:2026-02-30", "before: takes a date"),
         ("after:soon", "after: takes a date"),
         ("intake:trusted", "intake: takes internal or external"),
