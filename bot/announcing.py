@@ -69,7 +69,7 @@ def tell_owner(bot: Bot, job: Job) -> None:
     for note in found:
         if note.state is State.CANON and (place := dm_of(bot, note.owner_id)):
             about = {"about": job.payload["about"]}
-            card = Card(f"owner:{job.key}", Purpose.CHECK, *place, note_key=note.key, details=about)
+            card = Card(f"owner:{job.key}", Purpose.CHECK, *place, None, note.key, about)
             outbox.post(bot, card)
 
 
@@ -89,7 +89,7 @@ def welcome(bot: Bot, job: Job) -> None:
         return
     in_the_open = bot.readers(channel).audiences
     if place := (channel, None) if in_the_open else dm_of(bot, job.payload["inviter"]):
-        card = Card(f"welcome:{channel}", Purpose.WELCOME, *place, details={"channel": channel})
+        card = Card(f"welcome:{channel}", Purpose.WELCOME, *place, None, None, {"channel": channel})
         outbox.post(bot, card)
 
 

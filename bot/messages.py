@@ -83,7 +83,7 @@ def _apply(bot: Bot, event: Record) -> Stored | None:
         ingest.store(bot.brain, stored, [source])
     if cited and not (stored and held):  # No stored passage will pass the news on to its notes.
         now = channel.passage(change.now) if change.now else None
-        standing.message_changed(bot.brain, ref, now and now.text)
+        standing.message_changed(bot.brain, ref, now.text if now else None)
     return stored
 
 

@@ -138,7 +138,7 @@ def _messages_near(bot: Bot, card: Card) -> Iterator[Record]:
 
 
 def _send(bot: Bot, card: Card, content: Content) -> None:
-    sending = {"state": Stage.SENDING, "drawn": _fingerprint(content), "shows": card.shows}
+    sending = {"state": Stage.SENDING, "drawn": _fingerprint(content), "shows": keys_in(content)}
     if not _update(bot, card, Stage.INTENDED, tried_at=bot.brain.db.clock(), **sending):
         return
     try:
@@ -167,7 +167,7 @@ def _redraw(bot: Bot, card: Card, content: Content) -> str:
     """A refused update never falls back to a new post, which would leave two."""
     _update(bot, card, drawn=None)
     _alter(bot, card, "chat.update", text=content.text, blocks=content.blocks)
-    _update(bot, card, drawn=(drawn := _fingerprint(content)))
+    _update(bot, card, drawn=(drawn := _fingerprint(content)), shows=keys_in(content))
     return drawn
 
 

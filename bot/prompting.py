@@ -10,7 +10,7 @@ from brain.cards import Card, Purpose
 from brain.connections import Stored
 from brain.database import Transaction
 from brain.noticing import Detector, Noticed
-from brain.noticing.detector import CONTEXT
+from brain.noticing.features import CONTEXT
 from connectors.slack.refs import ref_of
 from connectors.slack.workspace import Record
 from policies import prompts

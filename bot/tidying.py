@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from bot import home, kinds, outbox, privacy, prompting
 from bot.context import Bot
-from brain import cards, chat, jobs, marks
+from brain import cards, chat, jobs
 from brain.cards import Card, Purpose
 from brain.jobs import Job
 
@@ -45,20 +45,15 @@ def recheck_cards(bot: Bot, job: Job) -> None:
 
 
 def _tidy(bot: Bot, channel: str, person_id: str | None) -> None:
-    """Look at every card of a place, if who can read it is not as it was at the last look."""
-    readers, mark = (
-        sorted(map(str, bot.readers(channel, person_id).audiences)),
-        f"readers:{channel}",
-    )
+    """Look again at each card of a place that shows more than its readers may now see."""
+    readers = bot.readers(channel, person_id).audiences
     with bot.brain.db.read() as tx:
-        found = [] if readers and marks.get(tx, mark) == readers else cards.standing(tx, channel)
+        found = cards.standing(tx, channel)
     for card in reversed(found):  # Replies first, or their parent leaves a stub.
         if card.purpose is Purpose.PROMPT and not person_id and not readers:
             prompting.move_to_dm(bot, card)
-        _show(bot, card)
-    if found:
-        with bot.brain.db.write() as tx:
-            marks.put(tx, mark, readers)
+        if not readers or not card.audiences <= readers:
+            _show(bot, card)
 
 
 def _show(bot: Bot, card: Card) -> None:

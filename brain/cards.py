@@ -48,6 +48,9 @@ class Stage(StrEnum):
     REMOVED = "removed"
 
 
+_STANDING = cards.c.state != Stage.REMOVED
+
+
 @dataclass(frozen=True, slots=True)
 class Card:
     """A message that is or will be in `channel`. In a DM, `person_id` says whose."""
@@ -64,10 +67,15 @@ class Card:
     drawn: str | None = None
     """A fingerprint of what Slack shows."""
     shows: Mapping[str, Sequence[Any]] | None = None
-    """If it is not redrawn: the keys of its `notes` and `passages`, and their `audiences`."""
+    """The keys of its `notes` and `passages`, and their `audiences`."""
     tried_at: datetime | None = None
     """When a post began that may still be on its way."""
     created_at: datetime | None = None
+
+    @property
+    def audiences(self) -> frozenset[Audience]:
+        """Those of everything in it, when it was last drawn."""
+        return frozenset(map(Audience.parse, (self.shows or {}).get("audiences", ())))
 
 
 def intend(tx: Transaction, card: Card) -> Card:
@@ -97,7 +105,7 @@ def latest(tx: Transaction, purpose: Purpose) -> Card | None:
 
 
 def of_note(tx: Transaction, key: int) -> list[Card]:
-    return _select(tx, cards.c.note_key == key, cards.c.state != Stage.REMOVED)
+    return _select(tx, cards.c.note_key == key, _STANDING)
 
 
 def in_thread(tx: Transaction, opening: Card) -> list[Card]:
@@ -106,12 +114,12 @@ def in_thread(tx: Transaction, opening: Card) -> list[Card]:
 
 def standing(tx: Transaction, channel: str) -> list[Card]:
     """A conversation's cards that have not been taken down."""
-    return _select(tx, cards.c.channel == channel, cards.c.state != Stage.REMOVED)
+    return _select(tx, cards.c.channel == channel, _STANDING)
 
 
 def places(tx: Transaction) -> dict[str, str | None]:
     """Each conversation that holds a card and, for a DM, whose it is."""
-    query = sa.select(cards.c.channel, cards.c.person_id).where(cards.c.state != Stage.REMOVED)
+    query = sa.select(cards.c.channel, cards.c.person_id).where(_STANDING)
     return {row.channel: row.person_id for row in tx.execute(query.distinct())}
 
 
@@ -124,9 +132,9 @@ def readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
 
 
 def outdated(tx: Transaction) -> list[Card]:
-    """Cards that show something which is gone, or no longer has the audience that it had."""
-    found = _select(tx, cards.c.shows.is_not(None), cards.c.state != Stage.REMOVED)
-    return [card for card in found if not readable(tx, card, _as_written(card))]
+    """The cards that no note redraws, and that show something since erased or made private."""
+    found = _select(tx, cards.c.purpose.in_({Purpose.HOME, *WRITTEN_ONCE}), _STANDING)
+    return [c for c in found if not readable(tx, c, Clearance(c.audiences | {TEAM}))]
 
 
 def prompts(tx: Transaction) -> list[Prompt]:
@@ -144,13 +152,8 @@ def prompts(tx: Transaction) -> list[Prompt]:
     ]
 
 
-def _as_written(card: Card) -> Clearance:
-    audiences = map(Audience.parse, (card.shows or {}).get("audiences", ()))
-    return Clearance(frozenset({TEAM, *audiences}))
-
-
 def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Card]:
-    query = sa.select(cards.c[*Card.__slots__]).where(*conditions).order_by(cards.c.id)
+    query = sa.select(*cards.c[*Card.__slots__]).where(*conditions).order_by(cards.c.id)
     return [
         Card(**{**row, "purpose": Purpose(row["purpose"]), "state": Stage(row["state"])})
         for row in tx.execute(query).mappings()

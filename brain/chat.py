@@ -14,8 +14,9 @@ _LIVE = sa.select(passages).join(sources).where(passages.c.live)
 
 def passage_number(tx: Transaction, ref: str) -> int | None:
     """The stored passage of a message, if its channel is read."""
-    query = _LIVE.join(connections).where(passages.c.ref == ref, connections.c.connected)
-    return tx.execute(query.with_only_columns(passages.c.id)).scalar()
+    query = sa.select(passages.c.id).select_from(passages.join(sources).join(connections))
+    held = passages.c.ref == ref, passages.c.live, connections.c.connected
+    return tx.execute(query.where(*held)).scalar()
 
 
 def is_cited(tx: Transaction, ref: str) -> bool:

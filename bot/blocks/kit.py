@@ -109,7 +109,7 @@ def divider() -> Block:
     return {"type": "divider"}
 
 
-def button(label: str, verb: Verb, style: str | None = None, **args: Any) -> Block:
+def button(label: str, verb: Verb, style: str | None = None, /, **args: Any) -> Block:
     """A button that asks for `verb`. Its arguments are keys and numbers only."""
     return {
         "type": "button",

@@ -117,7 +117,7 @@ def labels(note: Note) -> Block:
         inline(note_label(note), 200),
         _external(note) or "internal",
         note.project and f"project {inline(note.project)}",
-        note.ends_on and f"until {day(note.ends_on)}",
+        f"until {day(note.ends_on)}" if note.ends_on else None,
         audience(note.labels.audience),
     )
 

@@ -10,7 +10,7 @@ from bot.listeners.payloads import slim, slim_event
 from bot.verbs.deciding import reaction_mark
 from brain import cards, chat, jobs, marks
 from brain.redaction import redact_json
-from connectors.slack.events import change_in
+from connectors.slack.events import Change, change_in
 from connectors.slack.messages import SPOKEN, is_own
 from connectors.slack.refs import ref_of, thread_of
 from connectors.slack.workspace import Record, is_member
@@ -62,29 +62,35 @@ def _message(bot: Bot, event_id: str, event: Record) -> None:
     if posted and event.get("channel_type") == "im":
         _addressed(bot, event, direct=True)
         return
+    if posted and _mention(bot).search(event.get("text") or ""):
+        return  # It comes again as a mention, and a question must not be its own answer.
     with bot.brain.db.read() as tx:
         ref = ref_of(event["channel"], change.ts)
         wanted = messages.connected(tx, event["channel"]) or (not posted and chat.is_cited(tx, ref))
-    if wanted and not _says_the_same(change.now, change.was):
+    if wanted and _is_news(change):
         payload = redact_json(slim_event(event))
         with bot.brain.db.write() as tx:
             jobs.enqueue(tx, kinds.MESSAGE, event_id, payload, once=True)
 
 
-def _says_the_same(now: Record | None, was: Record | None) -> bool:
-    """Unfurls and new replies also count as changes to a message."""
-    return bool(now and was) and slim({**(now or {}), "thread_ts": None}) == slim(
-        {**(was or {}), "thread_ts": None}
-    )
+def _is_news(change: Change) -> bool:
+    """Slack also reports a message as changed when a link unfurls or someone replies."""
+    if not (change.now and change.was):
+        return True
+    now, was = (slim({**each, "thread_ts": None}) for each in (change.now, change.was))
+    return now != was
+
+
+def _mention(bot: Bot) -> re.Pattern[str]:
+    return re.compile(rf"<@{bot.directory.identity.user_id}(?:\|[^<>]*)?>[:,]?")
 
 
 def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
     """A mention or a DM. It is known by its message, so that editing it asks nothing twice."""
     if event.get("bot_id") or not event.get("user"):
         return
-    mention = re.compile(rf"<@{bot.directory.identity.user_id}(?:\|[^<>]*)?>[:,]?")
     message = slim(event)
-    text = mention.sub("", message.get("text", "")).strip()
+    text = message["text"] = _mention(bot).sub("", message.get("text", "")).strip()
     verb = Verb.HELP if text.lower().rstrip("?!.") in ("", "help", "hi", "hello") else Verb.RECALL
     if saving := _REMEMBER.fullmatch(text):
         verb, text = Verb.REMEMBER, saving[1]
@@ -141,9 +147,14 @@ def _membership(bot: Bot, event_id: str, event: Record) -> None:
 
 
 def _user(bot: Bot, event_id: str, user: Record) -> None:
+    """This also fires for every new status, so only a change of role sets off a survey."""
+    member, mark = is_member(user, bot.directory.identity), f"no member:{user['id']}"
     with bot.brain.db.write() as tx:
         bot.outdate(tx, event_id, user["id"])
-        if not is_member(user, bot.directory.identity):
+        if member:
+            marks.remove(tx, mark)
+        elif not marks.get(tx, mark):
+            marks.put(tx, mark, True)
             jobs.enqueue(tx, kinds.SURVEY, "now")  # A new guest may be in any channel.
 
 

@@ -11,11 +11,10 @@ from connectors.slack.workspace import Record
 
 
 def on_command(bot: Bot, body: Record) -> None:
-    text = body.get("text") or ""
+    line = body.get("text") or ""
     if body["command"] in ("/remember", "/recall"):
-        word = body["command"].removeprefix("/")
-    else:
-        word, text, *_ = *text.split(maxsplit=1), "", ""
+        line = f"{body['command'][1:]} {line}"
+    word, text, *_ = [*line.split(maxsplit=1), "", ""]
     verb = SUBCOMMANDS.get(word.lower())
     ask = Ask(
         interaction_id(body),

@@ -28,7 +28,7 @@ def slim(message: Record) -> dict[str, Any]:
         | _files(forward)
         for forward in content.forwards
     ]
-    parts = {"text": content.words, "attachments": forwards}
+    parts: dict[str, Any] = {"text": content.words, "attachments": forwards}
     for key in ("bot_profile", "user_profile"):
         if profile := message.get(key):
             parts[key] = {"name": name_of(profile)} | _only(profile, ["is_restricted"])
