@@ -14,8 +14,6 @@ from sayso.cli.common import As, Json, Project, services
 if TYPE_CHECKING:
     from brain.capture import Outcome
 
-MAX_CAPTURE_BYTES = 64 << 20
-
 commands = typer.Typer()
 
 
@@ -85,11 +83,11 @@ def capture(
 
 
 def _read_array() -> list[object]:
-    from connectors.archive import parse_json
+    from connectors.archive import MAX_JSON_BYTES, MB, parse_json
 
-    data = sys.stdin.buffer.read(MAX_CAPTURE_BYTES + 1)
-    if len(data) > MAX_CAPTURE_BYTES:
-        raise SaysoError(f"The input is over {MAX_CAPTURE_BYTES >> 20} MB. Capture it in parts.")
+    data = sys.stdin.buffer.read(MAX_JSON_BYTES + 1)
+    if len(data) > MAX_JSON_BYTES:
+        raise SaysoError(f"The input is over {MAX_JSON_BYTES // MB} MB. Capture it in parts.")
     shape = 'Give capture a JSON array on stdin: [{"kind": "memory", "title": "…", "body": "…"}]'
     try:
         items = parse_json(data)
