@@ -82,7 +82,7 @@ def backup(db: Database, path: Path) -> dict[str, int]:
 
 def check(path: Path) -> dict[str, int]:
     """The rows in each table of a backup. Raises `SaysoError` unless all of it is intact."""
-    return {table.name: sum(1 for _ in lines) for table, _, lines in _sections(path)}
+    return {str(table.name): sum(1 for _ in lines) for table, _, lines in _sections(path)}
 
 
 def restore(db: Database, path: Path) -> dict[str, int]:

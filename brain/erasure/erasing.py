@@ -110,8 +110,6 @@ class _Erasure:
         tx.execute(tables.jobs.update().where(_JOB.id.in_(self.jobs)).values(dropped))
         for table, which in self.rows.values():
             tx.execute(table.delete().where(which))
-        if cards.places(tx):
-            jobs.enqueue(tx, cards.RECHECK)
 
     def _notes(self) -> list[Note]:
         """Its own, those that rest on its passages, and their other versions."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +16,7 @@ from sayso.cli.reading import Where, importing
 
 if TYPE_CHECKING:
     from brain.erasure import Receipt
+    from policies.reading import Failed
 
 commands = typer.Typer()
 erasing = typer.Typer(help="Erase a person, project or connection for good.", no_args_is_help=True)
@@ -57,10 +58,7 @@ def export(
         f"Left out {counted(n, 'note')} {_OMISSIONS[why]}." for why, n in done.omitted.items()
     ]
     output.report(json, asdict(done), lines)
-    for failed in done.failed:
-        output.fail(f"Failed: {failed.item}: {failed.reason}")
-    if done.failed:
-        raise typer.Exit(1)
+    _exit_on(done.failed)
 
 
 @importing.command("commonwealth")
@@ -79,10 +77,7 @@ def import_commonwealth(
         lines += [f"{report.proposed:,} came from staging/. Review with `sayso pending`."]
     lines += [f"Skipped: {each.item}: {each.reason}" for each in report.skipped]
     output.report(json, report.as_json(), lines)
-    for failed in report.failed:
-        output.fail(f"Failed: {failed.item}: {failed.reason}")
-    if report.failed:
-        raise typer.Exit(1)
+    _exit_on(report.failed)
 
 
 @commands.command()
@@ -90,7 +85,7 @@ def backup(file: File, json: Json = False) -> None:
     """Write everything in the database to a new file. The service may keep running."""
     from brain import backup
 
-    _report_rows("Backed up", "to", file, backup.backup(services().db, file.expanduser()), json)
+    _report_rows("Wrote", file, backup.backup(services().db, file.expanduser()), json)
 
 
 @commands.command()
@@ -101,7 +96,7 @@ def restore(file: File, json: Json = False) -> None:
     brain = services().brain
     rows = backup.restore(brain.db, file.expanduser())
     brain.search.catch_up()
-    _report_rows("Restored", "from", file, rows, json)
+    _report_rows("Restored", file, rows, json)
 
 
 @erasing.command("person")
@@ -137,12 +132,17 @@ def erase_connection(
     _erase("connection", number, yes, dry_run, json)
 
 
-def _report_rows(did: str, where: str, file: Path, rows: Mapping[str, int], as_json: bool) -> None:
-    total = counted(sum(rows.values()), "row")
-    line = f"{did} {total} {where} {file}, and checked them. Notes: {rows['notes']:,}."
-    output.report(
-        as_json, {"file": file, "rows": rows}, [f"{line} Passages: {rows['passages']:,}."]
-    )
+def _exit_on(failures: Sequence[Failed]) -> None:
+    for each in failures:
+        output.fail(f"Failed: {each.item}: {each.reason}")
+    if failures:
+        raise typer.Exit(1)
+
+
+def _report_rows(did: str, file: Path, rows: Mapping[str, int], as_json: bool) -> None:
+    held = f"{counted(rows['notes'], 'note')} and {counted(rows['passages'], 'passage')}"
+    line = f"{did} {file} and checked its {counted(sum(rows.values()), 'row')}, with {held}."
+    output.report(as_json, {"file": file, "rows": rows}, [line])
 
 
 def _erase(kind: str, which: str, yes: bool, dry_run: bool, as_json: bool) -> None:

@@ -1,0 +1,43 @@
+import pytest
+
+NOTE = "---\nid: wal\nkind: memory\ntitle: Use WAL\ncreated: 2026-01-05\n---\nThe API uses WAL.\n"
+
+
+@pytest.fixture(autouse=True)
+def without_vectors(home, monkeypatch):
+    monkeypatch.setenv("SAYSO_EMBEDDING_MODEL", "none")
+
+
+def test_a_brain_needs_an_audience_and_a_bad_note_fails_the_command(sayso, tmp_path):
+    (tmp_path / "in/memory").mkdir(parents=True)
+    (tmp_path / "in/memory/wal.md").write_text(NOTE)
+    (tmp_path / "in/memory/bad.md").write_text("No frontmatter.")
+    assert "--audience" in sayso("import", "commonwealth", "in").err
+    ran = sayso("import", "commonwealth", "in", "--audience", "channel:g1", "--json")
+    assert (ran.code, ran.json["changed"]) == (1, 1)
+    assert [each["item"] for each in ran.json["failed"]] == ["memory/bad.md"]
+    assert sayso("export", "out", "--json").json["omitted"] == {"narrower_audience": 1}
+    assert "Exported 1 note" in sayso("export", "out", "--audience", "channel:G1").out
+    assert (tmp_path / "out/memory/wal.md").read_text() == NOTE
+
+
+def test_a_restored_store_answers_as_the_old_one_did(sayso, tmp_path):
+    saved = sayso("remember", "Invoices go out on the first.", "--json").json
+    written = sayso("backup", "team.gz", "--json").json
+    assert "not empty" in sayso("restore", "team.gz").err
+    assert sayso("restore", "team.gz", "--json", SAYSO_HOME=str(tmp_path / "new")).json == written
+    assert sayso("recall", "invoices", "--json").json["hits"][0]["id"] == saved["id"]
+
+
+def test_erasing_waits_for_a_yes_and_then_leaves_no_file_with_the_words(sayso, home, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/plan.md").write_text("The quokka launch is in May.")
+    reading = ("import", "folder", "docs", "--audience", "team", "--project", "Big Co")
+    sayso(*reading)
+    asked = sayso("erase", "project", "big", "co")
+    assert asked.code == 1 and "passages: 1" in asked.err and "--yes" in asked.err
+    assert not sayso("erase", "project", "Big Co", "--dry-run", "--json").json["erased"]
+    receipt = sayso("erase", "project", "Big Co", "--yes", "--json").json
+    assert (receipt["erased"], receipt["counts"]["passages"]) == (True, 1)
+    assert sayso(*reading, "--json").json["omitted"] == {"erased": 1}
+    assert not [p for p in home.rglob("*") if p.is_file() and b"quokka" in p.read_bytes()]
