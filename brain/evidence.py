@@ -66,7 +66,10 @@ class Shelf:
         if row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED):
             return False
         kept = [p for p in source.passages if not self._graveyard.holds_passage(source, p)]
-        self.omitted["erased"] += len(source.passages) - len(kept)
+        if erased := len(source.passages) - len(kept):
+            self.omitted["erased"] += erased
+        if erased and not kept and source.form is not Form.CHAT:
+            source = replace(source, title="", url=None)  # They may hold the erased words too.
         return self._write(replace(source, passages=kept), row)
 
     def remove(self, gone: Gone) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
 from brain.database import Database
 from brain.tables import people
+from brain.tombstones import Graveyard
 from policies.access import Person
 
 
@@ -22,13 +24,14 @@ class Roster:
         return Person(row.id, row.name, row.member, frozenset(row.channels))
 
     def update(self, listed: Iterable[Person]) -> None:
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"id": each.id, "name": each.name, "member": each.member, "channels": [*each.channels]}
             for each in listed
         ]
-        if not rows:
-            return
         with self.db.write() as tx:
+            erased = Graveyard.load(tx)
+            if not (rows := [row for row in rows if not erased.holds("person", row["id"])]):
+                return
             insert = tx.upsert(people)
             newer = {name: insert.excluded[name] for name in ("name", "member", "channels")}
             tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_=newer), rows)

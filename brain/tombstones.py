@@ -54,7 +54,7 @@ class Graveyard:
         ref = passage.ref or source.ref
         return (
             self.holds("passage", ref, passage.key or "")
-            or any(self.holds("person", who) for who in (passage.author_id, passage.author) if who)
+            or self.holds("person", passage.author_id or passage.author or "")
             or (
                 self.holds("quoted", ref)
                 and any(self.holds("quote", ref, said) for said in sentences(passage.text))

@@ -160,7 +160,8 @@ def note_label(note: Note) -> str:
     """Whose statement a note is, and who else stood behind it."""
     if note.labels.provenance is Provenance.SUMMARY:
         approved = f", approved by {note.decided_by}" if note.decided_by else ""
-        return f"drawn by Sayso{approved}"
+        imported = (note.origin or "").startswith("commonwealth:")
+        return ("imported from Commonwealth" if imported else "drawn by Sayso") + approved
     said = f"said by {note.author or note.owner or 'a teammate'}"
     if note.labels.intake is Intake.EXTERNAL and note.decided_by:
         return f"{said}, approved by {note.decided_by}"

@@ -105,6 +105,7 @@ def test_an_erased_person_is_in_no_file_and_stays_out(brain):
     }
 
     sync(brain, channel(), [day(HERS, ADAS, message("More quokka news.", 2, author="Zoë"))])
+    Roster(brain.db).update([ZOE])
     assert traces(brain, *words) == []
     assert "jobs" in traces(brain, "bilby") and tokens.holder(brain.db, token) is None
     assert list(texts(brain).values()) == [[ADAS.text]]
@@ -128,6 +129,7 @@ def test_someone_known_only_by_name_is_erased_with_the_title_of_what_they_wrote(
     receipt = erasure.plan(brain, Subject.PERSON, "kim  lee")
     assert receipt.still_named_in == {"notes": 1, "passages": 0}
     assert erase(brain, Subject.PERSON, "kim lee") == {"passages": 1}
+    load_sources(brain, Connection("notion", "1", "Wiki", TEAM), page)
     assert traces(brain, "quokka", "feed it") == []
 
 
