@@ -64,12 +64,12 @@ def real(detector: Detector, rows: Sequence[Row]) -> str:
 
 
 def main(chat: Sequence[Row]) -> None:
-    rows = load(TEST_SET)
+    test_set = load(TEST_SET)
     trained = {canonical(example.remark.text) for example in examples()}
-    for name, held_out in (("written", rows), ("real", chat)):
-        both = [row for row in held_out if canonical(row["text"]) in trained]
-        longer = sum(len(row["text"].split()) > 3 for row in both)
-        print(f"{name} texts also in training: {len(both)}, {longer} of them over three words")
+    rows = [row for row in test_set if canonical(row["text"]) not in trained]
+    print(f"{len(rows)} written texts, leaving out {len(test_set) - len(rows)} also in training")
+    if echoes := [len(row["text"].split()) for row in chat if canonical(row["text"]) in trained]:
+        print(f"{len(echoes)} real messages are also in training, of at most {max(echoes)} words")
     for embedder in (Embedder(), Embedder(NO_MODEL)):
         detector = Detector(embedder)
         print(f"Embedding model: {embedder.model if embedder.available else NO_MODEL}")

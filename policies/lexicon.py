@@ -29,10 +29,22 @@ PHRASES = {
     "no more": "not",
     "any more": "",
     "anymore": "",
-    "from now on": "",
-    "going forward": "",
+    "from now on": "now",
+    "going forward": "now",
+    "these days": "now",
+    "rather than": "instead of",
+    "would rather": "prefers",
+    "took over": "now",
+    "taken over": "now",
+    "taking over": "now",
+    "takes over": "now",
+    "time off": "leave",
+    "time-off": "leave",
+    "off-site": "offsite",
+    "in-house": "internal",
     "as a reminder": "",
     "heads up": "",
+    "out of scope": "not included",
     "at least": "minimum",
     "at most": "maximum",
     "has to": "must",
@@ -43,6 +55,13 @@ PHRASES = {
     "in charge of": "owns",
     "looks after": "owns",
     "takes place": "is",
+    "take place": "are",
+    "taking place": "",
+    "free of charge": "free",
+    "kicks off": "kickoff",
+    "kick-off": "kickoff",
+    "go-live": "launch",
+    "goes live": "launches",
     "signs off": "approves",
     "signed off": "approved",
     "time out": "timeout",
@@ -54,6 +73,7 @@ PHRASES = {
     "every other": "every 2",
     "fortnightly": "every 2 weeks",
     "a fortnight": "2 weeks",
+    "every fortnight": "every 2 weeks",
     "half an hour": "30 minutes",
 }
 
@@ -65,6 +85,7 @@ NUMBERS = {
     **{word: str(n * 10) for n, word in enumerate(_TENS.split(), 3)},
     **{word: str(n) for n, word in enumerate(("first", "second", "third", "fourth"), 1)},
     "twice": "2",
+    "single": "1",
 }
 
 MEASURES = {
@@ -74,6 +95,7 @@ MEASURES = {
         quarter quarters quarterly, year years yearly annual annually"""
     ),
     "money": _groups("$ dollar dollars, € euro euros eur, £ gbp, usd"),
+    "part of day": _groups("morning mornings, afternoon afternoons, evening evenings"),
     "share": _groups("% percent"),
     "data": _groups("kb, mb, gb, tb"),
     "length": _groups("mm, cm, km, miles"),
@@ -81,23 +103,29 @@ MEASURES = {
 UNITS = {word: unit[0] for units in MEASURES.values() for unit in units for word in unit}
 
 SYNONYMS = _groups(
-    """need require, keep kept retain, send sent, pay paid, hold held, write written, use used uses using,
-    start begin, allow permit, own owner, approve approval, maximum max, minimum min, buy bought,
-    production prod, repository repo, database db, run ran, choose chose chosen, make made,
-    build built, take took taken, give gave given, freeze frozen, deploy deployment, lead led"""
+    """need require necessary, keep kept retain, send sent, pay paid, hold held, write written, use
+    used uses using, start begin, allow permit, own owner responsibility, approve approval, maximum
+    max, minimum min, buy bought, production prod, repository repo, database db, run ran, choose
+    chose chosen, make made, build built, take took taken, give gave given, freeze frozen, deploy
+    deployment, lead led, development dev, fiscal financial, documentation docs, application app,
+    meet met, sell sold"""
 )
 
 OPPOSITES = _groups(
-    """before after, include exclude, inclusive exclusive, enable disable, allow forbid,
-    allow ban, allow prohibit, allow block, require optional, mandatory optional, must optional,
-    compulsory optional, public private, minimum maximum, above below,
-    over under, more less, more fewer, accept reject, approve reject, accept decline,
-    remote onsite, remotely onsite, manual automatic, manually automatically, free paid,
-    increase decrease, true false, always sometimes, open closed, internal external,
-    morning afternoon, light dark, left right, first last, can must, may must"""
+    """before after, include exclude, inclusive exclusive, enable disable, allow forbid, allow ban,
+    allow prohibit, allow block, require optional, mandatory optional, must optional, compulsory
+    optional, public private, minimum maximum, above below, over under, more less, more fewer,
+    accept reject, approve reject, accept decline, remote onsite, offsite onsite, outsourced
+    internal, manually automated, manual automated, show hide, shown hidden, remotely onsite, manual
+    automatic, manually automatically, free paid, free charge, increase decrease, true false, always
+    sometimes, open closed, start end, internal external, light dark, hourly fixed, left right,
+    first last, can must, may must"""
 )
 
-ENDINGS = _words("stop drop cancel ban forbid forbidden prohibit discontinue retire scrap without")
+ENDINGS = _words(
+    """stop drop cancel ban forbid forbidden prohibit discontinue retire scrap skip refuse decline
+    optional remove exempt waive avoid abolish unable without"""
+)
 """Words that deny what follows, as "not" does."""
 
 FILLER = _words(
@@ -107,9 +135,15 @@ FILLER = _words(
     can may need all any always only still also this was were after out us they their them i my you
     so but until within than about around again today next current go went give make stay remain
     cost price charge date time schedule due total fix cap limit allow default standard usual more
+    provider tool platform system environment threshold rate policy process live migrate through via
     period length amount ok team everyone anyone ever"""
 )
 """Words that announce or carry a value and say little of what it is the value of."""
+
+NEWS = _words(
+    """now instead moved moving switched switching changed changing migrated migrating replaced
+    replacing replaces relocated rescheduled updated henceforth"""
+)
 
 SOLE_ROLES = _words(
     """own lead manage manager run handle maintain maintainer approve approver contact head chair
@@ -118,8 +152,8 @@ SOLE_ROLES = _words(
 """Roles with one holder at a time, so that a second name contests the first."""
 
 MANY = _words(
-    """support speak offer accept allow include like know attend integrate sell available need
-    can allergic must"""
+    """support speak offer accept allow include like know attend integrate sell available need can
+    allergic must"""
 )
 """Words that hold of many things at once, so that a second one contests nothing."""
 

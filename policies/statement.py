@@ -9,8 +9,24 @@ from policies import lexicon
 from policies.terms import Sort, Term, terms
 
 _MEASURE_OF = {unit[0]: measure for measure, units in lexicon.MEASURES.items() for unit in units}
+_VALUES = frozenset({Sort.NUMBER, Sort.TIME, Sort.WEEKDAY, Sort.MONTH})
+_ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 _PAST = re.compile(r"[^e]ed$")
-_PARTICIPLES = ("ed", "kept", "sent", "paid", "held", "written", "built", "made", "run", "en")
+_PARTICIPLES = (
+    "ed",
+    "kept",
+    "sent",
+    "paid",
+    "held",
+    "written",
+    "built",
+    "made",
+    "run",
+    "done",
+    "given",
+    "taken",
+    "shown",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +39,10 @@ class Part(Term):
     in_subject: bool
     joined: bool
     """Whether it directly follows the part before, as "party" does in "launch party"."""
+    verb: bool
+    before: str
+    after: str
+    """The keys of its neighbours, glue included. Any number, day or month is "#"."""
     measure: str
     """What a number or unit measures, such as money or time, where the words say."""
 
@@ -41,6 +61,8 @@ class Statement:
     words: frozenset[str]
     passive: bool
     past: bool
+    announces: bool
+    """Whether it says that something has changed."""
 
     def key_at(self, at: int) -> str:
         """The key of a part, or nothing beyond either end."""
@@ -51,13 +73,26 @@ class Statement:
 def read(text: str) -> Statement:
     """Read a short text."""
     row = terms(text)
-    verb = next((at for at, term in enumerate(row) if term.word in lexicon.VERBS), 0)
+    subject_ends = _subject_end(row)
+    around = ["", *("#" if t.sort in _VALUES else t.key for t in row), ""]
     parts: list[Part] = []
     preposition, joined = "", False
     for at, term in enumerate(row):
         if term.sort is not Sort.GLUE:
-            place = (len(parts), preposition, at < verb, joined, _measure(row, at))
-            parts.append(Part(term.key, term.text, term.sort, *place))
+            part = Part(
+                term.key,
+                term.text,
+                term.sort,
+                at=len(parts),
+                preposition=preposition,
+                in_subject=at < subject_ends,
+                joined=joined,
+                verb=_is_verb(row, at, subject_ends),
+                before=around[at],
+                after=around[at + 2],
+                measure=_measure(row, at),
+            )
+            parts.append(part)
         if term.word in lexicon.PREPOSITIONS:
             preposition = term.word
         elif term.word in lexicon.VERBS:
@@ -70,6 +105,28 @@ def read(text: str) -> Statement:
         frozenset(term.word for term in row),
         passive,
         past=not passive and any(_PAST.search(part.word) for part in parts),
+        announces=any(term.word in lexicon.NEWS for term in row),
+    )
+
+
+def _subject_end(row: Sequence[Term]) -> int:
+    """Where the first verb stands, or 0 if that is unclear."""
+    known = (at for at, term in enumerate(row) if term.word in lexicon.VERBS)
+    inflected = (
+        at
+        for at, term in enumerate(row[:5])
+        if at and term.sort is Sort.WORD and term.word.endswith(("s", "ed")) and row[0].word != "no"
+    )
+    return next(known, None) or (0 if row and row[0].word in lexicon.VERBS else next(inflected, 0))
+
+
+def _is_verb(row: Sequence[Term], at: int, subject_ends: int) -> bool:
+    if row[at].sort is not Sort.WORD or at < subject_ends:
+        return False
+    previous = row[at - 1].word if at else ""
+    participle = previous in lexicon.COPULAS and row[at].word.endswith(_PARTICIPLES)
+    return (
+        participle or previous in {"we", "will", "must", "can", "should"} or 0 < at == subject_ends
     )
 
 
@@ -84,7 +141,7 @@ def _measure(row: Sequence[Term], at: int) -> str:
     before, after = row[max(at - 1, 0)], row[min(at + 1, len(row) - 1)]
     if _MEASURE_OF.get(before.key) == "money":
         return "money"
-    if Sort.MONTH in (before.sort, after.sort) or term.word.endswith(("st", "nd", "rd", "th")):
+    if Sort.MONTH in (before.sort, after.sort) or _ORDINAL.search(term.word):
         return "date"
     if unit := next((t for t in row[at + 1 : at + 3] if t.sort is Sort.UNIT), None):
         return _MEASURE_OF[unit.key] if after.sort is not Sort.GLUE else ""

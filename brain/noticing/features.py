@@ -17,8 +17,7 @@ _STAND_INS = (
     (re.compile(r"`[^`\n]+`"), " _code "),
     (re.compile(r"<?https?://\S+"), " _link "),
     (re.compile(r"<?[@!](?:here|channel|everyone)\b>?"), " "),
-    (re.compile(r"^<?@[\w.-]+(?: [A-Z]\w+)?>?[:,]"), " "),
-    (re.compile(r"<?@[\w.-]+(?: [A-Z]\w+)?>?"), " Name "),
+    (re.compile(r"<?@[\w.-]+(?: [A-Z]\w+)?>?:?"), " _name "),
     (re.compile("’"), "'"),
 )
 _TOKEN = re.compile(r"\+1|\d+(?:[.,:]\d+)*|\w+(?:'\w+)?|[?!:,.$£€%\U0001f300-\U0001faff]")
@@ -45,11 +44,13 @@ def features(remark: Remark) -> dict[str, float]:
     """Named features. Each group is scaled, so that a long remark is no louder than a short one."""
     own = _read(remark.text)
     cues = sorted(own.cues)
+    topic = {word for text in remark.before for word in _read(text).words} - GRAMMAR
     return {
         **_scaled("", own.phrases, 1.0),
         **_scaled("outline ", _outline(own.words), 1.0),
         **_scaled("cue ", cues, 1.0),
         **_scaled("cues ", map(" ".join, combinations(cues, 2)), 0.6),
+        **_scaled("topic ", topic, 0.4),
         **dict.fromkeys(_setting(remark, own), 0.25),
     }
 

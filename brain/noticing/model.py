@@ -13,7 +13,7 @@ from brain.search.embedder import Embedder
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 BIAS = "always present"
-HOPELESS = -3.0
+HOPELESS = -2.5
 """The sieve's log-odds below which a remark is not worth embedding."""
 
 
@@ -31,8 +31,8 @@ class Model:
         """From 0 to 1. Without the embedding model it was trained on, the sieve's score stands."""
         found = [features(remark) for remark in remarks]
         logits = np.array([_dot(self.sieve, each) for each in found])
-        hopeful = np.flatnonzero(logits > HOPELESS)
-        if hopeful.size and embedder.model == self.embedding_model:
+        hopeful = np.flatnonzero(logits > HOPELESS).tolist()
+        if hopeful and embedder.model == self.embedding_model:
             vectors = embedder.embed([remarks[at].text for at in hopeful])
             if vectors is not None:
                 logits[hopeful] = vectors @ self.direction

@@ -65,15 +65,23 @@ def _fit(table: Any, rows: Sequence[Example], written: int) -> _Fit:
     """Fit all rows. The bias comes from cross-validating the first `written` of them."""
     worthy = np.array([row.worthy for row in rows])
     learner = LogisticRegression(
-        C=5, solver="liblinear", dual=True, intercept_scaling=3, max_iter=5_000, random_state=0
+        C=3, solver="liblinear", dual=True, intercept_scaling=3, max_iter=5_000, random_state=0
     )
     teams = [row.team for row in rows]
+    # Real chat holds far more long messages that are not worth keeping than the examples do.
+    weights = [1 if row.worthy or len(row.remark.text.split()) <= 12 else 3 for row in rows]
     unseen = cross_val_predict(
-        learner, table, worthy, groups=teams, cv=GroupKFold(_FOLDS), method="decision_function"
+        learner,
+        table,
+        worthy,
+        groups=teams,
+        cv=GroupKFold(_FOLDS),
+        method="decision_function",
+        params={"sample_weight": weights},
     )[:written]
     precision, _, bars = precision_recall_curve(worthy[:written], unseen)
     bar = bars[np.argmax(precision[:-1] >= PRECISION)]
-    learner.fit(table, worthy)
+    learner.fit(table, worthy, sample_weight=weights)
     return _Fit(learner.coef_[0], learner.intercept_[0] - bar, unseen - bar)
 
 
@@ -97,6 +105,7 @@ def train(written: Sequence[Example], embedder: Embedder) -> Model:
     judge = _fit(sparse.hstack([words, meaning], format="csr"), rows, len(written))
     _report("words only", written, sieve.unseen)
     _report("with meaning", written, np.where(sieve.unseen > HOPELESS, judge.unseen, sieve.unseen))
+    print(f"The sieve passes {(sieve.unseen > HOPELESS).mean():.0%} of the examples.")
 
     def named(fit: _Fit) -> dict[str, float]:
         return {BIAS: fit.bias, **dict(zip(names, fit.weights[: len(names)] * scale, strict=True))}
