@@ -87,10 +87,12 @@ def welcome(bot: Bot, job: Job) -> None:
     channel = job.payload["channel"]
     if channel == bot.options.review_channel:
         return
-    in_the_open = bot.readers(channel).audiences
-    if place := (channel, None) if in_the_open else dm_of(bot, job.payload["inviter"]):
-        card = Card(f"welcome:{channel}", Purpose.WELCOME, *place, None, None, {"channel": channel})
-        outbox.post(bot, card)
+    place: Place | None = channel, None
+    if not bot.readers(channel).audiences:
+        place = dm_of(bot, job.payload["inviter"])
+    if place:
+        about = {"channel": channel}
+        outbox.post(bot, Card(f"welcome:{channel}", Purpose.WELCOME, *place, None, None, about))
 
 
 def _undecided(bot: Bot, run_id: int) -> list[Note]:

@@ -53,9 +53,10 @@ def _content(bot: Bot, new: Sequence[str], clearance: Clearance) -> Content:
 
 
 def _open(tx: Transaction, clearance: Clearance) -> list[dict[str, Note]]:
+    waiting = review.queue(tx, clearance, held=False)
     parts = {
-        "hold": review.queue(tx, clearance, held=False),
-        "conflict": shortlists.disputed(tx, clearance),
+        "hold": [note for note in waiting if not note.conflicts_with],
+        "conflict": [n for n in waiting if n.conflicts_with] + shortlists.disputed(tx, clearance),
         "check": shortlists.due_a_check(tx, clearance),
     }
     return [{f"{name}:{note.key}": note for note in found} for name, found in parts.items()]

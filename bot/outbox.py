@@ -17,6 +17,7 @@ from connectors.slack.refs import time_of
 from connectors.slack.workspace import Record
 from policies.errors import UnavailableError
 from policies.hits import Hit, passage_number
+from policies.notes import Standing
 from policies.text import digest
 
 EVENT_TYPE = "sayso_card"
@@ -73,7 +74,8 @@ def keys_in(content: Content) -> dict[str, list[Any]]:
     ]
     notes = [each for note in shown for each in (note, *note.conflicts_with)]
     quoted = [citation for note in shown for citation in note.citations if citation.quote]
-    numbers = {passage_number(hit.id) for hit in passages} | {c.passage_id for c in quoted}
+    numbers = {passage_number(hit.id) for hit in passages}
+    numbers |= {each.passage_id for each in quoted if each.standing is Standing.INTACT}
     labels = [each.labels for kind in (passages, notes, quoted) for each in kind]
     return {
         "notes": sorted({note.key for note in notes}),

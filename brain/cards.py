@@ -91,6 +91,11 @@ def update(tx: Transaction, key: str, expected: Stage | None = None, **columns: 
     return bool(tx.execute(cards.update().where(cards.c.key == key, unmoved), columns).rowcount)
 
 
+def renumber(tx: Transaction, old: str, new: str) -> None:
+    """A channel has a new id, as when a private one is shared."""
+    tx.execute(cards.update().where(cards.c.channel == old).values(channel=new))
+
+
 def find(tx: Transaction, key: str) -> Card | None:
     return next(iter(_select(tx, cards.c.key == key)), None)
 

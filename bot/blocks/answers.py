@@ -26,9 +26,8 @@ from bot.blocks.kit import (
 from brain.chain import Chain
 from brain.changes import Changes
 from brain.snapshots import Page
-from policies.hits import Answer, Hit, label, note_label, passage_number
-from policies.labels import Intake
-from policies.notes import Note, State
+from policies.hits import Answer, Hit, label, passage_number
+from policies.notes import WAITING, Note, State
 from policies.text import split
 
 _ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 1_000
@@ -84,6 +83,7 @@ def says_who(chain: Chain, names: Mapping[str, str | None]) -> Content:
         *([] if note.citations else [small("It quotes no message or document.")]),
         *cards.rivals(note, 1),
         *(section(f"*{what}:*\n{quote(other.text, 300)}") for what, other in others),
+        *([small(cards.outcome(note, cards.PROPOSED))] if note.state in WAITING else []),
         small("\n".join(["*History*", *history])),
         *actions(_upkeep(note)),
     ]
@@ -93,7 +93,7 @@ def says_who(chain: Chain, names: Mapping[str, str | None]) -> Content:
 def source(page: Page) -> Content:
     """A page of a source, with buttons that stay on the same version of it."""
     title = f"*{link(page.url, inline(page.title, 150))}*"
-    facts = (f"Evidence, page {page.number} of {page.pages}", _intake(page.labels.intake))
+    facts = (f"Evidence, page {page.number} of {page.pages}", cards.intake(page.labels.intake))
     passages = (block for hit in page.passages for block in _passage(hit, hit.id == page.focus))
     shown = joined(fitting(([block] for block in passages), _ROOM[0], MESSAGE_CHARACTERS))
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
@@ -139,7 +139,7 @@ def _hit(hit: Hit) -> Iterator[Block]:
     yield small(
         f"*{hit.note.kind.capitalize()}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
-        _intake(hit.labels.intake),
+        cards.intake(hit.labels.intake),
         hit.where and inline(hit.where),
         link(hit.url, f"{'as of ' if hit.as_of else ''}{day(hit.date) or 'open'}")
         if hit.date or hit.url
@@ -152,12 +152,11 @@ def _hit(hit: Hit) -> Iterator[Block]:
         yield from cards.rivals(hit.note, 1, 200)
 
 
-def _intake(intake: Intake) -> str:
-    return "⇢ external intake" if intake is Intake.EXTERNAL else "internal"
-
-
 def _upkeep(note: Note) -> Iterator[Block]:
+    yield from cards.choices(note)
     if note.state is State.CANON:
+        if note.check_on is None:
+            yield button("Still true", Verb.CONFIRM, note=note.key)
         yield button("Edit", Verb.EDIT_FORM, note=note.key)
         yield button("Merge…", Verb.SIMILAR, note=note.key)
         yield from cards.sharing(note)
@@ -179,12 +178,6 @@ def _changed(heading: str, notes: Sequence[Note], relation: str) -> Iterator[lis
         yield [divider(), small(f"*{heading}* ({len(notes):,}{more})")]
     for note in notes[:_CHANGES]:
         others = {"Before": note.supersedes, "Against": note.conflicts_with}.get(relation, ())
-        url = note.citations[0].url if note.citations else None
-        facts = (
-            inline(note_label(note), 120),
-            _intake(note.labels.intake),
-            link(url, day(note.decided_at)),
-        )
-        lines = [quote(note.text, 250), "  ·  ".join(facts)]
-        lines += [f"{relation}:\n{quote(other.text, 200)}" for other in others[:1]]
-        yield [section("\n".join(lines), button("Says who?", Verb.SAYS_WHO, note=note.key))]
+        against = [small(f"{relation}:\n{quote(other.text, 200)}") for other in others[:1]]
+        asking = button("Says who?", Verb.SAYS_WHO, note=note.key)
+        yield [words(note.text, 300) | {"accessory": asking}, cards.credit(note), *against]

@@ -21,18 +21,15 @@ from bot.blocks.kit import (
     header,
     inline,
     joined,
-    link,
     quote,
     section,
     small,
     words,
 )
 from policies.hits import note_label
-from policies.labels import Intake
 from policies.notes import Note, Standing
 from policies.text import counted
 
-_WAITS = cards.Act("propose", None)
 _NOTHING_WAITS = "Nothing is waiting for you."
 _ON_HOME, _IN_QUEUE, _IN_DIGEST = 15, 8, 5
 _FRAME_BLOCKS, _FRAME_CHARACTERS = 5, 1_500
@@ -68,12 +65,12 @@ def home(
 
 def digest(holds: Sequence[Note], conflicts: Sequence[Note], checks: Sequence[Note]) -> Content:
     """What is new since the last digest."""
-    parts = {"New to review": holds, "Disagree with another note": conflicts, "Due a check": checks}
+    parts = {"New to review": holds, "In conflict": conflicts, "Due a check": checks}
     blocks = [section("*Today in Sayso*")]
     for heading, found in parts.items():
         if found:
             blocks.append(section(f"*{heading}* ({len(found):,})"))
-            blocks += [_line(note, _open(note)) for note in found[:_IN_DIGEST]]
+            blocks += joined(map(_line, found[:_IN_DIGEST]))
     blocks += actions([button("Review what waits", Verb.PENDING)] if holds else [])
     shown = [note for found in parts.values() for note in found[:_IN_DIGEST]]
     return Content("Today in Sayso", blocks, shown)
@@ -95,19 +92,23 @@ def erasure(key: int, found: Sequence[Note], quotes: Sequence[str]) -> Content:
         if texts:
             blocks.append(small(counted(len(texts), noun)))
             blocks += [section(quote(text, 300)) for text in texts[:8]]
-    blocks.append(small("Sayso will not read them again. The originals stay where they are."))
+    blocks.append(small("I will not read them again. The originals stay where they are."))
     blocks += actions([button("Erase for good", Verb.ERASE, "danger", note=key)])
     return Content("Erase these for good?", blocks, found)
 
 
 def _item(note: Note, **args: Any) -> list[Block]:
     """A waiting note. Its small print shares a block, since Slack allows few."""
-    facts = [cards.labels(note), *cards.evidence(note, 1, 200), small(cards.outcome(note, _WAITS))]
+    facts = [
+        cards.labels(note),
+        *cards.evidence(note, 1, 200),
+        small(cards.outcome(note, cards.PROPOSED)),
+    ]
     return [
         words(note.text, 500),
         small("\n".join(block["elements"][0]["text"] for block in facts)),
         *cards.rivals(note, limit=200),
-        *actions(cards.buttons(note, _WAITS, **args)),
+        *actions(cards.choices(note, **args)),
     ]
 
 
@@ -116,9 +117,9 @@ def _by_project(waiting: Sequence[Note]) -> Iterator[list[Block]]:
     for _, members in groupby(ordered, _project):
         group = list(members)
         name = inline(group[0].project) if group[0].project else "No project"
-        yield [divider(), section(f"*{name}*")]
-        yield from map(_item, group)
+        yield [divider(), section(f"*{name}* ({len(group)})")]
         yield actions(_all_at_once(group))
+        yield from map(_item, group)
 
 
 def _project(note: Note) -> str:
@@ -149,15 +150,9 @@ def _rest(more: int, held: int) -> list[Block]:
 
 def _recent(recent: Sequence[Note]) -> list[Block]:
     none = section("None yet. Try `/remember`, or react to a message with :brain:.")
-    return [_line(note, _open(note)) for note in recent] or [none]
+    return joined(map(_line, recent)) or [none]
 
 
-def _open(note: Note) -> Block:
-    return button("Open", Verb.SAYS_WHO, note=note.key)
-
-
-def _line(note: Note, accessory: Block) -> Block:
-    url = note.citations[0].url if note.citations else None
-    external = "⇢ external intake" if note.labels.intake is Intake.EXTERNAL else ""
-    facts = "  ·  ".join(filter(None, (link(url, day(note.created_at)), external)))
-    return section(f"{quote(note.title, 120)}\n{facts}", accessory)
+def _line(note: Note) -> list[Block]:
+    opening = button("Open", Verb.SAYS_WHO, note=note.key)
+    return [words(note.title, 120) | {"accessory": opening}, cards.credit(note)]

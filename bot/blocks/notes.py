@@ -20,7 +20,7 @@ from bot.blocks.kit import (
 )
 from policies.hits import note_label
 from policies.labels import Audience, Intake
-from policies.notes import WAITING, Citation, Note, Standing, State
+from policies.notes import WAITING, Citation, Note, Standing, State, Verdict
 from policies.text import counted
 
 QUOTES, RIVALS = 3, 2
@@ -52,6 +52,9 @@ class Act:
     by: str | None
 
 
+PROPOSED = Act("propose", None)
+
+
 def card(note: Note, act: Act, opening: str | None = None) -> Content:
     """The note, what it rests on, where it stands and what can be done about it."""
     blocks = [
@@ -74,15 +77,22 @@ def prompt(note: Note, act: Act, *, in_thread: bool) -> Content:
         return Content(declined, [small(declined)], [note])
     if note.state is not State.UNCONFIRMED:
         return card(note, act)
-    question = f"Want me to remember that …?\n{quote(note.text, 1_000)}"
+    question = f"Want me to remember that?\n{quote(note.text, 1_000)}"
     said = None if in_thread or not note.citations else _whose(note.citations[0], "Said by ")
     blocks = [
         section(question),
-        small(said, f"If so, {audience(note.labels.audience)}", _external(note)),
+        small(said, f"If you say yes, {audience(note.labels.audience)}", _external(note)),
         *rivals(note),
         *actions(buttons(note, act)),
     ]
     return Content("Want me to remember that?", blocks, [note])
+
+
+def known(note: Note) -> Content:
+    """For a second save of the same thing. It offers no Undo, which would undo the first."""
+    opening = section("I already have this.")
+    blocks = [opening, words(note.text, 1_500), labels(note), *actions(choices(note))]
+    return Content("I already have this.", blocks, [note])
 
 
 def check(note: Note, act: Act, about: str, *, answered: bool) -> Content:
@@ -92,13 +102,13 @@ def check(note: Note, act: Act, about: str, *, answered: bool) -> Content:
     why = "This note of yours is getting old."
     if about == "evidence":
         why = f"Something that this note of yours quotes was {note.standing}."
-    choices = [
+    answers = [
         button("Still true", Verb.CONFIRM, "primary", note=note.key),
         button("Edit", Verb.EDIT_FORM, note=note.key),
         button("No longer true", Verb.RETIRE, note=note.key),
     ]
     question = section(f"{why} *Is it still true?*")
-    blocks = [question, words(note.text, 1_500), labels(note), *evidence(note), *actions(choices)]
+    blocks = [question, words(note.text, 1_500), labels(note), *evidence(note), *actions(answers)]
     return Content("Is this note still true?", blocks, [note])
 
 
@@ -115,11 +125,22 @@ def labels(note: Note) -> Block:
     return small(
         note.kind.capitalize(),
         inline(note_label(note), 200),
-        _external(note) or "internal",
+        intake(note.labels.intake),
         note.project and f"project {inline(note.project)}",
         f"until {day(note.ends_on)}" if note.ends_on else None,
         audience(note.labels.audience),
     )
+
+
+def intake(tier: Intake) -> str:
+    return "⇢ external intake" if tier is Intake.EXTERNAL else "internal"
+
+
+def credit(note: Note) -> Block:
+    """Whose note it is, and since when, with a link to where it came from."""
+    url = note.citations[0].url if note.citations else None
+    when = link(url, day(note.decided_at or note.created_at))
+    return small(inline(note_label(note), 200), intake(note.labels.intake), when)
 
 
 def audience(readers: Audience) -> str:
@@ -148,7 +169,7 @@ def rivals(note: Note, most: int = RIVALS, limit: int = 400) -> Iterator[Block]:
     for rival in note.conflicts_with[:most]:
         which = "this note" if rival.state is State.CANON else "another waiting note"
         yield section(f":warning: *It disagrees with {which}:*\n{quote(rival.text, limit)}")
-        yield small(inline(note_label(rival), 200), _external(rival), day(rival.created_at))
+        yield credit(rival)
     if len(note.conflicts_with) > most:
         yield small(f"and with {counted(len(note.conflicts_with) - most, 'more note')}")
 
@@ -172,18 +193,23 @@ def outcome(note: Note, act: Act) -> str:
 
 def buttons(note: Note, act: Act, **args: Any) -> Iterator[Block]:
     """What can be done next. `args` go with each button."""
+    yield from choices(note, **args)
     args["note"] = note.key
-    if note.state in WAITING:
-        yield from _choices(note, args)
-        return
-    if note.state is State.CANON and note.conflicts_with:
-        yield button("Replace", Verb.PROMOTE, "primary", replacing=True, **args)
-        yield button("Keep both", Verb.KEEP_BOTH, **args)
     if note.state in (State.CANON, State.REJECTED) or act.action == "retire":
         yield button("Undo", Verb.UNDO, **args)
     if note.state is State.CANON:
         yield button("Edit", Verb.EDIT_FORM, **args)
         yield from sharing(note)
+
+
+def choices(note: Note, **args: Any) -> Iterator[Block]:
+    """The buttons that settle whatever is open about a note."""
+    args["note"] = note.key
+    if note.state in WAITING:
+        yield from _verdicts(note, args)
+    elif note.state is State.CANON and note.conflicts_with:
+        yield button("Replace", Verb.PROMOTE, replacing=True, **args)
+        yield button("Keep both", Verb.KEEP_BOTH, **args)
 
 
 def sharing(note: Note) -> Iterator[Block]:
@@ -192,15 +218,16 @@ def sharing(note: Note) -> Iterator[Block]:
         yield button("Share with the team", Verb.SHARE, note=note.key)
 
 
-def _choices(note: Note, args: dict[str, Any]) -> Iterator[Block]:
+def _verdicts(note: Note, args: dict[str, Any]) -> Iterator[Block]:
     asked, edited = note.state is State.UNCONFIRMED, note.standing is Standing.EDITED
     yes, anyway = args | {"anyway": edited}, " anyway" if edited else ""
     if note.conflicts_with:
-        yield button(f"Replace{anyway}", Verb.PROMOTE, "primary", replacing=True, **yes)
+        yield button(f"Replace{anyway}", Verb.PROMOTE, replacing=True, **yes)
         yield button(f"Keep both{anyway}", Verb.KEEP_BOTH, **yes)
     else:
         label = "Yes" if asked and not edited else f"Promote{anyway}"
-        yield button(label, Verb.PROMOTE, "primary", **yes)
+        advised = asked or note.verdict is Verdict.PROMOTE
+        yield button(label, Verb.PROMOTE, "primary" if advised else None, **yes)
     yield button("Edit", Verb.EDIT_FORM, **args)
     if not asked and not note.held_until:
         yield button("Hold", Verb.HOLD, **args)
@@ -208,7 +235,7 @@ def _choices(note: Note, args: dict[str, Any]) -> Iterator[Block]:
 
 
 def _external(note: Note) -> str | None:
-    return "⇢ external intake" if note.labels.intake is Intake.EXTERNAL else None
+    return intake(Intake.EXTERNAL) if note.labels.intake is Intake.EXTERNAL else None
 
 
 def _whose(citation: Citation, opening: str = "") -> str:

@@ -19,7 +19,7 @@ from bot.blocks.kit import (
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from connectors.slack.mrkdwn import escape
 from policies.access import Conversation
-from policies.labels import TEAM, Audience, Intake
+from policies.labels import TEAM, Audience
 from policies.notes import Note, State
 from policies.reading import Connection
 from policies.text import counted
@@ -65,14 +65,12 @@ def run(name: str, found: Sequence[Note], cards: int) -> Content:
         len(found) - waiting and f"{counted(len(found) - waiting, 'note')} promoted automatically",
     )
     line = f"*{' and '.join(count for count in counts if count)}* from {inline(name)}."
-    external = any(note.labels.intake is Intake.EXTERNAL for note in found)
-    where = "They are in the thread." if len(found) > 1 else "It is in the thread."
+    facts = [
+        "React in the thread with :white_check_mark: or :x:." if waiting else "See the thread."
+    ]
     if len(found) > cards:
-        where = f"The best {cards} are in the thread. The rest wait in `/sayso pending`."
-    caution = "What I draw from outside sources needs a yes before I recall it." if external else ""
-    return Content(
-        "There are new notes to look at.", [section(line), small(f"{where} {caution}".strip())]
-    )
+        facts.append(f"The best {cards} are there, and the rest wait in `/sayso pending`.")
+    return Content("There are new notes to look at.", [section(line), small(" ".join(facts))])
 
 
 def welcome(conversation: Conversation, audience: Audience, *, connected: bool) -> Content:

@@ -165,4 +165,6 @@ def _channel(bot: Bot, event_id: str, event: Record) -> None:
         bot.outdate(tx, event_id)
         if event["type"].endswith(("_deleted", "_id_changed")):
             privacy.vanished(tx, channel)
-        jobs.enqueue(tx, kinds.RECHECK_CHANNEL, channel)
+        if new_id := event.get("new_channel_id"):
+            cards.renumber(tx, channel, new_id)
+        jobs.enqueue(tx, kinds.RECHECK_CHANNEL, new_id or channel)

@@ -11,7 +11,7 @@ from connectors.slack.workspace import Record
 
 
 def on_command(bot: Bot, body: Record) -> None:
-    line = body.get("text") or ""
+    line: str = body.get("text") or ""
     if body["command"] in ("/remember", "/recall"):
         line = f"{body['command'][1:]} {line}"
     word, text, *_ = [*line.split(maxsplit=1), "", ""]

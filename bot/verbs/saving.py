@@ -7,6 +7,7 @@ from typing import Any
 from bot import announcing, drawing, messages, privacy, replies
 from bot.asks import Ask, Surface
 from bot.blocks.kit import Content, notice
+from bot.blocks.notes import known
 from bot.context import Bot
 from brain import capture, chat, notes, shortlists
 from brain.redaction import redact
@@ -124,7 +125,7 @@ def _save(
     if outcome.note:
         return _receipt(bot, ask, actor, outcome.note)
     if outcome.drop and (twin := outcome.drop.duplicate_of):
-        return privacy.checked(bot, lambda: _card(bot, actor, twin.key, "I already have this."))
+        return privacy.checked(bot, lambda: known(_reread(bot, actor, twin)))
     raise RefusedError(f"Not saved. {outcome.reason}")
 
 
@@ -170,10 +171,9 @@ def _receipt(bot: Bot, ask: Ask, actor: Actor, note: Note) -> Content | None:
         return None
     waits = "These are not a teammate's words, so the note needs a yes before I recall it."
     opening = waits if note.state is State.PENDING else None
-    return privacy.checked(bot, lambda: _card(bot, actor, note.key, opening))
+    return privacy.checked(bot, lambda: drawing.note_card(bot, _reread(bot, actor, note), opening))
 
 
-def _card(bot: Bot, actor: Actor, key: int, opening: str | None) -> Content:
+def _reread(bot: Bot, actor: Actor, note: Note) -> Note:
     with bot.brain.db.read() as tx:
-        note = notes.get(tx, key, actor.clearance)
-    return drawing.note_card(bot, note, opening)
+        return notes.get(tx, note.key, actor.clearance)

@@ -22,12 +22,27 @@ from policies.labels import TEAM, Intake
 from policies.notes import Candidate
 from sayso.sandbox.server import Reply, StandIn
 from sayso.sandbox.slack import SlackSandbox
+from sayso.sandbox.slack.workspace import BOT_ID
 from tests.support import all_notes
 from workers import tasks
 from workers.runner import Runner
 
 MANIFEST = json.loads(files("bot").joinpath("manifest.json").read_text())
-DECISION = "We decided to move all client invoicing to the first Monday of each month."
+DECISION = "We decided that from now on client invoicing always goes through Xero."
+SUBJECTS = [
+    "Birch renews its contract every January.",
+    "Design files live in the shared Figma library.",
+    "The office closes early before public holidays.",
+    "Expenses need a photographed receipt.",
+    "New starters get a laptop on their first day.",
+    "Our hosting runs in Frankfurt.",
+    "Proposals go out as PDF only.",
+    "Freelancers sign an NDA before any briefing.",
+    "Timesheets are due by Friday noon.",
+    "The brand colour is forest green.",
+    "Press enquiries go through the founder.",
+    "Backups are tested each quarter.",
+]
 
 
 class Endpoint(StandIn):
@@ -104,10 +119,10 @@ class Office:
         with self.brain.db.read() as tx:
             return list(filter(None, tx.execute(sa.select(tables.jobs.c.error)).scalars()))
 
-    def run(self, kind, key=""):
+    def run(self, kind, key="", failing=False):
         with self.brain.db.write() as tx:
             jobs.enqueue(tx, kind, key)
-        self.work()
+        self.work(failing)
 
     def command(self, person, line, channel=None):
         """Run a command, and return the private reply."""
@@ -147,13 +162,17 @@ class Office:
     def connect(self, channel, project=""):
         return self.command(self.ana, f"/sayso connect {project}", channel)
 
-    def propose(self, *bodies, audience=TEAM, **fields):
+    def propose(self, *bodies, audience=TEAM, work=True, **fields):
         """A run draws external conclusions, the first of them the best."""
         run = Run.conclusions("Notion", Intake.EXTERNAL, THE_OPERATOR, audience)
         candidates = [Candidate("", body, score=-n, **fields) for n, body in enumerate(bodies)]
-        found = [outcome.note for outcome in capture.capture(self.brain, run, candidates)]
+        capture.capture(self.brain, run, candidates)
+        if work:
+            self.work()
+
+    def capture(self, body):
+        capture.save(self.brain, Run.capture(THE_OPERATOR, external=False), Candidate("", body))
         self.work()
-        return found
 
     def card(self, body="Acme pays its invoices within thirty days."):
         self.propose(body)
@@ -161,7 +180,7 @@ class Office:
 
     def posts(self, channel):
         """What the bot has said in the open in a conversation, oldest first."""
-        return [each for each in channel.messages.values() if each.user == self.slack.bot.id]
+        return [each for each in channel.messages.values() if each.data.get("bot_id") == BOT_ID]
 
     def notes(self):
         return all_notes(self.brain)
