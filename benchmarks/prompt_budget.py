@@ -96,12 +96,12 @@ def run(export: Path, home: Path) -> Replay:
         for channel in list(slack.workspace.channels):
             connections.connect(brain, describe(api, channel), THE_OPERATOR)
         socket = SocketModeHandler(build_app(bot, None), slack.env["SLACK_APP_TOKEN"])
-        socket.connect()
+        socket.connect()  # type: ignore[no-untyped-call]
         slack.wait_for(lambda: slack.courier.connected)
         runner = Runner(db, handlers(bot))
         for message in history:
             replay.play(slack, runner, message)
-        socket.close()
+        socket.close()  # type: ignore[no-untyped-call]
     return replay
 
 
