@@ -3,6 +3,7 @@
 Closeness in meaning cannot tell a repeat from a changed value, so this reads the words.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,9 +12,10 @@ from policies.conflict import conflict
 from policies.restatement import restates
 from policies.statement import read
 
-_STATEMENT = 600
+_STATEMENT = 400
 """Longer texts are compared only around where they part, and are never restatements."""
 _LEAD = 80
+_ASIDE = re.compile(r"[.!;]\s|\n| [-–—] |,? (?:because|since|so that)\b|, (?:so|as|which|but|and) ")
 
 
 class Relation(StrEnum):
@@ -45,9 +47,16 @@ def compare(old: str, new: str) -> Comparison:
     was, now = map(read, (old, new) if whole else _parting(old, new))
     if whole and restates(was, now):
         return Comparison(Relation.RESTATED)
-    if difference := conflict(was, now):
+    if difference := conflict(was, now) or _in_main_clauses(old, new):
         return Comparison(Relation.CONFLICT, difference)
     return Comparison(Relation.DISTINCT)
+
+
+def _in_main_clauses(old: str, new: str) -> str | None:
+    """A conflict that shows once the reasons and details that follow are left out."""
+    was, now = (read(_ASIDE.split(text[: _LEAD * 2], maxsplit=1)[0]) for text in (old, new))
+    common = was.keys & now.keys
+    return conflict(was, now) if len(common) > 1 else None
 
 
 def _parting(old: str, new: str) -> tuple[str, str]:

@@ -10,6 +10,8 @@ from policies.statement import Part, Statement
 from policies.terms import Sort
 from policies.text import one_line
 
+_MOST_APART = 24
+"""Statements that differ in more parts are about different things. It also bounds the work."""
 _NUMERIC = frozenset({Sort.NUMBER, Sort.TIME})
 _OPPOSITES = {keys_of(pair) for pair in lexicon.OPPOSITES}
 _SOLE_ROLES, _MANY = keys_of(lexicon.SOLE_ROLES), keys_of(lexicon.MANY)
@@ -31,12 +33,14 @@ class _Change:
 
 def conflict(old: Statement, new: Statement) -> str | None:
     """What differs, if both speak of the same thing and cannot both be true."""
-    if not {part.key for part in old.parts if part.sort in TOPICAL} & new.keys:
-        return None
     was, now = Side.of(old, new), Side.of(new, old)
+    if max(len(was.own), len(now.own)) > _MOST_APART:
+        return None
+    if not was.shared and not {part.key for part in old.parts if part.sort in TOPICAL} & new.keys:
+        return None
     opposed, values = _opposites(was, now), _values(was, now)
     denied = _denial(was, now, opposed)
-    if opposed and (denied or values):
+    if opposed and (denied or (values and _in_step(opposed))):
         return None  # "Not public" agrees with "private", and "opens at 8" with "closes at 6".
     if denied and values and (_denies_value(was, values.old) or _denies_value(now, values.new)):
         return None  # "We ship on Tuesdays" agrees with "we never ship on Fridays".
@@ -55,6 +59,14 @@ def _opposites(was: Side, now: Side) -> _Change | None:
     return None
 
 
+def _in_step(change: _Change) -> bool:
+    """Whether both words stand in the same place, and neither is itself a value."""
+    return all(
+        a.sort is b.sort and (a.before == b.before or a.after == b.after)
+        for a, b in product(change.old, change.new)
+    )
+
+
 def _denies_value(side: Side, values: Collection[Part]) -> bool:
     last = max(part.at for part in values)
     return _denies(side, apart_from=side.whole.parts[last:])
@@ -65,7 +77,7 @@ def _denies(side: Side, apart_from: Collection[Part] = ()) -> bool:
     denials = sum(
         (part.sort is Sort.NOT and part.after != "even")
         or part.key in ENDINGS
-        or (part.key == "off" and not part.after and part.before not in lexicon.UNITS)
+        or (part.key == "off" and (not part.after or part.before in {"turn", "switch"}))
         for part in parts
     )
     return denials % 2 == 1
@@ -87,7 +99,7 @@ def _values(was: Side, now: Side) -> _Change | None:
     if not pairs:
         return None
     old, new = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
-    return _Change(old, new, leeway=1)
+    return _Change(old, new, leeway=2 if any(a.measure == b.measure != "" for a, b in pairs) else 1)
 
 
 def _amounts(side: Side) -> list[Part]:
@@ -131,7 +143,7 @@ def _names(was: Side, now: Side) -> _Change | None:
         contested = edition or _is_pick(old[0], was) or _is_pick(new[0], now)
     else:
         contested = True
-    return _Change(old, new, leeway=0) if contested else None
+    return _Change(old, new, leeway=1) if contested else None
 
 
 def _name(side: Side) -> Sequence[Part]:
@@ -165,7 +177,8 @@ def _choices(was: Side, now: Side) -> _Change | None:
     if not was.phrases:
         return None
     for old, new in product(reversed(was.phrases), reversed(now.phrases)):
-        if _is_agent(old[0], was) and _is_agent(new[0], now) and "by" in _ways(old, new):
+        agents = _is_agent(old[0], was) and _is_agent(new[0], now)
+        if agents and "by" in _ways(old, new):
             return _Change(old, new, leeway=-1)
         if any(p.in_subject or p.preposition in {"for", "of"} for p in (old[0], new[0])):
             continue
@@ -173,6 +186,8 @@ def _choices(was: Side, now: Side) -> _Change | None:
         picked = _is_pick(old[0], was) and _is_pick(new[0], now)
         if announced or (picked and len(_ways(old, new) - {"with"}) <= 1):
             return _Change(old, new, leeway=0 if announced else -len(was.shared))
+        if picked and len(was.shared) > 1 and (list(was.topics), list(now.topics)) == (old, new):
+            return _Change(old, new, leeway=0)
     return None
 
 
@@ -189,8 +204,7 @@ def _set_aside(side: Side) -> set[str]:
 
 
 def _is_agent(part: Part, side: Side) -> bool:
-    sole = bool(side.whole.keys & _SOLE_ROLES)
-    return sole and (part.preposition == "by" or (part.at == 0 and not side.whole.passive))
+    return part.preposition == "by" if side.whole.passive else part.at == 0
 
 
 def _swapped(old: Statement, new: Statement) -> str | None:

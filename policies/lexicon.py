@@ -45,6 +45,13 @@ PHRASES = {
     "as a reminder": "",
     "heads up": "",
     "out of scope": "not included",
+    "business days": "working days",
+    "pull requests": "PRs",
+    "pull request": "PR",
+    "front end": "frontend",
+    "back end": "backend",
+    "stand-up": "standup",
+    "by hand": "manually",
     "at least": "minimum",
     "at most": "maximum",
     "has to": "must",
@@ -58,7 +65,7 @@ PHRASES = {
     "take place": "are",
     "taking place": "",
     "free of charge": "free",
-    "kicks off": "kickoff",
+    "kicks off": "starts",
     "kick-off": "kickoff",
     "go-live": "launch",
     "goes live": "launches",
@@ -107,19 +114,19 @@ SYNONYMS = _groups(
     used uses using, start begin, allow permit, own owner responsibility, approve approval, maximum
     max, minimum min, buy bought, production prod, repository repo, database db, run ran, choose
     chose chosen, make made, build built, take took taken, give gave given, freeze frozen, deploy
-    deployment, lead led, development dev, fiscal financial, documentation docs, application app,
-    meet met, sell sold"""
+    deployment, lead led, development dev, website site, under below, over above, fiscal financial,
+    documentation docs, application app, meet met, sell sold"""
 )
 
 OPPOSITES = _groups(
-    """before after, include exclude, inclusive exclusive, enable disable, allow forbid, allow ban,
-    allow prohibit, allow block, require optional, mandatory optional, must optional, compulsory
-    optional, public private, minimum maximum, above below, over under, more less, more fewer,
-    accept reject, approve reject, accept decline, remote onsite, offsite onsite, outsourced
-    internal, manually automated, manual automated, show hide, shown hidden, remotely onsite, manual
-    automatic, manually automatically, free paid, free charge, increase decrease, true false, always
-    sometimes, open closed, start end, internal external, light dark, hourly fixed, left right,
-    first last, can must, may must"""
+    """only anyone, only everyone, only all, only any, before after, include exclude, inclusive
+    exclusive, enable disable, allow forbid, allow ban, allow prohibit, allow block, require
+    optional, mandatory optional, must optional, compulsory optional, public private, minimum
+    maximum, over under, more less, more fewer, accept reject, approve reject, accept decline,
+    remote onsite, offsite onsite, outsourced internal, manually automated, manual automated, show
+    hide, shown hidden, remotely onsite, manual automatic, manually automatically, free paid, free
+    charge, increase decrease, true false, always sometimes, open closed, start end, internal
+    external, light dark, hourly fixed, left right, first last, can must, may must"""
 )
 
 ENDINGS = _words(
@@ -129,14 +136,14 @@ ENDINGS = _words(
 """Words that deny what follows, as "not" does."""
 
 FILLER = _words(
-    """move change switch push raise lower increase decrease reduce cut extend shorten bump update
-    instead replace reschedule postpone delay up down back new actually agree decide take over
-    become effective longer revise run last long happen hold set keep use choose pick must should
-    can may need all any always only still also this was were after out us they their them i my you
-    so but until within than about around again today next current go went give make stay remain
-    cost price charge date time schedule due total fix cap limit allow default standard usual more
-    provider tool platform system environment threshold rate policy process live migrate through via
-    period length amount ok team everyone anyone ever"""
+    """who which where when done provide deal move change switch push raise lower increase decrease
+    reduce cut extend shorten bump update instead replace reschedule postpone delay up down back new
+    actually agree decide take over become effective longer revise run last long happen hold set
+    keep use choose pick must should can may need all any always only still also this was were after
+    out us they their them i my you so but until within than about around again today next current
+    go went give make stay remain cost price charge date time schedule due total fix cap limit allow
+    default standard usual more provider tool platform system environment threshold rate policy
+    process live migrate through via period length amount ok team everyone anyone ever"""
 )
 """Words that announce or carry a value and say little of what it is the value of."""
 

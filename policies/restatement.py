@@ -17,8 +17,10 @@ def restates(old: Statement, new: Statement) -> bool:
         return False
     by_key = (sorted(each.parts, key=lambda part: part.key) for each in (old, new))
     pairs = list(zip(*by_key, strict=True))
-    if any(_other_name(*pair) for pair in pairs):
+    if any(_other_name(*pair) or _other_count(*pair) for pair in pairs):
         return False
+    if ("and" in old.words) != ("and" in new.words):
+        return False  # "Mon and Fri" is not "Mon-Fri".
     if _turned_passive(old, new) or _turned_passive(new, old):
         return True
     if any(_other_role(*pair) for pair in pairs):
@@ -32,6 +34,13 @@ def _other_name(was: Part, now: Part) -> bool:
     """Ann and Anne share a stem."""
     named = Sort.NAME in (was.sort, now.sort) or (was.capital and now.capital)
     return named and was.word != now.word
+
+
+def _other_count(was: Part, now: Part) -> bool:
+    """The second floor is not two floors, though 14 March is March 14th."""
+    ordinals = {part.word.endswith(("st", "nd", "rd", "th")) for part in (was, now)}
+    dates = was.measure == now.measure == "date"
+    return was.sort is Sort.NUMBER and len(ordinals) > 1 and not dates
 
 
 def _other_role(was: Part, now: Part) -> bool:

@@ -10,8 +10,8 @@ from policies.statement import Part, Statement
 from policies.terms import Sort, terms
 
 TOPICAL = frozenset({Sort.WORD, Sort.NAME})
-_ROOT = 5
-"""Words that open with this many equal letters, as "rotate" and "rotation" do, share a topic."""
+_BRIEF = 9
+"""In a statement of more parts than this, one shared word may well be chance."""
 
 
 def keys_of(words: Iterable[str]) -> frozenset[str]:
@@ -37,13 +37,15 @@ class Side:
     @classmethod
     def of(cls, mine: Statement, other: Statement) -> Self:
         """Sort the parts of `mine` by whether `other` has them."""
-        roots = {part.key[:_ROOT] for part in other.parts if part.sort is Sort.WORD}
+        roots = {_root(part) for part in other.parts if part.sort is Sort.WORD}
         own = [part for part in mine.parts if part.key not in other.keys]
-        topics = [part for part in mine.parts if _is_topic(part) or _is_label(part, mine)]
-        apart = [
-            p for p in topics if p in own and (p.sort is Sort.NAME or p.key[:_ROOT] not in roots)
-        ]
-        return cls(mine, own, apart, [part for part in topics if part not in apart])
+        apart: list[Part] = []
+        shared: list[Part] = []
+        for part in mine.parts:
+            if _is_topic(part) or _is_label(part, mine):
+                akin = part.key in other.keys or (part.sort is Sort.WORD and _root(part) in roots)
+                (shared if akin else apart).append(part)
+        return cls(mine, own, apart, shared)
 
     @property
     def phrases(self) -> list[list[Part]]:
@@ -62,6 +64,11 @@ class Side:
         return replace(self, topics=kept)
 
 
+def _root(part: Part) -> str:
+    """What "rotate" has in common with "rotation", and "bill" with "billable"."""
+    return part.key.removesuffix("abl")[:5]
+
+
 def _is_topic(part: Part) -> bool:
     plain = part.key not in FILLER and part.key not in ENDINGS
     return part.sort is Sort.NAME or (part.sort is Sort.WORD and plain)
@@ -71,7 +78,7 @@ def _is_label(part: Part, statement: Statement) -> bool:
     """Whether a value tells which thing is meant, as in "phase 2" or "the May invoice"."""
     if not part.in_subject or part.sort not in {Sort.NUMBER, Sort.WEEKDAY, Sort.MONTH}:
         return False
-    limit = statement.key_at(part.at - 1) in {"over", "under", "abov", "below"}
+    limit = statement.key_at(part.at - 1) in {"over", "under"}
     return not limit and part.measure not in lexicon.MEASURES
 
 
@@ -84,13 +91,13 @@ def same_subject(was: Side, now: Side, leeway: int) -> bool:
         return False
     if _narrows(was, now) or _narrows(now, was):
         return False
-    units = {part.key for part in was.whole.parts if part.sort is Sort.UNIT} & now.whole.keys
     shared = len({part.key for part in was.shared})
     fewer, more = sorted((len(was.topics), len(now.topics)))
     if not shared:
         return not more
-    shared += bool(units)
-    return fewer <= min(shared + leeway, 2 * shared - 1) and more <= 3 * shared + leeway
+    if max(len(was.whole.parts), len(now.whole.parts)) > _BRIEF:
+        return fewer <= shared + min(leeway, 0) - (shared == 1) and more <= 3 * shared
+    return fewer <= shared + leeway and more <= 3 * shared + leeway
 
 
 def _same_place(old: Sequence[Part], was: Side, new: Sequence[Part], now: Side) -> bool:
@@ -103,7 +110,7 @@ def _same_place(old: Sequence[Part], was: Side, new: Sequence[Part], now: Side) 
     if a.in_subject != b.in_subject:
         return False
     if a.in_subject and not any(part.in_subject for part in (*was.shared, *now.shared)):
-        return True
+        return len(was.phrases) == len(now.phrases) or old[-1].after == new[-1].after
     same_start = a.before == b.before or a.at == b.at == 0
     framed = same_start and (old[-1].after == new[-1].after or (a.in_subject and a.joined))
     return framed or (same_start and _modifies(old[-1], was) == _modifies(new[-1], now) != "")
@@ -120,4 +127,5 @@ def _narrows(side: Side, other: Side) -> bool:
     if len(subject) < 2 or not subject[-1].joined or subject[-1].sort not in TOPICAL:
         return False
     alike = any(p.key == subject[-2].key and p.after == subject[-1].after for p in other.shared)
-    return subject[-1] in side.topics and alike and not other.topics
+    equates = subject[-1].after in lexicon.COPULAS
+    return subject[-1] in side.topics and alike and equates and not other.topics

@@ -13,7 +13,7 @@ from brain.search.embedder import Embedder
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 BIAS = "always present"
-HOPELESS = -2.5
+HOPELESS = -1.5
 """The sieve's log-odds below which a remark is not worth embedding."""
 
 
