@@ -108,9 +108,7 @@ def enqueue(
 def overdue(db: Database, kinds: Collection[str], limit: int = 200) -> list[int]:
     """The ids of jobs that are due or whose lease ran out, live ones first."""
     with db.read() as tx:
-        query = sa.select(jobs.c.id).where(_OPEN, jobs.c.due_at <= tx.now, jobs.c.kind.in_(kinds))
-        query = query.order_by(jobs.c.lane != Lane.LIVE, jobs.c.due_at).limit(limit)
-        return list(tx.execute(query).scalars())
+        return list(tx.execute(_overdue(tx, kinds, limit)).scalars())
 
 
 def due_kind(db: Database, job_id: int) -> str | None:
@@ -131,6 +129,14 @@ def claim(db: Database, job_id: int, kinds: Collection[str]) -> Job | None:
     """Lease a job, unless it is done, not yet due, someone else's, or not of these kinds."""
     with db.write() as tx:
         return _lease(tx, jobs.c.id == job_id, jobs.c.kind.in_(kinds))
+
+
+def claim_next(db: Database, kinds: Collection[str]) -> Job | None:
+    """Lease the first overdue job. It is chosen under the lock, or idle threads would all race."""
+    if not overdue(db, kinds, limit=1):
+        return None
+    with db.write() as tx:
+        return _lease(tx, jobs.c.id == _overdue(tx, kinds, 1).correlate(None).scalar_subquery())
 
 
 def seize(db: Database, kind: JobKind, key: object) -> Job | None:
@@ -175,6 +181,11 @@ def fail(db: Database, job: Job, error: str) -> None:
         state = JobState.PARKED if job.attempts >= MAX_ATTEMPTS else JobState.DUE
         due_at = tx.now + timedelta(seconds=3 ** (min(job.attempts, MAX_ATTEMPTS) - 1))
         _release(tx, job, state=state, due_at=due_at, error=error)
+
+
+def _overdue(tx: Transaction, kinds: Collection[str], limit: int) -> sa.Select[int]:
+    query = sa.select(jobs.c.id).where(_OPEN, jobs.c.due_at <= tx.now, jobs.c.kind.in_(kinds))
+    return query.order_by(jobs.c.lane != Lane.LIVE, jobs.c.due_at).limit(limit)
 
 
 def _lease(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> Job | None:

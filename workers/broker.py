@@ -31,8 +31,8 @@ def celery_app(redis_url: str | None) -> Celery:
         _check(redis_url)
         options = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}
     app.conf.update(
-        broker_read_url=redis_url or "memory://",
-        broker_write_url=redis_url or "memory://",
+        broker_read_url=redis_url or "memory://localhost",
+        broker_write_url=redis_url or "memory://localhost",
         broker_transport_options=options,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,

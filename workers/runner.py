@@ -53,22 +53,17 @@ class Runner:
     def run(self, job_id: int) -> bool:
         """Run a job if it is there to be claimed, and say whether. A failure is not raised."""
         job = None if self._stopping else jobs.claim(self.db, job_id, self._handlers)
-        if job is None:
-            return False
-        with bound_contextvars(**_labels(job)):
-            if job.attempts > jobs.MAX_ATTEMPTS:
-                _log.error("Parked a job whose worker kept dying.")
-                jobs.fail(self.db, job, "Its worker died each time. It may be short of memory.")
-            else:
-                self._attempt(job)
-        return True
+        if job:
+            self._work(job)
+        return job is not None
 
     def drain(self, kinds: Collection[JobKind] | None = None) -> int:
         """Run all that is due, and what that makes due, in this thread. Returns how many ran."""
         names = [kind.name for kind in self.kinds if kinds is None or kind in kinds]
         ran = 0
-        while not self._stopping and (due := jobs.overdue(self.db, names, limit=1)):
-            ran += self.run(due[0])
+        while not self._stopping and (job := jobs.claim_next(self.db, names)):
+            self._work(job)
+            ran += 1
         return ran
 
     def run_instead(
@@ -98,6 +93,14 @@ class Runner:
         """Give back the jobs that did not stop. Only for a process that is about to exit."""
         for job, _ in list(self._held.values()):
             jobs.postpone(self.db, job, 0)
+
+    def _work(self, job: Job) -> None:
+        with bound_contextvars(**_labels(job)):
+            if job.attempts > jobs.MAX_ATTEMPTS:
+                _log.error("Parked a job whose worker kept dying.")
+                jobs.fail(self.db, job, "Its worker died each time. It may be short of memory.")
+            else:
+                self._attempt(job)
 
     def _attempt(self, job: Job) -> None:
         started = time.monotonic()

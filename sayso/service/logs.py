@@ -38,6 +38,8 @@ def configure(sentry_dsn: str | None = None) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     for package in _OURS:
         logging.getLogger(package).setLevel(logging.INFO)
+    # Bolt warns at each start that it has both a client and SLACK_BOT_TOKEN.
+    logging.getLogger("slack_bolt.App").addFilter(lambda record: record.funcName != "__init__")
     logging.captureWarnings(True)
     sys.excepthook = _uncaught
     threading.excepthook = lambda args: _uncaught(args.exc_type, args.exc_value, None)

@@ -8,7 +8,7 @@ from slack_bolt import App
 from slack_bolt.adapter.starlette.handler import to_bolt_request, to_starlette_response
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
@@ -51,7 +51,7 @@ async def _slack_events(bolt: App, request: Request) -> Response:
     """Bolt's own adapter would dispatch on the event loop, and so one request at a time."""
     try:
         parsed = to_bolt_request(request, await request.body())
-    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+    except (ClientDisconnect, ValueError, TypeError, AttributeError, LookupError, RecursionError):
         # Bolt reads a body before it checks the signature, and trusts its shape.
         return Response("That is not a request from Slack.", 400)
     return to_starlette_response(await run_in_threadpool(bolt.dispatch, parsed))
