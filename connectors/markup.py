@@ -11,6 +11,7 @@ MAX_HTML_TAGS = 1_000_000
 _HEADING_CHARS = 120
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _HASHED = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_DATA_URL = re.compile(r"data:[\w.+/-]+;base64,[\w+/=]+")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 
 
@@ -43,6 +44,7 @@ def html_to_markdown(html: str) -> str:
         extract_metadata=False,
         compact_tables=True,
         skip_images=True,
+        sup_symbol="^",  # Or ten to the sixth would read as 106.
         max_depth=MAX_HTML_DEPTH,
         # Preprocessing guesses at page furniture, and would drop forms and some headers with it.
         preprocessing=PreprocessingOptions(enabled=False),
@@ -54,6 +56,11 @@ def html_to_markdown(html: str) -> str:
     if any("depth" in str(warning.kind).lower() for warning in result.warnings):
         raise UnreadableError(f"Its HTML is nested more than {MAX_HTML_DEPTH} levels deep.")
     return (result.content or "").strip()
+
+
+def without_data_urls(text: str) -> tuple[str, int]:
+    """The text with a mark for each file that was embedded in it, and how many there were."""
+    return _DATA_URL.subn("[binary data]", text)
 
 
 def _headings(lines: list[str]) -> Iterator[tuple[int, int, int, str]]:

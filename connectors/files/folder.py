@@ -23,7 +23,7 @@ from policies.reading import (
     Skipped,
 )
 
-VERSION = 1
+VERSION = 2
 """Raise it when a format is read differently: every file is then read again, once."""
 
 _AWAITS_OCR = ":awaits-ocr"

@@ -13,6 +13,7 @@ from policies.evidence import Passage, PassageKind
 _TIMING = re.compile(r"^\d\S* *-->", re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s([^<>]+)>")
 _TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>")
+_POSITION = re.compile(r"\{\\[^{}]*\}")
 _NAMED = re.compile(r"^(?:- |>> )?\[?([^\W\d][^:\n\[\]]{0,49})\]?: ", re.MULTILINE)
 
 
@@ -31,7 +32,7 @@ def _read(data: bytes, kind: str, omitted: Counter[str]) -> Iterator[Passage]:
 
     text = decode(data).strip()
     captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
-    cues = [(caption.start.partition(".")[0], caption.raw_text) for caption in captions]
+    cues = [(c.start.partition(".")[0], _POSITION.sub("", c.raw_text)) for c in captions]
     omitted["unreadable_cues"] += len(_TIMING.findall(text)) - len(cues)
     # Teams marks voices as the standard says, and Zoom writes "Name: " before the words. Where
     # few cues open that way, they are speech, such as "Decision: we wait".

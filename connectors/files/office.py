@@ -27,6 +27,8 @@ MAX_CELLS = 20_000_000
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _LITERALS = re.compile(r'"[^"]*"|\\.')
+_CURRENCY = re.compile(r'(?<=\[\$)[^-\]]+|[€£¥₹]|(?<!\[)\$|\b(?:[A-Z]{3}|kr|zł|Kč)(?=[. ]*")')
+"""As "[$€-407]", with its locale; as a sign; or as a name in quotes. "[$-407]" is no currency."""
 
 
 def read_document(data: bytes, omitted: Counter[str]) -> list[Passage]:
@@ -48,11 +50,14 @@ def read_document(data: bytes, omitted: Counter[str]) -> list[Passage]:
 
 
 def read_slides(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
-    """A passage per slide, with its tables and the speaker's notes."""
+    """A passage per slide that is shown, with its tables and the speaker's notes."""
     from pptx import Presentation
 
     _open(data, MAX_SLIDES_XML_BYTES).close()
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, 1):
+        if slide.element.get("show") in ("0", "false"):
+            omitted["hidden_slides"] += 1
+            continue
         parts = list(_shape_texts(slide.shapes, omitted))
         notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
         if notes and notes.text.strip():
@@ -138,7 +143,7 @@ def _shown(value: object, number_format: str) -> str:
         return f"{value * 100:.15g}%"
     if set(number_format) == {"0"}:
         return f"{value:0{len(number_format)}.15g}"
-    # "[$€-407]" is a currency with its locale, and "[$-407]" a locale alone.
-    currency = re.search(r"(?<=\[\$)[^-\]]+|[€£¥₹]|(?<!\[)\$", number_format)
     number = str(value) if isinstance(value, int) else f"{value:.15g}"
-    return f"{currency[0]}{number}" if currency else number
+    if not (currency := _CURRENCY.search(number_format)):
+        return number
+    return f"{number} {currency[0]}" if currency[0][-1].isalpha() else f"{currency[0]}{number}"

@@ -1,14 +1,17 @@
 """OCR of images and scanned pages, with the engine's confidence in each word."""
 
 import io
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from connectors.files.text import oversized
+from policies.errors import UnreadableError
 from policies.evidence import Passage
 
 if TYPE_CHECKING:
@@ -77,10 +80,13 @@ def _on_paper(image: "Image") -> "Image":
 
 @cache
 def _engine() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # The runtime reads it on import.
     from rapidocr import RapidOCR
 
     return RapidOCR(
         params={
+            "Det.model_path": _model("det"),
+            "Rec.model_path": _model("rec"),
             "Global.log_level": "error",
             "Global.return_word_box": True,
             # The step that rights upside-down lines also turns long upright ones over.
@@ -89,3 +95,11 @@ def _engine() -> Any:
             "Det.limit_type": "max",
         }
     )
+
+
+def _model(step: str) -> str:
+    """The model that came with the package. Given no path, the engine may download one."""
+    for model in files("rapidocr").joinpath("models").iterdir():
+        if f"_{step}_" in model.name and model.name.endswith(".onnx"):
+            return str(model)
+    raise UnreadableError("The OCR models are missing. Install sayso[ocr] again.")

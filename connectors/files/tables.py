@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
-from connectors.files.text import GROUP_CHARS, decode
+from connectors.files.text import GROUP_CHARS, MAX_TEXT_BYTES, decode
 from policies.errors import UnreadableError
 from policies.evidence import Passage
 
@@ -23,6 +23,7 @@ _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-+(]?[$€£]? ?\d[\d.,' ]*[%$€£)]?
 
 def read_csv(data: bytes, _omitted: Counter[str]) -> Iterator[Passage]:
     """Groups of rows. Values stay as they were written: no date or number is interpreted."""
+    csv.field_size_limit(MAX_TEXT_BYTES)
     text = decode(data)
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
@@ -72,7 +73,10 @@ def _lines(rows: Iterator[Row]) -> Iterator[tuple[int, str]]:
         number, cells = row
         if number == first_header or _opens_another_table(previous, row, following):
             header = cells
-        if header is cells or not header:
+        if first_header is None and not header:
+            # With no header to name a value, only the gaps tell which column it is in.
+            yield number, " | ".join(cells.get(at, "") for at in range(max(cells) + 1)).strip()
+        elif header is cells or not header:
             yield number, " | ".join(cells.values())
         else:
             labelled = (f"{header[at]}: {v}" if at in header else v for at, v in cells.items())

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from connectors.archive import MB
-from connectors.markup import html_to_markdown, sections
+from connectors.markup import html_to_markdown, sections, without_data_urls
 from policies.errors import UnreadableError
 from policies.evidence import Passage
 from policies.text import split
@@ -14,6 +14,8 @@ MAX_TEXT_BYTES = 32 * MB
 GROUP_CHARS = 600
 """Rows and cues are grouped to about this size, so that a citation stays precise."""
 
+_MEANS_WINDOWS_1252 = ("iso-8859-1", "latin1", "us-ascii", "utf-8", "utf-16")
+"""As browsers take the first three, and in a page that declares one of the others falsely."""
 _TABLE = re.compile(r"^(\|.*\n\|[-:| ]+\n)((?:\|.*\n?)+)", re.MULTILINE)
 
 
@@ -22,15 +24,15 @@ def oversized(limit: str) -> UnreadableError:
     return UnreadableError(f"It is oversized: the limit is {limit}. Split it up.")
 
 
-def decode(data: bytes) -> str:
-    """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
+def decode(data: bytes, legacy: str | None = None) -> str:
+    """The text of a UTF-8, UTF-16, `legacy` or Windows-1252 file, with Unix line ends."""
     from bs4 import UnicodeDammit
 
     if len(data) > MAX_TEXT_BYTES:
         raise oversized(f"{MAX_TEXT_BYTES // MB} MB for a text format")
     if not data.removeprefix(codecs.BOM_UTF8):
         return ""
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", legacy or "windows-1252"])
     text = decoded.unicode_markup
     if text is None or decoded.contains_replacement_characters or "\0" in text:
         raise UnreadableError("It is corrupt, or text in an unknown encoding. Save it as UTF-8.")
@@ -42,14 +44,20 @@ def read_plain(data: bytes, _omitted: Counter[str]) -> list[Passage]:
     return [Passage(decode(data).strip())]
 
 
-def read_markdown(data: bytes, _omitted: Counter[str]) -> list[Passage]:
-    """A passage per heading."""
-    return markdown_passages(decode(data))
+def read_markdown(data: bytes, omitted: Counter[str]) -> list[Passage]:
+    """A passage per heading. Editors such as Google Docs embed pictures in the text."""
+    text, pictures = without_data_urls(decode(data))
+    omitted["images"] += pictures
+    return markdown_passages(text)
 
 
 def read_html(data: bytes, _omitted: Counter[str]) -> list[Passage]:
     """A passage per heading, of the visible text."""
-    return markdown_passages(html_to_markdown(decode(data)))
+    from bs4.dammit import EncodingDetector
+
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True)
+    legacy = None if declared in _MEANS_WINDOWS_1252 else declared
+    return markdown_passages(html_to_markdown(decode(data, legacy)))
 
 
 def markdown_passages(markdown: str) -> list[Passage]:

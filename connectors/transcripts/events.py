@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from connectors.markup import without_data_urls
 from connectors.transcripts.own_tools import OwnTools
 from policies.evidence import Event, Passage, PassageKind, Speaker
 
@@ -16,7 +17,6 @@ Row = dict[str, Any]
 _BINARY_BLOCKS = ("image", "input_image", "media", "audio", "input_file", "document")
 _BINARY_FIELDS = ("source", "data", "image_url", "file_data", "media")
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
-_DATA_URL = re.compile(r"data:[\w.+/-]+;base64,[\w+/=]+")
 _LABEL_CHARS = 80
 _BOILERPLATE_CHARS = 1000
 """Context this long, such as a system prompt, is kept once however often it is sent."""
@@ -173,7 +173,7 @@ class Conversation:
         tool: str | None = None,
         call_id: str | None = None,
     ) -> None:
-        text, embedded = _DATA_URL.subn("[binary data]", storable(text))
+        text, embedded = without_data_urls(storable(text))
         self.omitted["binary_attachments"] += embedded
         if text:
             event = Event(role, self._turn, tool and storable(tool), call_id and storable(call_id))

@@ -185,3 +185,62 @@ def test_junk_is_called_corrupt_without_being_quoted(suffix, junk):
     with pytest.raises(UnreadableError, match="corrupt") as refusal:
         read(f"a.{suffix}", b"\0\0\0private" + junk)
     assert "private" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved_as", "text"),
+    [
+        ("shift_jis", "shift_jis", "会議は月曜日です"),
+        ("windows-1251", "cp1251", "Договор подписан"),
+        ("ISO-8859-1", "cp1252", "“Café” costs €5"),
+        ("windows-1251", "utf-8", "Договор подписан"),
+        ("utf-8", "cp1252", "Café"),
+        ("unheard-of", "utf-8", "Café"),
+    ],
+)
+def test_html_is_read_in_the_encoding_that_it_declares(declared, saved_as, text):
+    page = f'<meta charset="{declared}"><p>{text}</p>'.encode(saved_as)
+    assert cited(read("a.html", page)) == [(None, text)]
+
+
+def test_a_superscript_does_not_join_its_number():
+    assert cited(read("a.html", "<p>10<sup>6</sup> visits</p>")) == [(None, "10^6^ visits")]
+
+
+def test_a_picture_embedded_in_markdown_is_counted_and_not_stored():
+    source = read("a.md", f"Logo\n\n[image1]: <data:image/png;base64,{'iVBO' * 900}>")
+    assert cited(source) == [(None, "Logo\n\n[image1]: <[binary data]>")]
+    assert source.omitted == {"images": 1}
+
+
+def test_without_a_header_values_keep_their_columns():
+    [table] = read("a.csv", "Week,1,2\nAna,,5\nBen,5,\n").passages
+    assert table.text == "Week | 1 | 2\nAna |  | 5\nBen | 5"
+
+
+def test_a_very_long_cell_is_read():
+    assert read("a.csv", f'Id,Mail\n1,"{"word " * 50_000}end"').passages[-1].text.endswith("end")
+
+
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [('#,##0.00 "CHF"', "930 CHF"), ('0" kr."', "930 kr"), ("[$USD] 0", "930 USD")],
+)
+def test_a_named_currency_is_kept(shown, text):
+    workbook = openpyxl.Workbook()
+    workbook.active.cell(1, 1, 930).number_format = shown
+    assert read("a.xlsx", saved(workbook)).passages[0].text == text
+
+
+def test_a_hidden_slide_is_counted_and_not_read():
+    deck = pptx.Presentation()
+    for title in ("Our margin", "Launch"):
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    deck.slides[0].element.set("show", "0")
+    source = read("a.pptx", saved(deck))
+    assert (cited(source), source.omitted) == ([("slide 2", "Launch")], {"hidden_slides": 1})
+
+
+def test_a_position_code_does_not_hide_the_speaker():
+    [cue] = read("a.srt", "1\n00:00:01,000 --> 00:00:03,000\n{\\an8}Ana: Go.").passages
+    assert (cue.author, cue.text) == ("Ana", "Go.")

@@ -1,4 +1,5 @@
 import io
+import subprocess
 import sys
 from statistics import mean
 
@@ -13,6 +14,7 @@ from policies.errors import UnreadableError
 from policies.evidence import DOUBTFUL_BELOW
 from policies.labels import TEAM
 from tests import support
+from tests.service.running import environment
 
 LINE = "Invoice 20417 of 4,850 euros is due on 18 March."
 needs_ocr = pytest.mark.skipif(not ocr_installed(), reason="the ocr extra is not installed")
@@ -75,3 +77,25 @@ def test_scans_are_counted_and_named_then_read_once_ocr_is_there(make_brain, tmp
     assert not support.load(brain, feed).skipped
     [hit] = recall(brain, "invoice 20417", OPERATOR).hits
     assert hit.ocr_confidence > DOUBTFUL_BELOW
+
+
+OFFLINE = """
+import os, sys
+
+def watch(event, arguments):
+    assert event not in ("socket.connect", "socket.getaddrinfo")
+    if event == "import" and arguments[0].startswith("onnxruntime"):
+        assert os.environ.get("ORT_DISABLE_TELEMETRY") == "1"
+
+sys.addaudithook(watch)
+from connectors.files import read_file
+
+print(read_file("a.png", sys.stdin.buffer.read(), ref="file:a").passages[0].text)
+"""
+
+
+@needs_ocr
+def test_ocr_opens_no_connection_and_switches_telemetry_off_first():
+    command = [sys.executable, "-c", OFFLINE]
+    done = subprocess.run(command, input=scanned("PNG"), env=environment({}), capture_output=True)
+    assert done.stdout.decode().strip() == LINE, done.stderr.decode()
