@@ -151,12 +151,13 @@ def seize(db: Database, kind: JobKind, key: object) -> Job | None:
         return _lease(tx, same)
 
 
-def renew(db: Database, held: Collection[Job]) -> bool:
-    """Extend leases, and say whether all were still ours."""
+def renew(db: Database, held: Collection[Job]) -> list[Job]:
+    """Extend leases, and return the jobs whose lease was lost."""
     with db.write() as tx:
         ours = sa.and_(_OPEN, jobs.c.lease.in_([job.lease for job in held]))
-        renewal = jobs.update().where(ours).values(due_at=tx.now + LEASE)
-        return tx.execute(renewal).rowcount == len(held)
+        renewal = jobs.update().where(ours).values(due_at=tx.now + LEASE).returning(jobs.c.lease)
+        kept = set(tx.execute(renewal).scalars())
+    return [job for job in held if job.lease not in kept]
 
 
 def finish(db: Database, job: Job) -> None:

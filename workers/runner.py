@@ -1,12 +1,10 @@
 """Running a job under its lease, and recording how it ended."""
 
 import logging
-import threading
 import time
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,23 +14,12 @@ from brain import jobs
 from brain.database import Database
 from brain.jobs import Job, JobKind
 from policies.errors import AccessError, UnavailableError
+from workers.leases import Leases, RecalledError
 
 T = TypeVar("T")
 Handlers = Mapping[JobKind, Callable[[Job], None]]
 
-RENEW_SECONDS = jobs.LEASE.total_seconds() / 5
 _log = logging.getLogger(__name__)
-_recalled: ContextVar[threading.Event] = ContextVar("recalled")
-
-
-class RecalledError(Exception):
-    """The worker is shutting down or has lost its lease, so the job goes back unfinished."""
-
-
-def check_in() -> None:
-    """Long work calls this wherever it could stop, and is stopped by `RecalledError`."""
-    if (recalled := _recalled.get(None)) and recalled.is_set():
-        raise RecalledError
 
 
 def safe_message(error: BaseException) -> str:
@@ -47,12 +34,11 @@ class Runner:
         self.db = db
         self.kinds = frozenset(handlers)
         self._handlers = {kind.name: handler for kind, handler in handlers.items()}
-        self._held: dict[int, tuple[Job, threading.Event]] = {}
-        self._stopping = False
+        self.leases = Leases(db)
 
     def run(self, job_id: int) -> bool:
         """Run a job if it is there to be claimed, and say whether. A failure is not raised."""
-        job = None if self._stopping else jobs.claim(self.db, job_id, self._handlers)
+        job = None if self.leases.stopping else jobs.claim(self.db, job_id, self._handlers)
         if job:
             self._work(job)
         return job is not None
@@ -61,7 +47,7 @@ class Runner:
         """Run all that is due, and what that makes due, in this thread. Returns how many ran."""
         names = [kind.name for kind in self.kinds if kinds is None or kind in kinds]
         ran = 0
-        while not self._stopping and (job := jobs.claim_next(self.db, names)):
+        while not self.leases.stopping and (job := jobs.claim_next(self.db, names)):
             self._work(job)
             ran += 1
         return ran
@@ -85,13 +71,11 @@ class Runner:
 
     def stop(self) -> None:
         """Claim nothing more, and ask the jobs in hand to stop at their next check-in."""
-        self._stopping = True
-        for _, recalled in list(self._held.values()):
-            recalled.set()
+        self.leases.stopping = True
 
     def release(self) -> None:
         """Give back the jobs that did not stop. Only for a process that is about to exit."""
-        for job, _ in list(self._held.values()):
+        for job in self.leases.held():
             jobs.postpone(self.db, job, 0)
 
     def _work(self, job: Job) -> None:
@@ -121,7 +105,7 @@ class Runner:
     @contextmanager
     def _holding(self, job: Job) -> Iterator[None]:
         try:
-            with self._renewing(job):
+            with self.leases.keeping(job):
                 yield
         except BaseException as error:
             if (wait := _wait(error)) is None:
@@ -130,30 +114,6 @@ class Runner:
                 jobs.postpone(self.db, job, wait)
             raise
         jobs.finish(self.db, job)
-
-    @contextmanager
-    def _renewing(self, job: Job) -> Iterator[None]:
-        recalled, ended = threading.Event(), threading.Event()
-        self._held[id(job)] = job, recalled
-        if self._stopping:
-            recalled.set()
-        token = _recalled.set(recalled)
-        threading.Thread(target=self._renew, args=(job, recalled, ended), daemon=True).start()
-        try:
-            yield
-        finally:
-            ended.set()
-            _recalled.reset(token)
-            del self._held[id(job)]
-
-    def _renew(self, job: Job, recalled: threading.Event, ended: threading.Event) -> None:
-        while not ended.wait(RENEW_SECONDS):
-            try:
-                if not jobs.renew(self.db, [job]):
-                    recalled.set()
-                    return
-            except Exception:  # The database may be back before the lease runs out.
-                _log.warning("Could not renew the lease of job %d.", job.id, exc_info=True)
 
 
 def _labels(job: Job) -> dict[str, object]:

@@ -12,7 +12,8 @@ from brain.llm import judging, tagging
 from brain.upkeep import upkeep
 from policies.errors import AccessError, NotFoundError, UnavailableError
 from policies.reading import Reader
-from workers.runner import Handlers, check_in
+from workers.leases import check_in
+from workers.runner import Handlers
 
 EMBEDDED_AT_ONCE = 256
 PERIODIC = {
@@ -56,7 +57,7 @@ def _sync(brain: Brain, reader: Callable[[Stored], Reader], job: Job) -> None:
 
 def _embed(brain: Brain) -> None:
     """One slice, and then to the back of the queue, so that a scrub need not wait for the rest."""
-    if brain.search.embed_pending(EMBEDDED_AT_ONCE):
+    if brain.search.embed_pending(EMBEDDED_AT_ONCE, lambda *_: check_in()):
         with brain.db.write() as tx:
             jobs.enqueue(tx, jobs.EMBED)
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self
@@ -33,6 +34,7 @@ class _Crew:
 
     kinds: Collection[JobKind]
     size: int
+    urgent: bool = False
 
     def __post_init__(self) -> None:
         self.names = [kind.name for kind in self.kinds]
@@ -86,8 +88,9 @@ class Worker:
         crew = next((crew for crew in self._crews if kind in crew.names), None)
         if crew and crew.free.acquire(blocking=False):
             try:
-                self._runner.run(job_id)
-                self._runner.drain(crew.kinds)
+                with self._runner.leases.urgently() if crew.urgent else nullcontext():
+                    self._runner.run(job_id)
+                    self._runner.drain(crew.kinds)
             finally:
                 crew.free.release()
 
@@ -107,7 +110,7 @@ class Worker:
 def _crews(kinds: frozenset[JobKind]) -> list[_Crew]:
     live = {kind for kind in kinds if kind.lane is Lane.LIVE}
     crews = [
-        _Crew(live, LIVE_THREADS),
+        _Crew(live, LIVE_THREADS, urgent=True),
         _Crew(kinds & {jobs.SYNC}, SYNC_THREADS),
         _Crew(kinds & {jobs.EMBED}, 1),
         _Crew(kinds - live - {jobs.SYNC, jobs.EMBED}, CHORE_THREADS),

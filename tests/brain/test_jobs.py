@@ -52,7 +52,7 @@ def test_rule_10_a_dead_workers_job_falls_due_and_its_lease_is_void(db, clock):
     second = claim(db, *jobs.overdue(db, KINDS))
     jobs.finish(db, first)
     assert states(db) == ["running"]
-    assert (jobs.renew(db, [first]), jobs.renew(db, [second])) == (False, True)
+    assert jobs.renew(db, [first, second]) == [first]
 
 
 def test_asking_while_it_runs_adds_one_more_pass(db):

@@ -7,8 +7,9 @@ from brain import jobs
 from policies.errors import AccessError, RefusedError, UnavailableError
 from tests.servers import wait_for
 from tests.workers.support import CHORE, REPLY, add, rows, states
-from workers import runner
-from workers.runner import Runner, check_in
+from workers import leases
+from workers.leases import check_in
+from workers.runner import Runner
 
 
 def raising(error):
@@ -83,7 +84,7 @@ def test_a_job_that_keeps_killing_its_worker_is_parked_unrun(db, clock):
 
 
 def test_a_long_job_keeps_its_lease(db, clock, monkeypatch):
-    monkeypatch.setattr(runner, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.01)
 
     def outlast_the_lease(job):
         clock.advance(minutes=5)
@@ -95,7 +96,7 @@ def test_a_long_job_keeps_its_lease(db, clock, monkeypatch):
 
 
 def test_a_job_stops_once_another_worker_has_its_lease(db, clock, monkeypatch, pool):
-    monkeypatch.setattr(runner, "RENEW_SECONDS", 0.05)
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.05)
     job_id = add(db, CHORE)
     first = pool.submit(Runner(db, {CHORE: until_recalled}).run, job_id)
     wait_for(lambda: states(db) == ["running"])

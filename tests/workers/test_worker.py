@@ -9,7 +9,7 @@ import pytest
 from brain import jobs
 from tests.servers import wait_for
 from tests.workers.support import CHORE, REPLY, add, rows, states
-from workers import broker, worker
+from workers import broker, leases, worker
 from workers.runner import Runner
 from workers.worker import Worker
 
@@ -63,6 +63,27 @@ def test_no_kind_of_work_waits_behind_another(db):
         assert states(db).count("done") == 1
         go_on.set()
         wait_for(lambda: set(states(db)) == {"done"})
+
+
+def test_bulk_work_gives_way_to_live_work(db, monkeypatch):
+    monkeypatch.setattr(leases, "GIVE_WAY_SECONDS", 30)
+    order, checking_in = [], threading.Event()
+
+    def reply(job):
+        add(db, CHORE)
+        checking_in.wait(30)
+        add(db, jobs.ALERT)  # A write, which would let the chore get ahead.
+        order.append("reply")
+
+    def chore(job):
+        checking_in.set()
+        leases.check_in()
+        order.append("chore")
+
+    with working(db, {REPLY: reply, CHORE: chore}):
+        add(db, REPLY)
+        wait_for(lambda: len(order) == 2)
+    assert order == ["reply", "chore"]
 
 
 def test_a_tick_finds_a_job_whose_message_was_lost_and_starts_recurring_work(db, url):
