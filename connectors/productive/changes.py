@@ -1,16 +1,17 @@
-"""What moved since the last run, from three listings that are sorted newest first.
+"""What moved since the last run, from four listings that are sorted newest first.
 
 Positions are Productive's own timestamps, so our clock plays no part, and no time filter is
 relied on: Productive may cut one to a date in a zone it does not name.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel
 
 from connectors.productive.api import ProductiveApi, Query
+from connectors.productive.projects import PROJECT_FIELDS
 from connectors.productive.records import Document, Record
 from connectors.productive.sources import PAGE_OF_DISCUSSION, Item, Kind, project_id
 from policies.text import digest
@@ -18,6 +19,7 @@ from policies.text import digest
 OVERLAP = timedelta(minutes=5)
 """How long after its timestamp a change may first be listed."""
 REMEMBERED = 50
+WATCHED_COMMENTS = 100
 _ANY_ZONE = timedelta(days=2)
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 _EVIDENCE_TYPES = {"task", "page", "comment", "discussion"}
@@ -38,20 +40,25 @@ class Changes:
 
     items: dict[Item, str | None]
     position: Position
-    shrank: bool = False
-    """Something left the listing, which is all we hear of a task that was hidden from us."""
+    miscounted: bool = False
+    """The listing's length is unexplained, which is all we hear of sharing and unsharing."""
 
 
-def edited(api: ProductiveApi, kind: Kind, scope: Query, last: Position | None) -> Changes:
-    """The tasks or pages that changed."""
-    fields = {f"fields[{kind}s]": "created_at,updated_at,project", "fields[projects]": "name"}
-    query = {**scope, **fields, "include": "project", "sort": "-updated_at"}
-    records, position = _newer(api.pages(f"{kind}s", query), "updated_at", last)
+def latest(api: ProductiveApi, kind: Kind, scope: Query) -> Iterator[Document]:
+    """Tasks or pages with their projects, last changed first."""
+    fields = {**PROJECT_FIELDS, f"fields[{kind}s]": "created_at,updated_at,project"}
+    query = {**scope, **fields, "include": "project.company", "sort": "-updated_at"}
+    return api.pages(f"{kind}s", query)
+
+
+def edited(kind: Kind, listing: Iterable[Document], last: Position | None) -> Changes:
+    """The tasks or pages that changed, going by their `latest` listing."""
+    records, position = _newer(listing, "updated_at", last)
     items = {Item(kind, record.id): project_id(record) for record in records}
     if last is None:
         return Changes(items, position)
     created = sum(record.time("created_at") > last.at for record in records)
-    return Changes(items, position, shrank=position.total < last.total + created)
+    return Changes(items, position, miscounted=position.total != last.total + created)
 
 
 def discussed(api: ProductiveApi, scope: Query, last: Position | None) -> Changes:
@@ -63,6 +70,25 @@ def discussed(api: ProductiveApi, scope: Query, last: Position | None) -> Change
     records, position = _newer(api.pages("activities", query), "created_at", last)
     subjects = (_subject(api, record) for record in records)
     return Changes(dict.fromkeys(filter(None, subjects)), position)
+
+
+def recommented(api: ProductiveApi, scope: Query, last: Position | None) -> Changes:
+    """The tasks whose share of the newest comments differs. Hiding one may leave no other trace."""
+    signs = ("updated_at", "edited_at", "deleted_at", "hidden", "draft")
+    fields = {"fields[comments]": ",".join((*signs, "task")), "fields[tasks]": "private"}
+    query = {**scope, **fields, "include": "task", "sort": "-created_at"}
+    seen = [
+        f"{task.id}:{digest(comment.id, *(str(comment.get(sign)) for sign in signs))[:8]}"
+        for comment in next(api.pages("comments", query)).records()
+        if (task := comment.one("task"))
+    ]
+    position = Position(seen=seen[:WATCHED_COMMENTS])
+    if last is None:
+        return Changes({}, position)
+    # The listing is longer than what is watched, so one that newer comments push out is no news.
+    differing = {*last.seen}.difference(seen) | {*position.seen}.difference(last.seen)
+    tasks = (Item(Kind.TASK, mark.partition(":")[0]) for mark in sorted(differing))
+    return Changes(dict.fromkeys(tasks), position)
 
 
 def _newer(

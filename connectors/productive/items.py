@@ -68,16 +68,20 @@ class Items:
         stamps = ((item, self.stored.get(item)) for item in self._by_project[project])
         return [item for item, stamp in stamps if stamp and stamp.project == project]
 
-    def unlisted(self, kind: Kind, scope: Query) -> list[Item]:
-        """Stored items of active projects that a listing of ids lacks."""
-        query = {**scope, f"fields[{kind}s]": "created_at", "sort": "id"}
-        listed = {record.id for record in self.api.every(f"{kind}s", query)}
+    def mismatched(self, kind: Kind, scope: Query) -> dict[Item, str | None]:
+        """Items of active projects that are listed or stored but not both, with their projects."""
+        fields = {f"fields[{kind}s]": "project", "fields[projects]": "name"}
+        records = self.api.every(
+            f"{kind}s", {**scope, **fields, "include": "project", "sort": "id"}
+        )
+        listed = {Item(kind, record.id): project_id(record) for record in records}
+        stored = {item: stamp.project for item, stamp in self.stored.items() if item.kind is kind}
         active = {project.id for project in self.projects.values() if not project.archived}
-        return [
-            item
-            for item, stamp in self.stored.items()
-            if item.kind is kind and item.id not in listed and stamp.project in active
-        ]
+        return {
+            item: project
+            for item, project in (listed | stored).items()
+            if project in active and (item in listed) != (item in stored)
+        }
 
     def retract(self, item: Item, as_of: datetime) -> Iterator[Gone]:
         """Take back an item, if it is stored."""

@@ -12,13 +12,13 @@ from policies.reading import Connection
 from policies.text import counted
 
 ALL = "all"
-
-_CLIENT_PROJECT = 2
-_FIELDS = {
-    "include": "company",
+PROJECT_FIELDS = {
     "fields[projects]": "name,project_type_id,archived_at,company",
     "fields[companies]": "name",
 }
+
+_CLIENT_PROJECT = 2
+_FIELDS = {**PROJECT_FIELDS, "include": "company"}
 _ACTIVE_OR_ARCHIVED = {
     "filter[$op]": "or",
     "filter[0][status][eq][]": "1",
@@ -54,10 +54,14 @@ def describe(
 
 
 def find_projects(
-    api: ProductiveApi, target: str, expected: Iterable[str] = ()
+    api: ProductiveApi, target: str, expected: Iterable[str] = (), tasks: Iterable[Record] = ()
 ) -> dict[str, Project]:
-    """The visible projects by id. An `expected` one is missing only if Productive denies it."""
-    records = {}
+    """The visible projects by id. An `expected` one is missing only if Productive denies it.
+
+    A target that came with one of these `tasks` needs no request of its own.
+    """
+    included = (task.one("project") for task in tasks)
+    records = {one.id: one for one in included if one and one.id == target and one.get("name")}
     if target == ALL:
         listed = api.every("projects", _FIELDS | _ACTIVE_OR_ARCHIVED, by_cursor=False)
         records = {record.id: record for record in listed}

@@ -1,17 +1,19 @@
 """Decides what a run reads: first what changed, then the projects that are due a sweep."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import Any
 
 from pydantic import BaseModel
 
 from connectors.productive.api import ProductiveApi, Query
-from connectors.productive.changes import Position, discussed, edited
+from connectors.productive.changes import Position, discussed, edited, latest, recommented
 from connectors.productive.items import Items
 from connectors.productive.projects import ALL, Project, find_projects, unseen
+from connectors.productive.records import Document, Record
 from connectors.productive.sources import VERSION, Item, Kind, Stamp
 from policies.errors import AccessError, SaysoError
 from policies.reading import Checkpoint, Connection, Progress, Reading
@@ -21,6 +23,8 @@ SWEEP_EVERY = timedelta(hours=6)
 SWEEP_ARCHIVED_EVERY = timedelta(days=7)
 MANY = 100
 """Past this many changes or failures in a project, a sweep costs less than reading each."""
+
+_TRACES = {"activity": discussed, "comment": recommented}
 
 
 class _State(BaseModel):
@@ -57,10 +61,12 @@ class ProductiveReader:
         target, as_of = self.connection.target, self.clock()
         stored = {Item.parse(ref): Stamp.parse(stamp) for ref, stamp in known.items() if stamp}
         expected = {stamp.project for stamp in stored.values()}
-        projects = find_projects(self.api, target, expected)
+        scope = {} if target == ALL else {"filter[project_id]": target}
+        newest, tasks = self._tasks(scope)
+        projects = find_projects(self.api, target, expected, newest)
         run = _Run(Items(self.api, projects, stored, self.clock, self.doc_url), state)
         if projects:
-            yield from run.catch_up({} if target == ALL else {"filter[project_id]": target})
+            yield from run.catch_up(scope, tasks)
             yield from run.sweep()
         # Last, so that a task moved out of a deleted project has been found in its new one.
         for lost in sorted(expected - projects.keys()):
@@ -69,6 +75,15 @@ class ProductiveReader:
         yield run.checkpoint()
         if not projects:
             raise AccessError(str(unseen(target)))
+
+    def _tasks(self, scope: Query) -> tuple[list[Record], Iterable[Document]]:
+        """The first tasks of the `latest` listing, which name their project, and that listing."""
+        pages = latest(self.api, Kind.TASK, scope)
+        try:
+            first = next(pages)
+        except SaysoError:  # `catch_up` asks again, and reports it.
+            return [], latest(self.api, Kind.TASK, scope)
+        return first.records(), chain([first], pages)
 
 
 class _Run:
@@ -85,12 +100,12 @@ class _Run:
         self.state.retry = sorted(self.items.failed)
         return Checkpoint(self.state.model_dump(mode="json"))
 
-    def catch_up(self, scope: Query) -> Iterator[Reading]:
+    def catch_up(self, scope: Query, tasks: Iterable[Document]) -> Iterator[Reading]:
         """Read what changed or failed last time. Where that is a lot, call for a sweep instead."""
         changed: dict[Item, str | None] = dict.fromkeys(map(Item.parse, self.state.retry))
-        for listing in ("activity", *Kind):  # activity first: the others add an item's project
+        for listing in (*_TRACES, *Kind):  # in this order: the last two add an item's project
             try:
-                changed |= self._changes(listing, scope)
+                changed |= self._changes(listing, scope, tasks)
             except SaysoError as error:
                 yield self.items.failure(f"Productive's {listing} list", error)
         sweep_of = {item: self._sweep_key(item, project) for item, project in changed.items()}
@@ -120,16 +135,19 @@ class _Run:
             yield Progress(done, len(due))
             yield self.checkpoint()
 
-    def _changes(self, listing: str, scope: Query) -> dict[Item, str | None]:
+    def _changes(
+        self, listing: str, scope: Query, tasks: Iterable[Document]
+    ) -> dict[Item, str | None]:
         """What one listing says has changed. Its position moves only if all of that is known."""
         api, last = self.items.api, self.state.positions.get(listing)
         if isinstance(listing, Kind):
-            changes = edited(api, listing, scope, last)
-            missing = self.items.unlisted(listing, scope) if changes.shrank else []
+            pages = tasks if listing is Kind.TASK else latest(api, listing, scope)
+            changes = edited(listing, pages, last)
+            mismatched = self.items.mismatched(listing, scope) if changes.miscounted else {}
         else:
-            changes, missing = discussed(api, scope, last), []
+            changes, mismatched = _TRACES[listing](api, scope, last), {}
         self.state.positions[listing] = changes.position
-        return dict.fromkeys(missing) | changes.items
+        return mismatched | changes.items
 
     def _sweep_key(self, item: Item, project: str | None) -> str:
         stamp = self.items.stored.get(item)

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from connectors.productive import ProductiveApi, describe
+from connectors.productive.changes import WATCHED_COMMENTS
 from connectors.productive.reader import SWEEP_ARCHIVED_EVERY
 from policies.errors import AccessError, NotFoundError, SaysoError
 from policies.labels import TEAM
@@ -186,9 +187,34 @@ def test_a_comment_is_followed_whatever_trace_its_change_leaves(agency, link, ch
         agency.edit(agency.comment, **change)
     else:
         agency.delete(agency.comment)
-    link.sync() if trace else link.sweep()
+    link.sync()
     assert link.texts(agency.task)[2:] == (["New"] if change == {"body": "New"} else [])
     assert not link.holds("Copy is ready")
+
+
+def test_an_old_comment_that_is_hidden_without_a_trace_goes_in_the_sweep(agency, link):
+    agency.behave(edits_leave_activity=False)
+    busy = agency.add_task(agency.site, "Busy")
+    for number in range(WATCHED_COMMENTS):
+        agency.add_comment(busy, agency.ada, f"Note {number}")
+    link.sync()
+    agency.edit(agency.comment, hidden=True)
+    link.sweep()
+    assert not link.holds("Copy is ready")
+
+
+def test_an_old_task_that_is_shared_again_comes_back_on_the_next_run(agency, link):
+    before = link.texts(agency.task)
+    agency.now += timedelta(days=1)
+    agency.add_task(agency.site, "Newer")
+    agency.hide(agency.task)
+    link.sync()
+    assert link.texts(agency.task) == []
+    agency.hide(agency.task, False)
+    link.sync()
+    assert link.texts(agency.task) == before
+    link.sync()
+    assert agency.count() == 4
 
 
 @pytest.mark.parametrize("status", [403, 404])
