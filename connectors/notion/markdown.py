@@ -9,8 +9,8 @@ from connectors.notion.objects import Kind, Link, last_id
 
 _CODE = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n.*?(?:^[ \t]*\1`*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 # Inline code is matched too, with no name, so that a tag quoted in it stays text.
-_TAG = re.compile(r'`[^`\n]+`|(?<!\\)<(/?)([a-z][a-z0-9_-]*)((?:\s+[a-z_-]+(?:="[^"]*")?)*)\s*/?>')
-_ATTRIBUTE = re.compile(r'\s([a-z_-]+)="([^"]*)"')
+_TAG = re.compile(r'`[^`\n]+`|(?<!\\)<(/?)([a-z][a-z0-9_-]*)((?:\s+[\w-]+(?:="[^"]*")?)*)\s*/?>')
+_ATTRIBUTE = re.compile(r'\s([\w-]+)="([^"]*)"')
 _URL_QUERY = re.compile(r'(https?://[^\s"<>?]{1,2000})\?([^\s"<>)]*)')
 _SIGNED = re.compile(r"X-Amz-|signature=", re.IGNORECASE)
 _V1_STYLE = re.compile(r' \{(?:color|toggle)="[^{}\n]*\}$', re.MULTILINE)
@@ -169,7 +169,7 @@ class _Writer:
         if name in _FILES or name == "unknown":
             self._body.omitted["binary_attachments" if name in _FILES else "unreadable_blocks"] += 1
             return ""
-        if url.startswith("user://"):
+        if "user://" in url:
             id = last_id(url)
             return f"@{(id and self._name_of(id)) or 'someone'}"
         if name == "toggle" and (heading := attributes.get("heading", "")) in _PAIRS:
@@ -183,7 +183,15 @@ class _Writer:
             case "todo":
                 return "\n- [x] " if attributes.get("checked") == "true" else "\n- [ ] "
             case "date" | "mention-date":
-                return " to ".join(filter(None, map(attributes.get, ("start", "end"))))
+                return _period(attributes)
             case "bookmark" | "embed":
                 return attributes.get("source", "") + " "
         return None
+
+
+def _period(attributes: dict[str, str]) -> str:
+    def joined(*names: str) -> str:
+        return " ".join(filter(None, map(attributes.get, names)))
+
+    start, end = joined("start", "startTime"), joined("end", "endTime")
+    return f"{start}{end and f' to {end}'} {joined('timeZone')}".strip()

@@ -90,8 +90,15 @@ class _Run:
             news = [page for page in batch if self._is_news(page, horizon)]
             for page in news:
                 yield from self._walk.visit(page.link)
+                yield from self._with_database(page)
             if not news and batch and batch[-1].edited < horizon:
                 return
+
+    def _with_database(self, page: Node) -> Iterator[Reading]:
+        """A row can be the first that we hear of its database."""
+        parent = page.parent
+        if parent and parent.kind is Kind.DATABASE and parent.id not in self._stored.stamps:
+            yield from self._walk.visit(parent)
 
     def _is_news(self, page: Node, horizon: datetime) -> bool:
         stamps = self._stored.stamps
@@ -104,6 +111,9 @@ class _Run:
         if page.parent.id in stamps or page.parent.id in self._walk.visited:
             return True
         # It may hang from a block or a new database. Finding out costs requests, so only once.
+        if page.id in self._state.departed:
+            self._state.departed.remove(page.id)
+            return self._may_be_inside(page)
         return page.edited >= horizon and self._may_be_inside(page)
 
     def _may_be_inside(self, page: Node) -> bool:

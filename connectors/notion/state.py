@@ -7,6 +7,8 @@ from pydantic import BaseModel
 from connectors.notion.objects import Kind
 from policies.reading import Checkpoint
 
+MAX_DEPARTED = 200
+
 
 class State(BaseModel):
     """What one run leaves for the next."""
@@ -23,6 +25,11 @@ class State(BaseModel):
     """What to try again."""
     unlisted: list[str] = []
     """Pages that search left out although they still exist."""
+    departed: list[str] = []
+    """What was removed last. If it is shared again, no edit time will tell."""
+
+    def note_departed(self, id: str) -> None:
+        self.departed = [*self.departed[1 - MAX_DEPARTED :], id]
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(self.model_dump(mode="json"))

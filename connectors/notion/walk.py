@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from connectors.notion.api import NotionApi
+from connectors.notion.api import CapabilityError, NotionApi
 from connectors.notion.content import Content
 from connectors.notion.objects import Kind, Link, Node, ref_of
 from connectors.notion.rows import all_rows
@@ -58,10 +58,10 @@ class Walk:
     def _attempt(self, link: Link) -> Iterator[_Step]:
         try:
             yield from self._steps(link)
-        except UnavailableError as error:
+        except (UnavailableError, CapabilityError) as error:
             if is_rate_limit(error):
                 raise
-            fetch(self._api, self._root.link)  # Raises if all of Notion is down.
+            fetch(self._api, self._root.link)  # Raises if all of Notion is down or closed to us.
             yield from self._failed(link, str(error))
         except (NotFoundError, UnreadableError) as error:
             yield from self._failed(link, str(error))
@@ -86,7 +86,9 @@ class Walk:
         if node is None or place is None:
             yield from held
             if stamp:
+                self._state.note_departed(link.id)
                 yield Gone(ref_of(link.id), self._now)
+                yield from self._gone_database(stamp.holder)
             return
         source, children = self._content.read(node, place)
         if link.kind is Kind.DATABASE:
@@ -96,6 +98,14 @@ class Walk:
             yield from self._children(node, children, renamed)
         self.stamped[node.id] = Stamp.of(node, place, self._now)
         yield replace(source, stamp=str(self.stamped[node.id]))
+
+    def _gone_database(self, id: str) -> Iterator[Link]:
+        """Search lists no databases, so a lost row is the only sign that its database went too."""
+        stamp, link = self._stored.stamps.get(id), Link(Kind.DATABASE, id)
+        if stamp and stamp.kind is Kind.DATABASE:
+            database = self.tree.node(link)
+            if database is None or self.tree.place(database) is None:
+                yield link
 
     def _children(self, page: Node, children: list[Link], renamed: bool) -> Iterator[Link]:
         held = self._stored.held_by(page.id)

@@ -200,6 +200,30 @@ def test_a_trashed_row_goes_and_comes_back_when_restored(wiki, notion):
     assert row in wiki.titles()
 
 
+@pytest.mark.parametrize("holder", ["database", "toggle"])
+def test_what_is_unshared_and_shared_again_needs_no_sweep(wiki, notion, holder):
+    if holder == "database":
+        notion.add_row(unshared := notion.add_database("Deals", wiki.root), "Acme")
+    else:
+        unshared = notion.add_page("Acme", parent=notion.add_block(wiki.root))
+    wiki.sync()
+    before = wiki.titles()
+    notion.unshare(unshared)
+    wiki.sync()
+    assert list(wiki.titles()) == [wiki.root]
+    notion.share(unshared)
+    wiki.sync()
+    assert wiki.titles() == before
+    assert wiki.requests_of_sync() == 2
+
+
+def test_an_integration_that_may_not_read_content_is_told_so_once(wiki, notion):
+    notion.add_page("Rates", parent=wiki.root)
+    notion.capabilities.remove("content")
+    [failure] = wiki.sync().failed
+    assert "Read content" in failure.reason
+
+
 def test_an_unshared_root_removes_everything_until_it_is_shared_again(wiki, notion):
     notion.add_page("Rates", parent=wiki.root)
     wiki.sync()

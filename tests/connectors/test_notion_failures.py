@@ -24,7 +24,8 @@ def notion(wiki):
 
 
 @pytest.mark.parametrize(
-    ("reply", "times"), [(error(400), 1), (error(404), 1), (error(500), 8), (Reply(200, {}), 1)]
+    ("reply", "times"),
+    [(error(400), 1), (error(403), 1), (error(404), 1), (error(500), 8), (Reply(200, {}), 1)],
 )
 def test_an_unreadable_page_is_reported_and_retried(wiki, notion, reply, times):
     broken = notion.add_page("Broken", "Mended", wiki.root)

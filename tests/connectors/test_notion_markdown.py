@@ -27,6 +27,11 @@ def read(markdown):
         (f'See <mention url="{PAGE}">Rates</mention>.', "See Rates."),
         ('Due <date start="2026-03-01" end="2026-03-05" />', "Due 2026-03-01 to 2026-03-05"),
         ('Due <mention-date start="2026-03-01"/>', "Due 2026-03-01"),
+        (
+            '<mention-date start="2026-03-01" startTime="09:30" timeZone="Europe/Oslo"/>',
+            "2026-03-01 09:30 Europe/Oslo",
+        ),
+        ('<mention-user url="{{user://' + ADA + '}}"/>', "@Ada Lind"),
         ("<b>Not</b> <s>ten</s> <code>x</code>", "Not ~~ten~~ `x`"),
         ('<h2 color="red">\nRates\n</h2>\n\nTen', "## Rates\n\nTen"),
         ('<toggle heading="h2">\nRates\n\nTen\n</toggle>', "## Rates\n\nTen"),

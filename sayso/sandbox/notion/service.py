@@ -75,6 +75,7 @@ class NotionSandbox(StandIn, Workspace):
             case "GET", ["comments"]:
                 return self._comments(request.query)
             case "GET", path:
+                self._need("content")
                 return self._object(path, request.query)
             case "POST", ["search"]:
                 return self._search(request.json())
@@ -88,7 +89,6 @@ class NotionSandbox(StandIn, Workspace):
             case ["pages", id]:
                 return shapes.page(self._find(id, "page"))
             case ["pages", id, "markdown"]:
-                self._need("content")
                 return shapes.markdown(self._find(id, "page", "block"))
             case ["pages", id, "properties", field]:
                 return self._property(self._find(id, "page"), field, query)
