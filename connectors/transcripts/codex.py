@@ -94,7 +94,7 @@ class Codex(Conversation):
             self.message(item["role"], item["content"])
         elif kind == "reasoning":
             parts = (item.get("summary") or []) + (item.get("content") or [])
-            self.thought("\n\n".join(part["text"] for part in parts))
+            self.thought("\n\n".join(part["text"] for part in parts), item.get("encrypted_content"))
         elif kind == "compaction":
             self.thought(None)
         elif kind == "image_generation_call":

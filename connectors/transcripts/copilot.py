@@ -48,8 +48,9 @@ class CopilotCli(Conversation):
             self.attached(name, attachment.get("text") or attachment.get("content"))
 
     def _assistant(self, data: Row) -> None:
-        if data.get("reasoningText") or data.get("reasoningOpaque") or data.get("encryptedContent"):
-            self.thought(data.get("reasoningText"))
+        encrypted = data.get("reasoningOpaque") or data.get("encryptedContent")
+        if encrypted or data.get("reasoningText"):
+            self.thought(data.get("reasoningText"), encrypted)
         self.said(data.get("content") or "")
         for request in data.get("toolRequests") or []:
             self._request(request["name"], request)

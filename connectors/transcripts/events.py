@@ -80,11 +80,10 @@ class Conversation:
         """The model's words."""
         self._add(text, PassageKind.MESSAGE, "assistant")
 
-    def thought(self, text: str | None) -> None:
-        """The model's reasoning, which is an omission unless it is readable."""
-        if text and text.strip():
-            self._add(text, PassageKind.ANALYSIS, "assistant")
-        else:
+    def thought(self, text: str | None, encrypted: object = None) -> None:
+        """The model's reasoning. What is readable may only sum up an `encrypted` part."""
+        self._add(text or "", PassageKind.ANALYSIS, "assistant")
+        if encrypted or not (text or "").strip():
             self.omitted["opaque_reasoning"] += 1
 
     def context(self, text: str) -> None:

@@ -17,7 +17,7 @@ from policies.errors import UnreadableError
 from policies.labels import Audience, Intake
 from policies.reading import Connection, Failed, Feed, Omitted, Progress, Reading, Skipped
 
-VERSION = 1
+VERSION = 2
 """Raise it when a client is read differently: every transcript is then read again, once."""
 
 

@@ -7,7 +7,8 @@ _TOOLS = "(?:recall|read_source|decisions|propose)"
 _MCP_TOOL = re.compile(rf"(?<![a-z\d])sayso[-_./:]+{_TOOLS}\b", re.IGNORECASE)
 _MCP_SERVER = re.compile(r"(?:user-|project-.*-)?sayso", re.IGNORECASE)
 _COMMAND = re.compile(
-    r"""(?<![\w.-])sayso(?:\.exe)?["']?\s+(?:--[\w=-]+\s+)*(?:recall|show|pending)\b"""
+    r"""(?<![\w.-])sayso(?:\.exe)?["']?\s+(?:--[\w=-]+\s+)*"""
+    r"(?:recall|show|pending|says-who|changes)\b"
 )
 _SCRIPTED_TOOL = re.compile(rf"\bmcp__sayso_+{_TOOLS}\s*\(")
 _STILL_RUNNING = re.compile(r"(?:session ID|cell ID|with ID:|shellId:) ([\w-]+)")

@@ -191,6 +191,8 @@ def test_structured_results_and_attachments_are_readable():
         ("CallMcpTool", {"server": "user-sayso", "toolName": "decisions"}),
         ("Bash", {"command": "cd /w && uv run sayso recall 'fees' | head"}),
         ("shell", '{"command": ["zsh", "-lc", ".venv/bin/sayso pending"]}'),
+        ("Bash", {"command": "sayso says-who n1"}),
+        ("Bash", {"command": "sayso changes"}),
         ("exec", 'await tools.exec_command({cmd:"sayso show n1"})'),
     ],
 )
@@ -279,3 +281,16 @@ def test_any_shape_is_read_or_refused_by_line(value, wrap):
         assert all(passage.text.strip() for passage in read(wrap(value)).passages)
     except UnreadableError as error:
         assert "line 1" in str(error)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        item("reasoning", summary=[{"text": "Measure first."}], encrypted_content="x"),
+        copilot("assistant.message", reasoningText="Measure first.", reasoningOpaque="x"),
+    ],
+)
+def test_encrypted_reasoning_is_counted_beside_its_readable_summary(row):
+    source = read(row)
+    assert events(source) == [("analysis", "Measure first.")]
+    assert source.omitted == {"opaque_reasoning": 1}
