@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -30,24 +31,6 @@ def productive_api(services: Services, retry: Retry) -> ProductiveApi:
     return ProductiveApi(token, organisation, settings.productive_api_url, retry)
 
 
-def _slack(services: Services, connection: Connection, retry: Retry) -> Reader:
-    api = services.slack_api(retry)
-    return ChannelReader(api, SlackDirectory(api), connection.target, connection.project)
-
-
-def _productive(services: Services, connection: Connection, retry: Retry) -> Reader:
-    doc_url = services.settings.productive_doc_url
-    return ProductiveReader(productive_api(services, retry), connection, doc_url=doc_url)
-
-
-READERS: Mapping[str, Callable[[Services, Connection, Retry], Reader]] = {
-    "slack": _slack,
-    "notion": lambda services, it, retry: NotionReader(notion_api(services, retry), it),
-    "productive": _productive,
-    "folder": lambda services, it, retry: FolderReader(it),
-}
-
-
 @dataclass(frozen=True)
 class Registered:
     """A connection's reader, made when the run starts so that a missing token fails that run."""
@@ -57,5 +40,28 @@ class Registered:
     retry: Retry
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
-        make = READERS[self.connection.connector]
-        return make(self.services, self.connection, self.retry).read(checkpoint, known)
+        with ExitStack() as clients:
+            yield from READERS[self.connection.connector](self, clients).read(checkpoint, known)
+
+
+def _slack(run: Registered, _clients: ExitStack) -> Reader:
+    api = run.services.slack_api(run.retry)
+    return ChannelReader(api, SlackDirectory(api), run.connection.target, run.connection.project)
+
+
+def _notion(run: Registered, clients: ExitStack) -> Reader:
+    return NotionReader(clients.enter_context(notion_api(run.services, run.retry)), run.connection)
+
+
+def _productive(run: Registered, clients: ExitStack) -> Reader:
+    api = clients.enter_context(productive_api(run.services, run.retry))
+    return ProductiveReader(api, run.connection, doc_url=run.services.settings.productive_doc_url)
+
+
+READERS: Mapping[str, Callable[[Registered, ExitStack], Reader]] = {
+    "slack": _slack,
+    "notion": _notion,
+    "productive": _productive,
+    "folder": lambda run, _clients: FolderReader(run.connection),
+}
+"""A client that is entered on the stack is closed when the run ends."""
