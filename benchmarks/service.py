@@ -101,11 +101,14 @@ def _backfill(workers, channel_count, threads):
         channels = [team.slack.add_channel(f"room-{n}", team.ana) for n in range(channel_count)]
         for channel in channels * threads:
             team.ana.say(team.ana.say(channel, nonsense(dice)), nonsense(dice))
-        deployment.start("beat", *["worker"] * workers)
+        deployment.start(*["worker"] * workers)
         deployment.settle()
         for channel in channels:
             deployment.connect(channel)
-        team.slack.latency, started = 0.2, time.monotonic()
+        team.slack.latency = 0.2
+        deployment.start("beat")  # Its first tick sets the workers off.
+        wait_for(lambda: deployment.unfinished(SYNCS, tables.jobs.c.state == "running"))
+        started = time.monotonic()
         deployment.settle(SYNCS)
         seconds = time.monotonic() - started
         assert _passages(deployment) == 2 * channel_count * threads

@@ -39,7 +39,7 @@ def celery_app(redis_url: str | None) -> Celery:
         task_default_queue="sayso" if redis_url else f"sayso-{secrets.token_hex(4)}",
         task_ignore_result=True,
         task_publish_retry=False,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # Moot, but it warns if not.
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=0,  # With a limit, a thread pool stalls for 2 s after a burst.
         beat_schedule={"tick": {"task": TICK, "schedule": TICK_SECONDS}},

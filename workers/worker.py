@@ -25,6 +25,7 @@ GRACE_SECONDS = 15
 LIVE_THREADS, SYNC_THREADS, CHORE_THREADS = 8, 2, 2
 
 _SPARE_THREADS = 4  # For ticks and for turning away messages, when every crew is busy.
+_RESENT_AT_ONCE = 16
 _SCHEDULE_SECONDS = 10
 
 
@@ -95,11 +96,11 @@ class Worker:
                 crew.free.release()
 
     def _tick(self) -> None:
-        """Re-send what is overdue. One message for each thread is enough, as each then drains."""
+        """Re-send what is overdue. A few messages are enough, as each thread woken then drains."""
         if self._stopping:
             return
         for crew in self._crews:
-            for job_id in jobs.overdue(self._db, crew.names, crew.size):
+            for job_id in jobs.overdue(self._db, crew.names, _RESENT_AT_ONCE):
                 self._db.wake(job_id)
         if time.monotonic() - self._scheduled_at >= _SCHEDULE_SECONDS:
             self._scheduled_at = time.monotonic()
