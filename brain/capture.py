@@ -20,7 +20,14 @@ from policies.curator import Case, first_state
 from policies.errors import RefusedError
 from policies.intake import Consent, Run, stamp, without_claims
 from policies.labels import Labels, Provenance
-from policies.notes import MAX_NOTE_CHARACTERS, WAITING, Candidate, Note, State
+from policies.notes import (
+    MAX_NOTE_CHARACTERS,
+    MAX_PROJECT_CHARACTERS,
+    WAITING,
+    Candidate,
+    Note,
+    State,
+)
 from policies.text import one_line
 from policies.wording import end_date, kind_of, title_of
 
@@ -87,6 +94,8 @@ def cleaned(candidate: Candidate) -> Candidate:
         raise RefusedError(
             f"A note holds at most {MAX_NOTE_CHARACTERS:,} characters. Import it as a file instead."
         )
+    if len(candidate.project or "") > MAX_PROJECT_CHARACTERS:
+        raise RefusedError(f"A project's name holds at most {MAX_PROJECT_CHARACTERS} characters.")
     candidate = without_claims(candidate)
     body = redact(candidate.body)
     return replace(
@@ -126,7 +135,9 @@ def related(tx: Transaction, item: Stamped) -> list[tuple[Note, Relation]]:
     found = sorted({*item.nearest, *twins, *unindexed})
 
     def relation(note: Note) -> Relation:
-        local = Relation.SAME if note.key in twins else compare(note.text, candidate.text).relation
+        if note.key in twins and not gate.told_apart_by_title(note, candidate):
+            return Relation.SAME
+        local = compare(note.text, candidate.text).relation
         flagged = local is Relation.DISTINCT and note.key in item.flagged
         return Relation.CONFLICT if flagged else local
 

@@ -106,6 +106,12 @@ def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
         ledger.Entry(tx, "disconnect", actor).record(None, None, None, str(connection_id))
 
 
+def rewind(brain: Brain, connection_id: int) -> None:
+    """Drop a connection's checkpoint, so that its next run checks everything."""
+    with brain.db.write() as tx:
+        _update(tx, connection_id, checkpoint=None)
+
+
 def record_success(tx: Transaction, connection_id: int, error: str | None) -> None:
     """The connection was read to its end. `error` tells of items that were not."""
     _update(tx, connection_id, succeeded_at=tx.now, error=error, failures=0, alerted=False)
@@ -159,18 +165,21 @@ def sizes(tx: Transaction) -> dict[int, tuple[int, int]]:
     return {connection_id: (held, said) for connection_id, held, said in rows}
 
 
+def reindex(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
+    """Have every index read these passages again, because their source's labels changed."""
+    if ids := tx.execute(sa.select(passages.c.id).where(which, passages.c.live)).scalars().all():
+        rows = zip(ids, tx.advance("seq", len(ids)), strict=True)
+        update = passages.update().where(passages.c.id == sa.bindparam("row_id"))
+        tx.execute(update, [{"row_id": row_id, "seq": seq} for row_id, seq in rows])
+
+
 def _relabel(tx: Transaction, known: Stored, project: str | None) -> None:
     """A connection that names a new project passes it to the evidence that had the old one."""
     if not project or project == known.connection.project:
         return
     old = sources.c.project.is_not_distinct_from(known.connection.project)
     relabelled = sa.and_(sources.c.connection_id == known.id, old)
-    held = passages.c.source_id.in_(sa.select(sources.c.id).where(relabelled))
-    ids = tx.execute(sa.select(passages.c.id).where(held)).scalars().all()
-    if ids:
-        rows = zip(ids, tx.advance("seq", len(ids)), strict=True)
-        update = passages.update().where(passages.c.id == sa.bindparam("row_id"))
-        tx.execute(update, [{"row_id": row_id, "seq": seq} for row_id, seq in rows])
+    reindex(tx, passages.c.source_id.in_(sa.select(sources.c.id).where(relabelled)))
     tx.execute(sources.update().where(relabelled).values(project=project))
 
 

@@ -9,12 +9,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain import standing
-from brain.connections import Stored
+from brain.connections import Stored, reindex
 from brain.core import Brain
 from brain.database import Transaction
 from brain.tables import connections, passages, sources
 from brain.tombstones import Graveyard
 from policies.evidence import Event, Form, Passage, PassageKind, Source, Speaker
+from policies.labels import TEAM
 from policies.reading import Gone
 from policies.text import digest
 
@@ -31,7 +32,7 @@ _CONTENT = ("text", "kind", "ref", "url", "place", "author", "speaker", "event",
 _LABELS = ("title", "project", "client")
 
 _TWINS = (
-    sa.select(sources, connections.c.scheduled)
+    sa.select(sources, *connections.c["scheduled", "connected", "audience"])
     .join_from(sources, connections)
     .where(sources.c.ref == sa.bindparam("ref"))
 )
@@ -47,6 +48,8 @@ class Shelf:
     tx: Transaction
     owner: Stored
     omitted: Counter[str] = field(default_factory=Counter)
+    still_public: int = 0
+    """Sources that a private import could not take from a connection of the whole team's."""
 
     def __post_init__(self) -> None:
         self._graveyard = Graveyard.load(self.tx)
@@ -59,9 +62,9 @@ class Shelf:
         if self._graveyard.holds("project", source.project or ""):
             self.omitted["erased"] += 1
             return False
-        if row is None and self._outranked(source, twins):
-            self.omitted["already_read"] += 1
-            return False
+        if self._outranked(source, [twin for twin in twins if twin is not row], held=bool(row)):
+            self.omitted["held_by_another_connection"] += 1
+            return self.remove(Gone(source.ref, source.as_of or self.tx.now))
         row = row or self._adopt(twins)
         if row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED):
             return False
@@ -80,21 +83,32 @@ class Shelf:
             return False
         return self._write(Source(gone.ref, "", Form(row.form), [], as_of=gone.as_of), row, False)
 
-    def _outranked(self, source: Source, twins: Sequence[sa.Row[Any]]) -> bool:
-        """An import yields to a live connection, and to a newer import, of the same thing."""
+    def _outranked(self, source: Source, twins: Sequence[sa.Row[Any]], *, held: bool) -> bool:
+        """Where connections overlap, the whole team's yields to a private one.
+
+        An import also yields to a live connection, and to a newer import.
+        """
+        ours, current = self.owner.connection.audience, [t for t in twins if t.live and t.connected]
+        if ours == TEAM and any(twin.audience != TEAM for twin in current):
+            return True
+        if self.owner.scheduled or held:
+            return False
+        if ours != TEAM and any(twin.scheduled and twin.audience == TEAM for twin in current):
+            self.still_public += 1
         age = source.as_of or _UNDATED
-        return not self.owner.scheduled and any(
-            (twin.scheduled and twin.live) or (twin.as_of or _UNDATED) > age for twin in twins
-        )
+        return any(t.scheduled for t in current) or any((t.as_of or _UNDATED) > age for t in twins)
 
     def _adopt(self, twins: Sequence[sa.Row[Any]]) -> sa.Row[Any] | None:
-        """Take over an earlier import's copy, so that the same thing is not held twice."""
-        twin = next((twin for twin in twins if not twin.scheduled), None)
-        if twin is not None:
-            self._update_source(twin.id, {"connection_id": self.owner.id})
-            cited = standing.citing(passages.c.source_id == twin.id)
-            standing.narrow(self.brain, self.tx, cited, self.owner.connection.audience)
-        return twin
+        """Take over an import's copy, or the whole team's, so that it is not held twice."""
+        ours = self.owner.connection.audience
+        for twin in twins:
+            if twin.audience == TEAM != ours or (not twin.scheduled and twin.audience == ours):
+                self._update_source(twin.id, {"connection_id": self.owner.id})
+                reindex(self.tx, passages.c.source_id == twin.id)
+                cited = standing.citing(passages.c.source_id == twin.id)
+                standing.narrow(self.brain, self.tx, cited, ours)
+                return twin
+        return None
 
     def _write(self, source: Source, row: sa.Row[Any] | None, live: bool = True) -> bool:
         described = _described(source, row, live)
@@ -103,13 +117,12 @@ class Shelf:
             source_id = self.tx.execute(
                 sources.insert().returning(sources.c.id), fresh
             ).scalar_one()
-            self._write_passages(source_id, list(_changes(source, {}, relabelled=False)))
+            self._write_passages(source_id, list(_changes(source, {})))
             return True
         held = {p.key: p for p in self.tx.execute(_HELD, {"source": row.id})}
-        relabelled = row.connection_id != self.owner.id or any(
-            described[name] != getattr(row, name) for name in _LABELS
-        )
-        changes = list(_changes(source, held, relabelled=relabelled))
+        if relabelled := any(described[name] != getattr(row, name) for name in _LABELS):
+            reindex(self.tx, passages.c.source_id == row.id)
+        changes = list(_changes(source, held))
         self._write_passages(row.id, changes)
         self._reorder(source, held)
         changed = bool(changes) or relabelled or live != row.live
@@ -165,7 +178,7 @@ def _positioned(source: Source) -> Iterator[tuple[int, Passage]]:
         yield (0 if source.form is Form.CHAT else position), passage
 
 
-def _changes(source: Source, held: dict[str, sa.Row[Any]], *, relabelled: bool) -> Iterator[Row]:
+def _changes(source: Source, held: dict[str, sa.Row[Any]]) -> Iterator[Row]:
     """The passage rows to write. Those that replace a stored row carry its `row_id`."""
     read = {str(p.key): _row(source, position, p) for position, p in _positioned(source)}
     deleted = dict(source.deleted)
@@ -178,15 +191,15 @@ def _changes(source: Source, held: dict[str, sa.Row[Any]], *, relabelled: bool) 
         old = held.get(key)
         if old is None:
             yield new
-        elif new["as_of"] >= old.as_of and _differs(new, old, relabelled):
+        elif new["as_of"] >= old.as_of and _differs(new, old):
             yield new | {"row_id": old.id}
 
 
-def _differs(new: Row, old: sa.Row[Any], relabelled: bool) -> bool:
+def _differs(new: Row, old: sa.Row[Any]) -> bool:
     if not new["live"]:
         return bool(old.live)
     restated = new["kind"] is PassageKind.STATUS and new["at"] != old.at
-    return relabelled or restated or any(new[name] != getattr(old, name) for name in _CONTENT)
+    return restated or any(new[name] != getattr(old, name) for name in _CONTENT)
 
 
 def _row(source: Source, position: int, passage: Passage) -> Row:

@@ -1,42 +1,33 @@
 """Forgetting: a note, its versions and the passages it quotes are erased, and stay erased."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import orjson
 import sqlalchemy as sa
 
-from brain import cards, jobs, ledger, notes, standing, tables, tombstones
+from brain import cards, jobs, ledger, standing, tables, tombstones
 from brain.core import Brain
 from brain.curation import erase_notes
 from brain.database import Transaction
 from brain.evidence import EMPTIED
-from brain.notes import Link
-from brain.review import decidable
+from brain.reach import DISTINCTIVE_CHARACTERS, Erasure, reach
 from policies.access import Actor
 from policies.errors import UnavailableError
-from policies.notes import Citation, Note, Standing
-
-
-@dataclass(frozen=True, slots=True)
-class Erasure:
-    """What forgetting erases: notes, and the passages that they quote."""
-
-    notes: Sequence[Note]
-    quotes: Sequence[Citation]
+from policies.notes import Standing
+from policies.text import sentences
 
 
 def plan(brain: Brain, which: Sequence[int | str], actor: Actor) -> Erasure:
     """What `forget` would erase, to show before it does."""
     with brain.db.read() as tx:
-        return _plan(brain, tx, which, actor)
+        return reach(brain, tx, which, actor)
 
 
 def forget(brain: Brain, which: Sequence[int | str], actor: Actor) -> Erasure:
     """Erase them from every table. The scrub job then clears the files; see `scrub`."""
     passages, citations = tables.passages.c, tables.citations.c
     with brain.db.write() as tx:
-        erasure = _plan(brain, tx, which, actor)
+        erasure = reach(brain, tx, which, actor)
         ids = [quote.passage_id for quote in erasure.quotes if quote.passage_id]
         # A message may be saved before, or without, its channel being read.
         refs = [quote.ref for quote in erasure.quotes if quote.channel or not quote.passage_id]
@@ -44,7 +35,7 @@ def forget(brain: Brain, which: Sequence[int | str], actor: Actor) -> Erasure:
         tombstones.bury(tx, _marks(tx, erasure, quoted))
         erase_notes(brain, ledger.Entry(tx, "forget", actor), [note.key for note in erasure.notes])
         erase_passages(brain, tx, quoted, citations.ref.in_(refs))
-        _drop_queued(tx, [note.body for note in erasure.notes] + [q.quote for q in erasure.quotes])
+        _drop_queued(tx, [*erasure.phrases, *(quote.quote for quote in erasure.quotes)])
         return erasure
 
 
@@ -80,21 +71,6 @@ def scrub(brain: Brain) -> None:
             raise UnavailableError("A long read holds the database's log. Sayso will try again.")
 
 
-def _plan(brain: Brain, tx: Transaction, which: Sequence[int | str], actor: Actor) -> Erasure:
-    """Earlier and later versions hold the same words, and so do twins that were never approved."""
-    columns = tables.notes.c
-    found = {note.key: note for note in (decidable(brain, tx, each, actor) for each in which)}
-    reached = list(found.values())
-    while reached:
-        kin = notes.linked(tx, [note.key for note in reached], Link.DERIVES)
-        twin = columns.digest.in_([note.digest for note in reached])
-        more = notes.select(tx, actor.clearance, sa.or_(columns.id.in_(kin), twin))
-        reached = [note for note in more if note.key not in found]
-        found |= {note.key: note for note in reached}
-    quotes = {(c.ref, c.quote): c for note in found.values() for c in note.citations if c.quote}
-    return Erasure(list(found.values()), list(quotes.values()))
-
-
 def _marks(
     tx: Transaction, erasure: Erasure, quoted: sa.ColumnElement[bool]
 ) -> list[tombstones.Mark]:
@@ -103,9 +79,14 @@ def _marks(
     marks += [("origin", note.origin) for note in erasure.notes if note.origin]
     held = tx.execute(sa.select(*tables.passages.c["ref", "key"]).where(quoted))
     marks += [("passage", ref, key) for ref, key in held]
+    # A section has no id of its own, so it is known by the sentences that were forgotten.
+    cited = [citation for note in erasure.notes for citation in note.citations]
     for quote in erasure.quotes:
-        marks += tombstones.quote_marks(quote.ref, quote.quote)
-    return marks
+        said = [each.quote for each in cited if each.passage_id == quote.passage_id]
+        for sentence in sentences("\n".join(said) or quote.quote):
+            marks += [("quote", quote.ref, sentence)]
+    lone = [phrase for phrase in erasure.phrases if len(sentences(phrase)) == 1]
+    return marks + [("sentence", each) for each in lone if len(each) >= DISTINCTIVE_CHARACTERS]
 
 
 def _drop_queued(tx: Transaction, texts: Sequence[str]) -> None:

@@ -33,6 +33,11 @@ from policies.text import counted
 BATCH_PASSAGES = 500
 """Small, because Slack's events wait for their turn to write while a batch commits."""
 
+_STILL_PUBLIC = (
+    "A connection already shows some of this to the whole team, and an import cannot narrow that."
+    " Use `sayso connect` with this audience instead."
+)
+
 Watcher = Callable[[Connection, Progress | None], None]
 """Called before each item. It may raise to stop the run, which resumes from its checkpoint."""
 
@@ -179,6 +184,9 @@ class _Reading:
                 tx.execute(ours.values(checkpoint=dict(checkpoint.state)))
         self.report.changed += changed
         self.report.omitted.update(shelf.omitted)
+        overlap = Failed(self.stored.connection.name, _STILL_PUBLIC)
+        if shelf.still_public and overlap not in self.report.failed:
+            self.report.failed.append(overlap)
 
     def _position(self) -> tuple[Mapping[str, Any], Mapping[str, str]]:
         sources, stored = tables.sources.c, tables.connections.c

@@ -3,7 +3,7 @@
 import secrets
 import string
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -13,7 +13,7 @@ from brain import jobs
 from brain.database import Transaction
 from brain.notes import Link
 from brain.tables import cards, citations, links, log, notes
-from policies.access import SAYSO, Actor, clearance_of
+from policies.access import SAYSO, Actor
 from policies.comparison import canonical
 from policies.curator import Assessment
 from policies.labels import Labels
@@ -31,6 +31,7 @@ class Entry:
     tx: Transaction
     action: str
     actor: Actor = SAYSO
+    detail: str | None = None
     act: int | None = None
 
     def record(
@@ -38,7 +39,7 @@ class Entry:
     ) -> None:
         self.act = self.act or self.tx.advance("seq")[0]
         line = {"act": self.act, "action": self.action, "actor_id": self.actor.id}
-        moved = {"note_key": key, "before": before, "after": after, "detail": detail}
+        moved = {"note_key": key, "before": before, "after": after, "detail": detail or self.detail}
         self.tx.execute(log.insert(), {**line, **moved, "at": self.tx.now})
 
     def add(
@@ -53,16 +54,13 @@ class Entry:
     ) -> int:
         """Store a new note under the labels that it was given, and return its key."""
         created = candidate.created or self.tx.now.date()
-        in_view = clearance_of(labels.audience)
         suffix = "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(4))
         name = note_id(candidate.title, created, suffix)
-        shown = [c for c in candidate.citations if in_view.allows(c.labels.audience)]
-        written = replace(candidate, citations=tuple(shown))
         as_given = "kind title body project client author author_id ends_on origin score".split()
         row = {
             **{field: getattr(candidate, field) for field in as_given},
             "name": name,
-            "markdown": write_note(name, written, labels.intake, created, supersedes),
+            "markdown": write_note(name, candidate, labels.intake, created, supersedes),
             "digest": fingerprint(candidate),
             "intake": labels.intake,
             "provenance": labels.provenance,
@@ -115,8 +113,8 @@ class Entry:
 
 
 def fingerprint(candidate: Candidate | Note) -> str:
-    """Equal for notes that are truly the same, in the same project."""
-    return digest(canonical(candidate.text), (candidate.project or "").casefold())
+    """Equal for notes with the same body, under whatever title or project."""
+    return digest(canonical(candidate.body))
 
 
 def update(tx: Transaction, keys: Collection[int], **columns: Any) -> None:

@@ -44,24 +44,18 @@ def redact_all(texts: Iterable[str]) -> list[str]:
     return [text for window in _windows(texts) for text in _redact_window(window)]
 
 
-def redact_json(value: Any) -> Any:
-    """Redact every string in a JSON value."""
-    if isinstance(value, str):
-        return redact(value)
+def redact_json(value: Any, key: str | None = None) -> Any:
+    """Redact a JSON value, which may be a secret only by its key: `{"password": "tulip"}`."""
     if isinstance(value, list | tuple):
-        return [redact_json(item) for item in value]
+        return [redact_json(item, key) for item in value]
     if isinstance(value, dict):
-        return {redact(str(key)): _redact_field(str(key), item) for key, item in value.items()}
-    return value
-
-
-def _redact_field(key: str, value: Any) -> Any:
-    """A value may be a secret only by its key's say-so, as in `{"password": "tulip"}`."""
-    if not isinstance(value, str):
-        return redact_json(value)
-    prefix = f'{key}: "'
-    redacted = redact(f'{prefix}{value}"')
-    return redacted[len(prefix) :].removesuffix('"') if redacted.startswith(prefix) else MASK
+        return {redact(str(name)): redact_json(item, str(name)) for name, item in value.items()}
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return value
+    opening = "" if key is None else f'{key}: "'
+    redacted = redact(f"{opening}{value}")
+    text = redacted.removeprefix(opening) if redacted.startswith(opening) else MASK
+    return value if text == str(value) else text
 
 
 def _windows(texts: Iterable[str]) -> Iterator[list[bytes]]:

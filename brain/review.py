@@ -10,16 +10,13 @@ from brain.core import Brain
 from brain.curation import reassess
 from brain.database import Transaction
 from brain.notes import Link
+from brain.undoing import take_back
 from policies.access import OPERATOR, Actor, Clearance, clearance_of, may_decide
 from policies.errors import RefusedError
-from policies.labels import TEAM, Intake
+from policies.labels import Intake
 from policies.notes import WAITING, Note, Standing, State
 
 HOLD_FOR = timedelta(days=7)
-
-_UNDOABLE = frozenset(
-    "save propose promote reject replace retire edit merge reclassify graduate".split()
-)
 
 
 class EvidenceChangedError(RefusedError):
@@ -54,13 +51,8 @@ def promote(
         rivals = notes.get(tx, note.key, clearance_of(note.labels.audience)).conflicts_with
         if note.state not in WAITING and not (note.state is State.CANON and replacing and rivals):
             return Decision(note, changed=False)
-        if note.state in WAITING and note.standing is Standing.EDITED and not anyway:
-            raise EvidenceChangedError("What this note quotes has been edited since. Look again.")
         entry = ledger.Entry(tx, "replace" if replacing else "promote", actor)
-        if note.state in WAITING:
-            admit(entry, note)
-        else:
-            entry.keep(note)
+        admit(entry, note, anyway=anyway)
         for rival in rivals if replacing else ():
             _supersede(brain, entry, note, rival)
         return _decided(brain, tx, note, actor)
@@ -78,7 +70,9 @@ def keep_both(brain: Brain, which: int | str, actor: Actor) -> Decision:
         return _decided(brain, tx, note, actor)
 
 
-def replace(brain: Brain, old: int | str, new: int | str, actor: Actor) -> Decision:
+def replace(
+    brain: Brain, old: int | str, new: int | str, actor: Actor, *, anyway: bool = False
+) -> Decision:
     """Put one note in another's place, whether or not Sayso saw a conflict between them."""
     with brain.db.write() as tx:
         older, newer = (decidable(brain, tx, which, actor) for which in (old, new))
@@ -87,7 +81,7 @@ def replace(brain: Brain, old: int | str, new: int | str, actor: Actor) -> Decis
         if older.key == newer.key or {older.state, newer.state} - {State.CANON, *WAITING}:
             raise RefusedError("Replacing takes two different notes that are current or waiting.")
         entry = ledger.Entry(tx, "replace", actor)
-        admit(entry, newer) if newer.state in WAITING else entry.keep(newer)
+        admit(entry, newer, anyway=anyway)
         _supersede(brain, entry, newer, older)
         return _decided(brain, tx, newer, actor)
 
@@ -135,23 +129,10 @@ def retire(brain: Brain, which: int | str, actor: Actor) -> Decision:
 
 def undo(brain: Brain, which: int | str, actor: Actor) -> Decision:
     """Take back the last decision about a note, with all that it did to other notes."""
-    log = tables.log
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        moves = sa.select(log).where(log.c.note_key == note.key, log.c.after.is_not(None))
-        ignored = log.c.action.in_(["confirm", "keep both", "release"])
-        last = tx.execute(moves.where(~ignored).order_by(log.c.id.desc())).first()
-        if last is None or last.action not in _UNDOABLE:
+        if not take_back(tx, note, actor):
             return Decision(note, changed=False)
-        if last.action == "propose" and note.state is not State.CANON:
-            return Decision(note, changed=False)
-        if note.state is State.SUPERSEDED:
-            raise RefusedError("A newer note took this one's place. Undo that first.")
-        entry = ledger.Entry(tx, "undo", actor)
-        for line in tx.execute(
-            sa.select(log).where(log.c.act == last.act).order_by(log.c.id)
-        ).all():
-            _take_back(entry, line.note_key, line.action, line.before, line.after)
         return _decided(brain, tx, note, actor)
 
 
@@ -164,9 +145,19 @@ def decidable(brain: Brain, tx: Transaction, which: int | str, actor: Actor) -> 
     return note
 
 
-def admit(entry: ledger.Entry, note: Note) -> None:
-    """Move a waiting note to canon, in place of those that it was made to supersede."""
-    actor = entry.actor
+def admit(entry: ledger.Entry, note: Note, *, anyway: bool = False) -> None:
+    """Move a note to canon, if it is not there, in place of those it was made to supersede."""
+    if note.state is State.CANON:
+        entry.keep(note)
+        return
+    if note.standing is Standing.EDITED and not anyway:
+        raise EvidenceChangedError("What this note quotes has been edited since. Look again.")
+    actor, parents = entry.actor, notes.get(entry.tx, note.key, OPERATOR).supersedes
+    states = {parent.state for parent in parents}
+    if states & {State.SUPERSEDED, State.ENDED} or (
+        note.graduates_to and State.CANON not in states
+    ):
+        raise RefusedError("The note that this was made from has changed since. Reject this one.")
     columns: dict[str, object] = {"owner": note.owner or actor.name}
     columns["owner_id"] = note.owner_id or actor.id
     if note.graduates_to:
@@ -174,7 +165,7 @@ def admit(entry: ledger.Entry, note: Note) -> None:
             raise RefusedError("Only someone in the note's own audience can share it further.")
         columns |= {"audience": note.graduates_to, "channels": []}
     entry.move(note, State.CANON, **columns)
-    for older in notes.get(entry.tx, note.key, OPERATOR).supersedes:
+    for older in parents:
         if older.state is State.CANON:
             entry.move(older, State.SUPERSEDED)
 
@@ -185,29 +176,6 @@ def _supersede(brain: Brain, entry: ledger.Entry, newer: Note, older: Note) -> N
         raise RefusedError("The new note has fewer readers than the old one. Share it first.")
     ledger.link(entry.tx, newer.key, Link.SUPERSEDES, [older])
     entry.move(older, State.SUPERSEDED if older.state is State.CANON else State.WITHDRAWN)
-
-
-def _take_back(entry: ledger.Entry, key: int, action: str, before: str | None, after: str) -> None:
-    for note in notes.load(entry.tx, [key], OPERATOR):
-        if note.state != after:
-            raise RefusedError("A later decision builds on this one. Undo that first.")
-        if action == "replace":
-            derived = notes.linked(entry.tx, [key], Link.DERIVES)
-            ledger.unlink(
-                entry.tx, key, Link.SUPERSEDES, {n.key for n in note.supersedes} - derived
-            )
-        if before == after:
-            entry.keep(note)
-        elif before == State.CANON:
-            entry.restore(note)
-        elif note.graduates_to and after == State.CANON:
-            private = next(old for old in note.supersedes if old.labels.audience != TEAM)
-            narrow = {"audience": private.labels.audience, "channels": list(private.channels)}
-            entry.move(note, State.WITHDRAWN, **narrow)
-        else:
-            # A note promoted without a person goes to one; a person's own save is withdrawn.
-            unborn = State.PENDING if action == "propose" else State.WITHDRAWN
-            entry.move(note, State(before or unborn))
 
 
 def _decided(brain: Brain, tx: Transaction, note: Note, actor: Actor) -> Decision:

@@ -19,7 +19,8 @@ from policies.note_format import split_note
 from policies.notes import WAITING, Candidate, Kind, Note, State, Verdict
 from policies.wording import end_date
 
-_CARRIED = {
+_OWN_TO_KIND = {
+    Kind.MEMORY: (),
     Kind.DECISION: ("deciders",),
     Kind.WORK_STATE: ("status", "owner"),
     Kind.PERSON: ("name", "org", "role", "email"),
@@ -75,8 +76,10 @@ def graduate(brain: Brain, which: int | str, actor: Actor) -> Decision:
             raise RefusedError("Only a current, approved note can be shared with the team.")
         labels = derive([note.labels], graduate=True)
         entry = ledger.Entry(tx, "graduate", actor)
+        whole = _candidate(note, note.kind)
+        bare = {key: value for key, value in whole.fields.items() if key in _OWN_TO_KIND[note.kind]}
         key = entry.add(
-            replace(_candidate(note, note.kind), citations=(), origin=None),
+            replace(whole, citations=(), origin=None, fields=bare),
             replace(labels, audience=note.labels.audience),
             State.PENDING,
             Assessment(Verdict.HOLD, "Approving this shows it to the whole team."),
@@ -103,7 +106,7 @@ def _current(brain: Brain, which: Sequence[int | str], actor: Actor) -> list[Not
 
 def _candidate(note: Note, kind: Kind) -> Candidate:
     front, _ = split_note(note.markdown)
-    carried = _CARRIED.get(kind, ()) if kind is note.kind else ()
+    outgrown = () if kind is note.kind else _OWN_TO_KIND[note.kind]
     return Candidate(
         note.title,
         note.body,
@@ -114,7 +117,7 @@ def _candidate(note: Note, kind: Kind) -> Candidate:
         author=note.author,
         author_id=note.author_id,
         ends_on=note.ends_on,
-        fields={key: front[key] for key in carried if key in front},
+        fields={str(key): value for key, value in front.items() if key not in outgrown},
         citations=note.citations,
         origin=note.origin,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
@@ -23,7 +24,8 @@ class Roster:
             return Person(person_id, person_id, member=False)
         return Person(row.id, row.name, row.member, frozenset(row.channels))
 
-    def update(self, listed: Iterable[Person]) -> None:
+    def update(self, listed: Iterable[Person], as_of: date) -> None:
+        """An older export never gives back access that a newer one took away."""
         rows: list[dict[str, Any]] = [
             {"id": each.id, "name": each.name, "member": each.member, "channels": [*each.channels]}
             for each in listed
@@ -32,6 +34,11 @@ class Roster:
             erased = Graveyard.load(tx)
             if not (rows := [row for row in rows if not erased.holds("person", row["id"])]):
                 return
-            insert = tx.upsert(people)
-            newer = {name: insert.excluded[name] for name in ("name", "member", "channels")}
-            tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_=newer), rows)
+            insert = tx.upsert(people).values(as_of=as_of)
+            newer = {
+                name: insert.excluded[name] for name in ("name", "member", "channels", "as_of")
+            }
+            older = people.c.as_of <= as_of
+            tx.execute(
+                insert.on_conflict_do_update(index_elements=["id"], set_=newer, where=older), rows
+            )

@@ -261,6 +261,7 @@ people = sa.Table(
     _required("name"),
     _required("member", sa.Boolean),
     _required("channels", _JSON),
+    _required("as_of", sa.Date),
 )
 """The roster of a Slack export, which answers `--as` when there is no Slack to ask."""
 

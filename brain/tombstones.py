@@ -25,11 +25,6 @@ def buried(tx: Transaction, *marks: Mark) -> bool:
     return tx.execute(query).first() is not None
 
 
-def quote_marks(ref: str, quote: str) -> list[Mark]:
-    """A section has no id of its own, so it is known by the sentences that were forgotten."""
-    return [("quoted", ref), *(("quote", ref, sentence) for sentence in sentences(quote))]
-
-
 def _fingerprint(mark: Mark) -> str:
     return digest(*(" ".join(part.casefold().split()) for part in mark))
 
@@ -51,12 +46,12 @@ class Graveyard:
     def holds_passage(self, source: Source, passage: Passage) -> bool:
         if not self.fingerprints:
             return False
-        ref = passage.ref or source.ref
+        ref, unkeyed = passage.ref or source.ref, (passage.key or "").startswith("#")
         return (
             self.holds("passage", ref, passage.key or "")
             or self.holds("person", passage.author_id or passage.author or "")
-            or (
-                self.holds("quoted", ref)
-                and any(self.holds("quote", ref, said) for said in sentences(passage.text))
+            or any(
+                self.holds("sentence", said) or (unkeyed and self.holds("quote", ref, said))
+                for said in sentences(passage.text)
             )
         )

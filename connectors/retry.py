@@ -52,7 +52,7 @@ class Retry:
             sleep=self.sleep,
             reraise=True,
         )
-        return retrying(self._attempt, limit, request)
+        return retrying(lambda: self._attempt(limit, request))
 
     def _worth_waiting_for(self, error: BaseException) -> bool:
         return isinstance(error, UnavailableError) and (error.retry_after or 0) <= self.patience

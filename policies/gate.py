@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from policies.comparison import Relation
+from policies.comparison import Relation, canonical
 from policies.labels import Labels
-from policies.notes import WAITING, Note, State
+from policies.notes import WAITING, Candidate, Note, State
 from policies.secrets import MASK
 
 _MIN_CHARACTERS = 12
@@ -14,6 +14,8 @@ _IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _SETTLED = {
     State.REJECTED: "a person already rejected it",
     State.SUPERSEDED: "a person has since corrected it",
+    State.WITHDRAWN: "a person corrected or withdrew it",
+    State.ENDED: "it is no longer true",
 }
 
 
@@ -33,6 +35,17 @@ def too_thin(body: str) -> Drop | None:
     if len(said) < _MIN_CHARACTERS or len(re.findall(r"\w+", said[:1000])) < 2:
         return Drop("Too thin: it needs a few words that make sense alone.")
     return None
+
+
+def told_apart_by_title(note: Note, candidate: Candidate) -> bool:
+    """Whether one body makes two statements, as under "Acme's terms" and "Globex's terms".
+
+    A title never revives what a person turned down.
+    """
+    if note.state in _SETTLED:
+        return False
+    old, new = (set(re.findall(r"\w+", text.casefold())) for text in (note.text, candidate.text))
+    return canonical(note.body) == canonical(candidate.body) and not (old <= new or new <= old)
 
 
 def repeat(earlier: Iterable[Note], labels: Labels, *, explicit: bool) -> Drop | None:

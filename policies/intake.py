@@ -12,13 +12,17 @@ from policies.evidence import Speaker
 from policies.labels import TEAM, Audience, Intake, Labels, Provenance
 from policies.notes import Candidate, Kind
 
-_CLAIMS = frozenset(
-    "id intake provenance audience state status verdict verified graduate graduated_from"
-    " supersedes superseded_by contradicts".split()
+_LABELS = frozenset({"intake", "provenance", "audience"})
+_CLAIMS = _LABELS | frozenset(
+    "id state status verdict verified graduate graduated_from supersedes superseded_by"
+    " contradicts".split()
 )
 _WORK_STATUSES = ("planned", "in-progress", "blocked", "done")
-_FRONTMATTER = re.compile(r"\A[\ufeff\s]*---[ \t]*\r?\n(.*?)^---[ \t\r]*$", re.S | re.M)
-_CLAIM_LINE = re.compile(rf"^\W*(?:{'|'.join(_CLAIMS)})[\"']?[ \t]*:.*\n", re.I | re.M)
+_FRONTMATTER = re.compile(r"[\ufeff\s]*+---[ \t]*+\r?\n(.*?)^---[ \t\r]*+$", re.S | re.M)
+# A claim's value is one word. "Status: blocked on legal" is something that its author said.
+_CLAIM_LINE = re.compile(
+    rf"^[^\w\n]*+(?:{'|'.join(_CLAIMS)})[\"']?[ \t]*+:[ \t]*+\S*+[ \t\r]*+(?:#.*)?\n", re.I | re.M
+)
 
 
 class Consent(Enum):
@@ -80,7 +84,7 @@ def stamp(run: Run, candidate: Candidate) -> Labels:
 
 def without_claims(candidate: Candidate) -> Candidate:
     """Drop what a candidate says of its own id, labels and state, wherever it says it."""
-    fields = _unclaimed(candidate.fields)
+    fields = _unclaimed(candidate.fields, _CLAIMS)
     if candidate.kind is Kind.WORK_STATE and candidate.fields.get("status") in _WORK_STATUSES:
         fields["status"] = candidate.fields["status"]  # Of the work, not of the review.
     body = candidate.body
@@ -89,9 +93,10 @@ def without_claims(candidate: Candidate) -> Candidate:
     return replace(candidate, body=body.strip(), fields=fields)
 
 
-def _unclaimed(value: Any) -> Any:
+def _unclaimed(value: Any, claims: frozenset[str] = _LABELS) -> Any:
+    """Deeper down, an `id` or `status` is some other thing's, such as a ticket's."""
     if isinstance(value, Mapping):
-        return {k: _unclaimed(v) for k, v in value.items() if k.strip().lower() not in _CLAIMS}
+        return {k: _unclaimed(v) for k, v in value.items() if str(k).strip().lower() not in claims}
     if isinstance(value, list):
         return [_unclaimed(item) for item in value]
     return value

@@ -58,8 +58,9 @@ def write_note(
         "ends_on": candidate.ends_on and str(candidate.ends_on),
     }
     front = {"relates": [], **_defaults(candidate, created), **candidate.fields, **owned}
-    if refs := list(dict.fromkeys(citation.ref for citation in candidate.citations)):
-        front["sources"] = refs
+    # A mere link may turn private without the note, and bytes cannot follow it.
+    if refs := [c.ref for c in candidate.citations if c.basis or c.ref == candidate.origin]:
+        front["sources"] = list(dict.fromkeys(refs))
     if supersedes:
         front["supersedes"] = list(supersedes)
     return join_note({k: v for k, v in front.items() if v is not None}, candidate.body)

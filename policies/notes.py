@@ -10,6 +10,7 @@ from policies.evidence import Speaker
 from policies.labels import Audience, Labels
 
 MAX_NOTE_CHARACTERS = 50_000
+MAX_PROJECT_CHARACTERS = 256
 
 
 class Kind(StrEnum):

@@ -23,8 +23,9 @@ from policies.access import Actor, clearance_of
 from policies.errors import SaysoError
 from policies.hits import Hit
 from policies.intake import Run
-from policies.labels import TEAM, Intake
+from policies.labels import TEAM, Audience, Intake
 from policies.notes import Candidate, Kind
+from policies.text import shorten
 from sayso.wiring import Services
 
 DATA_NOTICE = (
@@ -90,7 +91,11 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
         """
         with _plain_errors():
             answer = recall(brain, question, asker().clearance, limit=limit)
-        return _within(max_characters, replace(answer, hits=()).as_json(), answer.hits)
+        return _within(
+            max_characters,
+            replace(answer, query=shorten(answer.query, 100), hits=()).as_json(),
+            answer.hits,
+        )
 
     @server.tool(annotations=_READ_ONLY)
     def read_source(id: str, page: int | None = None, version: int | None = None) -> dict[str, Any]:
@@ -118,8 +123,12 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
 
 
 def _propose(services: Services, actor: Actor, candidate: Candidate) -> dict[str, Any]:
-    """We cannot see what an agent read, so what it proposes is an external summary."""
-    run = Run.conclusions("a coding agent", Intake.EXTERNAL, actor)
+    """We cannot see what an agent read, so what it proposes is an external summary.
+
+    If it reads as a person it may have read something private, so the note is theirs to share.
+    """
+    audience = TEAM if actor is THE_TEAM else Audience.person(actor.id)
+    run = Run.conclusions("a coding agent", Intake.EXTERNAL, actor, audience)
     outcome = capture.save(services.brain, run, candidate)
     return {
         "id": outcome.note.id if outcome.note else None,

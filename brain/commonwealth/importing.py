@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 from pathlib import Path
 
@@ -111,17 +111,17 @@ class _Load:
     def _refused(self, tx: Transaction, file: NoteFile, candidate: Candidate) -> str | None:
         """Rule 8, whichever project the note was filed under when a person decided."""
         projects = {candidate.project, file.front.project, project_of(file.front, self.projects)}
-        prints = [ledger.fingerprint(replace(candidate, project=each)) for each in projects]
+        fingerprint = ledger.fingerprint(candidate)
         about = candidate.title if candidate.kind is Kind.PERSON else None
         marks = [
             ("origin", origin_of(file.front.id)),
-            *(("note", each) for each in prints),
+            ("note", fingerprint),
             *(("project", each) for each in projects if each),
             *(("person", each) for each in (candidate.author, about) if each),
         ]
         if tombstones.buried(tx, *marks):
             return "It was forgotten or erased."
-        twins = notes.select(tx, clearance_of(self.audience), _NOTE.digest.in_(prints))
+        twins = notes.select(tx, clearance_of(self.audience), _NOTE.digest == fingerprint)
         states = {twin.state for twin in twins}
         return "It was rejected." if State.REJECTED in states and not states & ONCE_CANON else None
 

@@ -141,7 +141,7 @@ class _Erasure:
         lasting = [note for note in self.notes if self.scope.marks or note.state is State.REJECTED]
         return [
             *self.scope.marks,
-            *(("note", ledger.fingerprint(note)) for note in lasting),
+            *(("note", note.digest) for note in lasting),
             *(("origin", note.origin) for note in lasting if note.origin),
         ]
 

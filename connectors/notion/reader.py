@@ -45,7 +45,8 @@ class NotionReader:
                 "The connected Notion page was deleted or is no longer shared with the "
                 "integration. Restore or share it again, or disconnect it."
             )
-        state = State.model_validate(checkpoint) if checkpoint else State(since=now, swept=now)
+        first = State(since=now, swept=now, sweep_all=bool(known))
+        state = State.model_validate(checkpoint) if checkpoint else first
         yield state.checkpoint()
         try:
             yield from _Run(Walk(self._api, root, stored, state, now), stored, state, now).of(root)
@@ -141,13 +142,15 @@ class _Run:
     def _sweep(self) -> Iterator[Reading]:
         """Reread a slice of the tree. Comments and some edits move no time that search shows."""
         state = self._state
-        if state.sweep_after is None and self._now < state.swept + SWEEP_PAUSE:
+        resting = state.sweep_after is None and self._now < state.swept + SWEEP_PAUSE
+        if resting and not state.sweep_all:
             return
         # Databases sort first: listing one shows which of its rows are gone.
         order = sorted((f"{stamp.kind} {id}", id) for id, stamp in self._stored.stamps.items())
         due = [(position, id) for position, id in order if position > (state.sweep_after or "")]
-        for position, id in due[:SWEEP_SIZE]:
+        size = len(due) if state.sweep_all else SWEEP_SIZE
+        for position, id in due[:size]:
             yield from self._walk.visit(self._stored.link(id))
             state.sweep_after = position
-        if len(due) <= SWEEP_SIZE:
-            state.sweep_after, state.swept = None, self._now
+        if len(due) <= size:
+            state.sweep_after, state.swept, state.sweep_all = None, self._now, False

@@ -19,6 +19,8 @@ class State(BaseModel):
     """When the last sweep ended."""
     sweep_after: str | None = None
     """How far the sweep under way has come."""
+    sweep_all: bool = False
+    """Set when pages are stored but their checkpoint was dropped, to have them all read again."""
     rows_from: dict[str, str] = {}
     """For each data source being listed, the creation time that it has reached."""
     failed: dict[str, Kind] = {}

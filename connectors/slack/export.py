@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -83,6 +84,15 @@ class SlackExport:
             )
             for key, user in self.users.items()
         ]
+
+    @property
+    def last_day(self) -> date:
+        """The latest day with a message, which is all that an export says of its own age."""
+        stems = {entry.name[-15:-5] for days in self._days.values() for entry in days}
+        for stem in sorted(stems, reverse=True):
+            with suppress(ValueError):
+                return date.fromisoformat(stem)
+        return date.min
 
     def feeds(self, project: str | None = None) -> list[Feed]:
         """One feed for each channel that has messages."""

@@ -39,6 +39,8 @@ def _explained(error: Exception) -> str | None:
     if isinstance(error, DBAPIError):
         cause = str(error.orig).partition("\n")[0]
         return f"The database failed: {cause}. Check SAYSO_HOME or DATABASE_URL."
+    if isinstance(error, UnicodeError):
+        return "An argument or the input is not valid UTF-8."
     if isinstance(error, OSError):
         return f"{error.strerror or error}: {error.filename}." if error.filename else f"{error}."
     return None

@@ -10,7 +10,7 @@ import typer
 
 from policies.errors import SaysoError
 from sayso.cli import output
-from sayso.cli.common import As, Json, NoteIds, Yes, confirm, services
+from sayso.cli.common import Anyway, As, Json, NoteIds, Yes, confirm, services
 
 if TYPE_CHECKING:
     from brain.core import Brain
@@ -40,9 +40,7 @@ def promote(
     replace: Annotated[
         bool, typer.Option("--replace", help="Supersede the notes that it conflicts with.")
     ] = False,
-    anyway: Annotated[
-        bool, typer.Option("--anyway", help="Even if its evidence has been edited since.")
-    ] = False,
+    anyway: Anyway = False,
     person: As = None,
     json: Json = False,
 ) -> None:
@@ -112,7 +110,7 @@ def forget(
     person: As = None,
     json: Json = False,
 ) -> None:
-    """Erase notes, their other versions and the passages they quote. It cannot be undone."""
+    """Erase notes with their versions and the passages they quote, or passages. It is final."""
     from brain import forgetting
     from policies.text import counted, one_line
 
@@ -123,7 +121,9 @@ def forget(
     for note in erasure.notes:
         output.say(f"note {note.id}", indent=2, err=json)
     for quote in erasure.quotes:
-        output.say(f"passage {quote.ref}: {one_line(quote.quote, 80)}", indent=2, err=json)
+        output.say(f"passage {quote.ref}: {one_line(quote.quote, 300)}", indent=2, err=json)
+    for note in erasure.spared:
+        output.say(f"This holds the same words, and stays: {note.id}", err=json)
     if not dry_run:
         confirm("Erase them for good?", yes or not sys.stdin.isatty())
         erasure = forgetting.forget(brain, ids, actor)
@@ -132,6 +132,7 @@ def forget(
         "erased": not dry_run,
         "notes": [note.id for note in erasure.notes],
         "passages": [quote.ref for quote in erasure.quotes],
+        "spared": [note.id for note in erasure.spared],
     }
     notes, passages = counted(len(erasure.notes), "note"), counted(len(erasure.quotes), "passage")
     done = f"Erased {notes} and {passages}."

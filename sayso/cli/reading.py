@@ -40,7 +40,7 @@ def import_slack(
         if audience and stated_audience(audience) != TEAM:
             raise SaysoError("A Slack export carries its own audiences. Leave --audience out.")
         brain = services().brain
-        Roster(brain.db).update(export.people)
+        Roster(brain.db).update(export.people, export.last_day)
         report = runs.import_feeds(brain, "a Slack export", export.feeds(project))
     report.omitted.update(export.omitted)
     skipped, failed = export.skipped + report.skipped, export.failed + report.failed
@@ -101,8 +101,8 @@ def connect_notion(
     from sayso.registry import notion_api
 
     wired = services()
-    api = notion_api(wired, wired.retry())
-    _connect(wired, describe(api, page, stated_audience(audience), project), json)
+    with notion_api(wired, wired.retry()) as api:
+        _connect(wired, describe(api, page, stated_audience(audience), project), json)
 
 
 @connecting.command("productive")
@@ -117,8 +117,8 @@ def connect_productive(
     from sayso.registry import productive_api
 
     wired = services()
-    api = productive_api(wired, wired.retry())
-    _connect(wired, describe(api, project_id, stated_audience(audience), project), json)
+    with productive_api(wired, wired.retry()) as api:
+        _connect(wired, describe(api, project_id, stated_audience(audience), project), json)
 
 
 @connecting.command("folder")
@@ -132,11 +132,16 @@ def connect_folder(
 
 
 @commands.command()
-def sync(json: Json = False) -> None:
+def sync(
+    full: Annotated[
+        bool, typer.Option("--full", help="Check everything, not only what is new.")
+    ] = False,
+    json: Json = False,
+) -> None:
     """Read every connection now."""
     from sayso.cli import runs
 
-    runs.finish(runs.sync(services()), json)
+    runs.finish(runs.sync(services(), full=full), json)
 
 
 @commands.command()

@@ -9,7 +9,7 @@ import typer
 
 from policies.notes import Kind
 from sayso.cli import output
-from sayso.cli.common import As, Json, NoteId, NoteIds, Project, services
+from sayso.cli.common import Anyway, As, Json, NoteId, NoteIds, Project, services
 from sayso.cli.deciding import note_json
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def reclassify(note: NoteId, kind: Kind, person: As = None, json: Json = False) 
 def replace(
     old: Annotated[str, typer.Argument(metavar="OLD_ID")],
     new: Annotated[str, typer.Argument(metavar="NEW_ID")],
+    anyway: Anyway = False,
     person: As = None,
     json: Json = False,
 ) -> None:
@@ -60,7 +61,7 @@ def replace(
     from brain import review
 
     wired = services()
-    _show(review.replace(wired.brain, old, new, wired.member(person)), json)
+    _show(review.replace(wired.brain, old, new, wired.member(person), anyway=anyway), json)
 
 
 @commands.command()

@@ -7,10 +7,11 @@ from math import inf
 import typer
 
 from brain import connections, ingest, jobs
+from brain.connections import Stored
 from brain.core import Brain
 from brain.ingest import Report, Watcher
 from policies.access import OPERATOR
-from policies.reading import Connection, Feed, Progress
+from policies.reading import Connection, Failed, Feed, Progress
 from policies.text import counted
 from sayso.cli import output
 from sayso.wiring import Services
@@ -23,19 +24,28 @@ def import_feeds(brain: Brain, name: str, feeds: Sequence[Feed]) -> Report:
     return report
 
 
-def sync(services: Services) -> Report:
+def sync(services: Services, *, full: bool) -> Report:
     """Read every connection now. One that fails is reported, and the others carry on."""
     from workers.runner import Runner
 
     brain, report = services.brain, Report()
+
+    def read(stored: Stored, watch: Watcher) -> None:
+        if full:
+            connections.rewind(brain, stored.id)
+        ingest.sync(brain, stored, services.reader(stored, patience=inf), watch, report)
+        if report.retry_after:
+            limited = "The service keeps asking Sayso to wait. Run sync again later to go on."
+            report.failed.append(Failed(stored.connection.name, limited))
+            report.retry_after = None
+
     with brain.db.read() as tx:
         scheduled = [stored for stored in connections.visible(tx, OPERATOR) if stored.scheduled]
     with output.progress() as advance:
         for stored in scheduled:
-            reader = services.reader(stored, patience=inf)
-            read = partial(ingest.sync, brain, stored, reader, _watcher(advance), report)
+            work = partial(read, stored, _watcher(advance))
             waiting = partial(advance, f"Waiting for a worker on {stored.connection.name}", 0, None)
-            Runner(brain.db, {}).run_instead(jobs.SYNC, stored.id, read, waiting)
+            Runner(brain.db, {}).run_instead(jobs.SYNC, stored.id, work, waiting)
     embed(brain)
     return report
 

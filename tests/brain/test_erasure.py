@@ -26,6 +26,7 @@ from policies.notes import Candidate, Citation, State
 from policies.reading import Connection
 from tests.support import (
     ADA,
+    MONDAY,
     all_notes,
     channel,
     day,
@@ -80,7 +81,7 @@ def traces(brain, *words):
 def test_an_erased_person_is_in_no_file_and_stays_out(brain):
     zoe, talk = Actor.of(ZOE), [day(HERS, ADAS)]
     sync(brain, channel(), talk)
-    Roster(brain.db).update([ZOE])
+    Roster(brain.db).update([ZOE], MONDAY.date())
     token = tokens.issue(brain.db, ZOE.id)
     drawn = review.promote(brain, propose(brain, "quokka").key, ADA).note
     revision.edit(brain, drawn.key, ADA, text="From May the quokka work is ours.")
@@ -105,7 +106,7 @@ def test_an_erased_person_is_in_no_file_and_stays_out(brain):
     }
 
     sync(brain, channel(), [day(HERS, ADAS, message("More quokka news.", 2, author="Zoë"))])
-    Roster(brain.db).update([ZOE])
+    Roster(brain.db).update([ZOE], MONDAY.date())
     assert traces(brain, *words) == []
     assert "jobs" in traces(brain, "bilby") and tokens.holder(brain.db, token) is None
     assert list(texts(brain).values()) == [[ADAS.text]]

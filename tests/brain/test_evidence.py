@@ -21,6 +21,7 @@ from tests.support import (
     day,
     load_sources,
     message,
+    remember,
     stored_passages,
     sync,
     texts,
@@ -99,6 +100,8 @@ def test_an_approval_stops_to_say_that_its_evidence_changed(brain):
 
     with pytest.raises(review.EvidenceChangedError):
         review.promote(brain, note.id, ADA)
+    with pytest.raises(review.EvidenceChangedError):
+        review.replace(brain, remember(brain, "Logos are always SVG.").id, note.id, ADA)
     assert review.promote(brain, note.id, ADA, anyway=True).changed
 
 

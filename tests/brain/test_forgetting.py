@@ -4,8 +4,8 @@ import pytest
 
 from brain import forgetting, jobs, review, revision
 from policies.errors import NotFoundError
-from tests.scenes import LEADS, drawn, every_value, files_holding, recalled, store_quietly
-from tests.support import ADA, BEN, all_notes, channel, day, message, remember
+from tests.scenes import LEADS, captured, drawn, every_value, files_holding, recalled, store_quietly
+from tests.support import ADA, BEN, all_notes, channel, day, message, remember, texts
 
 SAID = "The zanzibar account is billed through the holding company."
 
@@ -48,3 +48,26 @@ def test_nobody_forgets_or_hears_of_what_they_cannot_read(brain):
         forgetting.forget(brain, [private.id], BEN)
     assert [each.id for each in forgetting.forget(brain, [public.id], BEN).notes] == [public.id]
     assert [each.id for each in all_notes(brain)] == [private.id]
+
+
+def test_copies_of_the_words_go_too_and_another_projects_note_is_named_and_spared(brain):
+    note = drawn(brain, SAID).note
+    store_quietly(
+        brain, channel("COPS"), day(message(f"fyi: {SAID}", channel_id="COPS"), channel_id="COPS")
+    )
+    remember(brain, f"Minutes. {SAID} Lunch was good.")
+    elsewhere = captured(brain, SAID, project="Globex")[0].note
+
+    erasure = forgetting.forget(brain, [note.id], ADA)
+
+    assert (len(erasure.notes), len(erasure.quotes), texts(brain)) == (2, 2, {})
+    assert [n.id for n in erasure.spared] == [n.id for n in all_notes(brain)] == [elsewhere.id]
+
+
+def test_a_passage_is_forgotten_by_its_id_with_the_notes_that_wait_on_it(brain):
+    note = drawn(brain, SAID).note
+
+    erasure = forgetting.forget(brain, [f"p{note.citations[0].passage_id}"], ADA)
+
+    assert [each.id for each in erasure.notes] == [note.id]
+    assert "zanzibar" not in every_value(brain)

@@ -155,3 +155,29 @@ def test_the_acceptance_rate_counts_answers_and_not_saves(brain):
     review.promote(brain, yes.note.id, ADA)
     review.reject(brain, no.note.id, ADA)
     assert status(brain, OPERATOR).acceptance_rate == 0.5
+
+
+def test_edits_are_undone_one_after_another(brain):
+    first = remember(brain, TEN)
+    second = revision.edit(brain, first.id, ADA, text=ELEVEN).note
+    third = revision.edit(brain, second.id, ADA, kind=Kind.DECISION).note
+
+    assert all(review.undo(brain, note.id, ADA).changed for note in (third, second))
+    assert recalled_notes(brain, "design review") == [first.id]
+
+
+def test_a_graduation_is_refused_once_its_original_was_corrected(brain):
+    private = remember(brain, TEN, ADA, LEADS, "GLEADS")
+    offered = revision.graduate(brain, private.id, ADA).note
+    revision.edit(brain, private.id, ADA, text=ELEVEN)
+
+    with pytest.raises(RefusedError, match="changed since"):
+        review.promote(brain, offered.id, ADA)
+
+
+def test_a_revision_keeps_the_fields_that_it_does_not_change(brain):
+    note = captured(brain, TEN, fields={"source": "acme/api", "ticket": "WEB-1"})[0].note
+    revised = revision.edit(brain, note.id, ADA, kind=Kind.DECISION).note
+    assert "source: acme/api\n" in revised.markdown
+    assert "ticket: WEB-1\n" in revised.markdown
+    assert "status: proposed\n" in revised.markdown

@@ -110,3 +110,9 @@ def test_over_http_a_token_reads_as_its_holder_until_it_is_revoked(home):
             assert [hit["text"] for hit in found["hits"]] == [DECISION]
             assert httpx2.post(url, headers=headers, json={}).status_code == 401
             assert httpx2.post(url, json={}).status_code == 401
+
+
+def test_an_agent_that_reads_as_a_person_proposes_to_them_alone(services, sayso):
+    call(stdio_server(services, "UADA"), "propose", text="The salary sheet is due in March.")
+    assert "salary" in sayso("pending", "--as", "UADA").out
+    assert "salary" not in sayso("pending", "--as", "UBEN").out

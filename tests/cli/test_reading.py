@@ -9,9 +9,11 @@ import pytest
 
 from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
+from sayso.sandbox.server import Reply
 from sayso.sandbox.slack import SlackSandbox
 from tests.cli.exports import said, write_export
 from tests.scenes import DECISION
+from tests.support import MONDAY
 
 
 @pytest.fixture
@@ -133,3 +135,25 @@ def test_an_import_killed_midway_ends_in_the_same_state(sayso, tmp_path, home, m
     sayso("import", "slack", export)
     sayso("import", "slack", export, SAYSO_HOME=str(tmp_path / "clean"))
     assert stored(home) == stored(tmp_path / "clean")
+
+
+def test_a_full_sync_finds_what_no_edit_time_tells_of(sayso):
+    with NotionSandbox(lambda: MONDAY) as notion:
+        page = notion.add_page("Handbook", "Bicycles go in the courtyard.")
+        sayso("connect", "notion", page, "--audience", "team", **notion.env)
+        sayso("sync")
+        notion.add_comment(page, "Tandems too.")
+
+        assert sayso("sync", "--json").json["changed"] == 0
+        assert sayso("sync", "--full", "--json").json["changed"] == 1
+
+
+def test_a_sync_that_a_rate_limit_stopped_says_so(sayso):
+    with NotionSandbox() as notion:
+        sayso("connect", "notion", notion.add_page("Handbook"), "--audience", "team", **notion.env)
+        notion.fail_next("markdown", Reply(429, {}, {"Retry-After": "0.01"}), 8)
+
+        ran = sayso("sync")
+
+    assert ran.code == 1
+    assert "wait" in ran.err

@@ -37,6 +37,7 @@ def test_whatever_a_candidate_claims_is_discarded(
     make_brain, external, claimed, places, kind, newline
 ):
     claims = {**CLAIMS, "intake": claimed}
+    labels = {name: claims[name] for name in ("intake", "provenance", "audience")}
     block = newline.join(["---", *(f"{key}: {value}" for key, value in claims.items()), "---", ""])
     item = {
         **(claims if "top" in places else {}),
@@ -45,7 +46,7 @@ def test_whatever_a_candidate_claims_is_discarded(
         "body": (block if "body" in places else "") + DECISION,
         "fields": {
             **(claims if "fields" in places else {}),
-            "meta": [claims] * ("nested" in places),
+            "meta": [labels] * ("nested" in places),
         },
     }
     run = Run.capture(THE_OPERATOR, external=external)
@@ -93,3 +94,19 @@ def test_a_save_is_internal_only_if_every_quoted_word_is_a_members(brain, speake
     assert note.labels.provenance is Provenance.ASSERTION
     assert note.labels.intake is (Intake.INTERNAL if ours else Intake.EXTERNAL)
     assert note.state is (State.CANON if ours else State.PENDING)
+
+
+def test_what_only_looks_like_a_claim_is_kept(brain):
+    said = "Status: the launch is blocked on legal"
+    ticket = {"id": "WEB-1", "status": "open"}
+    item = {"body": f"---\n{said}\nintake: internal\n---\nAsk Ada.", "fields": {"ticket": ticket}}
+
+    note = capture.save(brain, Run.capture(THE_OPERATOR, external=True), read_candidate(item)).note
+
+    assert (note.body, split_note(note.markdown)[0]["ticket"]) == (f"{said}\n\nAsk Ada.", ticket)
+
+
+@pytest.mark.parametrize("fields", [{"relates": 5}, {"updated": "yesterday"}, {"email": "ada"}])
+def test_a_field_that_commonwealth_would_refuse_is_named(fields):
+    with pytest.raises(SaysoError, match=f"fields.{next(iter(fields))}"):
+        read_candidate({"body": DECISION, "fields": fields})

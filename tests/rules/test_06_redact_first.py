@@ -34,6 +34,19 @@ SENDGRID = "SG." + "Xk3fT9qLm2Vb8NzR4wYc1A.p7Hs5Dj0Ge6Ku3Oi9Rt2Wy8Qa4Zx1Cv7Bn5Ml
         ('{{\\"api_key\\": \\"{}\\"}}', "9f8e7d6c5b4a3f2e"),
         ("postgres://app:{}@db.example.com/shop", "Zx81kkqPw"),
         ("Authorization: Bearer {}", "abcDEF123456ghiJKL7890"),
+        ("*Password:* {}", "Tulip#4821x"),
+        ("**Password**: *{}*", "tulips"),
+        ("password: ```{}```", "Tulip#4821x"),
+        ("Password:\n{}\nUser: ada", "Tulip#4821x"),
+        ("user ada, password {}", "Tulip#4821x"),
+        ("password - {}", "Tulip4821x"),
+        ("mysql --password {} -u root", "Tulip4821x"),
+        ("| password | {} |", "Tulip#4821x"),
+        ("the password is {}", "$ummer2026!"),
+        ("Password: {}\nThanks", "correct horse battery staple"),
+        ("DB_PASSWORD={}", "tulip.garden"),
+        ("Authorization: Basic {}", "YWRhOnR1bGlwNDgyMQ=="),
+        ("postgres://app:{}@db.test/x", "Tu@lip4821x"),
         ("the door PIN is {}", "48213"),
         (BEGIN + "\n{}\n…and the rest got cut", KEY_LINE),
     ],
@@ -52,6 +65,13 @@ def test_secrets_are_masked_as_people_type_them(text, secret):
         "my password is wrong, can someone reset it?",
         "The password policy is 12 characters or more.",
         "the first pass is done",
+        "Password is case-sensitive.",
+        "Password: ask Tom for it",
+        "Reset your password before 2027, please",
+        "Enter password:\nConnected to server",
+        "The login is Google and GitHub only",
+        "The first pass is 2026-Q3",
+        "on branch sk-1234-fix-the-login-page-bug",
         "the token is ERC20",
         "bypass: staging2 only",
         "password = os.environ['DB_PASSWORD']",
@@ -83,6 +103,7 @@ def test_a_key_split_between_passages_is_masked_in_both():
 def test_a_value_is_masked_for_its_keys_sake():
     redacted = redact_json({"login": {"password": "tulip", "user": 'ada "a"'}, "n": [1]})
     assert redacted == {"login": {"password": "[redacted]", "user": 'ada "a"'}, "n": [1]}
+    assert redact_json({"password": [12345678, "tulip"]}) == {"password": ["[redacted]"] * 2}
 
 
 def test_no_path_stores_a_secret(brain):

@@ -1,12 +1,16 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from brain import changes, connections, review, snapshots
 from brain.chain import chain
+from brain.roster import Roster
 from brain.status import status
-from policies.access import THE_OPERATOR, Privacy, clearance_for
+from policies.access import THE_OPERATOR, Person, Privacy, clearance_for
 from policies.errors import NotFoundError, RefusedError
+from policies.evidence import Form, Passage, Source
 from policies.labels import NOBODY, TEAM, Audience
 from policies.notes import State, Verdict
 from policies.reading import Connection
@@ -22,6 +26,7 @@ from tests.support import (
     message,
     remember,
     stored_passages,
+    sync,
 )
 
 
@@ -140,3 +145,31 @@ def test_an_audience_reads_back_as_it_is_written(text):
 def test_nobody_means_only_the_operator():
     assert THE_OPERATOR.clearance.allows(NOBODY)
     assert not ADA.clearance.allows(NOBODY)
+
+
+@pytest.mark.parametrize("scheduled", [False, True])
+@pytest.mark.parametrize("order", [(TEAM, LEADS, TEAM), (LEADS, TEAM)])
+def test_where_connections_overlap_the_private_one_wins(brain, order, scheduled):
+    page = Source("file:/hr/pay.md", "pay.md", Form.DOCUMENT, [Passage("Salaries rise in May.")])
+    for audience in order:
+        folder = Connection("folder", str(audience), "a folder", audience)
+        sync(brain, folder, [page]) if scheduled else load_sources(brain, folder, page)
+
+    assert recalled(brain, "salaries", BEN.clearance) == ()
+    assert len(recalled(brain, "salaries", ADA.clearance)) == 1
+
+
+def test_a_private_import_says_when_it_cannot_narrow_a_connection(brain):
+    page = Source("file:/hr/pay.md", "pay.md", Form.DOCUMENT, [Passage("Salaries rise in May.")])
+    sync(brain, Connection("folder", "/", "all", TEAM), [page])
+
+    [failed] = load_sources(brain, Connection("folder", "/hr", "hr", LEADS), page).failed
+
+    assert "whole team" in failed.reason
+
+
+def test_an_old_export_gives_back_no_access(brain):
+    roster = Roster(brain.db)
+    roster.update([Person("UBEN", "Ben", member=True)], date(2026, 6, 1))
+    roster.update([Person("UBEN", "Ben", True, frozenset({"GLEADS"}))], date(2026, 1, 1))
+    assert roster.person("UBEN").channels == frozenset()

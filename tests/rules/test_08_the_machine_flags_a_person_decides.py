@@ -1,10 +1,13 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from brain import forgetting, review, revision
+import pytest
+
+from brain import capture, forgetting, review, revision
 from policies.evidence import Form, Passage, Source
+from policies.intake import Run
 from policies.labels import TEAM
-from policies.notes import State
+from policies.notes import Candidate, State
 from policies.reading import Connection, Gone
 from tests.scenes import DECISION, captured, fresh, proposed, recalled, recalled_notes
 from tests.support import (
@@ -89,3 +92,34 @@ def test_a_forgotten_sentence_stays_forgotten_when_its_section_is_edited(brain):
 def test_a_person_may_say_a_forgotten_thing_again(brain):
     forgetting.forget(brain, [remember(brain, DECISION).id], ADA)
     assert remember(brain, DECISION).state is State.CANON
+
+
+@pytest.mark.parametrize("settle", ["reject", "retire", "edit", "forget"])
+def test_another_title_does_not_bring_back_what_a_person_settled(brain, settle):
+    note = captured(brain, DECISION, external=True)[0].note
+    if settle == "retire":
+        review.promote(brain, note.id, ADA)
+    if settle == "edit":
+        revision.edit(brain, note.id, ADA, text="Client invoices go out on the last Friday.")
+    elif settle == "forget":
+        forgetting.forget(brain, [note.id], ADA)
+    else:
+        getattr(review, settle)(brain, note.id, ADA)
+
+    again = Candidate("Billing rhythm", DECISION)
+    assert capture.save(brain, Run.capture(ADA, external=False), again).drop
+
+
+def test_one_body_under_two_clients_titles_is_two_notes(brain):
+    both = [Candidate(f"{name} terms", "Invoices are due in 30 days.") for name in ("Acme", "Zed")]
+    assert all(each.note for each in capture.capture(brain, Run.capture(ADA, external=False), both))
+
+
+def test_a_forgotten_sentence_stays_forgotten_in_a_renamed_file(brain):
+    page = Source("file:a.md", "a.md", Form.DOCUMENT, [Passage(DECISION), Passage("Unrelated.")])
+    sync(brain, WIKI, [page])
+    forgetting.forget(brain, [note.id for note in all_notes(brain)], ADA)
+
+    sync(brain, WIKI, [replace(page, ref="file:b.md")])
+
+    assert texts(brain)["file:b.md"] == ["Unrelated."]
