@@ -1,30 +1,52 @@
 """The chats and questions that the recall benchmarks share."""
 
 import json
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from brain import capture
 from brain.core import Brain
 from brain.database import Database
 from brain.ingest import import_feeds
 from brain.search import DEFAULT_MODEL, Search
 from connectors.slack.export import SlackExport
+from policies.access import THE_OPERATOR
 from policies.evidence import Form, Passage, PassageKind, Source, Speaker
+from policies.intake import Run
 from policies.labels import TEAM
+from policies.notes import Candidate
 from policies.reading import Connection, Feed
 
 DATA = Path(__file__).parent / "data"
 
+_SMALL_STORES = [(1, 0)] * 6 + [
+    (3, 0),
+    (0, 1),
+    (2, 1),
+    (8, 0),
+    (0, 4),
+    (5, 3),
+    (24, 0),
+    (12, 10),
+] * 2
+"""How many notes, and how many days of one channel's chat."""
+
 
 @dataclass(frozen=True)
 class Question:
-    """`answers` are the refs of the messages that answer it, if any do."""
+    """`answers` are the refs of the messages, or the texts of the notes, that answer it."""
 
     text: str
     answers: frozenset[str]
+    marker: str = ""
+    """What an answer must hold, when its ref names a whole source."""
+
+    def answered_by(self, ref: str | None, text: str) -> bool:
+        return (ref or text).endswith(tuple(self.answers)) and self.marker in text
 
 
 @dataclass(frozen=True)
@@ -32,6 +54,7 @@ class Corpus:
     name: str
     feeds: Sequence[Feed]
     questions: Sequence[Question]
+    notes: Sequence[str] = ()
 
     def messages(self) -> Iterator[Passage]:
         for feed in self.feeds:
@@ -42,6 +65,8 @@ class Corpus:
         """Import and embed, as `sayso import` does."""
         brain = open_brain(home, model)
         import_feeds(brain, self.name, self.feeds)
+        for note in self.notes:
+            capture.save(brain, Run.save(THE_OPERATOR), Candidate("", note))
         brain.search.embed_pending()
         return brain
 
@@ -95,6 +120,39 @@ def agency() -> Corpus:
             days.append(Source(f"slack:{name}:{len(days)}", f"#{name}", Form.CHAT, said))
         feeds.append(Feed(Connection("slack", name, f"#{name}", TEAM), Listed(days)))
     return Corpus("agency", feeds, questions)
+
+
+def small_stores(kept_back: bool) -> Iterator[Corpus]:
+    """A team's first days: a few notes, a few days of chat, or both, from one half of each.
+
+    Besides the questions that it answers, a store is asked as many that it does not: half close
+    to a note or to the agency's work, and half about what was left out of it.
+    """
+    draw, chat = random.Random(0), agency()
+    lines = (DATA / "agency-notes.txt").read_text(encoding="utf-8").splitlines()[2:]
+    all_notes = [lines[at : at + 4] for at in range(0, len(lines), 4)][kept_back::2]
+    all_days = [(feed, day) for feed in chat.feeds for day in feed.reader.read({}, {})]
+    all_days = all_days[kept_back::2]
+    refs = {said.ref for _, day in all_days for said in day.passages}
+    asked = [question for question in chat.questions if question.answers & refs]
+    asked += [Question(line[2:], frozenset(note[:1])) for note in all_notes for line in note[1:3]]
+    close = [question.text for question in chat.questions if not question.answers][kept_back::2]
+    for number, (note_count, day_count) in enumerate(_SMALL_STORES):
+        notes, days = draw.sample(all_notes, note_count), draw.sample(all_days, day_count)
+        held = {note[0] for note in notes} | {said.ref for _, day in days for said in day.passages}
+        answered = [question for question in asked if question.answers & held]
+        near = [note[3][2:] for note in notes] + draw.sample(close, day_count)
+        far = [question.text for question in asked if question not in answered]
+        unanswered = near + draw.sample(far, min(len(far), len(near)))
+        yield Corpus(
+            f"small-{number}",
+            [
+                Feed(feed.connection, Listed([day for home, day in days if home is feed]))
+                for feed in chat.feeds
+            ],
+            answered + [Question(text, frozenset()) for text in unanswered],
+            [note[0] for note in notes],
+        )
 
 
 def message(channel: str, at: datetime, author: str, text: str) -> Passage:

@@ -1,9 +1,10 @@
 """Fit the numbers in brain/search/ranking.py.
 
-    python -m benchmarks.recall_weights SLACK_DATA
+    python -m benchmarks.recall_weights SLACK_DATA RECORDINGS
 
-It reads our own questions, the odd-numbered ones that come with the core export, and lookups
-drawn from the messages. It never reads the even-numbered ones, which are kept for reporting.
+It reads our own Slack questions, the odd-numbered ones that come with the core export, lookups
+drawn from the messages, half of the small stores and the first set of transcript queries. It
+never reads what the other benchmarks call "kept back".
 """
 
 import argparse
@@ -14,25 +15,31 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import sqlalchemy as sa
 
-from benchmarks import recall_corpora
+from benchmarks import recall_corpora, transcripts_recall
 from benchmarks.recall_corpora import Corpus, Question
-from brain.search import ranking, signals, visibility
+from brain.database import Transaction
+from brain.search import ranking, visibility
 from brain.search.catalog import Mask, Scores
 from brain.search.clues import gather
 from brain.search.index import Index
-from brain.tables import passages
+from brain.search.pool import pool
+from brain.search.signals import Candidates, measure
+from brain.tables import notes, passages
+from connectors.transcripts import transcripts_feed
 from policies.access import OPERATOR
+from policies.labels import TEAM
 from policies.query import parse, terms
 
 LOOKUPS = 25
 SHRINKAGE = 0.05
+DOUBTED = {"small": 0.18, "large": 0.1}
+"""The share of answered questions that may be doubted. A small store offers less to go on."""
 
 
 @dataclass(frozen=True)
 class Case:
-    found: signals.Candidates
+    found: Candidates
     right: Mask
     answerable: bool
 
@@ -40,7 +47,16 @@ class Case:
         return np.column_stack([self.found.signals[name] for name in names])
 
 
-def lookups(corpus: Corpus) -> list[Question]:
+@dataclass(frozen=True)
+class Choice:
+    """Rows of signals, which of them it is right to pick, and how much that counts."""
+
+    rows: Scores
+    right: Mask
+    weight: float
+
+
+def lookups(corpus: Corpus) -> Corpus:
     """What people type when they remember a message: two or three of its longer words."""
     draw = random.Random(0)
     worded = [
@@ -48,21 +64,19 @@ def lookups(corpus: Corpus) -> list[Question]:
         for message in corpus.messages()
         if len(long := [term.typed for term in terms(message.text) if 4 < len(term.typed) < 25]) > 3
     ]
-    return [
+    questions = [
         Question(" ".join(draw.sample(long, draw.choice((2, 3)))), frozenset({str(message.ref)}))
         for message, long in draw.sample(worded, LOOKUPS)
     ]
+    return replace(corpus, questions=questions)
 
 
-def first_weeks(corpus: Corpus) -> Iterator[Corpus]:
-    """Each channel by itself, as a new team's store would be."""
-    draw = random.Random(0)
-    for feed in corpus.feeds:
-        alone = Corpus(feed.connection.target, [feed], [])
-        refs = {message.ref for message in alone.messages()}
-        unanswerable = [question for question in corpus.questions if not question.answers]
-        asked = [question for question in corpus.questions if question.answers & refs]
-        yield replace(alone, questions=[*asked, *draw.sample(unanswerable, len(asked) // 2)])
+def recordings(folder: Path) -> Corpus:
+    questions = [
+        Question(query["query"], frozenset({query["source"]}), query["marker"])
+        for query in transcripts_recall.load(transcripts_recall.FITTED)
+    ]
+    return Corpus("recordings", [transcripts_feed(folder, TEAM)], questions)
 
 
 def cases(corpus: Corpus, home: Path) -> Iterator[Case]:
@@ -70,79 +84,97 @@ def cases(corpus: Corpus, home: Path) -> Iterator[Case]:
     embedder = brain.search.embedder
     view = Index(brain.db, home / "index", embedder.model).catch_up()
     with brain.db.read() as tx:
+        known = _refs_and_texts(tx)
         for question in corpus.questions:
             query = parse(question.text, tx.now.date())
             scope = visibility.scope(tx, view.catalog, OPERATOR, query.filters)
             clues = gather(query, view.keywords, embedder, scope)
-            found = signals.candidates(view, clues, scope, 10)
-            right = sa.select(passages.c.id).where(passages.c.ref.in_(question.answers))
-            keys = tx.execute(right).scalars().all()
-            yield Case(found, np.isin(view.catalog["key"][found.slots], keys), bool(keys))
+            found = measure(view, clues, scope, pool(view, clues, scope, 10))
+            right = [question.answered_by(*known[key]) for key in view.catalog["key"][found.slots]]
+            yield Case(found, np.array(right), bool(question.answers))
 
 
-def fit(choices: Sequence[tuple[Scores, Mask]]) -> Scores:
-    """Weights under which a softmax over each matrix's rows most likely picks a right row."""
-    size = choices[0][0].shape[1]
+def _refs_and_texts(tx: Transaction) -> dict[int, tuple[str | None, str]]:
+    of_passages = {row.id: (row.ref, row.text) for row in tx.execute(passages.select())}
+    return of_passages | {-row.id: (None, row.body) for row in tx.execute(notes.select())}
+
+
+def fit(choices: Sequence[Choice]) -> Scores:
+    """Weights under which a softmax over each choice's rows most likely picks a right row."""
+    size = choices[0].rows.shape[1]
     weights = np.zeros(size)
-    for _ in range(40):
+    for _ in range(60):
         slope, curve = SHRINKAGE * weights, SHRINKAGE * np.eye(size)
-        for rows, right in choices:
+        for choice in choices:
+            rows, right = choice.rows, choice.right
             odds = np.exp(rows @ weights)
             chance = odds / odds.sum()
             expected = chance @ rows
-            slope += expected - odds[right] @ rows[right] / odds[right].sum()
-            curve += (rows.T * chance) @ rows - np.outer(expected, expected)
-        weights -= np.linalg.solve(curve, slope) / 4
+            slope += choice.weight * (expected - odds[right] @ rows[right] / odds[right].sum())
+            curve += choice.weight * ((rows.T * chance) @ rows - np.outer(expected, expected))
+        weights -= np.linalg.solve(curve, slope) / 6
     return weights
 
 
-def fit_order(all_cases: Sequence[Case]) -> dict[str, float]:
+def fit_order(groups: Sequence[tuple[Sequence[Case], float]]) -> dict[str, float]:
     names = list(ranking.ORDER)
-    weights = fit([(case.matrix(names), case.right) for case in all_cases if case.right.any()])
-    return dict(zip(names, weights.round(1).tolist(), strict=True))
+    choices = [
+        Choice(case.matrix(names), case.right, weight)
+        for group, weight in groups
+        for case in group
+        if case.right.any()
+    ]
+    return dict(zip(names, fit(choices).round(1).tolist(), strict=True))
 
 
 def fit_confidence(
-    all_cases: Sequence[Case], order: dict[str, float]
+    groups: dict[str, list[Case]], order: dict[str, float]
 ) -> tuple[dict[str, float], float]:
-    """Tell answered questions from unanswerable ones, and doubt one answered question in 10."""
-    names = list(ranking.CONFIDENCE)
-    tops, answered = [], []
-    for case in all_cases:
-        top = np.argsort(-ranking.weigh(case.found, order))[:5]
-        if case.right[top].any() or not case.answerable:
-            tops.append(case.matrix(names)[top])
-            answered.append(case.answerable)
+    """Tell answered questions from unanswerable ones, then set the bar for each size of store."""
+    names = [name for name in ranking.CONFIDENCE if name != "grown"]
+    tops: dict[tuple[str, bool], list[Scores]] = {}
+    for size, group in groups.items():
+        for case in group:
+            top = np.argsort(-ranking.weigh(case.found, order))[:5]
+            if case.right[top].any() or not case.answerable:
+                tops.setdefault((size, case.answerable), []).append(case.matrix(names)[top])
     nothing = np.zeros(len(names) + 1)
     choices = [
-        (np.array([[*top[0], 1], nothing]), np.array([yes, not yes]))
-        for top, yes in zip(tops, answered, strict=True)
+        Choice(np.array([[*top[0], 1], nothing]), np.array([yes, not yes]), 100 / len(alike))
+        for (_, yes), alike in tops.items()
+        for top in alike
     ]
     weights = fit(choices)[:-1].round(1)
-    best = np.array([(top @ weights).max() for top in tops])
-    threshold = round(float(np.quantile(best[answered], 0.1)), 1)
-    return dict(zip(names, weights.tolist(), strict=True)), threshold
+    small, large = (
+        round(float(np.quantile([(top @ weights).max() for top in tops[size, True]], share)), 1)
+        for size, share in DOUBTED.items()
+    )
+    return dict(zip(names, weights.tolist(), strict=True), grown=round(small - large, 1)), small
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slack", type=Path, help="folder of the Hyperledger exports and questions")
-    slack = parser.parse_args().slack
-    core = recall_corpora.core(slack)
-    # These are few, and the only ones that we did not write, so each counts three times.
-    odd = replace(core, questions=[*core.questions[::2]] * 3)
-    agency = recall_corpora.agency()
-    whole = [
-        replace(corpus, questions=[*corpus.questions, *lookups(corpus)])
-        for corpus in (odd, recall_corpora.other(slack), agency)
+    parser.add_argument("recordings", type=Path, help="folder of coding agents' transcripts")
+    options = parser.parse_args()
+    core = recall_corpora.core(options.slack)
+    chats = [
+        replace(core, questions=core.questions[::2]),
+        recall_corpora.other(options.slack),
+        recall_corpora.agency(),
     ]
     with tempfile.TemporaryDirectory() as folder:
-        large, small = (
-            [case for corpus in corpora for case in cases(corpus, Path(folder, corpus.name))]
-            for corpora in (whole, first_weeks(agency))
-        )
-    order = fit_order(large)
-    confidence, threshold = fit_confidence(large + small, order)
+
+        def asked(*corpora: Corpus) -> list[Case]:
+            return [case for each in corpora for case in cases(each, Path(folder, each.name))]
+
+        odd, other, agency = map(asked, chats)
+        looked_up = asked(*map(lookups, chats))
+        small = asked(*recall_corpora.small_stores(kept_back=False))
+        events = asked(recordings(options.recordings))
+    # The core's are the only questions that we did not write. Small stores repeat theirs.
+    order = fit_order([(odd, 3), (other + agency + looked_up, 1), (small, 0.1), (events, 1.5)])
+    confidence, threshold = fit_confidence({"small": small + agency, "large": odd + other}, order)
     print(f"ORDER = {order}\nCONFIDENCE = {confidence}\nCONFIDENT_FROM = {threshold}")
 
 

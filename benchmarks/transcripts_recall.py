@@ -3,7 +3,8 @@
     python -m benchmarks.transcripts_recall RECORDINGS
 
 It compares the full reading with one that keeps only questions and answers. A hit is right if it
-comes from the query's recording and holds its marker. The queries are model-written.
+comes from the query's recording and holds its marker. The queries are model-written. The
+weights were fitted on one set, and the other was kept back.
 """
 
 import argparse
@@ -25,7 +26,8 @@ from policies.evidence import PassageKind, Source
 from policies.labels import TEAM
 from policies.reading import Feed, Reader, Reading
 
-QUERIES = Path(__file__).parent / "data" / "transcript-queries.jsonl"
+FITTED = Path(__file__).parent / "data" / "transcript-queries.jsonl"
+KEPT_BACK = FITTED.with_stem("transcript-queries-kept-back")
 
 
 @dataclass
@@ -62,24 +64,29 @@ def _rank(brain: Brain, query: dict[str, str]) -> int | None:
     return None
 
 
+def load(path: Path) -> list[dict[str, str]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path)
-    parser.add_argument("--queries", type=Path, default=QUERIES)
-    arguments = parser.parse_args()
-    feed = transcripts_feed(arguments.recordings, TEAM)
-    queries = [json.loads(line) for line in arguments.queries.read_text("utf-8").splitlines()]
+    feed = transcripts_feed(parser.parse_args().recordings, TEAM)
+    queries = [
+        query | {"set": name}
+        for name, path in (("fitted", FITTED), ("kept back", KEPT_BACK))
+        for query in load(path)
+    ]
     full = ranks(feed, queries)
     messages = ranks(replace(feed, reader=MessagesOnly(feed.reader)), queries)
-    print(f"{'kind':14} queries  rank one  top five  rank one, messages only")
-    for kind in [*dict.fromkeys(query["kind"] for query in queries), "all"]:
-        chosen = [at for at, query in enumerate(queries) if kind in (query["kind"], "all")]
-        first, baseline = (sum(found[at] == 1 for at in chosen) for found in (full, messages))
-        top = sum(full[at] is not None for at in chosen)
-        print(f"{kind:14} {len(chosen):7} {first:9} {top:9} {baseline:9}")
-    for query, rank in zip(queries, full, strict=True):
-        if rank != 1:
-            print(f"rank {rank or '>5'}: {query['query']}")
+    print(f"{'set':10}{'kind':14} queries  rank one  top five  rank one, messages only")
+    for name in ("fitted", "kept back"):
+        ours = [at for at, query in enumerate(queries) if query["set"] == name]
+        for kind in [*dict.fromkeys(query["kind"] for query in queries), "all"]:
+            chosen = [at for at in ours if kind in (queries[at]["kind"], "all")]
+            first, baseline = (sum(found[at] == 1 for at in chosen) for found in (full, messages))
+            top = sum(full[at] is not None for at in chosen)
+            print(f"{name:10}{kind:14} {len(chosen):7} {first:9} {top:9} {baseline:9}")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10
         reach *= 4
     return Answer(
         query=question,
-        confident=any(match.answers for match, _ in found[:_JUDGED]),
+        confident=any(match.relevant for match, _ in found[:_JUDGED]),
         hits=tuple(_explained(match, hit) for match, hit in found),
         notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
     )
@@ -76,8 +76,8 @@ def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match
     for match, hit in found:
         for note_match, note_hit in () if hit.note else found_notes:
             if any(_stands_for(note_match, cited, match, hit) for cited in note_hit.evidence):
-                match = replace(note_match, answers=match.answers or note_match.answers)
-                hit = note_hit
+                by_evidence = replace(match, why=f"{match.why} (in its evidence)")
+                match, hit = note_match if note_match.relevant else by_evidence, note_hit
                 break
         if hit.id not in shown:
             shown.add(hit.id)
@@ -87,19 +87,14 @@ def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match
 def _stands_for(note_match: Match, cited: Citation, match: Match, passage: Hit) -> bool:
     """The answer may lie in a part of the passage that the note does not quote."""
     same = cited.passage_id == match.key if cited.passage_id else cited.ref == passage.ref
-    return same and (note_match.answers or passage.text in cited.quote)
+    return same and (note_match.relevant or passage.text in cited.quote)
 
 
 def _explained(match: Match, hit: Hit) -> Hit:
-    reasons = (
-        f"mentions {', '.join(match.terms)}" if match.terms else "",
-        "close in meaning" if match.alike else "",
-        f"follows a mention of {', '.join(match.nearby)}" if match.nearby else "",
-    )
-    unexplained = "fits the search" if match.answers else "the nearest there is"
     return replace(
         hit,
         text=hit.text if hit.note else excerpt(hit.text, match.terms, MAX_HIT_CHARACTERS),
         matched=match.terms,
-        why="; ".join(filter(None, reasons)) or unexplained,
+        why=match.why,
+        relevant=match.relevant,
     )

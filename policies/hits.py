@@ -11,6 +11,7 @@ from policies.notes import Citation, Note
 from policies.query import fold
 from policies.text import shorten, split
 
+_NEAREST = 3
 _FOUND_IN = {
     "slack": "Slack",
     "notion": "Notion",
@@ -35,6 +36,8 @@ class Hit:
     where: str = ""
     """The channel, or the source's title and the place in it."""
     why: str = ""
+    relevant: bool = False
+    """Whether it plausibly bears on the question, rather than being merely the nearest."""
     matched: tuple[str, ...] = ()
     """The words of the question that it holds."""
     project: str | None = None
@@ -101,6 +104,7 @@ class Hit:
             "label": label(self),
             "where": self.where,
             "why": self.why,
+            "relevant": self.relevant,
         }
         sometimes = {
             "project": self.project,
@@ -126,6 +130,12 @@ class Answer:
     hits: tuple[Hit, ...]
     notice: str | None = None
     """Why the answer may be worse than usual."""
+
+    def worth_showing(self) -> tuple[Hit, ...]:
+        """What a person should be shown: the relevant hits or, in doubt, the few nearest."""
+        if self.confident:
+            return tuple(hit for hit in self.hits if hit.relevant)
+        return self.hits[:_NEAREST]
 
     def as_json(self) -> dict[str, Any]:
         hits = [hit.as_json() for hit in self.hits]

@@ -23,6 +23,7 @@ _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "
 _HUMP = re.compile(r"(?<=[a-z]{2})[A-Z][a-z]+")
 _CAMEL_CASE = re.compile(r"\b[A-Z]?[a-z]{2,}(?=[A-Z][a-z])")
 _CONTRACTION = re.compile(r"(?:n['’]t|['’](?:s|d|m|re|ve|ll))$", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"[A-Za-z]+[-_]?\d{3,}\w*|[A-Z]+-\d+|v?\d+(\.\d+){2,}")
 _QUOTED = r'["“”]([^"“”]*)["“”]'
 _FILTER = r"(?<!\S)(in|from|before|after|on|project|provenance|intake):(?!//)"
 _SYNTAX = re.compile(rf"{_FILTER}(?:{_QUOTED}|(<[^<>]*>|\S+))|{_QUOTED}", re.IGNORECASE)
@@ -67,6 +68,11 @@ class Term:
     typed: str
     guessed: bool = False
     """Whether it may be no word at all, as when cut from text that has no spaces."""
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it is a ticket, a code or a full version, rather than a date, time or amount."""
+        return bool(_IDENTIFIER.fullmatch(self.typed))
 
     def is_in(self, text: str) -> bool:
         return f" {' '.join(self.words)} " in f" {' '.join(words(text))} "

@@ -17,7 +17,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from brain.search.entries import PIECE_CHARACTERS, Entry, Sort
+from brain.search.entries import Entry, Sort
 from policies.query import name_key
 
 Slots = NDArray[np.intp]
@@ -69,6 +69,12 @@ def code(name: object) -> int:
 def quantise(vector: NDArray[np.float32]) -> NDArray[np.int8]:
     """A vector in a quarter of the space. A cosine does not depend on the scale."""
     return np.asarray(np.rint(vector * (127 / np.abs(vector).max())), dtype=np.int8)
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Vectors along the last axis, scaled to length 1. Zeros stay zeros."""
+    floats = vectors.astype(np.float32)
+    return np.asarray(floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-9))
 
 
 class Catalog:
@@ -159,6 +165,10 @@ class Catalog:
         distances = simsimd.cdist(vector[None], self["vector"][slots], metric="cosine")
         return np.where(embedded, 1 - np.asarray(distances)[0], 0.0)
 
+    def vectors(self, slots: Slots) -> NDArray[np.float32]:
+        """The unit vectors in some slots: zeros for a slot that has none."""
+        return unit(self["vector"][slots] * self["embedded"][slots, None])
+
     def nearest(self, vector: NDArray[np.int8], among: Mask, limit: int) -> Slots:
         """The slots whose vectors are most like `vector`, best first."""
         slots = np.flatnonzero(among & self["embedded"])
@@ -191,7 +201,7 @@ def _row(entry: Entry) -> tuple[object, ...]:
 
 
 def _traits(text: str) -> int:
-    start, end = text[:PIECE_CHARACTERS], text[-40:]
+    start, end = text[:1_500], text[-40:]
     linked = "://" in start
     return (
         Trait.ASKS * bool(_QUESTION_MARK.search(end))

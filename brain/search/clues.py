@@ -1,6 +1,6 @@
 """What a question gives search to go on: its terms, how rare each is, and its vector."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -11,9 +11,10 @@ from brain.search.catalog import Mask, Scores, quantise
 from brain.search.embedder import Embedder
 from brain.search.keywords import MAX_TERMS, Keywords
 from brain.search.visibility import Scope
-from policies.query import Query, Term
+from policies.query import Query, Term, words
 
 _READ_TERMS = 64
+_EMBEDDED_TERMS = 8
 _RESPELT_TERMS = 4
 _RESPELT_LETTERS = range(5, 21)
 
@@ -27,7 +28,11 @@ class Clues:
     weights: Scores
     unseen: Mask
     """Which terms occur nowhere."""
+    names: Mask
+    """Which terms are names or identifiers, which an answer cannot put in other words."""
     vector: NDArray[np.int8] | None
+    term_vectors: NDArray[np.float32]
+    """A row for each term: zeros for those left unread, and no columns without a `vector`."""
 
 
 def gather(query: Query, keywords: Keywords, embedder: Embedder, scope: Scope) -> Clues:
@@ -47,13 +52,32 @@ def gather(query: Query, keywords: Keywords, embedder: Embedder, scope: Scope) -
     terms = tuple(sorted(rarity, key=rarity.__getitem__)[-MAX_TERMS:])
     weights = np.array([rarity[term] for term in terms])
     unseen = np.array([not counts[term] for term in terms], dtype=np.bool_)
-    return Clues(text, terms, weights / weights.sum(), unseen, vector_of(text, embedder))
+    names = np.array([_is_name(term.typed, text) for term in terms], dtype=np.bool_)
+    vector = vector_of(text, embedder)
+    term_vectors = _term_vectors(terms, vector, embedder)
+    return Clues(text, terms, weights / weights.sum(), unseen, names, vector, term_vectors)
 
 
 def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:
     """None if the model cannot read the text: to it, all texts in a strange script are alike."""
-    embedded = embedder.embed([text]) if embedder.reads(text) else None
+    written = " ".join(words(text))
+    embedded = embedder.embed([text]) if written and embedder.reads(written) else None
     return None if embedded is None else quantise(embedded[0])
+
+
+def _term_vectors(
+    terms: Sequence[Term], vector: NDArray[np.int8] | None, embedder: Embedder
+) -> NDArray[np.float32]:
+    """Each costs a millisecond, so a long question gets them only for its rarest terms."""
+    rows = np.zeros((len(terms), 0 if vector is None else len(vector)), dtype=np.float32)
+    if vector is not None and terms:
+        rows[-_EMBEDDED_TERMS:] = embedder.embed([term.typed for term in terms[-_EMBEDDED_TERMS:]])
+    return rows
+
+
+def _is_name(typed: str, question: str) -> bool:
+    capitals = typed[1:] if question.startswith(typed) else typed
+    return capitals != capitals.lower() or typed[-1].isdigit()
 
 
 def _rarity(term: Term, count: int, size: int) -> float:

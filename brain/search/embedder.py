@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ NO_MODEL = "none"
 MAX_TOKENS = 256
 RETRY_SECONDS = 600
 
+_REMEMBERED = 8_192
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx"
 _log = logging.getLogger(__name__)
 
@@ -93,14 +94,19 @@ class _Network:
             folder / _WEIGHTS, options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [given.name for given in self._session.get_inputs()]
+        # Noticing and search embed many of the same messages, and questions repeat their words.
+        self._vector = lru_cache(_REMEMBERED)(self._run)
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text[: MAX_TOKENS * 10].encode(errors="replace").decode()).ids
 
     def embed(self, text: str) -> NDArray[np.float32]:
+        return self._vector(tuple(self.encode(text)))
+
+    def _run(self, tokens: tuple[int, ...]) -> NDArray[np.float32]:
         import numpy as np
 
-        ids = np.array([self.encode(text)], dtype=np.int64)
+        ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         outputs = self._session.run(None, {name: inputs[name] for name in self._inputs})
         mean = outputs[0][0].mean(axis=0)

@@ -16,9 +16,6 @@ from policies.labels import Audience, Provenance
 from policies.notes import WAITING, State
 from policies.text import digest
 
-PIECE_CHARACTERS = 1_500
-"""A longer text is indexed in pieces, so that only words near each other count together."""
-
 _GIST_CHARACTERS = 1_000
 _PROBLEM = re.compile(r"error|fail|exception|fatal|panic|denied|warn", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
@@ -26,7 +23,6 @@ _ADDRESS = re.compile(r"https?://(\S+)")
 _ADDRESS_WORD = re.compile(r"\b(?!(?:www|com|org|html)\b)[A-Za-z]{3,}\b")
 _DECORATION = re.compile(r"(?<!\w)(?:@(?:[A-Z]\w+ [A-Z])?\w+:?|:[a-z_+1-]+:)|`")
 _TITLED = frozenset({Form.DOCUMENT, Form.TASK})
-_PLUMBING = TOOL_KINDS | {PassageKind.CLIENT_CONTEXT}
 
 
 class Sort(IntEnum):
@@ -38,6 +34,22 @@ class Sort(IntEnum):
     SAID = 3
     WRITTEN = 4
     MACHINE = 5
+    """A bot's notice, or what a coding agent's client injected."""
+    TURN = 6
+    """A message in a transcript. This and those after it are a coding agent's events."""
+    REASONING = 7
+    TOOL = 8
+
+
+PLUMBING = (Sort.MACHINE, Sort.TOOL)
+"""What must not crowd out what people said."""
+
+_EVENTS = {
+    PassageKind.MESSAGE: Sort.TURN,
+    PassageKind.ANALYSIS: Sort.REASONING,
+    PassageKind.CLIENT_CONTEXT: Sort.MACHINE,
+    **dict.fromkeys(TOOL_KINDS, Sort.TOOL),
+}
 
 
 @dataclass(slots=True)
@@ -99,17 +111,22 @@ def _read(
 def _passage(row: Any) -> Entry:
     key, seq, live, kind, text, place, speaker, at, author, author_id, *rest = row
     connection, title, form, project = rest
-    if not live:
-        sort = Sort.GONE
-    elif kind in _PLUMBING or (speaker == Speaker.MACHINE and form != Form.TRANSCRIPT):
-        sort = Sort.MACHINE
-    else:
-        sort = Sort.SAID if kind == PassageKind.MESSAGE else Sort.WRITTEN
+    sort = _sort(form, kind, speaker) if live else Sort.GONE
+    if form == Form.TRANSCRIPT and not author_id:
+        author_id = "agent" if speaker == Speaker.MACHINE else "user"  # As questions call them.
     if form in _TITLED:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)
     gist = reduced(text) if kind in TOOL_KINDS else _plain(text)
     return Entry(key, seq, sort, text, gist, at, author, author_id, project, connection)
+
+
+def _sort(form: Form, kind: PassageKind, speaker: Speaker | None) -> Sort:
+    if form == Form.TRANSCRIPT:
+        return _EVENTS.get(kind, Sort.WRITTEN)
+    if speaker == Speaker.MACHINE:
+        return Sort.MACHINE
+    return Sort.SAID if kind == PassageKind.MESSAGE else Sort.WRITTEN
 
 
 def _note(row: Any) -> Entry:

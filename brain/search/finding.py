@@ -8,8 +8,9 @@ from brain.search.catalog import Mask, best
 from brain.search.clues import gather
 from brain.search.embedder import Embedder
 from brain.search.index import View
+from brain.search.pool import pool
 from brain.search.ranking import Match, rank
-from brain.search.signals import candidates
+from brain.search.signals import measure
 from policies.access import Clearance
 from policies.query import Query
 
@@ -30,10 +31,14 @@ def matches(
     if not scope.wanted.any():
         return []
     clues = gather(query, view.keywords, embedder, scope)
-    return rank(view.catalog, clues, candidates(view, clues, scope, limit), limit)
+    found = measure(view, clues, scope, pool(view, clues, scope, limit))
+    return rank(view.catalog, clues, found, limit)
 
 
 def _newest(view: View, wanted: Mask, limit: int) -> list[Match]:
     slots = np.flatnonzero(wanted)
     newest = slots[best(np.nan_to_num(view.catalog["at"][slots]), limit)]
-    return [Match(key, answers=True) for key in view.catalog["key"][newest].tolist()]
+    return [
+        Match(key, relevant=True, why="passes the filters")
+        for key in view.catalog["key"][newest].tolist()
+    ]

@@ -16,7 +16,7 @@ from brain.search.keywords import Keywords
 from brain.tables import counters, passages, vectors
 from policies.text import digest
 
-_FORMAT = 3
+_FORMAT = 4
 """Raise this whenever what the files hold changes, and every index rebuilds itself."""
 _BATCH = 2_000
 

@@ -10,7 +10,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from brain.search.catalog import Mask, Slots
-from brain.search.entries import PIECE_CHARACTERS, Entry, Sort
+from brain.search.entries import Entry, Sort
 from policies.query import Term, humps, words
 from policies.text import split
 
@@ -18,7 +18,12 @@ MAX_TERMS = 24
 """As many as a float32 score has bits."""
 
 _FEW = 16
-_PHRASE_WORDS = 32
+_PIECE_CHARACTERS = 400
+"""A longer text is indexed in pieces, which tells whether its words are near each other."""
+_PROSE_CHARACTERS = 1_500
+"""A note or a section keeps to one subject for longer than a log or a chat does."""
+_PHRASE_WORDS = 8
+"""Pieces overlap by this many words, so that a phrase's start is whole in one of them."""
 _WRITER_BYTES = 30_000_000
 _STEMMER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
@@ -44,11 +49,11 @@ class Writer:
         self._writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", keys))
         for entry, slot in zip(entries, slots.tolist(), strict=True):
             if entry.sort is not Sort.GONE:
-                for piece in split(entry.text, PIECE_CHARACTERS):
+                for piece in _pieces(entry):
                     document = tantivy.Document()
                     document.add_integer("key", entry.key)
                     document.add_integer("slot", slot)
-                    document.add_text("words", " ".join(words(piece) + humps(piece)))
+                    document.add_text("words", piece)
                     self._writer.add_document(document)
 
 
@@ -79,15 +84,19 @@ class Keywords:
         query = Query.boolean_query([(Occur.Should, _query(term)) for term in terms])
         return self._top(query, among, limit)
 
-    def holding(self, terms: Sequence[Term], slots: Slots, pieces: int) -> Mask:
-        """Which terms each of some sorted slots holds, in its piece that has the latest terms."""
+    def holding(self, terms: Sequence[Term], slots: Slots, lengths: Slots) -> tuple[Mask, Mask]:
+        """Which terms each of some sorted slots holds: in its fullest piece, and anywhere."""
         # Each term scores one bit, so a single search tells them all apart.
         bits = [Query.const_score_query(_query(term), 2.0**at) for at, term in enumerate(terms)]
         query = _within(Query.boolean_query([(Occur.Should, bit) for bit in bits]), slots)
-        found, scores = self._search(query, pieces)
-        held = np.zeros(len(slots), dtype=np.int64)
-        np.maximum.at(held, np.searchsorted(slots, found), np.array(scores, dtype=np.int64))
-        return np.asarray(held[:, None] >> np.arange(len(terms)) & 1, dtype=np.bool_)
+        found, scores = self._search(query, int(np.sum(lengths // (_PIECE_CHARACTERS // 3) + 1)))
+        places, held = np.searchsorted(slots, found), np.array(scores, dtype=np.int64)
+        fullest, anywhere = np.zeros((2, len(slots)), dtype=np.int64)
+        # More terms win, and among as many the later ones.
+        np.maximum.at(fullest, places, np.bitwise_count(held).astype(np.int64) << MAX_TERMS | held)
+        np.bitwise_or.at(anywhere, places, held)
+        each = 1 << np.arange(len(terms))
+        return fullest[:, None] & each != 0, anywhere[:, None] & each != 0
 
     def count(self, term: Term, among: Mask) -> int:
         """How many slots hold a term: exactly if few do, or else going by the whole index."""
@@ -123,6 +132,15 @@ class Keywords:
         hits = self._searcher.search(query, max(limit, 1), count=False).hits
         slots = self._searcher.fast_field_values("slot", [address for _, address in hits])
         return np.array(slots, dtype=np.intp), [score for score, _ in hits]
+
+
+def _pieces(entry: Entry) -> Iterator[str]:
+    prose = entry.sort in (Sort.WAITING, Sort.CANON, Sort.WRITTEN)
+    overlap: list[str] = []
+    for piece in split(entry.text, _PROSE_CHARACTERS if prose else _PIECE_CHARACTERS):
+        found = overlap + words(piece)
+        yield " ".join(found + humps(piece))
+        overlap = found[-_PHRASE_WORDS:]
 
 
 @lru_cache(maxsize=4_096)

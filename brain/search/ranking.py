@@ -1,4 +1,4 @@
-"""Putting candidates in order, and judging whether each answers the question or is only near.
+"""Putting candidates in order, and judging whether each bears on the question or is only near.
 
 `benchmarks/recall_weights.py` fits `ORDER`, `CONFIDENCE` and `CONFIDENT_FROM`.
 """
@@ -10,38 +10,41 @@ from itertools import compress
 
 import numpy as np
 
-from brain.search.catalog import Catalog, Scores, best
+from brain.search.catalog import Catalog, Mask, Scores, best
 from brain.search.clues import Clues
-from brain.search.entries import Sort
+from brain.search.entries import PLUMBING
 from brain.search.signals import Candidates
 
 ORDER = {
-    "meaning": 6.6,
-    "meaning_before": 5.8,
-    "meaning_after": 2.5,
-    "reply": 2.7,
-    "words": 3.1,
-    "words_nearby": 5.0,
-    "substance": 1.0,
-    "asks": -2.0,
-    "fits": 1.3,
+    "meaning": 5.6,
+    "context": 7.2,
+    "reply": 2.3,
+    "words": 4.2,
+    "words_nearby": 1.4,
+    "kindred_words": 3.9,
+    "lacks_name": -1.1,
+    "substance": 1.2,
+    "asks": -2.1,
+    "fits": 0.8,
+    "boilerplate": -5.6,
+    "other_event": -6.9,
 }
 CONFIDENCE = {
-    "meaning_nearby": 5.4,
-    "reply": 4.9,
-    "words": 4.0,
-    "size": -0.5,
-    "unseen_words": -2.9,
-    "unseen_name": -2.6,
+    "meaning": 6.8,
+    "words": 3.1,
+    "lacks_name": -1.6,
+    "unheard_of": -5.5,
+    "grown": -1.2,
 }
-CONFIDENT_FROM = -1.6
+CONFIDENT_FROM = 2.1
 
-_MACHINE_PENALTY = 1.5
+_RELEVANT_WITHIN = 4.0
+"""Scores are log odds, so a hit this far behind the best is some fifty times less likely."""
+_CROWDING_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0
-_NEWS_BONUS = 4.0
-_CLEARLY_MORE = 0.1
 _NOTE_HEAD_START = 5.0
-_ALIKE_FROM = 0.4
+_RELATED_FROM = 0.25
+_CLOSE_FROM = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +52,10 @@ class Match:
     """An entry that was found, and why."""
 
     key: int
-    answers: bool
-    """Whether it is likely to answer the question, rather than be merely the nearest."""
+    relevant: bool
+    why: str
     terms: tuple[str, ...] = ()
-    nearby: tuple[str, ...] = ()
-    """Terms that only the passages before it hold."""
-    alike: bool = False
-    """Whether its meaning is close to the question's."""
+    """The words of the question that it holds."""
 
 
 def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
@@ -63,38 +63,70 @@ def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
 
 
 def rank(catalog: Catalog, clues: Clues, found: Candidates, limit: int) -> list[Match]:
-    """The best candidates. A note that answers leads, unless evidence answers far better."""
+    """The best candidates. A relevant note leads, unless evidence answers far better."""
     keys = catalog["key"][found.slots]
-    answers = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
-    scores = _uncrowded(catalog, found, weigh(found, ORDER))
-    scores += _NOTE_HEAD_START * ((keys < 0) & answers)
-    typed = [term.typed for term in reversed(clues.terms)]
+    scores = weigh(found, ORDER)
+    relevant = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
+    relevant &= _has_identifiers(clues, found)
+    relevant &= scores >= scores.max(initial=-np.inf) - _RELEVANT_WITHIN
+    scores += _NOTE_HEAD_START * ((keys < 0) & relevant) - _crowding(catalog, found, scores)
     return [
         Match(
             key=int(keys[at]),
-            answers=bool(answers[at]),
-            terms=tuple(compress(typed, found.holds[at, ::-1])),
-            nearby=tuple(compress(typed, found.follows[at, ::-1])),
-            alike=bool(found.cosine[at] >= _ALIKE_FROM),
+            relevant=bool(relevant[at]),
+            why=_why(clues, found, at),
+            terms=_typed(clues, found.holds[at]),
         )
         for at in best(scores, limit)
     ]
 
 
-def _uncrowded(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
+def _has_identifiers(clues: Clues, found: Candidates) -> Mask:
+    """To the model FAB-792 is as good as FAB-793, but what is said of one is no answer."""
+    asked = np.array([term.is_identifier for term in clues.terms], dtype=np.bool_)
+    present = (found.holds | found.named | found.follows) & asked
+    return np.asarray(present.any(axis=1) | (not asked.any()))
+
+
+def _crowding(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
     """Each further copy of a text, and each further machine's text, must do better to be shown."""
     order = best(scores, len(scores))
-    machine = catalog["sort"][found.slots[order]] == Sort.MACHINE
+    plumbing = np.isin(catalog["sort"][found.slots[order]], PLUMBING)
     seen: Counter[str] = Counter()
     copies = []
     for digest in catalog.digests(found.slots[order]):
         copies.append(seen[digest])
         seen[digest] += 1
-    scores[order] -= _MACHINE_PENALTY * machine * machine.cumsum()
-    scores[order] -= _REPEAT_PENALTY * np.array(copies)
-    # Yet when a machine's text holds clearly more of the question than anything said, it is news.
-    words = found.signals["words"][order]
-    news = machine & (words > words[~machine].max(initial=0) + _CLEARLY_MORE)
-    if news.any():
-        scores[order[np.argmax(words * news)]] += _NEWS_BONUS
-    return scores
+    penalties = np.zeros(len(scores))
+    penalties[order] = _CROWDING_PENALTY * plumbing * (plumbing.cumsum() - 1)
+    penalties[order] += _REPEAT_PENALTY * np.array(copies)
+    return penalties
+
+
+def _why(clues: Clues, found: Candidates, at: int) -> str:
+    """Only what was measured of this candidate, in plain words."""
+    holds, named = found.holds[at], found.named[at]
+    by_words = {
+        "mentions": holds,
+        "is from": named & ~holds,
+        "follows a mention of": found.follows[at] & ~named & ~holds,
+    }
+    reasons = [f"{how} {_listed(clues, which)}" for how, which in by_words.items() if which.any()]
+    own, before = found.cosines[at]
+    if own >= _RELATED_FROM:
+        reasons.append("close in meaning" if own >= _CLOSE_FROM else "related in meaning")
+    elif before >= _RELATED_FROM:
+        reasons.append("follows something related in meaning")
+    return "; ".join(reasons) or "only the nearest there is"
+
+
+def _typed(clues: Clues, which: Mask) -> tuple[str, ...]:
+    """Some of the terms as they were typed, rarest first."""
+    return tuple(term.typed for term in compress(clues.terms, which))[::-1]
+
+
+def _listed(clues: Clues, which: Mask) -> str:
+    """To name "FAB-792" is to name "FAB" and "792" too."""
+    chosen = list(compress(clues.terms, which))
+    parts = {(word,) for term in chosen if len(term.words) > 1 for word in term.words}
+    return ", ".join(term.typed for term in reversed(chosen) if term.words not in parts)

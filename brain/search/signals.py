@@ -3,107 +3,106 @@
 An answer often names nothing itself ("Tuesdays, at ten"), so what was said around it counts.
 """
 
-import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
-from brain.search.catalog import NOWHERE, Catalog, Mask, Scores, Slots, Trait, code
+from brain.search.catalog import NOWHERE, Catalog, Mask, Scores, Slots, Trait, code, unit
 from brain.search.clues import Clues
-from brain.search.entries import PIECE_CHARACTERS, Sort
+from brain.search.entries import Sort
 from brain.search.index import View
 from brain.search.visibility import Scope
 
-_SEEDS = 40
-_NOTE_SEEDS = 4
+_WINDOW = np.array([1.0, 0.6, 0.3, 0.3], dtype=np.float32)
+"""What counts as context: a candidate, the entry before, the one before that, the one after."""
+_EMBEDDED_CHARACTERS = 1_500
 _WANTS_QUESTION = re.compile(r"\bask", re.IGNORECASE)
-_WANTS = {
+_WANTS_TRAIT = {
     Trait.LINK: re.compile(r"^where\b|\b(link|url)\b", re.IGNORECASE),
     Trait.NUMBER: re.compile(r"^(when|how (many|much|long|often)|what time)\b", re.IGNORECASE),
+}
+_WANTS_EVENT = {
+    sort: re.compile(rf"\b({cues})", re.IGNORECASE)
+    for sort, cues in {
+        Sort.TURN: "say|said|repl[yi]|answer|ask|told",
+        Sort.REASONING: "think|thought|consider|wonder|inten[dt]|plan(ned)? to|want|worr|reasoning"
+        "|expect|suspect|feel|felt|reali[sz]",
+        Sort.TOOL: r"command|grep|search|r[au]n\b|pattern|patch|argument|output|error|print",
+    }.items()
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """Slots, which terms each holds or follows, and its `signals` by name."""
+    """Slots, with a row of each mask and a value of each signal for every slot."""
 
     slots: Slots
     holds: Mask
+    """Which terms its text holds."""
+    named: Mask
+    """Which terms name its speaker, channel or project."""
     follows: Mask
-    cosine: Scores
+    """Which terms the entries before it hold."""
+    cosines: Scores
+    """With the question: of the slot, and of the entry before it."""
     signals: dict[str, Scores]
 
 
-def candidates(view: View, clues: Clues, scope: Scope, limit: int) -> Candidates:
-    """The best by keywords and by meaning, with their neighbours."""
-    catalog = view.catalog
-    slots = _with_neighbours(catalog, _seeds(view, clues, scope.wanted, max(limit, _SEEDS)), scope)
-    previous = catalog.step("previous", slots, scope.visible)
-    opener = catalog.step("opener", slots, scope.visible)
-    earlier = np.where(opener, opener, catalog.step("previous", previous, scope.visible))
-    # Rows, from here on: the candidate, the entry before, the one before that, the one after.
-    window = np.stack([slots, previous, earlier, catalog.step("next", slots, scope.visible)])
+def measure(view: View, clues: Clues, scope: Scope, slots: Slots) -> Candidates:
+    """Every signal that ranking weighs."""
+    catalog, weights = view.catalog, clues.weights
+    window = _window(catalog, slots, scope.visible)
     each, places = np.unique(window, return_inverse=True)
     places = places.reshape(window.shape)
-    pieces = int(np.sum(catalog["length"][each] * 3 // PIECE_CHARACTERS + 1))
-    held = view.keywords.holding(clues.terms, each, pieces)
-    cosine = np.zeros(len(each)) if clues.vector is None else catalog.cosines(clues.vector, each)
-    meaning = _meaning(catalog, clues, each, cosine, held @ clues.weights)[places]
+    together, held = view.keywords.holding(clues.terms, each, catalog["length"][each])
     holds, follows = held[places[0]], held[places[1]] | held[places[2]]
-    named = holds | _named(catalog, clues, scope, slots)
-    machine = catalog["sort"][slots] == Sort.MACHINE
-    # Context may lift a passage but never sinks it. Machines' notices cannot lift each other.
-    around = np.maximum(meaning * ~machine, meaning[0] / 2)
-    replies = _has(catalog, previous, Trait.ASKS) & ~_has(catalog, slots, Trait.ASKS)
+    named = _named(catalog, clues, scope, slots)
+    nearby = holds | named | follows
+    cosines, context, kin = _likeness(catalog, clues, window)
+    guess = _guess(catalog, clues, each, together @ weights)[places]
+    own, before = np.maximum(cosines, guess[:2])
+    replies = _has(catalog, window[1], Trait.ASKS) & ~_has(catalog, slots, Trait.ASKS)
     signals = {
-        "meaning": meaning[0],
-        "meaning_before": around[1],
-        "meaning_after": around[3],
-        "meaning_nearby": meaning.max(axis=0),
-        "reply": replies * np.maximum(meaning[1] - meaning[0], 0),
-        "words": (named @ clues.weights) ** 2,
-        "words_nearby": (named | follows) @ clues.weights,
-        **{name: np.full(len(slots), value) for name, value in _odds(clues, scope).items()},
+        "meaning": np.maximum(own, before),
+        "context": np.maximum(context, 0.75 * guess[0]),
+        "reply": replies * np.maximum(before - own, 0),
+        "words": ((together[places[0]] | named) @ weights) ** 2,
+        "words_nearby": nearby @ weights,
+        "kindred_words": np.maximum(nearby, kin) @ weights,
+        "lacks_name": (clues.names & ~nearby).any(axis=1).astype(float),
         **_shape(catalog, clues.text, slots),
+        **{name: np.full(len(slots), value) for name, value in _odds(clues, scope).items()},
     }
-    return Candidates(slots, holds, follows & ~holds, cosine[places[0]], signals)
+    return Candidates(slots, holds, named, follows, cosines.T, signals)
 
 
-def _seeds(view: View, clues: Clues, wanted: Mask, limit: int) -> Slots:
-    """Notes, and people when machines abound, get a turn of their own so as not to be buried."""
-
-    def best_of(among: Mask, limit: int) -> Slots:
-        found = view.keywords.any_of(clues.terms, among, limit)
-        if clues.vector is None:
-            return found
-        return np.union1d(found, view.catalog.nearest(clues.vector, among, limit))
-
-    sort = view.catalog["sort"]
-    seeds = best_of(wanted, limit)
-    if np.count_nonzero(sort[seeds] == Sort.MACHINE) > len(seeds) // 3:
-        seeds = np.union1d(seeds, best_of(wanted & (sort != Sort.MACHINE), limit))
-    if (notes := wanted & (sort == Sort.CANON)).any():
-        seeds = np.union1d(seeds, best_of(notes, _NOTE_SEEDS))
-    return seeds
+def _window(catalog: Catalog, slots: Slots, visible: Mask) -> Slots:
+    """A row for each place in `_WINDOW`. In a thread, the third is the message that opened it."""
+    previous = catalog.step("previous", slots, visible)
+    opener = catalog.step("opener", slots, visible)
+    earlier = np.where(opener, opener, catalog.step("previous", previous, visible))
+    return np.stack([slots, previous, earlier, catalog.step("next", slots, visible)])
 
 
-def _with_neighbours(catalog: Catalog, seeds: Slots, scope: Scope) -> Slots:
-    following = catalog.step("next", seeds, scope.visible)
-    replies = np.flatnonzero(np.isin(catalog["opener"], seeds, kind="table"))[: 4 * len(seeds)]
-    around = (following, catalog.step("next", following, scope.visible), replies)
-    slots = np.unique(np.concatenate([seeds, *around]))
-    return np.extract(scope.wanted[slots], slots)
+def _likeness(catalog: Catalog, clues: Clues, window: Slots) -> tuple[Scores, Scores, Scores]:
+    """The question's cosine with each candidate and the entry before it, and with its window.
+
+    Then how nearly either of those two speaks of each term, from 0 to 1, in whatever words.
+    """
+    size = window.shape[1]
+    if clues.vector is None or not catalog.dimensions:
+        return np.zeros((2, size)), np.zeros(size), np.zeros((size, len(clues.terms)))
+    vectors, question = catalog.vectors(window), unit(clues.vector)
+    context = unit(np.einsum("w,wsd->sd", _WINDOW, vectors))
+    kin = np.einsum("wsd,td->wst", vectors[:2], clues.term_vectors).max(axis=0)
+    return vectors[:2] @ question, context @ question, ((kin - 0.1) / 0.3).clip(0, 1)
 
 
-def _meaning(catalog: Catalog, clues: Clues, slots: Slots, cosine: Scores, words: Scores) -> Scores:
-    """The cosine or, where no vector tells of the whole text, what its words would suggest."""
-    told = catalog["embedded"][slots] & (catalog["length"][slots] <= PIECE_CHARACTERS)
-    told &= clues.vector is not None
-    meaning = np.where(told, cosine, np.maximum(cosine, 0.65 * words))
-    return np.where(slots == NOWHERE, 0, meaning)
+def _guess(catalog: Catalog, clues: Clues, slots: Slots, words: Scores) -> Scores:
+    """Where no vector tells of a whole text, the cosine that its words would suggest."""
+    told = catalog["embedded"][slots] & (catalog["length"][slots] <= _EMBEDDED_CHARACTERS)
+    return np.where((told & (clues.vector is not None)) | (slots == NOWHERE), 0, 0.65 * words)
 
 
 def _named(catalog: Catalog, clues: Clues, scope: Scope, slots: Slots) -> Mask:
@@ -113,36 +112,35 @@ def _named(catalog: Catalog, clues: Clues, scope: Scope, slots: Slots) -> Mask:
     named = np.asarray((names[:, :, None] == codes).any(axis=1))
     for at, term in enumerate(clues.terms):
         if places := scope.connections_named(term.words):
-            named[:, at] |= _among(catalog["connection"][slots], places)
+            named[:, at] |= np.isin(catalog["connection"][slots], places)
     return named
 
 
-def _among(values: Slots, chosen: Sequence[int]) -> Mask:
-    return np.asarray((values[:, None] == np.array(chosen)).any(axis=1))
-
-
 def _shape(catalog: Catalog, question: str, slots: Slots) -> dict[str, Scores]:
-    """How much each slot looks like an answer, whatever it is about."""
-    length = catalog["length"][slots]
-    wanted = sum(trait for trait, cue in _WANTS.items() if cue.search(question))
-    said = catalog["sort"][slots] == Sort.SAID
+    """How much each slot looks like the answer that is wanted, whatever it is about."""
+    sort = catalog["sort"][slots]
+    traits = sum(trait for trait, cue in _WANTS_TRAIT.items() if cue.search(question))
+    events = [event for event, cue in _WANTS_EVENT.items() if cue.search(question)]
+    said = sort == Sort.SAID
     asks = said & _has(catalog, slots, Trait.ASKS) & (not _WANTS_QUESTION.search(question))
+    # Only ever held against an agent's events, so that no cue lifts them over what people said.
+    other_event = (sort >= Sort.TURN) & ~np.isin(sort, events or list(_WANTS_EVENT))
     return {
-        "substance": np.log(np.where(said, length.clip(10, 200), 200) / 200),
+        "substance": np.log(np.where(said, catalog["length"][slots].clip(10, 200), 200) / 200),
         "asks": asks.astype(float),
-        "fits": _has(catalog, slots, wanted).astype(float),
+        "fits": _has(catalog, slots, traits).astype(float),
+        "boilerplate": (sort == Sort.MACHINE).astype(float),
+        "other_event": other_event.astype(float),
     }
 
 
 def _odds(clues: Clues, scope: Scope) -> dict[str, float]:
-    """What bears on whether there is an answer at all. More entries bring closer accidents."""
-    unseen = [term.typed for term in compress(clues.terms, clues.unseen)]
-    names = [typed for typed in unseen if typed != typed.lower() or typed[-1].isdigit()]
-    return {
-        "size": math.log(min(max(scope.size, 20), 20_000)),
-        "unseen_words": 1 - float(clues.weights @ ~clues.unseen),
-        "unseen_name": any(not clues.text.startswith(f"{name} ") for name in names),
-    }
+    """What bears on whether there is an answer at all.
+
+    As a store grows, accidents come closer, and a word that occurs nowhere begins to tell.
+    """
+    grown = float(np.interp(np.log(scope.size), np.log((100, 3_000)), (0, 1)))
+    return {"grown": grown, "unheard_of": grown * float(clues.weights @ clues.unseen)}
 
 
 def _has(catalog: Catalog, slots: Slots, traits: int) -> Mask:
