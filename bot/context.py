@@ -1,6 +1,5 @@
 """What every listener and job is given."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import time, timedelta
 from zoneinfo import ZoneInfo
@@ -8,7 +7,7 @@ from zoneinfo import ZoneInfo
 from brain import marks
 from brain.core import Brain
 from brain.database import Transaction
-from connectors.slack.api import SlackAccessError, SlackApi
+from connectors.slack.api import SlackApi
 from connectors.slack.directory import FRESH_SECONDS, SlackDirectory
 from policies.access import Clearance, Conversation, Person, clearance_for
 
@@ -27,11 +26,7 @@ class Options:
 
 @dataclass
 class Bot:
-    """The brain, Slack, and who is who there.
-
-    The directory takes an outage for a refusal. A job can wait, and must not turn a member away
-    or delete a card by mistake, so the look-ups here raise `UnavailableError` instead.
-    """
+    """The brain, Slack, and who is who there."""
 
     brain: Brain
     api: SlackApi
@@ -41,28 +36,17 @@ class Bot:
 
     def person(self, person_id: str) -> Person:
         self._catch_up()
-        self.directory.user(person_id)
         return self.directory.person(person_id)
 
     def conversation(self, channel_id: str) -> Conversation:
         self._catch_up()
-        conversation = self.directory.conversation(channel_id)
-        if conversation.outsiders:
-            with suppress(SlackAccessError):
-                listing = self.api.items("conversations.members", "members", channel=channel_id)
-                if conversation.name == channel_id:
-                    self.api.call("conversations.info", channel=channel_id)
-                members = self.directory.members(channel_id) or set(listing)
-                self.directory.expect(members)
-                for member in members:
-                    self.directory.user(member)
-                return self.directory.conversation(channel_id)
-        return conversation
+        return self.directory.conversation(channel_id)
 
     def readers(self, channel_id: str, person_id: str | None = None) -> Clearance:
-        """Rule 7: what may be posted in a conversation. For a DM, name whose it is."""
-        person = self.person(person_id) if person_id else None
-        return clearance_for(person, self.conversation(channel_id))
+        """Rule 7: what may be posted in a conversation. For a DM with Sayso, name whose it is."""
+        if person_id:
+            return clearance_for(self.person(person_id))
+        return clearance_for(None, self.conversation(channel_id))
 
     def dm(self, person_id: str) -> str:
         """The id of someone's DM with Sayso."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot import outbox, privacy
+from bot import outbox, places, privacy
 from bot.blocks import lists
 from bot.blocks.kit import Content
 from bot.context import Bot
@@ -12,17 +12,20 @@ from brain.cards import Card, Purpose, Stage
 from brain.database import Transaction
 from brain.jobs import Job
 from policies.access import Clearance
+from policies.labels import TEAM
 from policies.notes import Note
 
 
 def send_if_due(bot: Bot, job: Job) -> None:
     now = bot.brain.db.clock().astimezone(bot.options.timezone)
-    channel, key = bot.options.review_channel, f"digest:{now.date()}"
-    if not channel or now.time() < bot.options.digest_at:
+    key = f"digest:{now.date()}"
+    if now.time() < bot.options.digest_at:
         return
     with bot.brain.db.read() as tx:
         card = cards.find(tx, key)
     if card and card.state in (Stage.POSTED, Stage.REMOVED):
+        return
+    if not (channel := places.channel_for(bot, TEAM)):
         return
     clearance = bot.readers(channel)
     if not card:

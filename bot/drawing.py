@@ -6,7 +6,7 @@ from bot.blocks import notices
 from bot.blocks.kit import Content
 from bot.blocks.notes import Act
 from bot.context import Bot
-from brain import connections, notes
+from brain import connections, notes, shortlists
 from brain.cards import Card, Purpose
 from brain.database import Transaction
 from policies.access import SAYSO, THE_OPERATOR, Clearance, audience_in
@@ -20,6 +20,8 @@ def draw(bot: Bot, card: Card) -> Content | None:
     try:
         if card.purpose is Purpose.WELCOME:
             return _welcome(bot, card, clearance)
+        if card.purpose is Purpose.RUN:
+            return _opening(bot, card, clearance)
         return privacy.checked(bot, lambda: _note_card(bot, card, clearance))
     except NotFoundError:
         return None
@@ -27,7 +29,10 @@ def draw(bot: Bot, card: Card) -> Content | None:
 
 def shown_on(tx: Transaction, card: Card, clearance: Clearance) -> Note:
     """A card's note or, if that was edited or saved while it waited, the one in its place."""
-    note = notes.get(tx, card.note_key or 0, clearance)
+    return _current(tx, notes.get(tx, card.note_key or 0, clearance), clearance)
+
+
+def _current(tx: Transaction, note: Note, clearance: Clearance) -> Note:
     successor = notes.successor(tx, note.key, clearance) if note.state is State.WITHDRAWN else None
     return notes.get(tx, successor.key, clearance) if successor else note
 
@@ -62,6 +67,14 @@ def _note_card(bot: Bot, card: Card, clearance: Clearance) -> Content:
         answered = any(card.created_at and step.at > card.created_at for step in steps)
         return note_blocks.check(note, act, card.details["about"], answered=answered)
     return note_blocks.card(note, act)
+
+
+def _opening(bot: Bot, card: Card, clearance: Clearance) -> Content | None:
+    with bot.brain.db.read() as tx:
+        found = notes.load(tx, card.details["notes"], clearance)
+        found = [_current(tx, note, clearance) for note in found]
+        name = shortlists.run_name(tx, card.details["run"])
+    return notices.run(name, found) if found else None
 
 
 def _welcome(bot: Bot, card: Card, clearance: Clearance) -> Content | None:

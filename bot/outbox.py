@@ -13,6 +13,7 @@ from brain import cards
 from brain.cards import WRITTEN_ONCE, Card, Stage
 from connectors.retry import TIMEOUT_SECONDS
 from connectors.slack.api import SlackError, SlackNotFoundError, SlackUnavailableError
+from connectors.slack.messages import is_own
 from connectors.slack.refs import time_of
 from connectors.slack.workspace import Record
 from policies.errors import UnavailableError
@@ -117,14 +118,18 @@ def _settled(bot: Bot, key: str) -> Card:
 
 def _look_for(bot: Bot, card: Card) -> str | None:
     try:
-        ours = (
-            m for m in _messages_near(bot, card) if m.get("user") == bot.directory.identity.user_id
-        )
+        ours = (each for each in _messages_near(bot, card) if _is_ours(bot, each))
         return next((message["ts"] for message in ours if key_of(message) == card.key), None)
     except SlackError as error:
         if isinstance(error, SlackNotFoundError) or error.code in _OUT_OF_REACH:
             return None
         raise
+
+
+def _is_ours(bot: Bot, message: Record) -> bool:
+    """Any app can copy a card's metadata, so only the sender tells."""
+    sender = {key: message.get(key) for key in ("user", "bot_id")}
+    return is_own(sender, bot.directory.identity)
 
 
 def _messages_near(bot: Bot, card: Card) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """Slack sends no reliable word when a channel turns private, so Sayso asks before it shows."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from bot.blocks.kit import Content
 from bot.context import Bot
@@ -11,16 +12,29 @@ from policies.hits import Hit
 from policies.labels import TEAM, Audience
 from policies.notes import Note
 
+T = TypeVar("T")
+
 
 def checked(bot: Bot, build: Callable[[], Content]) -> Content:
     """Build something again until no channel behind it turns out to have become private."""
+    return settled(bot, build, lambda content: content.shows)
+
+
+def settled(bot: Bot, build: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]) -> T:
+    """Like `checked`, for anything that holds notes or hits."""
     asked: set[str] = set()
     while True:
-        content = build()
-        fresh = set(public_channels(content.shows)) - asked
+        built = build()
+        fresh = set(public_channels(shows(built))) - asked
         asked |= fresh
         if not sum(follow(bot, channel) for channel in fresh):
-            return content
+            return built
+
+
+def recheck(bot: Bot, shown: Iterable[Note | Hit]) -> None:
+    """Narrow any of these whose channel has turned private. Load them again afterwards."""
+    for channel in set(public_channels(shown)):
+        follow(bot, channel)
 
 
 def follow(bot: Bot, channel: str) -> bool:

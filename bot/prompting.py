@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot import announcing, outbox
+from bot import outbox, places
 from bot.context import Bot
 from brain import cards, chat, marks, notes
-from brain.capture import Filing, Stamped, stamped
+from brain.capture import Filing
 from brain.cards import Card, Purpose
 from brain.connections import Stored
 from brain.database import Transaction
@@ -33,20 +33,18 @@ def consider(bot: Bot, stored: Stored, message: Record) -> None:
         talk = chat.leading_to(tx, ref_of(channel, message["ts"]), CONTEXT)
     if not talk or not (noticed := _notice(bot, talk)):
         return
-    speaker, conversation = talk[-1][1].author_id or "", bot.conversation(channel)
+    said, conversation = talk[-1][1], bot.conversation(channel)
+    speaker = said.author_id or ""
     if conversation.privacy is Privacy.DIRECT or not bot.person(speaker).member:
         return
     run = Run.prompt(audience_in(conversation, speaker), channel)
-    item = stamped(bot.brain, run, _candidate(stored, run, talk, noticed))
     details = {"speaker": speaker, "channel": channel}
     card = Card(
         prompts.key(channel, thread_ts), Purpose.PROMPT, channel, None, thread_ts, details=details
     )
-    if not bot.readers(channel).allows(item.labels.audience):
+    if not bot.readers(channel).allows(run.labels.audience):
         card = replace(card, channel=bot.dm(speaker), person_id=speaker, thread_ts=None)
-    with bot.brain.db.write() as tx:
-        asked = cards.find(tx, card.key) or _ask(bot, tx, run, item, card, talk[-1][1])
-    if asked:
+    if asked := _ask(bot, run, _candidate(stored, run, talk, noticed), card, said):
         outbox.show(bot, asked)
 
 
@@ -55,7 +53,7 @@ def move_to_dm(bot: Bot, card: Card) -> None:
     with bot.brain.db.read() as tx:
         found = notes.load(tx, [card.note_key or 0], OPERATOR)
     unanswered = any(note.state is State.UNCONFIRMED for note in found)
-    if unanswered and (place := announcing.dm_of(bot, card.details["speaker"])):
+    if unanswered and (place := places.dm_of(bot, card.details["speaker"])):
         details = {**card.details, "moved": True}
         moved = Card(f"{card.key}:dm", Purpose.PROMPT, *place, None, card.note_key, details)
         outbox.post(bot, moved)
@@ -65,16 +63,30 @@ def mute(tx: Transaction, person_or_channel: str, muted: bool) -> None:
     marks.put(tx, f"mute:{person_or_channel}", muted)
 
 
-def _ask(
-    bot: Bot, tx: Transaction, run: Run, item: Stamped, card: Card, said: Passage
-) -> Card | None:
-    """The budget, the note and the card share a transaction, so two messages cannot overspend."""
+def is_muted(tx: Transaction, person_or_channel: str) -> bool:
+    return bool(marks.get(tx, f"mute:{person_or_channel}"))
+
+
+def _ask(bot: Bot, run: Run, candidate: Candidate, card: Card, said: Passage) -> Card | None:
+    """The thread's prompt. The budget is checked before a model is paid to word it, and again
+    in the transaction that files it, so that two messages cannot overspend.
+    """
+    with bot.brain.db.read() as tx:
+        if not _may_ask(tx, card, said):
+            return cards.find(tx, card.key)
+    filing = Filing(bot.brain, run)
+    item = filing.prepare(candidate, reword=True)
+    with bot.brain.db.write() as tx:
+        if _may_ask(tx, card, said) and (note := filing.file(tx, item).note):
+            cards.intend(tx, replace(card, note_key=note.key))
+        return cards.find(tx, card.key)
+
+
+def _may_ask(tx: Transaction, card: Card, said: Passage) -> bool:
     prompt = prompts.Prompt(card.details["speaker"], card.details["channel"], tx.now)
-    muted = any(marks.get(tx, f"mute:{each}") for each in (prompt.person_id, prompt.channel))
-    if prompts.why_not(prompt, cards.prompts(tx), said_at=said.at or tx.now, muted=muted):
-        return None
-    note = Filing(bot.brain, run).file(tx, item).note
-    return cards.intend(tx, replace(card, note_key=note.key)) if note else None
+    muted = is_muted(tx, prompt.person_id) or is_muted(tx, prompt.channel)
+    refused = prompts.why_not(prompt, cards.prompts(tx), said_at=said.at or tx.now, muted=muted)
+    return not refused and not cards.find(tx, card.key)
 
 
 def _notice(bot: Bot, talk: Talk) -> Noticed | None:

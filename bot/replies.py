@@ -5,7 +5,7 @@ from http.client import HTTPException
 
 from slack_sdk.webhook import WebhookClient
 
-from bot import announcing, home, outbox
+from bot import home, outbox, places
 from bot.asks import Ask, Surface, Verb
 from bot.blocks.kit import Content
 from bot.context import Bot
@@ -54,7 +54,7 @@ def whisper(bot: Bot, ask: Ask, content: Content) -> None:
 
 
 def _by_dm(bot: Bot, ask: Ask, content: Content) -> None:
-    if place := announcing.dm_of(bot, ask.person_id):
+    if place := places.dm_of(bot, ask.person_id):
         thread_ts = ask.thread_ts if place[0] == ask.channel else None
         outbox.post(bot, Card(f"reply:{ask.id}", Purpose.MESSAGE, *place, thread_ts), content)
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from bot import home, kinds, outbox, privacy, prompting
+from bot.blocks.notices import CARDS_PER_RUN
 from bot.context import Bot
 from brain import cards, chat, jobs
 from brain.cards import Card, Purpose
@@ -39,7 +40,9 @@ def recheck_person(bot: Bot, job: Job) -> None:
 def recheck_cards(bot: Bot, job: Job) -> None:
     """Take down answers and digests that show something since erased or made private."""
     with bot.brain.db.read() as tx:
-        outdated = cards.outdated(tx)
+        outdated, openings = cards.outdated(tx), cards.of_purpose(tx, Purpose.RUN)
+    # A note beyond a thread's best has no card whose redrawing would correct the opening's count.
+    outdated += [card for card in openings if len(card.details["notes"]) > CARDS_PER_RUN]
     for card in outdated:
         _show(bot, card)
 

@@ -29,10 +29,12 @@ class Purpose(StrEnum):
     PROMPT = "prompt"
     CHECK = "check"
     """It asks a note's owner if the note is still true."""
+    RUN = "run"
+    """It opens a review thread, and says how much of it still waits."""
     WELCOME = "welcome"
     DIGEST = "digest"
     MESSAGE = "message"
-    """Any other message that is written once: an answer, an alert, a thread's opening."""
+    """Any other message that is written once: an answer or an alert."""
     HOME = "home"
     """Someone's Home tab, which Slack keeps until it is published again."""
 
@@ -91,17 +93,17 @@ def update(tx: Transaction, key: str, expected: Stage | None = None, **columns: 
     return bool(tx.execute(cards.update().where(cards.c.key == key, unmoved), columns).rowcount)
 
 
-def renumber(tx: Transaction, old: str, new: str) -> None:
-    """A channel has a new id, as when a private one is shared."""
-    tx.execute(cards.update().where(cards.c.channel == old).values(channel=new))
-
-
 def find(tx: Transaction, key: str) -> Card | None:
     return next(iter(_select(tx, cards.c.key == key)), None)
 
 
 def at(tx: Transaction, channel: str, ts: str) -> Card | None:
     return next(iter(_select(tx, cards.c.channel == channel, cards.c.ts == ts)), None)
+
+
+def unrecorded(tx: Transaction, channel: str) -> bool:
+    """Whether a conversation may hold a card whose timestamp is not known yet."""
+    return bool(_select(tx, cards.c.channel == channel, cards.c.state == Stage.SENDING))
 
 
 def latest(tx: Transaction, purpose: Purpose) -> Card | None:
@@ -111,6 +113,10 @@ def latest(tx: Transaction, purpose: Purpose) -> Card | None:
 
 def of_note(tx: Transaction, key: int) -> list[Card]:
     return _select(tx, cards.c.note_key == key, _STANDING)
+
+
+def of_purpose(tx: Transaction, *purposes: Purpose) -> list[Card]:
+    return _select(tx, cards.c.purpose.in_(purposes), _STANDING)
 
 
 def in_thread(tx: Transaction, opening: Card) -> list[Card]:
@@ -138,7 +144,7 @@ def readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
 
 def outdated(tx: Transaction) -> list[Card]:
     """The cards that no note redraws, and that show something since erased or made private."""
-    found = _select(tx, cards.c.purpose.in_({Purpose.HOME, *WRITTEN_ONCE}), _STANDING)
+    found = of_purpose(tx, Purpose.HOME, *WRITTEN_ONCE)
     return [c for c in found if not readable(tx, c, Clearance(c.audiences | {TEAM}))]
 
 

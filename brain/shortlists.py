@@ -24,6 +24,13 @@ def run_name(tx: Transaction, run_id: int) -> str:
     return str(tx.execute(sa.select(runs.name).where(runs.id == run_id)).scalar_one())
 
 
+def connected_by(tx: Transaction, connection_id: int) -> str | None:
+    """The id of whoever last authorised a connection."""
+    log = tables.log.c
+    query = sa.select(log.actor_id).where(log.action == "connect", log.detail == str(connection_id))
+    return tx.execute(query.order_by(log.id.desc())).scalar()
+
+
 def from_origin(tx: Transaction, origin: str, clearance: Clearance) -> list[Note]:
     return notes.select(tx, clearance, _NOTES.origin == origin)
 

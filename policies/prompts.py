@@ -1,5 +1,6 @@
 """Never nag: when Sayso may ask "Want me to remember that?"."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,6 +14,10 @@ _DAY = timedelta(days=1)
 _FREE_NOES = 2
 _FIRST_REST = timedelta(days=1)
 _LONGEST_REST = timedelta(days=14)
+_ANNOUNCED = re.compile(r"we(?: have|['’]ve)? (?:decided|agreed) that ", re.I)
+_HEADED = re.compile(r"(?:decision|decided|agreed): *", re.I)
+_CLAUSE = re.compile(r"(?:we|our|the|all|every|each|from now on|going forward)\b", re.I)
+_BREAK = re.compile(r"[.!?:]\s|\?|\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,16 @@ class Prompt:
 def key(channel: str, thread: str) -> str:
     """What a prompt is recorded under. A key is taken once, so a thread is asked once."""
     return f"prompt:{channel}:{thread}"
+
+
+def question(statement: str) -> str:
+    """The prompt for a statement: in one breath if it is a single clause, or else quoting it."""
+    said = statement.strip().rstrip(".!")
+    announced = _ANNOUNCED.match(said)
+    clause = said[lead.end() :] if (lead := announced or _HEADED.match(said)) else said
+    if _BREAK.search(clause) or not (announced or _CLAUSE.match(clause)):
+        return f"Want me to remember that “{said}”?"
+    return f"Want me to remember that {clause if announced else clause[0].lower() + clause[1:]}?"
 
 
 def why_not(

@@ -1,5 +1,6 @@
 """Answers: hits, the chain behind a note, the source around a passage, and what changed."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from bot.asks import Verb
@@ -23,15 +24,20 @@ from bot.blocks.kit import (
     small,
     words,
 )
+from brain.answering import Written
 from brain.chain import Chain
 from brain.changes import Changes
 from brain.snapshots import Page
+from policies.evidence import Form, PassageKind
 from policies.hits import Answer, Hit, label, passage_number
 from policies.notes import WAITING, Note, State
 from policies.text import split
 
-_ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 1_000
-_NEAREST = 3
+KNOWN = "Here is what I know."
+
+_ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 2_000
+_HEADING = re.compile(r"\A#+ .*\n(?=\s*\S)")
+"""A section opens with its heading, which a hit's small print already gives."""
 _STEPS, _VERSIONS, _CHANGES = 8, 3, 10
 _ACTIONS = {
     "save": "saved",
@@ -55,15 +61,19 @@ _ACTIONS = {
 }
 
 
-def answer(found: Answer) -> Content:
-    """Hits, best first, each saying what it is and on whose say-so."""
-    hits = found.hits if found.confident else found.hits[:_NEAREST]
-    groups = fitting(([divider(), *_hit(hit)] for hit in hits), *_ROOM)
-    text = "Here is what I know."
+def answer(found: Answer, written: Written | None) -> Content:
+    """Hits, best first, each saying what it is and on whose say-so. A model's summary leads."""
+    beside = {hit.note.key for hit in found.hits if hit.note}
+    numbered = ((hit, n if written else None) for n, hit in enumerate(found.hits, 1))
+    groups = fitting(([divider(), *_hit(hit, n, beside)] for hit, n in numbered), *_ROOM)
+    text = KNOWN
     if not found.confident:
-        text = "I know nothing that answers this." + " This is the nearest I have." * bool(hits)
-    blocks = [section(text), *joined(groups), *([small(found.notice)] if found.notice else [])]
-    return Content(text, blocks, hits[: len(groups)])
+        text = "I know nothing that answers this." + " This is the nearest I have." * bool(groups)
+    opening = (
+        [small(f"*{written.label}*"), words(written.text, 1_500)] if written else [section(text)]
+    )
+    blocks = [*opening, *joined(groups), *([small(found.notice)] if found.notice else [])]
+    return Content(text, blocks, found.hits)
 
 
 def says_who(chain: Chain, names: Mapping[str, str | None]) -> Content:
@@ -126,7 +136,8 @@ def changes(found: Changes) -> Content:
     return Content("What changed", [section(heading), *joined(groups)], shown)
 
 
-def _hit(hit: Hit) -> Iterator[Block]:
+def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
+    """`beside` holds the keys of the notes in the same answer."""
     text = hit.excerpt(600)
     if hit.note:
         yield words(text, 700) | {
@@ -134,13 +145,15 @@ def _hit(hit: Hit) -> Iterator[Block]:
         }
     else:
         yield section(
-            quote(text, 700), button("Show source", Verb.SOURCE, passage=passage_number(hit.id))
+            quote(_HEADING.sub("", text) if hit.form is Form.DOCUMENT else text, 700),
+            button("Show source", Verb.SOURCE, passage=passage_number(hit.id)),
         )
     yield small(
+        f"[{number}]" if number else None,
         f"*{hit.note.kind.capitalize()}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
         cards.intake(hit.labels.intake),
-        hit.where and inline(hit.where),
+        cards.place(hit.ref if hit.note or hit.kind is PassageKind.MESSAGE else None, hit.where),
         link(hit.url, f"{'as of ' if hit.as_of else ''}{day(hit.date) or 'open'}")
         if hit.date or hit.url
         else None,
@@ -149,7 +162,11 @@ def _hit(hit: Hit) -> Iterator[Block]:
     )
     if hit.note:
         yield from cards.evidence(hit.note, 1, 250)
-        yield from cards.rivals(hit.note, 1, 200)
+        rivals = {rival.key for rival in hit.note.conflicts_with}
+        if rivals and rivals <= beside:
+            yield small(":warning: *It disagrees with another note in this answer.*")
+        else:
+            yield from cards.rivals(hit.note, 1, 200)
 
 
 def _upkeep(note: Note) -> Iterator[Block]:
@@ -165,8 +182,8 @@ def _upkeep(note: Note) -> Iterator[Block]:
 
 
 def _passage(hit: Hit, focus: bool) -> Iterator[Block]:
-    who = inline(label(hit), 100)
-    heading = f"*{who}* :point_left:" if focus else who
+    who = "" if hit.kind is PassageKind.SECTION else inline(label(hit), 100)
+    heading = f"*{who or 'This part'}* :point_left:" if focus else who
     for piece in split(hit.text, TEXT_LIMIT // 2):
         yield section(f"{heading}\n{quote(piece, TEXT_LIMIT - 200)}".lstrip())
         heading = ""

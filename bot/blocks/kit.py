@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 from urllib.parse import quote as percent_encode
 
@@ -87,8 +87,14 @@ def link(url: str | None, label: str) -> str:
     return f"<{address}|{label}>" if linkable else label
 
 
-def day(moment: date | None) -> str:
-    return f"{moment.day} {moment:%b %Y}" if moment else ""
+def day(when: date | None) -> str:
+    return f"{when.day} {when:%b %Y}" if when else ""
+
+
+def moment(when: datetime) -> str:
+    """Mrkdwn for a time, which Slack shows in each reader's own zone."""
+    fallback = f"{day(when)}, {when:%H:%M %Z}"
+    return f"<!date^{when.timestamp():.0f}^{{date_short_pretty}} at {{time}}|{fallback}>"
 
 
 def section(mrkdwn: str, accessory: Block | None = None) -> Block:

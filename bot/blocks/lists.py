@@ -26,9 +26,10 @@ from bot.blocks.kit import (
     small,
     words,
 )
+from brain.reach import Erasure
 from policies.hits import note_label
 from policies.notes import Note, Standing
-from policies.text import counted
+from policies.text import counted, one_line
 
 _NOTHING_WAITS = "Nothing is waiting for you."
 _ON_HOME, _IN_QUEUE, _IN_DIGEST = 15, 8, 5
@@ -85,16 +86,20 @@ def picker(heading: str, found: Sequence[Note], choose: Callable[[Note], Block])
     return Content("Pick a note.", blocks, found)
 
 
-def erasure(key: int, found: Sequence[Note], quotes: Sequence[str]) -> Content:
+def erasure(key: int, plan: Erasure) -> Content:
     """What forgetting would erase, with the button that does it."""
-    blocks = [section("*Erase these for good?* There is no undo.")]
+    found, quotes = plan.notes, [citation.quote for citation in plan.quotes]
+    blocks = [section("*Erase this for good?* There is no undo.")]
     for noun, texts in (("note", [note.text for note in found]), ("quoted passage", quotes)):
         if texts:
             blocks.append(small(counted(len(texts), noun)))
             blocks += [section(quote(text, 300)) for text in texts[:8]]
-    blocks.append(small("I will not read them again. The originals stay where they are."))
+    if plan.spared:
+        others = counted(len(plan.spared), "other note")
+        blocks.append(small(f"The same words stay in {others}, which `/sayso forget` will list."))
+    blocks.append(small("No sync will bring it back. The originals stay where they are."))
     blocks += actions([button("Erase for good", Verb.ERASE, "danger", note=key)])
-    return Content("Erase these for good?", blocks, found)
+    return Content("Erase this for good?", blocks, found)
 
 
 def _item(note: Note, **args: Any) -> list[Block]:
@@ -117,9 +122,9 @@ def _by_project(waiting: Sequence[Note]) -> Iterator[list[Block]]:
     for _, members in groupby(ordered, _project):
         group = list(members)
         name = inline(group[0].project) if group[0].project else "No project"
-        yield [divider(), section(f"*{name}* ({len(group)})")]
-        yield actions(_all_at_once(group))
-        yield from map(_item, group)
+        yield [section(f":file_folder: *{name}* ({len(group)})"), *actions(_all_at_once(group))]
+        yield from ([divider(), *_item(note)] for note in group)
+        yield [divider()]
 
 
 def _project(note: Note) -> str:
@@ -155,4 +160,4 @@ def _recent(recent: Sequence[Note]) -> list[Block]:
 
 def _line(note: Note) -> list[Block]:
     opening = button("Open", Verb.SAYS_WHO, note=note.key)
-    return [words(note.title, 120) | {"accessory": opening}, cards.credit(note)]
+    return [words(one_line(note.text, 160), 200) | {"accessory": opening}, cards.credit(note)]

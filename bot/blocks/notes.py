@@ -1,5 +1,6 @@
 """A note's card, in every state of its life."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -18,8 +19,9 @@ from bot.blocks.kit import (
     small,
     words,
 )
+from policies import prompts
 from policies.hits import note_label
-from policies.labels import Audience, Intake
+from policies.labels import Audience, Intake, Provenance
 from policies.notes import WAITING, Citation, Note, Standing, State, Verdict
 from policies.text import counted
 
@@ -28,6 +30,7 @@ QUOTES, RIVALS = 3, 2
 _DONE = {
     "save": "Saved",
     "promote": "Promoted",
+    "yes": "Remembered, as confirmed",
     "replace": "Put in place of the old note",
     "keep both": "Kept beside the other note",
     "confirm": "Confirmed as still true",
@@ -41,6 +44,7 @@ _GONE = {
     State.SUPERSEDED: "Replaced with a newer note",
     State.ENDED: "Marked as no longer true",
 }
+_PINNED_DATE = re.compile(r" \[[^\[\]]*\]")
 _STANDING = {Standing.EDITED: "*edited since*", Standing.DELETED: "*deleted since*"}
 
 
@@ -76,12 +80,21 @@ def prompt(note: Note, act: Act, *, in_thread: bool) -> Content:
         declined = f"Not remembered. {inline(act.by or 'Someone')} said no."
         return Content(declined, [small(declined)], [note])
     if note.state is not State.UNCONFIRMED:
-        return card(note, act)
-    question = f"Want me to remember that?\n{quote(note.text, 1_000)}"
+        return card(note, Act("yes", act.by) if act.action == "promote" else act)
+    context, _, statement = (
+        note.text.rpartition("\n") if note.citations[1:] else ("", "", note.text)
+    )
+    worded = note.labels.provenance is Provenance.SUMMARY
     said = None if in_thread or not note.citations else _whose(note.citations[0], "Said by ")
     blocks = [
-        section(question),
-        small(said, f"If you say yes, {audience(note.labels.audience)}", _external(note)),
+        words(prompts.question(statement), 2_000),
+        *([small(f"With what it answers:\n{quote(context, 1_500)}")] if context else []),
+        small(
+            said,
+            "In a model's words" if worded else None,
+            f"If you say yes, {audience(note.labels.audience)}",
+            _external(note),
+        ),
         *rivals(note),
         *actions(buttons(note, act)),
     ]
@@ -143,6 +156,12 @@ def credit(note: Note) -> Block:
     return small(inline(note_label(note), 200), intake(note.labels.intake), when)
 
 
+def place(ref: str | None, title: str | None) -> str | None:
+    """Where something was found. A task's title alone would not say that it is one."""
+    service = " (Productive)" if (ref or "").startswith("productive:") else ""
+    return inline(title) + service if title else None
+
+
 def audience(readers: Audience) -> str:
     if readers.scope == "channel":
         return f"only members of <#{readers.id}> can see it"
@@ -150,16 +169,21 @@ def audience(readers: Audience) -> str:
 
 
 def evidence(note: Note, most: int = QUOTES, limit: int = 500) -> Iterator[Block]:
-    """Its quotes. One that says just what the note says is credited, not repeated."""
-    for citation in note.citations[:most]:
-        if citation.quote.strip() == note.text.strip():
-            yield small(_whose(citation, "Word for word from "))
-        elif citation.quote.strip():
+    """Its quotes. Where the note is made of them, they are credited and not repeated."""
+    held = [each for each in note.citations if _is_in(each.quote, note.text)]
+    if not _is_in(note.text, "\n".join(each.quote for each in held)):
+        held = []
+    if held:
+        yield small("Word for word from " + " and ".join(map(_whose, held[:QUOTES])))
+    others = [each for each in note.citations if each not in held[:QUOTES]]
+    shown = others[: most - bool(held)]
+    for citation in shown:
+        if citation.quote.strip():
             yield small(f"{quote(citation.quote, limit)}\n{_whose(citation)}")
         else:
             yield small(_whose(citation, "It quoted "))
-    if len(note.citations) > most:
-        yield small(f"and {counted(len(note.citations) - most, 'more quote')}")
+    if len(others) > len(shown):
+        yield small(f"and {counted(len(others) - len(shown), 'more quote')}")
 
 
 def rivals(note: Note, most: int = RIVALS, limit: int = 400) -> Iterator[Block]:
@@ -234,12 +258,23 @@ def _verdicts(note: Note, args: dict[str, Any]) -> Iterator[Block]:
     yield button("No" if asked else "Reject", Verb.REJECT, **args)
 
 
+def _is_in(part: str, whole: str) -> bool:
+    """Whether each line of one text is a line of another, but for the dates that Sayso pinned."""
+    lines, among = (
+        {*map(str.strip, _PINNED_DATE.sub("", each).splitlines())} for each in (part, whole)
+    )
+    return bool(lines) and lines <= among
+
+
 def _external(note: Note) -> str | None:
     return intake(Intake.EXTERNAL) if note.labels.intake is Intake.EXTERNAL else None
 
 
 def _whose(citation: Citation, opening: str = "") -> str:
-    names = (citation.author, citation.source_title)
-    who = " in ".join(inline(name) for name in names if name) or "its source"
+    names = (
+        citation.author and inline(citation.author),
+        place(citation.ref, citation.source_title),
+    )
+    who = " in ".join(filter(None, names)) or "its source"
     when = link(citation.url, day(citation.at) or "open") if citation.at or citation.url else ""
     return opening + ", ".join(filter(None, (who, when, _STANDING.get(citation.standing))))

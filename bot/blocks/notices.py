@@ -9,8 +9,8 @@ from bot.blocks.kit import (
     Content,
     actions,
     button,
-    day,
     inline,
+    moment,
     notice,
     quote,
     section,
@@ -18,31 +18,37 @@ from bot.blocks.kit import (
 )
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from connectors.slack.mrkdwn import escape
-from policies.access import Conversation
+from policies.access import SAYSO, Conversation
 from policies.labels import TEAM, Audience
 from policies.notes import Note, State
 from policies.reading import Connection
 from policies.text import counted
 
 MEMBERS_ONLY = notice("Sayso is for full members of this workspace, so I cannot help you here.")
+HIDDEN_ALERT = notice(
+    ":warning: *I cannot read one of my connections.* It is not the whole team's, so I will not "
+    "name it here. Your operator sees which, and the fix, with `sayso status`."
+)
+CARDS_PER_RUN = 10
+
 _CONNECTIONS = 12
 
 _HELP = (
     "*Save*\n"
-    "`/remember` and a statement saves it\n"
-    ":brain: or *Remember this* saves any message\n"
-    "In a thread, mention me with `remember` and a statement",
+    "`/remember We invoice Acme on the 1st` saves your words\n"
+    "In a thread, write `@Sayso remember …` instead\n"
+    "React with :brain:, or choose *Remember this* in its menu, to save any message",
     "*Ask*\n"
-    "`/recall` and a question answers you privately. A mention or a DM works too\n"
-    "`/sayso changes [project] [period]` catches you up",
+    "`/recall when do we invoice Acme?` answers only you. A mention or a DM works too\n"
+    "`/sayso changes acme 2 weeks` catches you up. The project and the period are optional",
     "*Review*\n"
-    "`/sayso pending` or my Home tab shows what waits for you\n"
+    "`/sayso pending` and my Home tab show what waits for you\n"
     "On a card, :white_check_mark: or :+1: is yes, :x: is no and :double_vertical_bar: is later\n"
-    "`/sayso forget` and some words erases a note, after showing you what would go",
+    "`/sayso forget door code` finds a note, and shows what erasing it would take",
     "*Set up*\n"
-    "`/sayso connect [project]` and `/sayso disconnect` start and stop my reading a channel\n"
-    "`/sayso mute` or `/sayso mute channel` stops my questions, and `unmute` allows them\n"
-    "`/sayso status` shows how things stand\n"
+    "`/sayso connect [project]` has me read this channel, until `/sayso disconnect`\n"
+    "`/sayso mute` or `/sayso mute channel` stops my questions, until `unmute`\n"
+    "`/sayso status` shows each connection's health\n"
     "`/sayso token` connects a coding agent",
 )
 
@@ -57,20 +63,38 @@ def unknown_command(word: str, nearest: str | None) -> Content:
     return line if nearest else guide().under(line)
 
 
-def run(name: str, found: Sequence[Note], cards: int) -> Content:
-    """The message that opens a review thread."""
-    waiting = sum(note.state is State.PENDING for note in found)
+def run(name: str, found: Sequence[Note]) -> Content:
+    """The message that opens a review thread, as its notes stand now."""
+    waiting = [note for note in found if note.state is State.PENDING and not note.held_until]
+    automatic = sum(n.state is State.CANON and n.decided_by_id == SAYSO.id for n in found)
     counts = (
-        waiting and f"{counted(waiting, 'note')} to review",
-        len(found) - waiting and f"{counted(len(found) - waiting, 'note')} promoted automatically",
+        waiting and f"{counted(len(waiting), 'note')} to review",
+        automatic and f"{counted(automatic, 'note')} promoted automatically",
     )
-    line = f"*{' and '.join(count for count in counts if count)}* from {inline(name)}."
-    facts = [
-        "React in the thread with :white_check_mark: or :x:." if waiting else "See the thread."
-    ]
-    if len(found) > cards:
-        facts.append(f"The best {cards} are there, and the rest wait in `/sayso pending`.")
-    return Content("There are new notes to look at.", [section(line), small(" ".join(facts))])
+    summary = " and ".join(count for count in counts if count)
+    if not summary:
+        done = f":white_check_mark: Nothing is left to review from {inline(name)}."
+        return Content("Nothing is left to review.", [section(done)], found)
+    how = "React in the thread with :white_check_mark: or :x:." if waiting else "See the thread."
+    if len(found) > CARDS_PER_RUN:
+        how += f" The best {CARDS_PER_RUN} are there, and the rest wait in `/sayso pending`."
+    blocks = [section(f"*{summary}* from {inline(name)}."), small(how)]
+    return Content("There are new notes to look at.", blocks, found)
+
+
+def review_welcome(waiting: int) -> Content:
+    hello = "Hello. I will post what needs a yes here: a thread for each batch, and a daily digest."
+    backlog = section(
+        f"*{counted(waiting, 'note')}* already waiting.", button("Review", Verb.PENDING)
+    )
+    return Content("This is my review channel.", [section(hello), *[backlog] * bool(waiting)])
+
+
+def unfit_for_review(channel: str) -> Content:
+    return notice(
+        f"<#{channel}> is my review channel, but guests or outsiders can read it, so I will post "
+        "nothing there. Notes wait in `/sayso pending` until it holds only full members."
+    )
 
 
 def welcome(conversation: Conversation, audience: Audience, *, connected: bool) -> Content:
@@ -133,7 +157,7 @@ def token(secret: str, mcp_url: str | None) -> Content:
     blocks = [
         section(f"Your token, shown only now:\n`{secret}`\n{setup}"),
         small(
-            "It reads what you can read, and replaces any earlier one.",
+            "It reads what you can read, and replaces any earlier one. "
             "`/sayso token revoke` ends it.",
         ),
     ]
@@ -156,6 +180,6 @@ def _health(health: Health) -> Block:
         f"{':warning: ' * bool(stored.error)}*{inline(stored.connection.name)}*",
         f"{inline(stored.connection.connector.capitalize())}, {health.mode}",
         counted(health.passages, "passage"),
-        f"last read {day(read)}, {read:%H:%M} UTC" if read else "not read to the end yet",
+        f"last read {moment(read)}" if read else "not read to the end yet",
         stored.error and inline(stored.error, 300),
     )

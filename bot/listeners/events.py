@@ -3,17 +3,18 @@
 import re
 from datetime import timedelta
 
-from bot import asks, kinds, messages, privacy
+from bot import asks, kinds, messages, privacy, prompting
 from bot.asks import Ask, Surface, Verb
 from bot.context import Bot
 from bot.listeners.payloads import slim, slim_event
 from bot.verbs.deciding import reaction_mark
 from brain import cards, chat, jobs, marks
 from brain.redaction import redact_json
+from brain.renumbering import renumber
 from connectors.slack.events import Change, change_in
 from connectors.slack.messages import SPOKEN, is_own
 from connectors.slack.refs import ref_of, thread_of
-from connectors.slack.workspace import Record, is_member
+from connectors.slack.workspace import SLACKBOT, Record, is_member
 
 _EMOJI = {
     "white_check_mark": Verb.PROMOTE,
@@ -34,6 +35,7 @@ _REDELIVERY = timedelta(days=2)
 
 def on_event(bot: Bot, body: Record) -> None:
     event, event_id = body["event"], body["event_id"]
+    event = {"event_ts": event.get("ts") or str(body.get("event_time", 0)), **event}
     match event["type"]:
         case "message":
             _message(bot, event_id, event)
@@ -63,7 +65,8 @@ def _message(bot: Bot, event_id: str, event: Record) -> None:
         _addressed(bot, event, direct=True)
         return
     if posted and _mention(bot).search(event.get("text") or ""):
-        return  # It comes again as a mention, and a question must not be its own answer.
+        _addressed(bot, event, direct=False)
+        return
     with bot.brain.db.read() as tx:
         ref = ref_of(event["channel"], change.ts)
         wanted = messages.connected(tx, event["channel"]) or (not posted and chat.is_cited(tx, ref))
@@ -86,8 +89,8 @@ def _mention(bot: Bot) -> re.Pattern[str]:
 
 
 def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
-    """A mention or a DM. It is known by its message, so that editing it asks nothing twice."""
-    if event.get("bot_id") or not event.get("user"):
+    """A mention or a DM. It is known by its message, since one mention can come as two events."""
+    if event.get("bot_id") or event.get("user") in (None, SLACKBOT):
         return
     message = slim(event)
     text = message["text"] = _mention(bot).sub("", message.get("text", "")).strip()
@@ -118,7 +121,7 @@ def _reaction(bot: Bot, event_id: str, event: Record) -> None:
     if verb is None or not ts:
         return
     with bot.brain.db.read() as tx:
-        ours = event.get("item_user") == bot.directory.identity.user_id or cards.at(tx, channel, ts)
+        ours = cards.unrecorded(tx, channel) or cards.at(tx, channel, ts)
     if not ours and verb is not Verb.SAVE_MESSAGE:
         return
     args = {"ts": ts, "emoji": emoji, "event_ts": event["event_ts"]}
@@ -166,5 +169,7 @@ def _channel(bot: Bot, event_id: str, event: Record) -> None:
         if event["type"].endswith(("_deleted", "_id_changed")):
             privacy.vanished(tx, channel)
         if new_id := event.get("new_channel_id"):
-            cards.renumber(tx, channel, new_id)
+            renumber(tx, channel, new_id)
+            if prompting.is_muted(tx, channel):
+                prompting.mute(tx, new_id, True)
         jobs.enqueue(tx, kinds.RECHECK_CHANNEL, new_id or channel)

@@ -19,6 +19,7 @@ from connectors.slack.workspace import Record
 from policies import gate
 from policies.access import Actor
 from policies.errors import SaysoError
+from policies.notes import Note
 from policies.text import digest
 from policies.wording import kind_of
 
@@ -27,7 +28,7 @@ def on_shortcut(bot: Bot, body: Record) -> None:
     """ "Remember this", on any message, even where the bot is no member."""
     channel, message = body["channel"]["id"], body["message"]
     who = interaction_id(body), Verb.SAVE_FORM, body["user"]["id"]
-    ask = Ask(*who, Surface.COMMAND, channel, thread_of(message), body["response_url"])
+    ask = Ask(*who, Surface.COMMAND, channel, thread_of(message), body.get("response_url"))
 
     def form(actor: Actor) -> Block:
         said = Said.read(bot, channel, message)
@@ -38,12 +39,12 @@ def on_shortcut(bot: Bot, body: Record) -> None:
 
 
 def open_edit(bot: Bot, ask: Ask, trigger_id: str) -> None:
-    def form(actor: Actor) -> Block:
+    def load(actor: Actor) -> Note:
         with bot.brain.db.read() as tx:
-            note = review.decidable(bot.brain, tx, ask.args["note"], actor)
-        if sum(privacy.follow(bot, channel) for channel in set(privacy.public_channels([note]))):
-            with bot.brain.db.read() as tx:
-                note = review.decidable(bot.brain, tx, note.key, actor)
+            return review.decidable(bot.brain, tx, ask.args["note"], actor)
+
+    def form(actor: Actor) -> Block:
+        note = privacy.settled(bot, lambda: load(actor), lambda note: [note])
         metadata = _metadata(replace(ask, verb=Verb.EDIT))
         return note_form("Edit note", metadata, note.text, note.kind, note.project)
 

@@ -22,7 +22,7 @@ def on_command(bot: Bot, body: Record) -> None:
         body["user_id"],
         Surface.COMMAND,
         body["channel_id"],
-        response_url=body["response_url"],
+        response_url=body.get("response_url"),
         text=text if verb else "",
         args={} if verb else {"unknown": word},
     )
@@ -42,7 +42,7 @@ def on_click(bot: Bot, body: Record) -> None:
         Verb(action["action_id"].partition(":")[0]),
         body["user"]["id"],
         surface,
-        container.get("channel_id") or "",
+        container.get("channel_id") or (body.get("channel") or {}).get("id") or "",
         container.get("thread_ts") or (body.get("message") or {}).get("thread_ts"),
         body.get("response_url"),
         args=args,

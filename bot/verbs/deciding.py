@@ -116,8 +116,7 @@ def _apply(bot: Bot, ask: Ask, actor: Actor, key: int) -> Decision:
 
 def _approve(bot: Bot, ask: Ask, actor: Actor, note: Note) -> Decision:
     if note.state in WAITING:
-        for channel in set(privacy.public_channels([note])):
-            privacy.follow(bot, channel)
+        privacy.recheck(bot, [note])
         messages.recheck_evidence(bot, note)
     choices = {name: bool(ask.args.get(name)) for name in ("replacing", "anyway")}
     promoted = review.promote(bot.brain, note.key, actor, **choices)
@@ -135,7 +134,7 @@ def _meaning(bot: Bot, ask: Ask, actor: Actor) -> Ask | None:
         card = cards.at(tx, ask.channel, ts)
     if latest not in (None, ask.args["event_ts"]):
         return None
-    if card is None:  # Its post may not be recorded yet.
+    if card is None:  # Its post is not recorded yet.
         key = outbox.key_of(fetch_message(bot.api, ask.channel, ts) or {})
         with bot.brain.db.read() as tx:
             card = cards.find(tx, key) if key else None

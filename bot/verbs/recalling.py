@@ -1,19 +1,21 @@
 """Questions: in private, or in the open when everyone there may read the answer."""
 
 import re
+from dataclasses import replace
 
 from bot import drawing, outbox, privacy
 from bot.asks import Ask, Surface
 from bot.blocks import answers
 from bot.blocks.kit import Content, notice
 from bot.context import Bot
-from brain import snapshots
+from brain import answering, snapshots
 from brain.cards import Card, Purpose
 from brain.chain import chain
 from brain.changes import changes
 from brain.recall import recall
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor, Clearance
+from policies.hits import Answer
 
 HITS = 5
 
@@ -26,18 +28,15 @@ def answer(bot: Bot, ask: Ask, actor: Actor) -> Content | None:
     question = _question(bot, ask.text)
     if not question:
         return notice("Ask me a question, such as `/recall when do we invoice Acme?`")
-    private = _answer(bot, question, actor.clearance)
-    if ask.surface is not Surface.MESSAGE or ask.args.get("direct"):
-        return private
-    if not (shared := bot.readers(ask.channel)).audiences:
-        return private
-    content = _answer(bot, question, shared)
+    own = _found(bot, question, actor.clearance)
+    in_channel = ask.surface is Surface.MESSAGE and not ask.args.get("direct")
+    if not in_channel or not (shared := bot.readers(ask.channel)).audiences:
+        return _answer(bot, own)
     thread_ts = ask.thread_ts or ask.args["message"]["ts"]
-    outbox.post(
-        bot, Card(f"answer:{ask.id}", Purpose.MESSAGE, ask.channel, None, thread_ts), content
-    )
-    hidden = any(not shared.allows(hit.labels.audience) for hit in private.shows)
-    return private.under(_ONLY_YOURS) if hidden else None
+    card = Card(f"answer:{ask.id}", Purpose.MESSAGE, ask.channel, None, thread_ts)
+    outbox.post(bot, card, _answer(bot, _found(bot, question, shared)))
+    hidden = any(not shared.allows(hit.labels.audience) for hit in own.hits)
+    return _answer(bot, own).under(_ONLY_YOURS) if hidden else None
 
 
 def says_who(bot: Bot, ask: Ask, actor: Actor) -> Content:
@@ -64,10 +63,16 @@ def what_changed(bot: Bot, ask: Ask, actor: Actor) -> Content:
     )
 
 
-def _answer(bot: Bot, question: str, clearance: Clearance) -> Content:
-    return privacy.checked(
-        bot, lambda: answers.answer(recall(bot.brain, question, clearance, limit=HITS))
+def _found(bot: Bot, question: str, clearance: Clearance) -> Answer:
+    """Only the hits that are worth showing."""
+    found = privacy.settled(
+        bot, lambda: recall(bot.brain, question, clearance, limit=HITS), lambda found: found.hits
     )
+    return replace(found, hits=found.worth_showing())
+
+
+def _answer(bot: Bot, found: Answer) -> Content:
+    return answers.answer(found, answering.answer(bot.brain, found))
 
 
 def _question(bot: Bot, mrkdwn: str) -> str:

@@ -1,6 +1,6 @@
 """A note's later life: edit, merge, share and forget."""
 
-from bot import announcing, privacy
+from bot import announcing, places, privacy
 from bot.asks import Ask, Surface, Verb
 from bot.blocks import lists
 from bot.blocks.kit import Content, button, notice
@@ -55,9 +55,9 @@ def merge(bot: Bot, ask: Ask, actor: Actor) -> Content:
 def share(bot: Bot, ask: Ask, actor: Actor) -> Content:
     """Someone's own note is shared at once. A private channel's is put to that channel."""
     note = revision.graduate(bot.brain, ask.args["note"], actor).note
-    if note.state is State.PENDING and (place := announcing.place_for(bot, note.labels.audience)):
-        announcing.show_note(bot, note, place)
-        return notice(f"I asked in <#{place[0]}>. It is shared once someone there approves.")
+    if note.state is State.PENDING and (channel := places.channel_for(bot, note.labels.audience)):
+        announcing.show_note(bot, note, (channel, None))
+        return notice(f"I asked in <#{channel}>. It is shared once someone there approves.")
     return outcome(bot, ask, actor, note.key)
 
 
@@ -91,5 +91,4 @@ def erase(bot: Bot, ask: Ask, actor: Actor) -> Content:
 
 
 def _erasure(bot: Bot, actor: Actor, key: int) -> Content:
-    plan = forgetting.plan(bot.brain, [key], actor)
-    return lists.erasure(key, plan.notes, [citation.quote for citation in plan.quotes])
+    return lists.erasure(key, forgetting.plan(bot.brain, [key], actor))

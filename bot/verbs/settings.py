@@ -10,7 +10,6 @@ from bot.blocks.kit import Content, notice
 from bot.context import Bot
 from brain import cards, connections, tokens
 from brain.status import status
-from connectors.slack.api import failure
 from connectors.slack.channels import describe
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor, Privacy, audience_in
@@ -94,9 +93,11 @@ def _channel(bot: Bot, ask: Ask, actor: Actor) -> tuple[str, str]:
     """To someone outside it, a private channel looks like none at all."""
     channel, rest = _target(ask)
     conversation = bot.conversation(channel)
-    private = conversation.privacy is Privacy.PRIVATE
-    if private and not actor.clearance.allows(audience_in(conversation, actor.id)):
-        raise failure("channel_not_found")
+    inside = actor.clearance.allows(audience_in(conversation, actor.id))
+    if conversation.privacy is Privacy.DIRECT or not inside:
+        raise RefusedError(
+            "I never read direct messages, and I see a private channel only after /invite @Sayso."
+        )
     return channel, rest
 
 

@@ -17,13 +17,15 @@ SLACK_API_URL = "https://slack.com/api/"
 
 _NEW_TOKEN = "Set SLACK_BOT_TOKEN to the Bot User OAuth Token on the app's OAuth page."
 _INVITE = "Type /invite @Sayso in the channel."
-_REFUSALS = {
+_BAD_TOKEN = {
     "not_authed": f"Slack got no token. {_NEW_TOKEN}",
     "invalid_auth": f"Slack does not accept the token. {_NEW_TOKEN}",
     "token_expired": f"The Slack token has expired. {_NEW_TOKEN}",
     "token_revoked": f"The Slack token was revoked. Reinstall the app. {_NEW_TOKEN}",
     "account_inactive": f"The app was removed from Slack. Reinstall it. {_NEW_TOKEN}",
     "not_allowed_token_type": f"The Slack token is of the wrong kind. {_NEW_TOKEN}",
+}
+_REFUSALS = _BAD_TOKEN | {
     "missing_scope": "The Slack app lacks the scope {needed}. Add it and reinstall the app.",
     "not_in_channel": f"Sayso is not in that channel. {_INVITE}",
     "channel_not_found": "Slack shows Sayso no such channel. Check the id, which is at the foot "
@@ -40,6 +42,11 @@ class SlackError(SaysoError):
     """A call that failed. `code` is Slack's own name for the error, if it gave one."""
 
     code = ""
+
+    @property
+    def is_general(self) -> bool:
+        """Whether any call would have failed so, which says nothing of what was asked about."""
+        return isinstance(self, UnavailableError) or self.code in _BAD_TOKEN
 
 
 class SlackAccessError(SlackError, AccessError):

@@ -31,7 +31,7 @@ def channel_record(api: SlackApi, channel_id: str) -> Record:
 
 def check_readable(channel: Record) -> None:
     """Raise, with the fix, if the bot is not in a channel. Archiving one ejects the bot."""
-    if not channel.get("is_member"):
+    if not channel.get("is_member", True):
         raise failure("is_archived" if channel.get("is_archived") else "not_in_channel")
 
 

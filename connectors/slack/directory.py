@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, TypeVar
 
-from connectors.slack.api import SlackAccessError, SlackApi, SlackNotFoundError
+from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
 from connectors.slack.workspace import Identity, Record, is_member, is_public, name_of, role_of
 from policies.access import Conversation, Person, Privacy
-from policies.errors import SaysoError
 from policies.evidence import Speaker
 
 T = TypeVar("T")
@@ -24,8 +23,8 @@ _SHARING = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_share
 class SlackDirectory:
     """Safe to share between threads.
 
-    `person`, `conversation` and `members` decide access, so they fail closed and never raise.
-    `user` and `channel_name` serve reading, where an outage must stop the run, so they raise.
+    What Slack keeps from Sayso counts against access. An outage or a bad token says nothing of
+    anyone, so it raises: nobody is turned away, and nothing is taken down, by mistake.
     """
 
     def __init__(self, api: SlackApi, clock: Callable[[], float] = time.monotonic) -> None:
@@ -44,19 +43,14 @@ class SlackDirectory:
 
     def person(self, person_id: str) -> Person:
         """Someone's role and private channels. Whoever cannot be confirmed is no member."""
-        try:
-            user = self.user(person_id)
-            member = is_member(user, self.identity)
-        except SaysoError:
-            return Person(person_id, person_id, member=False)
+        user = self.user(person_id)
+        member = is_member(user, self.identity)
         channels = self._private_channels(person_id) if member else frozenset()
         return Person(person_id, name_of(user) or person_id, member, channels)
 
     def conversation(self, channel_id: str) -> Conversation:
         """A conversation's privacy, and whether anyone but members and bots can read it."""
-        try:
-            channel = self._channel(channel_id)
-        except SaysoError:
+        if not (channel := self._channel(channel_id)):
             return Conversation(channel_id, channel_id, Privacy.DIRECT, outsiders=True)
         if channel.get("is_im"):
             outsiders = not self.person(channel.get("user") or "").member
@@ -69,10 +63,15 @@ class SlackDirectory:
     def members(self, channel_id: str) -> frozenset[str]:
         """The ids of everyone in a conversation, guests and bots too. Empty if we cannot tell."""
         listing = self._api.items("conversations.members", "members", channel=channel_id, limit=999)
-        try:
-            return self._cached("members", channel_id, lambda: frozenset(listing))
-        except SaysoError:
-            return frozenset()
+        found = _unless_hidden(
+            lambda: self._cached("members", channel_id, lambda: frozenset(listing))
+        )
+        return found or frozenset()
+
+    def is_in(self, channel_id: str) -> bool:
+        """Whether Sayso is in a channel, and so can post there."""
+        channel = self._channel(channel_id)
+        return bool(channel and channel.get("is_member", True) and not channel.get("is_archived"))
 
     def user(self, user_id: str) -> Record | None:
         """A user's record, or None for one whom Slack does not show us."""
@@ -90,11 +89,8 @@ class SlackDirectory:
         """A public channel's name."""
 
         def fetch() -> str | None:
-            try:
-                channel = self._channel(channel_id)
-            except SlackAccessError:
-                return None
-            return channel.get("name") if is_public(channel) else None
+            channel = self._channel(channel_id)
+            return channel.get("name") if channel and is_public(channel) else None
 
         return self._cached("name", channel_id, fetch)
 
@@ -116,29 +112,32 @@ class SlackDirectory:
                 if ids and key[1] not in ids and not _lists_any(key, answer[1], ids)
             }
 
-    def _channel(self, channel_id: str) -> Record:
+    def _channel(self, channel_id: str) -> Record | None:
         def fetch() -> Record:
             channel: Record = self._api.call("conversations.info", channel=channel_id)["channel"]
             return channel
 
-        return self._cached("channel", channel_id, fetch)
+        return _unless_hidden(lambda: self._cached("channel", channel_id, fetch))
 
     def _private_channels(self, user_id: str) -> frozenset[str]:
-        listing = self._api.items(
-            "users.conversations", "channels", user=user_id, types="private_channel", limit=999
-        )
         try:
-            return self._cached("private", user_id, lambda: frozenset(c["id"] for c in listing))
-        except SaysoError:
-            return frozenset()
+            return self._list_private("users.conversations", user_id)
+        except SlackError as error:  # The long way round gives the same answer.
+            ours = _unless_hidden(lambda: self._list_private("conversations.list"))
+            if ours is None and error.is_general:
+                raise
+        return frozenset(channel for channel in ours or () if user_id in self.members(channel))
+
+    def _list_private(self, method: str, user_id: str | None = None) -> frozenset[str]:
+        listing = self._api.items(
+            method, "channels", user=user_id, types="private_channel", limit=999
+        )
+        return self._cached("private", user_id or "", lambda: frozenset(c["id"] for c in listing))
 
     def _has_outsiders(self, channel_id: str) -> bool:
         members = self.members(channel_id)
-        try:
-            self.expect(members)
-            return not members or not all(map(self._is_harmless, members))
-        except SaysoError:
-            return True
+        self.expect(members)
+        return not members or not all(map(self._is_harmless, members))
 
     def _is_harmless(self, user_id: str) -> bool:
         user = self.user(user_id)
@@ -169,6 +168,16 @@ class SlackDirectory:
             # An answer that was on its way during a drop may be older than the event behind it.
             if drops == self._drops:
                 self._answers.update({key: (asked, answer) for key, answer in answers.items()})
+
+
+def _unless_hidden(ask: Callable[[], T]) -> T | None:
+    """Slack's answer, or None if it refuses this one question."""
+    try:
+        return ask()
+    except SlackError as error:
+        if error.is_general:
+            raise
+        return None
 
 
 def _lists_any(key: tuple[str, str], answer: Any, ids: tuple[str, ...]) -> bool:

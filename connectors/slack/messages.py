@@ -1,5 +1,6 @@
 """The one reading of Slack messages, for exports, the Web API and events."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ TOUCHED = "touched"
 
 Otherwise a message whose posting we heard of, but not its deletion, would stay for ever.
 """
+
+MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 
 MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 """What reading a record raises when it is not shaped as Slack shapes it."""
@@ -54,7 +57,7 @@ class Channel:
         """The source that holds `messages`. `key` is their `source_key`."""
         omitted: Counter[str] = Counter()
         deleted = deleted or {}
-        passages = (self.passage(message, omitted) for message in messages)
+        passages = (self._evidence(message, omitted) for message in messages)
         kept = {each.key: each for each in passages if each and each.key not in deleted}
         ref = ref_of(self.id, key)
         return Source(
@@ -70,6 +73,20 @@ class Channel:
             opened_by=None if is_day(key) else ref,
             omitted=dict(omitted),
         )
+
+    def _evidence(self, message: Record, omitted: Counter[str]) -> Passage | None:
+        """What is said to Sayso is left out, or an old question would be its own best answer."""
+        passage = self.passage(message, omitted)
+        if passage and any(map(self._is_sayso, MENTION.findall(str(message.get("text"))))):
+            omitted["messages_to_sayso"] += 1
+            return None
+        return passage
+
+    def _is_sayso(self, user_id: str) -> bool:
+        if ours := self.workspace.identity.user_id:
+            return user_id == ours
+        user = self.workspace.user(user_id) or {}
+        return bool(user.get("is_bot")) and (name_of(user) or "").casefold() == "sayso"
 
     def _passage(self, message: Record, omitted: Counter[str]) -> Passage | None:
         identity = self.workspace.identity

@@ -137,3 +137,10 @@ def test_a_shared_file_is_read_and_goes_with_its_message(office):
     office.ben.delete(message)
     office.work()
     assert stored_passages(office.brain) == []
+
+
+def test_a_confident_answer_is_not_padded_with_what_is_merely_nearest(office):
+    office.command(office.ana, "/remember Expenses need a photographed receipt.")
+    office.command(office.ana, f"/remember {FACT}")
+    answer = office.command(office.ben, "/recall what is the staging server called?").words
+    assert FACT in answer and "Expenses" not in answer

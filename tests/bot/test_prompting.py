@@ -104,7 +104,7 @@ def test_an_open_prompt_moves_to_a_dm_when_outsiders_arrive(office, how):
     }[how]()
     office.work()
     assert office.posts(office.general) == []
-    assert DECISION in office.posts(office.ben.dm)[0].words
+    assert "always goes through Xero?" in office.posts(office.ben.dm)[0].words
 
 
 def test_saving_a_message_answers_its_prompt(office):

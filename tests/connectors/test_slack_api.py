@@ -177,9 +177,10 @@ def test_a_big_channel_takes_few_calls(slack, directory):
 
 
 @pytest.mark.parametrize("method", ["conversations.info", "conversations.members", "users.info"])
-def test_an_outage_fails_closed_and_is_not_remembered(slack, directory, general, method):
+def test_an_outage_gives_no_answer_and_is_not_remembered(slack, directory, general, method):
     slack.fail_next(method, Fault.BAD_GATEWAY, times=3)
-    assert directory.conversation(general.id).outsiders
+    with pytest.raises(UnavailableError):
+        directory.conversation(general.id)
     assert not directory.conversation(general.id).outsiders
 
 

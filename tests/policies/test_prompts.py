@@ -1,9 +1,10 @@
 from datetime import timedelta
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.prompts import PER_PERSON_PER_DAY, Prompt, rest, why_not
+from policies.prompts import PER_PERSON_PER_DAY, Prompt, question, rest, why_not
 from tests.support import MONDAY
 
 
@@ -47,3 +48,17 @@ def test_no_traffic_gets_a_person_over_budget(traffic):
     for first in made:
         day = [p for p in made if timedelta() <= p.at - first.at < timedelta(days=1)]
         assert sum(p.person_id == first.person_id for p in day) <= PER_PERSON_PER_DAY
+
+
+@pytest.mark.parametrize(
+    ("statement", "asked"),
+    [
+        ("We decided that Acme pays monthly.", "Acme pays monthly"),
+        ("Decision: from now on we use Figma!", "from now on we use Figma"),
+        ("We agreed to drop IE.", "we agreed to drop IE"),
+        ("let's go with B", "“let's go with B”"),
+        ("We ship Friday. Tom tests it.", "“We ship Friday. Tom tests it”"),
+    ],
+)
+def test_a_prompt_is_a_question_about_the_statement(statement, asked):
+    assert question(statement) == f"Want me to remember that {asked}?"

@@ -58,6 +58,7 @@ class Workspace:
         self.features: Json | None = None  # of the app's manifest, once one is installed
         self.page_size = 1000  # lower it to get short pages
         self.visible_since: str | None = None  # a `ts`: the free plan hides what is older
+        self.left_out: set[str] = set()  # fields that no event carries
         self.silent = False
         self.revoked = False
         self._serial = count(1)
@@ -109,12 +110,13 @@ class Workspace:
         unseen = about is not None and BOT_USER not in about.members
         if self.silent or unwanted or unseen or not self.courier.connected:
             return
+        event = {"event_ts": self.new_ts(), **deepcopy(event)}
         payload = {
             "type": "event_callback",
             "team_id": self.team_id,
             "context_team_id": self.team_id,
             "api_app_id": APP_ID,
-            "event": {"event_ts": self.new_ts(), **deepcopy(event)},
+            "event": {key: value for key, value in event.items() if key not in self.left_out},
             "event_id": f"Ev{uuid4().hex[:16].upper()}",
             "event_time": int(time.time()),
             "authorizations": [{"team_id": self.team_id, "user_id": BOT_USER, "is_bot": True}],

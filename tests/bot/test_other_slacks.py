@@ -1,0 +1,60 @@
+"""Slack may leave out more than the stand-in does, and an admin may grant less."""
+
+import pytest
+
+from sayso.sandbox.server import Reply
+from tests.bot.office import DECISION
+from tests.support import texts
+
+FACT = "The staging server is called Marmalade."
+QUESTION = "what is the staging server called?"
+
+
+@pytest.mark.parametrize("missing", [None, "app_mention", "message.channels"])
+def test_a_mention_is_answered_once_whichever_events_carry_it(office, missing):
+    office.slack.workspace.subscriptions.discard(missing)
+    office.command(office.ana, f"/remember {FACT}")
+    [answer] = office.mention(office.ben, office.general, QUESTION).replies
+    assert FACT in answer.words
+
+
+def test_a_question_to_sayso_never_becomes_evidence(office):
+    question = office.mention(office.ben, office.general, QUESTION)
+    office.connect(office.general)
+    office.ben.edit(question, question.text + " please")
+    office.work()
+    assert texts(office.brain) == {}
+
+
+def test_events_need_none_of_their_optional_fields(office):
+    office.slack.workspace.left_out = {"event_ts", "item_user", "inviter", "team"}
+    office.connect(office.general)
+    said = office.say(office.ben, office.general, DECISION)
+    office.react(office.ben, said.replies[0], "+1")
+    assert office.states() == ["canon"]
+    office.ben.unreact(said.replies[0], "+1")
+    office.ben.edit(said, FACT)
+    office.work()
+    assert office.states() == ["unconfirmed"]
+    assert list(texts(office.brain).values()) == [[FACT]]
+
+
+def test_private_notes_are_recalled_even_if_slack_will_not_list_a_persons_channels(office):
+    refusal = Reply(200, {"ok": False, "error": "unknown_method"})
+    office.slack.fail_next("users.conversations", refusal, times=500)
+    assert "only members" in office.command(office.ana, f"/remember {FACT}", office.leads).words
+    assert FACT in office.command(office.cy, f"/recall {QUESTION}").words
+    assert FACT not in office.command(office.ben, f"/recall {QUESTION}").words
+
+
+@pytest.mark.parametrize("kind", ["public", "private", "dm", "group dm"])
+def test_commands_work_where_the_bot_is_not(office, kind):
+    slack, ana, ben = office.slack, office.ana, office.ben
+    if kind.endswith("dm"):
+        place = slack.add_dm(ana, ben, *[office.cy] * (kind == "group dm"))
+    else:
+        place = slack.add_channel("design", ana, ben, private=kind == "private", bot=False)
+    receipt = office.command(ana, f"/remember {FACT}", place).words
+    assert ("the whole team" if kind == "public" else "only you") in receipt
+    assert FACT in office.command(ana, f"/recall {QUESTION}", place).words
+    assert "/invite" in office.connect(place).words
