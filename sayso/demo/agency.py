@@ -6,21 +6,28 @@ from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
 from sayso.sandbox.slack import Channel, Person, SlackSandbox
 
-_GENERAL = """\
+_INVOICES = "We decided that all client invoices go out on the first Monday of each month."
+_PROPOSALS = "From now on every proposal needs a partner's sign-off before we send it."
+QUESTION_FOR = {
+    _INVOICES: "when do we invoice clients?",
+    _PROPOSALS: "does a proposal need sign-off?",
+}
+
+_GENERAL = f"""\
 Tom: morning! the coffee machine is making that noise again
-Ines: can we settle the invoice date? clients keep asking
-Priya: We decided that all client invoices go out on the first Monday of each month.
+Ines: two more clients asked about billing dates this morning
+Priya: {_INVOICES}
 Tom: +1
 Ines: great, thanks
 Tom: anyone up for ramen at 12:30?
 Priya: should we maybe try a four-day week in August?
 Ines: let's talk about it at the offsite
-Ines: From now on every proposal over 20k needs a second reviewer before it goes to the client.
+Ines: {_PROPOSALS}
 Priya: agreed
 Tom: running ten minutes late, start without me"""
 
 _LEADS = """\
-Priya: have we got the new rate card yet?
+Priya: the new rate card is in the shared drive
 Ines: We agreed that the freelancer day rate is capped at 650 euros for all projects.
 Priya: ok good"""
 
@@ -30,6 +37,9 @@ All final logo files must be delivered as SVG, never as PNG only.
 
 # The office
 This page is a work in progress. Spare keys hang by the kitchen door."""
+
+QUESTIONS = ("what format do we deliver logo files in?", "where will the shop ship?")
+"""Notion answers one, and Productive the other."""
 
 
 def last_week() -> datetime:

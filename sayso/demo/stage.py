@@ -1,16 +1,21 @@
 """Sets up the sandbox services and a throwaway Sayso, whatever the environment says."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import sqlalchemy as sa
+
+from bot import kinds
 from bot.manifest import manifest
-from brain import connections, jobs
+from brain import connections, jobs, tables
 from connectors import notion, productive
 from connectors.slack.channels import describe
 from policies.access import THE_OPERATOR
+from policies.errors import SaysoError
 from policies.labels import TEAM
 from policies.reading import Connection, Failed
 from sayso import registry
@@ -22,8 +27,8 @@ from sayso.service import Service
 from sayso.settings import Settings
 from sayso.wiring import Services
 
-PATIENCE_SECONDS = 1_800
-"""For a team's whole history, or a first download of the embedding model."""
+_WATCHED = (jobs.SYNC, jobs.ANNOUNCE_RUN, jobs.REFRESH_CARDS, kinds.ASK, kinds.MESSAGE)
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -41,13 +46,29 @@ class Stage:
     """A channel that the guest is in."""
     to_connect: list[Connection]
     unreadable: list[Failed]
+    questions: Sequence[str]
+    """Those that its other connections can answer."""
 
     def sync(self) -> None:
         """Connect everything, and wait until the worker has read it and posted its cards."""
         for connection in self.to_connect:
             connections.connect(self.services.brain, connection, THE_OPERATOR)
-        busy = [jobs.SYNC, jobs.ANNOUNCE_RUN]
-        self.slack.wait_for(lambda: not jobs.any_open(self.services.db, busy), PATIENCE_SECONDS)
+        self.settle()
+
+    def settle(self) -> None:
+        """Wait until Sayso has done all that was asked, however long a team's history takes."""
+        self.slack.settle(math.inf)
+        self.slack.wait_for(self._is_idle, math.inf)
+
+    def _is_idle(self) -> bool:
+        job = tables.jobs.c
+        failing = sa.select(job.kind, job.error).where(job.attempts >= _ATTEMPTS, job.error != "")
+        with self.services.db.read() as tx:
+            if failed := tx.execute(failing).first():
+                raise SaysoError(
+                    f"The demo stopped, as its {failed.kind} job fails: {failed.error}"
+                )
+        return not jobs.any_open(self.services.db, _WATCHED)
 
 
 @contextmanager
@@ -60,6 +81,7 @@ def stage(export: Path | None) -> Iterator[Stage]:
         tasks = stack.enter_context(ProductiveSandbox(agency.last_week))
         slack.install(manifest())
         slack.workspace.page_size = 200
+        slack.courier.ack_timeout = 60  # Slack's own time would count against the bot here.
         unreadable = slack.load_export(export) if export else []
         channels = [*slack.workspace.channels.values()] if export else agency.fill_slack(slack)
         member = slack.add_member("Demo Member") if export else slack.person("Priya Nair")
@@ -77,8 +99,11 @@ def stage(export: Path | None) -> Iterator[Stage]:
         services.brain.search.warm()
         stack.enter_context(Service(services))
         stack.callback(slack.courier.sockets.close)  # Or the bot waits for Slack to hang up.
-        slack.wait_for(lambda: slack.courier.connected)
-        yield Stage(slack, services, member, guest, review, studio, client, to_connect, unreadable)
+        slack.wait_for(lambda: slack.courier.connected, math.inf)
+        cast = member, guest, review, studio, client
+        yield Stage(
+            slack, services, *cast, to_connect, unreadable, () if export else agency.QUESTIONS
+        )
 
 
 def _wiki_and_tasks(

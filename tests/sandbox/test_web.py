@@ -1,12 +1,11 @@
 """The browser window on the sandbox, driving a tiny Bolt app."""
 
-import shutil
-
 import httpx
 import pytest
 
 from sayso.sandbox.slack import SlackSandbox
 from sayso.sandbox.web import SlackWindow
+from tests.browser import chromium, send, visit
 from tests.sandbox.test_slack_app import over_http, tiny_app
 
 HOSTILE = '<img src=x onerror="document.title=1"> <!channel> <@U0SAYSO> &amp;'
@@ -39,27 +38,15 @@ def http(window):
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed.")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser, window):
-    errors = []
-    with browser.new_page() as page:
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(window.url)
+    with visit(browser, window.url) as page:
         page.get_by_text("Internal only").wait_for()
         yield page
-    assert errors == []
-
-
-def send(page, text, box="Message"):
-    page.get_by_role("textbox", name=box, exact=True).fill(text)
-    page.keyboard.press("Enter")
 
 
 def test_only_the_page_itself_is_answered(slack, window, http):

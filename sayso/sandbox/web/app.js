@@ -56,13 +56,14 @@ function redraw(node, data, build) {
   node.replaceChildren(el("div", {}, build()));
 }
 
-/** Redraw a list of messages, following its end if the reader was there or has just arrived. */
+/** Redraw a list of messages, following its end if the reader was there. A thread opens at its top. */
 function redrawLog(node, subject, data, build) {
   const arrived = node.dataset.subject !== subject;
   const atEnd = node.scrollHeight - node.scrollTop - node.clientHeight < 60;
   node.dataset.subject = subject;
   redraw(node, [subject, data], build);
-  if (arrived || (atEnd && node.scrollHeight !== Number(node.dataset.height))) node.scrollTop = node.scrollHeight;
+  if (arrived) node.scrollTop = node.id === "thread" ? 0 : node.scrollHeight;
+  else if (atEnd && node.scrollHeight !== Number(node.dataset.height)) node.scrollTop = node.scrollHeight;
   node.dataset.height = node.scrollHeight;
 }
 
@@ -125,7 +126,7 @@ function sidebar(places, atHome) {
 function message(data, inChannel) {
   const { ts, ephemeral, reply_count: replies } = data;
   const author = screen.users[data.user] ?? { name: data.username ?? "Someone", role: data.bot_id && "bot" };
-  const hue = [...author.name].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % 6;
+  const hue = author.name.codePointAt(0) % 6;
   const thread = `#channel=${screen.channel.id}&thread=${data.thread_ts ?? ts}`;
   const click = (control) => act({ do: "click", ts, ...control });
   return el(ephemeral ? "article.ephemeral" : "article", { "aria-label": `Message from ${author.name}` },
