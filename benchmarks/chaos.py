@@ -46,6 +46,7 @@ class Traffic:
         self.said, self.proposed, self.approved = [], [], set()
         self.timers, self.commands = [], []
         self.disturbed = Counter()
+        self._weather = random.Random(dice.random())  # Apart, or timing would sway what is said.
         self._send, self.courier.send = self.courier.send, self._send_badly
         self.courier.retry_delays = (0, 1, *[3] * 40)
 
@@ -108,15 +109,15 @@ class Traffic:
         return True
 
     def _send_badly(self, delivery):
-        if self.dice.random() < 0.1:
+        if self._weather.random() < 0.1:
             self._later("repeated", Delivery(delivery.kind, delivery.payload))
-        if delivery.event and self.dice.random() < 0.1:
+        if delivery.event and self._weather.random() < 0.1:
             self._later("late", delivery)
             return delivery
         return self._send(delivery)
 
     def _later(self, why, delivery):
-        timer = threading.Timer(self.dice.uniform(0, 5), self._send, [delivery])
+        timer = threading.Timer(self._weather.uniform(0, 5), self._send, [delivery])
         timer.start()
         self.timers.append(timer)
         self.disturbed[why] += 1
@@ -154,10 +155,11 @@ def faults(deployment, traffic):
     said = Counter(message.text for message in traffic.said)
     bodies = Counter(body for (body,) in deployment.rows(sa.select(notes.body)))
     saves = {d.payload["text"] for d in deliveries if d.acked and _is_save(d)}
-    promoting = sa.select(notes.body).join(tables.log, log.note_key == notes.id)
-    promoted = Counter(b for (b,) in deployment.rows(promoting.where(log.action == "promote")))
+    promotions = deployment.rows(sa.select(log.note_key).where(log.action == "promote"))
+    promoted = Counter(key for (key,) in promotions)
+    note_of = dict(deployment.rows(sa.select(*tables.cards.c["key", "note_key"])))
+    approved = Counter(note_of[key_of(card.data)] for card in traffic.approved)
     shown = {card: card.words for card in deployment.cards()}
-    approved = Counter(t for t in traffic.proposed for c in traffic.approved if t in shown[c])
     posted = Counter(
         key_of(m.data) for c in (team.review, team.general) for m in c.messages.values()
     )
