@@ -1,4 +1,4 @@
-"""Whether recall knows what it does not know in a store of 1 to 100 passages and notes.
+"""Whether recall knows what it does not know in a store of one note, or of up to 100 entries.
 
     python -m benchmarks.recall_small
 

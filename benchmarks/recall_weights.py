@@ -33,6 +33,8 @@ from policies.query import parse, terms
 
 LOOKUPS = 25
 SHRINKAGE = 0.05
+MAX_PENALTY = 3
+"""Our questions never want a bot's words or give a false cue, but people's will."""
 DOUBTED = {"small": 0.18, "large": 0.1}
 """The share of answered questions that may be doubted. A small store offers less to go on."""
 
@@ -124,7 +126,7 @@ def fit_order(groups: Sequence[tuple[Sequence[Case], float]]) -> dict[str, float
         for case in group
         if case.right.any()
     ]
-    return dict(zip(names, fit(choices).round(1).tolist(), strict=True))
+    return dict(zip(names, fit(choices).clip(-MAX_PENALTY).round(1).tolist(), strict=True))
 
 
 def fit_confidence(

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from brain.search.index import Index
     from brain.search.ranking import Match
 
+_FEW_NOTES = 64
+"""A question waits for this many to be embedded. More are left to the background."""
+
 
 class Search:
     """Search over one database, with its index in `folder`. Threads and processes may share it."""
@@ -59,6 +62,10 @@ class Search:
         from brain.search import finding
 
         view = self._index.catch_up()
+        # A note saved a moment ago, or with no service running, must be found in other words too.
+        waiting = int((view.catalog["key"][view.catalog.unembedded()] < 0).sum())
+        if 0 < waiting <= _FEW_NOTES and self.embed_pending(waiting):
+            view = self._index.catch_up()
         with self._db.read() as tx:
             return finding.matches(tx, view, self.embedder, query, clearance, limit)
 

@@ -16,6 +16,9 @@ from policies.labels import Audience, Provenance
 from policies.notes import WAITING, State
 from policies.text import digest
 
+AGENT, USER = "agent", "user"
+"""What questions call the two sides of a transcript."""
+
 _GIST_CHARACTERS = 1_000
 _PROBLEM = re.compile(r"error|fail|exception|fatal|panic|denied|warn", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
@@ -113,7 +116,7 @@ def _passage(row: Any) -> Entry:
     connection, title, form, project = rest
     sort = _sort(form, kind, speaker) if live else Sort.GONE
     if form == Form.TRANSCRIPT and not author_id:
-        author_id = "agent" if speaker == Speaker.MACHINE else "user"  # As questions call them.
+        author_id = AGENT if speaker == Speaker.MACHINE else USER
     if form in _TITLED:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)

@@ -16,27 +16,30 @@ from brain.search.entries import PLUMBING
 from brain.search.signals import Candidates
 
 ORDER = {
-    "meaning": 5.6,
+    "meaning": 5.5,
     "context": 7.2,
-    "reply": 2.3,
-    "words": 4.2,
-    "words_nearby": 1.4,
+    "reply": 2.4,
+    "words": 4.4,
+    "words_nearby": 1.3,
     "kindred_words": 3.9,
     "lacks_name": -1.1,
     "substance": 1.2,
     "asks": -2.1,
     "fits": 0.8,
-    "boilerplate": -5.6,
-    "other_event": -6.9,
+    "boilerplate": -3.0,
+    "other_event": -3.0,
+    "terse_event": 2.7,
+    "announces_call": -2.8,
 }
 CONFIDENCE = {
-    "meaning": 6.8,
-    "words": 3.1,
+    "meaning": 4.9,
+    "context": 2.2,
+    "words": 3.0,
     "lacks_name": -1.6,
     "unheard_of": -5.5,
-    "grown": -1.2,
+    "grown": -1.0,
 }
-CONFIDENT_FROM = 2.1
+CONFIDENT_FROM = 2.2
 
 _RELEVANT_WITHIN = 4.0
 """Scores are log odds, so a hit this far behind the best is some fifty times less likely."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from brain.search.catalog import NOWHERE, Catalog, Mask, Scores, Slots, Trait, code, unit
 from brain.search.clues import Clues
-from brain.search.entries import Sort
+from brain.search.entries import AGENT, Sort
 from brain.search.index import View
 from brain.search.visibility import Scope
 
@@ -25,7 +25,7 @@ _WANTS_TRAIT = {
 _WANTS_EVENT = {
     sort: re.compile(rf"\b({cues})", re.IGNORECASE)
     for sort, cues in {
-        Sort.TURN: "say|said|repl[yi]|answer|ask|told",
+        Sort.TURN: "say|said|repl[yi]|answer|ask|told|tell|explain|user",
         Sort.REASONING: "think|thought|consider|wonder|inten[dt]|plan(ned)? to|want|worr|reasoning"
         "|expect|suspect|feel|felt|reali[sz]",
         Sort.TOOL: r"command|grep|search|r[au]n\b|pattern|patch|argument|output|error|print",
@@ -72,6 +72,7 @@ def measure(view: View, clues: Clues, scope: Scope, slots: Slots) -> Candidates:
         "kindred_words": np.maximum(nearby, kin) @ weights,
         "lacks_name": (clues.names & ~nearby).any(axis=1).astype(float),
         **_shape(catalog, clues.text, slots),
+        **_event(catalog, clues, slots, holds, after=window[3]),
         **{name: np.full(len(slots), value) for name, value in _odds(clues, scope).items()},
     }
     return Candidates(slots, holds, named, follows, cosines.T, signals)
@@ -120,17 +121,31 @@ def _shape(catalog: Catalog, question: str, slots: Slots) -> dict[str, Scores]:
     """How much each slot looks like the answer that is wanted, whatever it is about."""
     sort = catalog["sort"][slots]
     traits = sum(trait for trait, cue in _WANTS_TRAIT.items() if cue.search(question))
-    events = [event for event, cue in _WANTS_EVENT.items() if cue.search(question)]
     said = sort == Sort.SAID
     asks = said & _has(catalog, slots, Trait.ASKS) & (not _WANTS_QUESTION.search(question))
-    # Only ever held against an agent's events, so that no cue lifts them over what people said.
-    other_event = (sort >= Sort.TURN) & ~np.isin(sort, events or list(_WANTS_EVENT))
     return {
         "substance": np.log(np.where(said, catalog["length"][slots].clip(10, 200), 200) / 200),
         "asks": asks.astype(float),
         "fits": _has(catalog, slots, traits).astype(float),
         "boilerplate": (sort == Sort.MACHINE).astype(float),
-        "other_event": other_event.astype(float),
+    }
+
+
+def _event(
+    catalog: Catalog, clues: Clues, slots: Slots, holds: Mask, after: Slots
+) -> dict[str, Scores]:
+    """What tells an agent's events apart. A cue only ever sinks those that it does not name."""
+    sort = catalog["sort"][slots]
+    wanted = [event for event, cue in _WANTS_EVENT.items() if cue.search(clues.text)]
+    other = (sort >= Sort.TURN) & ~np.isin(sort, wanted) & bool(wanted)
+    agent_says = (sort == Sort.TURN) & (catalog["names"][slots, 0] == code(AGENT))
+    announces = agent_says & (catalog["sort"][after] == Sort.TOOL) & (Sort.TURN not in wanted)
+    matched = holds @ [len(term.typed) for term in clues.terms]
+    return {
+        "other_event": other.astype(float),
+        "announces_call": announces.astype(float),
+        "terse_event": (sort >= Sort.TURN)
+        * (matched / catalog["length"][slots].clip(1)).clip(max=1),
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -29,8 +29,14 @@ class Place(NamedTuple):
     project: str | None
     intake: str
 
+    @property
+    def handles(self) -> set[str]:
+        """What `in:` may call it. An export answers to the name of its service."""
+        return {_key(self.name), _key(self.target), self.connector.removesuffix("-export")}
+
 
 _CONNECTED = sa.select(*connections.c[Place._fields]).where(connections.c.connected)
+_ME = "me"
 _key = lru_cache(maxsize=16_384)(name_key)
 
 
@@ -65,6 +71,9 @@ def scope(tx: Transaction, catalog: Catalog, clearance: Clearance, filters: Filt
     places = [place for place in connected if clearance.allows(place.audience)]
     visible = _in(catalog, places) & (catalog["sort"] != Sort.GONE)
     visible |= _readable(catalog, clearance, catalog["sort"] == Sort.CANON)
+    if _ME in filters.speakers:
+        own = [audience.id for audience in clearance.audiences if audience.scope == "person"]
+        filters = replace(filters, speakers=(*filters.speakers, *own))
     return Scope(places, visible, _filtered(tx, catalog, places, filters, visible.copy()))
 
 
@@ -80,7 +89,7 @@ def _filtered(
     """Only readable places can be named, so a hidden one is as unknown as a made-up one."""
     if filters.places:
         wanted = set(filters.places)
-        named = [p for p in places if wanted & {_key(p.name), _key(p.target), p.connector}]
+        named = [place for place in places if wanted & place.handles]
         mask &= _in(catalog, named) | np.isin(catalog["key"], _notes_citing(tx, named))
     if filters.speakers:
         mask &= _coded(catalog["names"], filters.speakers).any(axis=1)

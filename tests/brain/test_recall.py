@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -93,6 +95,38 @@ def test_when_nothing_fits_it_says_so_and_offers_the_nearest(brain):
         assert not answer.confident
 
 
+def test_a_note_saved_a_moment_ago_is_found_in_other_words(brain):
+    note = remember(brain, "Salaries are paid on the 25th.")
+    answer = recall(brain, "When is payday?", OPERATOR)
+    assert (answer.confident, answer.hits[0].id) == (True, note.id)
+    assert not recall(brain, "Which font do we use?", OPERATOR).confident
+
+
+def test_people_are_shown_the_relevant_hits_or_else_the_few_nearest(brain):
+    say(brain, *CHAT)
+    note = remember(brain, "Design reviews are on Tuesdays at 2pm.")
+    remember(brain, "Invoices go out on the first of the month.")
+    answer = recall(brain, "when are design reviews?", OPERATOR)
+    assert [hit.id for hit in answer.worth_showing()] == [note.id]
+    assert [hit["relevant"] for hit in answer.as_json()["hits"]] == [True] + [False] * 9
+    assert answer.hits[-1].why == "only the nearest there is"
+    doubtful = recall(brain, "Which font did Fernway choose?", OPERATOR)
+    assert doubtful.worth_showing() == doubtful.hits[:3]
+
+
+def test_why_names_the_words_and_the_speaker_that_matched(make_brain):
+    brain = make_brain("none")
+    say(brain, "FAB-792 is closed.")
+    (hit,) = recall(brain, "Did Ada close FAB-792?", OPERATOR).hits
+    assert hit.why == "mentions FAB-792, close; is from Ada"
+
+
+def test_a_neighbouring_version_is_no_answer(brain):
+    say(brain, *CHAT)
+    assert recall(brain, "sharp 0.32.6", OPERATOR).confident
+    assert not recall(brain, "sharp 0.32.7", OPERATOR).confident
+
+
 def test_a_reply_is_found_through_its_question_until_that_is_deleted(make_brain):
     brain = make_brain("none")
     asked, _ = say(brain, "How often does the newsletter go out?", "Every other Tuesday, at seven.")
@@ -123,6 +157,24 @@ def test_context_never_crosses_connections(make_brain):
 def test_a_quoted_phrase_must_be_there_as_written(brain):
     say(brain, "The launch plan is ready.", "We plan the launch.", "Launch planning starts.")
     assert found(brain, '"launch plan"') == ["The launch plan is ready."]
+
+
+def test_a_quoted_phrase_is_found_wherever_it_falls_in_a_long_text(make_brain):
+    brain = make_brain("none")
+    said = ["".join(letters) for letters in product("bcdfg", repeat=4)][:200]
+    say(brain, " ".join(said))
+    for start in range(0, 190, 5):
+        assert found(brain, f'"{" ".join(said[start : start + 10])}"')
+
+
+def test_from_me_is_the_asker_and_an_export_is_in_its_service(make_brain):
+    brain = make_brain("none")
+    say(brain, "budget talk")
+    page = Source("notion:1", "Plans", Form.DOCUMENT, [Passage("The budget page")])
+    sync(brain, Connection("notion-export", "/a.zip", "a.zip", TEAM), [page])
+    assert found(brain, "budget from:me", ADA.clearance) == ["budget talk"]
+    assert found(brain, "budget from:me", BEN.clearance) == []
+    assert found(brain, "budget in:notion") == ["The budget page"]
 
 
 def test_filters_narrow_as_in_slack(make_brain):
@@ -206,6 +258,26 @@ def test_a_fact_deep_in_a_tool_output_is_found_first(brain):
     hit = recall(brain, "Which port is the zebra server listening on?", OPERATOR).hits[0]
     assert "port 48817" in hit.text
     assert (hit.role, hit.kind) == ("tool", PassageKind.TOOL_OUTPUT)
+
+
+def test_a_question_chooses_among_an_agents_events(brain):
+    events = {
+        PassageKind.ANALYSIS: "The image cache may be stale, so clearing it could help.",
+        PassageKind.MESSAGE: "I will clear the image cache now.",
+        PassageKind.TOOL_CALL: "Bash\ncommand: rm -r .cache/image\ndescription: Clear the cache",
+    }
+    passages = [
+        Passage(text, kind, speaker=Speaker.MACHINE, event=Event("assistant", 1))
+        for kind, text in events.items()
+    ]
+    sync(brain, FOLDER, [Source("transcript:a.jsonl", "A session", Form.TRANSCRIPT, passages)])
+    brain.search.embed_pending()
+    asked = [
+        "What did the agent think of the image cache?",
+        "What did the agent say about the image cache?",
+        "Which command cleared the image cache?",
+    ]
+    assert [found(brain, question)[0] for question in asked] == list(events.values())
 
 
 def test_a_section_is_found_by_its_page_and_tells_how_sure_the_scan_was(brain):
