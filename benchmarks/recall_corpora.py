@@ -58,8 +58,8 @@ class Corpus:
 
     def messages(self) -> Iterator[Passage]:
         for feed in self.feeds:
-            for reading in feed.reader.read({}, {}):
-                yield from reading.passages if isinstance(reading, Source) else ()
+            for source in _sources(feed):
+                yield from source.passages
 
     def ingest(self, home: Path, model: str = DEFAULT_MODEL) -> Brain:
         """Import and embed, as `sayso import` does."""
@@ -131,8 +131,7 @@ def small_stores(kept_back: bool) -> Iterator[Corpus]:
     draw, chat = random.Random(0), agency()
     lines = (DATA / "agency-notes.txt").read_text(encoding="utf-8").splitlines()[2:]
     all_notes = [lines[at : at + 4] for at in range(0, len(lines), 4)][kept_back::2]
-    all_days = [(feed, day) for feed in chat.feeds for day in feed.reader.read({}, {})]
-    all_days = all_days[kept_back::2]
+    all_days = [(feed, day) for feed in chat.feeds for day in _sources(feed)][kept_back::2]
     refs = {said.ref for _, day in all_days for said in day.passages}
     asked = [question for question in chat.questions if question.answers & refs]
     asked += [Question(line[2:], frozenset(note[:1])) for note in all_notes for line in note[1:3]]
@@ -165,12 +164,11 @@ def message(channel: str, at: datetime, author: str, text: str) -> Passage:
 
 def _feeds(export: SlackExport, only: set[str] | None = None) -> list[Feed]:
     chosen = [feed for feed in export.feeds() if not only or feed.connection.target in only]
-    return [
-        Feed(
-            feed.connection, Listed([r for r in feed.reader.read({}, {}) if isinstance(r, Source)])
-        )
-        for feed in chosen
-    ]
+    return [Feed(feed.connection, Listed(_sources(feed))) for feed in chosen]
+
+
+def _sources(feed: Feed) -> list[Source]:
+    return [reading for reading in feed.reader.read({}, {}) if isinstance(reading, Source)]
 
 
 def _questions(export: SlackExport, path: Path) -> list[Question]:

@@ -107,14 +107,21 @@ def search(home: Path, questions: list[str]) -> str:
     return "\n".join([*lines, f"peak memory while searching: {peak_megabytes()} MB"])
 
 
-def cold(home: Path, questions: list[str]) -> float:
-    """The median seconds that `sayso recall` takes from start to exit."""
+def cold(home: Path, questions: list[str]) -> str:
+    """How long `sayso recall` takes from start to exit."""
     times: list[Seconds] = []
+    before = _children_cpu()
     for question in questions[:5]:
         command = [str(Path(sys.executable).with_name("sayso")), "recall", question, "--json"]
         with timed(times):
             subprocess.check_output(command, env=os.environ | {"SAYSO_HOME": str(home)})
-    return median(clock for clock, _ in times)
+    cpu = _children_cpu() - before
+    return f"{median(clock for clock, _ in times):.2f} s ({cpu / len(times):.2f} s of CPU)"
+
+
+def _children_cpu() -> float:
+    spent = os.times()
+    return spent.children_user + spent.children_system
 
 
 @contextmanager
@@ -153,9 +160,9 @@ def main() -> None:
     ) as pool:
         print(pool.submit(index, home).result(), flush=True)
         print(pool.submit(search, home, questions).result(), flush=True)
-    print(f"cold `sayso recall`: {cold(home, questions):.2f} s", flush=True)
+    print(f"cold `sayso recall`: {cold(home, questions)}", flush=True)
     with writing(home):
-        print(f"cold `sayso recall` beside a writer: {cold(home, questions):.2f} s")
+        print(f"cold `sayso recall` beside a writer: {cold(home, questions)}")
 
 
 if __name__ == "__main__":

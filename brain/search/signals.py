@@ -97,7 +97,8 @@ def _likeness(catalog: Catalog, clues: Clues, window: Slots) -> tuple[Scores, Sc
     vectors, question = catalog.vectors(window), unit(clues.vector)
     context = unit(np.einsum("w,wsd->sd", _WINDOW, vectors))
     kin = np.einsum("wsd,td->wst", vectors[:2], clues.term_vectors).max(axis=0)
-    return vectors[:2] @ question, context @ question, ((kin - 0.1) / 0.3).clip(0, 1)
+    cosines = (vectors[:2] @ question).astype(float)
+    return cosines, (context @ question).astype(float), ((kin - 0.1) / 0.3).clip(0, 1)
 
 
 def _guess(catalog: Catalog, clues: Clues, slots: Slots, words: Scores) -> Scores:
