@@ -83,10 +83,10 @@ def _worker(services: Services, app: Celery) -> Worker:
     handlers = dict(tasks.handlers(services.brain, services.reader))
     periods = {**tasks.PERIODIC, jobs.SYNC: timedelta(minutes=services.settings.sync_minutes)}
     if services.bot:
-        from bot import jobs as bot_jobs
+        import bot.jobs
 
-        handlers.update(bot_jobs.handlers(services.bot))
-        periods.update(bot_jobs.PERIODIC)
+        handlers.update(bot.jobs.handlers(services.bot))
+        periods.update(bot.jobs.PERIODIC)
     return Worker(app, Runner(services.db, handlers), periods)
 
 
