@@ -95,7 +95,7 @@ def deployed(*, servers, socket, **settings):
 
 
 def nonsense(dice: random.Random):
-    """A sentence that repeats and contradicts no other."""
+    """A sentence that repeats no other."""
     syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
     return " ".join("".join(dice.choices(syllables, k=3)) for _ in range(8)).capitalize()
 
