@@ -24,7 +24,7 @@ def renumber(tx: Transaction, old: str, new: str) -> None:
         _set(tx, column, new, column == old)
     targets = connections.c.target
     if tx.execute(sa.select(targets).where(targets == new)).first():
-        # Someone connected it afresh first. What was read before stays as it is.
+        # Someone connected it afresh first, so what was read before keeps its refs.
         _set(tx, connections.c.scheduled, False, targets == old)
     else:
         _set(tx, targets, new, targets == old)

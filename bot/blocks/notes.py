@@ -81,9 +81,9 @@ def prompt(note: Note, act: Act, *, in_thread: bool) -> Content:
         return Content(declined, [small(declined)], [note])
     if note.state is not State.UNCONFIRMED:
         return card(note, Act("yes", act.by) if act.action == "promote" else act)
-    context, _, statement = (
-        note.text.rpartition("\n") if note.citations[1:] else ("", "", note.text)
-    )
+    lines = note.text.splitlines()
+    spoken = len(note.citations[0].quote.splitlines()) if note.citations[1:] else len(lines)
+    context, statement = "\n".join(lines[:-spoken]), "\n".join(lines[-spoken:])
     worded = note.labels.provenance is Provenance.SUMMARY
     said = None if in_thread or not note.citations else _whose(note.citations[0], "Said by ")
     blocks = [

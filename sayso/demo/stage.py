@@ -13,7 +13,7 @@ from bot import kinds
 from bot.manifest import manifest
 from brain import connections, jobs, tables
 from connectors import notion, productive
-from connectors.slack.channels import describe
+from connectors.slack.workspace import connection_of
 from policies.access import THE_OPERATOR
 from policies.errors import SaysoError
 from policies.labels import TEAM
@@ -93,7 +93,8 @@ def stage(export: Path | None) -> Iterator[Stage]:
         environment = {**slack.env, **wiki.env, **tasks.env, "SAYSO_REVIEW_CHANNEL": review.id}
         services = Services(Settings.only(SAYSO_HOME=home, PORT=0, **environment))
         stack.callback(services.db.close)
-        to_connect = [describe(services.slack, each.id) for each in (*channels, studio, client)]
+        records = (each.wire(slack.bot.id) for each in (*channels, studio, client))
+        to_connect = [connection_of(record, None) for record in records]
         if not export:
             to_connect += _wiki_and_tasks(services, wiki, tasks)
         services.brain.search.warm()

@@ -126,6 +126,16 @@ def test_a_post_whose_answer_was_lost_is_not_repeated(office):
     assert len(office.posts(office.review)) == 2
 
 
+def test_a_reaction_counts_even_before_its_card_is_recorded(office):
+    office.slack.workspace.left_out = {"item_user"}
+    card = office.card(FACT)
+    with office.brain.db.write() as tx:
+        key = cards.at(tx, office.review.id, card.ts).key
+        cards.update(tx, key, state=Stage.SENDING, ts=None)
+    office.react(office.ana, card, "+1")
+    assert "Promoted by Ana Ruiz" in card.words
+
+
 def test_a_rate_limit_only_delays_cards(office):
     office.slack.limit_rate("chat.postMessage", 2)
     office.propose(*SUBJECTS[:3])

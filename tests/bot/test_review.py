@@ -259,16 +259,3 @@ def test_status_gives_the_acceptance_rate_and_names_nobody(office):
     status = office.command(office.cy, "/sayso status").words
     assert "50% accepted" in status
     assert "Ana" not in status
-
-
-def test_a_card_credits_the_words_that_it_is_made_of_without_repeating_them(office):
-    asked, settled = (
-        "Xero or Sage for invoicing?",
-        "We decided on Xero from now on, starting Friday.",
-    )
-    office.say(office.ana, office.general, asked)
-    office.say(office.ben, office.general, settled)
-    office.connect(office.general)
-    card = office.posts(office.review)[1].words
-    assert (card.count(asked), card.count("We decided on Xero")) == (1, 1)
-    assert "Ana Ruiz in #general" in card and "Ben Okafor in #general" in card

@@ -60,6 +60,12 @@ def test_it_ends_well_with_nothing_to_propose_and_no_embedding_model(tmp_path):
     assert tells(done, "Nothing in the public channels", "· internal ·", "full members")
 
 
+def test_a_bad_day_file_is_named_and_the_rest_goes_on(tmp_path):
+    done = demo(write_export(tmp_path / "export.zip", {"general/2026-03-03.json": "{"}))
+    assert (done.returncode, "2026-03-03" in done.stderr) == (1, True)
+    assert "A guest is refused" in done.stdout
+
+
 def test_a_bad_path_is_named(tmp_path):
     done = demo(tmp_path / "absent.zip")
     assert done.returncode == 1
