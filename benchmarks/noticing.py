@@ -17,7 +17,7 @@ from brain.search.embedder import NO_MODEL, Embedder
 from policies.comparison import canonical
 from policies.evidence import Form, Passage, PassageKind
 
-TEST_SET = Path(__file__).parent / "data" / "noticing-test.jsonl"
+TEST_SETS = sorted((Path(__file__).parent / "data").glob("noticing-test*.jsonl"))
 
 Row = dict[str, Any]
 
@@ -31,12 +31,13 @@ def conversation(form: Form, texts: Sequence[str]) -> tuple[Form, list[Passage]]
     return form, [Passage(text, kind) for text in texts]
 
 
-def written(detector: Detector, rows: Sequence[Row], replies: bool) -> str:
+def written(detector: Detector, rows: Sequence[Row], *, before: bool, after: bool) -> str:
     talks = (
-        conversation(Form(row["form"]), [*row["before"], row["text"], *row["after"] * replies])
-        for row in rows
+        conversation(Form(r["form"]), [*r["before"] * before, r["text"], *r["after"] * after])
+        for r in rows
     )
-    found = [n for n in detector.notice(talks) if n.passage == len(rows[n.conversation]["before"])]
+    places = [len(row["before"]) * before for row in rows]
+    found = [n for n in detector.notice(talks) if n.passage == places[n.conversation]]
     worthy = {at for at, row in enumerate(rows) if row["label"] != "no"}
 
     def figures(picked: set[int]) -> str:
@@ -64,17 +65,21 @@ def real(detector: Detector, rows: Sequence[Row]) -> str:
 
 
 def main(chat: Sequence[Row]) -> None:
-    test_set = load(TEST_SET)
     trained = {canonical(example.remark.text) for example in examples()}
-    rows = [row for row in test_set if canonical(row["text"]) not in trained]
-    print(f"{len(rows)} written texts, leaving out {len(test_set) - len(rows)} also in training")
+    sets = {}
+    for path in TEST_SETS:
+        rows = load(path)
+        sets[path.name] = fresh = [row for row in rows if canonical(row["text"]) not in trained]
+        print(f"{path.name}: {len(fresh)} texts, without {len(rows) - len(fresh)} also in training")
     if echoes := [len(row["text"].split()) for row in chat if canonical(row["text"]) in trained]:
         print(f"{len(echoes)} real messages are also in training, of at most {max(echoes)} words")
     for embedder in (Embedder(), Embedder(NO_MODEL)):
         detector = Detector(embedder)
         print(f"Embedding model: {embedder.model if embedder.available else NO_MODEL}")
-        print("  written, with replies:", written(detector, rows, replies=True))
-        print("  written, live:", written(detector, rows, replies=False))
+        for name, rows in sets.items():
+            print(f"  {name}, with replies:", written(detector, rows, before=True, after=True))
+            print(f"  {name}, live:", written(detector, rows, before=True, after=False))
+            print(f"  {name}, alone:", written(detector, rows, before=False, after=False))
         if chat:
             print("  real chat:", real(detector, chat))
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from datetime import date
 
 from policies.dates import anchored, date_opening, is_past
+from policies.lexicon import VERBS
 from policies.notes import Kind
 from policies.text import one_line, sentences
 
 TITLE_CHARACTERS = 80
+_LEAST_OF_QUESTION = 20
 _OPENING = 2_000
 """A note's title, kind and end are read from this many characters at its start."""
 
@@ -27,12 +29,22 @@ _ASKS = re.compile(
     re.I,
 )
 _PROPOSES = re.compile(r"\b(?:propos\w+|suggest\w*|how about|what if|could|should|option)\b", re.I)
+_ASSENT = re.compile(
+    r"\W*(?:(?:ok(?:ay)?|so|btw|fyi)\b\W*|(?:yes|yep|yeah|yup|no|nope|agreed|approved|fine|sure|done"
+    r"|right|confirmed)\s*(?:[,.!:–—-]\W*|$))*",
+    re.I,
+)
 _POINTS_BACK = re.compile(
-    r"^\W*(?:(?:ok(?:ay)?|yes|yep|yeah|yup|no|nope|agreed|approved|fine|sure|done|right|confirmed)"
-    r"\s*(?:[,.!:–—-]|$)|(?:ok(?:ay)?|it|that|they|them|those|he|she|their|his|her)\b)"
+    r"^(?:it(?!['’]s (?:decided|official|settled))|that|they|them|those|he|she|their|his|her)\b"
     r"|\b(?:option (?:\w|one|two|three)|the (?:first|second|third|former|latter|other) one"
     r"|the (?:former|latter)|(?:do|with) (?:that|it|this)(?=[.,!]|$)|it is(?=[.,!]|$)"
     r"|then(?=[.,!]|$))(?!\w)",
+    re.I,
+)
+_FULL_SENTENCE = re.compile(
+    r"(?:we|i|our|all|every|from now on|going forward|final \w+|decision)\b\S*(?: \S+){4}"
+    r"|(?:the \w+|(?-i:[A-Z])\w+) (?:\w+(?:ed|s)|chose) "
+    rf"|(?:[\w'’-]+:? ){{1,6}}(?:{'|'.join(sorted(VERBS - {'we', 'i'}))}) ",
     re.I,
 )
 
@@ -71,17 +83,25 @@ def end_date(text: str, said_on: date) -> date | None:
 
 def context_needed(text: str, before: Sequence[str]) -> int | None:
     """Which of the earlier messages a reply cannot be understood without, if any."""
-    words = len(text.split())
-    leans = words < 5 or (words < 30 and _POINTS_BACK.search(text))
-    nearest_first = range(len(before) - 1, -1, -1)
-    if not leans:
-        answers = before and "?" in before[-1] and words < 20
-        return len(before) - 1 if answers else None
+    rest = _ASSENT.sub("", text, count=1)
+    words = len(rest.split())
+    points_back = words < 30 and (not rest or _POINTS_BACK.search(rest))
+    if not points_back and (words >= 20 or _FULL_SENTENCE.match(rest)):
+        return None
+    if not points_back and words >= 5 and rest == text:
+        return len(before) - 1 if before and _ASKS.search(before[-1]) else None
     for pattern in (re.compile(r"\?"), _PROPOSES, _ASKS, re.compile(r"\S+ \S+ \S+")):
-        for index in nearest_first:
+        for index in reversed(range(len(before))):
             if pattern.search(before[index]):
                 return index
     return None
+
+
+def title_of_reply(question: str, reply: str) -> str:
+    """What was settled, after as much of its question as there is room for."""
+    settled = title_of(reply)
+    room = TITLE_CHARACTERS - len(settled) - 1
+    return f"{one_line(question, room)} {settled}" if room >= _LEAST_OF_QUESTION else settled
 
 
 def body_of(said: Sequence[tuple[str, date | None]]) -> str:

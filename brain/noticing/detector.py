@@ -15,13 +15,13 @@ from policies.evidence import Form, Passage, PassageKind, Speaker
 from policies.notes import Kind
 from policies.secrets import MASK
 from policies.text import sentences
-from policies.wording import body_of, context_needed, end_date, kind_of, title_of
+from policies.wording import body_of, context_needed, end_date, kind_of, title_of, title_of_reply
 
 if TYPE_CHECKING:
     from brain.noticing.model import Model
 
 STRONG = 0.5
-"""Training sets the score's scale so that nine in ten above this were right, on unseen teams."""
+"""Training sets the score's scale so that few unworthy examples of unseen teams reach this."""
 WEAK = 0.25
 BEST_OF_DOCUMENT = 5
 
@@ -135,15 +135,15 @@ def _word(spot: _Spot, score: float) -> Noticed:
     line = spot.line
     needed = context_needed(line.text, spot.remark.before)
     context = [] if needed is None else [spot.earlier[needed]]
-    body = body_of([(each.text, each.said_on) for each in (*context, line)])
+    asked, said = (body_of([(e.text, e.said_on) for e in lines]) for lines in (context, [line]))
     return Noticed(
         conversation=spot.conversation,
         passage=line.passage,
         quote=line.text,
         context=tuple(each.passage for each in context if each.passage != line.passage),
         kind=kind_of(line.text),
-        title=title_of(body),
-        body=body,
+        title=title_of_reply(asked, said) if asked else title_of(said),
+        body=f"{asked}\n{said}" if asked else said,
         ends_on=end_date(line.text, line.said_on) if line.said_on else None,
         score=score,
     )

@@ -1,7 +1,7 @@
 """What the classifier sees of a remark, besides its embedding."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -20,6 +20,7 @@ _STAND_INS = (
     (re.compile(r"<?@[\w.-]+(?: [A-Z]\w+)?>?:?"), " _name "),
     (re.compile("’"), "'"),
 )
+_NAME = re.compile(r"[a-z,] [A-Z][a-z]")
 _TOKEN = re.compile(r"\+1|\d+(?:[.,:]\d+)*|\w+(?:'\w+)?|[?!:,.$£€%\U0001f300-\U0001faff]")
 
 
@@ -40,24 +41,21 @@ class _Reading:
     cues: frozenset[str]
 
 
-def features(remark: Remark) -> dict[str, float]:
-    """Named features. Each group is scaled, so that a long remark is no louder than a short one."""
+def features(remark: Remark) -> Iterator[tuple[Collection[str], float]]:
+    """Groups of named features, with a value that keeps a long remark as quiet as a short one."""
     own = _read(remark.text)
     cues = sorted(own.cues)
-    topic = {word for text in remark.before for word in _read(text).words} - GRAMMAR
-    return {
-        **_scaled("", own.phrases, 1.0),
-        **_scaled("outline ", _outline(own.words), 1.0),
-        **_scaled("cue ", cues, 1.0),
-        **_scaled("cues ", map(" ".join, combinations(cues, 2)), 0.6),
-        **_scaled("topic ", topic, 0.4),
-        **dict.fromkeys(_setting(remark, own), 0.25),
-    }
-
-
-def _scaled(group: str, names: Iterable[str], weight: float) -> dict[str, float]:
-    found = {group + name for name in names}
-    return dict.fromkeys(found, weight / max(len(found), 4) ** 0.5)
+    opening = _cues({*own.words[:3], *map(" ".join, pairwise(own.words[:3]))})
+    for names, weight in (
+        (own.phrases, 1.0),
+        ({f"stem {word[:5]}" for word in own.words if len(word) > 4}, 0.7),
+        (_outline(own.words), 1.0),
+        ([f"cue {cue}" for cue in cues], 1.0),
+        ([f"cues {first} {second}" for first, second in combinations(cues, 2)], 0.6),
+        ([f"opens {first} {cue}" for first in opening for cue in cues], 0.7),
+    ):
+        yield names, weight / max(len(names), 4) ** 0.5
+    yield set(_setting(remark, own)), 0.25
 
 
 @lru_cache(maxsize=4 * CONTEXT)  # A remark is read again as the context of its neighbours.
@@ -66,19 +64,24 @@ def _read(text: str) -> _Reading:
         text = pattern.sub(stand_in, text)
     words = ["0" if w[0].isdigit() else w for w in _TOKEN.findall(text.lower().rstrip(". "))]
     phrases = frozenset((*words, *map(" ".join, pairwise(["^", *words, "$"]))))
-    cues = {family for phrase in phrases & FAMILY_OF.keys() for family in FAMILY_OF[phrase]}
-    return _Reading(words, phrases, frozenset(cues | (phrases & {"?", "0", "_link", "_block"})))
+    marks = phrases & {"?", "0", "_link", "_block"} | ({"name"} if _NAME.search(text) else set())
+    return _Reading(words, phrases, marks | _cues(phrases))
 
 
-def _outline(words: list[str]) -> Iterator[str]:
-    """Runs of grammar, such as "*s are *ed", which tell a rule from a report on any topic."""
-    shapes = ["^", *(word if word in GRAMMAR else _shape(word) for word in words), "$"]
-    yield from map(" ".join, pairwise(shapes))
-    yield from map(" ".join, zip(shapes, shapes[1:], shapes[2:], strict=False))
+def _cues(phrases: Set[str]) -> set[str]:
+    return {family for phrase in phrases if phrase in FAMILY_OF for family in FAMILY_OF[phrase]}
 
 
+def _outline(words: list[str]) -> set[str]:
+    """Runs of grammar, such as "*s/are/*ed", which tell a rule from a report on any topic."""
+    shapes = ["^", *map(_shape, words), "$"]
+    runs = (*pairwise(shapes), *zip(shapes, shapes[1:], shapes[2:], strict=False))
+    return set(map("/".join, runs))
+
+
+@lru_cache(maxsize=4_096)
 def _shape(word: str) -> str:
-    if word == "0":
+    if word in GRAMMAR or word == "0":
         return word
     return next(("*" + end for end in ("ing", "ed", "ly", "s") if word.endswith(end)), "*")
 

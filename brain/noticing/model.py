@@ -1,4 +1,4 @@
-"""The trained classifier: a sieve on words alone, then a judge that also reads meaning."""
+"""The trained classifier: a sieve on words alone, then a small network that reads meaning."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,28 +16,35 @@ BIAS = "always present"
 HOPELESS = -1.5
 """The sieve's log-odds below which a remark is not worth embedding."""
 
+Array = NDArray[np.float32]
+
 
 @dataclass(frozen=True)
 class Model:
-    """Two logistic regressions over one vocabulary."""
+    """A logistic regression on words, whose log-odds a network on the embedding corrects."""
 
     embedding_model: str
     sieve: Mapping[str, float]
-    judge: Mapping[str, float]
-    direction: NDArray[np.float32]
-    """The judge's weights on the embedding."""
+    hidden: Array
+    output: Array
+    """The network's two layers. The last row of each is its bias."""
 
     def scores(self, remarks: Sequence[Remark], embedder: Embedder) -> list[float]:
         """From 0 to 1. Without the embedding model it was trained on, the sieve's score stands."""
-        found = [features(remark) for remark in remarks]
-        logits = np.array([_dot(self.sieve, each) for each in found])
+        logits = np.array([self._sift(remark) for remark in remarks])
         hopeful = np.flatnonzero(logits > HOPELESS).tolist()
         if hopeful and embedder.model == self.embedding_model:
             vectors = embedder.embed([remarks[at].text for at in hopeful])
             if vectors is not None:
-                logits[hopeful] = vectors @ self.direction
-                logits[hopeful] += [_dot(self.judge, found[at]) for at in hopeful]
+                logits[hopeful] += correction(vectors, self.hidden, self.output)
         return [float(score) for score in 1 / (1 + np.exp(-logits))]
+
+    def _sift(self, remark: Remark) -> float:
+        weight_of = self.sieve.get
+        groups = (
+            value * sum(filter(None, map(weight_of, names))) for names, value in features(remark)
+        )
+        return self.sieve[BIAS] + sum(groups)
 
     def save(self, path: Path) -> None:
         """Write plain arrays, which load without unpickling."""
@@ -46,8 +53,8 @@ class Model:
             embedding_model=self.embedding_model,
             names=np.char.encode(list(self.sieve), "utf-8"),
             sieve=np.array(list(self.sieve.values()), np.float16),
-            judge=np.array([self.judge[name] for name in self.sieve], np.float16),
-            direction=self.direction,
+            hidden=self.hidden.astype(np.float16),
+            output=self.output,
         )
 
     @classmethod
@@ -58,10 +65,12 @@ class Model:
             return cls(
                 str(arrays["embedding_model"]),
                 dict(zip(names, arrays["sieve"].tolist(), strict=True)),
-                dict(zip(names, arrays["judge"].tolist(), strict=True)),
-                arrays["direction"],
+                arrays["hidden"].astype(np.float32),
+                arrays["output"],
             )
 
 
-def _dot(weights: Mapping[str, float], found: Mapping[str, float]) -> float:
-    return weights[BIAS] + sum(weights.get(name, 0) * value for name, value in found.items())
+def correction(vectors: Array, hidden: Array, output: Array) -> Array:
+    """What each embedding adds to the sieve's log-odds."""
+    active = np.maximum(vectors @ hidden[:-1] + hidden[-1], 0)
+    return np.asarray(active @ output[:-1] + output[-1])

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
@@ -19,8 +20,8 @@ def said(text, kind=PassageKind.MESSAGE, **more):
     return Passage(text, kind, at=TUESDAY, **more)
 
 
-def notice(*passages, form=Form.CHAT):
-    return list(Detector(Embedder(NO_MODEL)).notice([(form, passages)]))
+def notice(*passages, form=Form.CHAT, model=NO_MODEL):
+    return list(Detector(Embedder(model)).notice([(form, passages)]))
 
 
 def test_a_decision_is_noticed_among_chatter():
@@ -30,6 +31,26 @@ def test_a_decision_is_noticed_among_chatter():
     assert found.strong
 
 
+@pytest.mark.parametrize("model", [NO_MODEL, DEFAULT_MODEL])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We decided to move all client invoicing to the first Monday of each month.",
+        "We decided to host the Acme website on Hetzner instead of AWS.",
+        "ok final call: launch is on March 3",
+        "From now on, all deploys need a second approval.",
+        "We decided to go with the blue logo for Acme.",
+    ],
+)
+def test_a_plain_decision_earns_a_prompt_and_needs_no_company(text, model):
+    [alone] = notice(said(text), model=model)
+    [answering] = notice(said("can we settle this? clients keep asking"), said(text), model=model)
+    assert alone.strong
+    assert answering.strong
+    assert (answering.context, answering.body) == ((), text)
+
+
+@pytest.mark.parametrize("model", [NO_MODEL, DEFAULT_MODEL])
 @pytest.mark.parametrize(
     "text",
     [
@@ -40,8 +61,8 @@ def test_a_decision_is_noticed_among_chatter():
         "",
     ],
 )
-def test_questions_proposals_and_logistics_are_passed_over(text):
-    assert notice(said(text)) == []
+def test_questions_proposals_and_logistics_are_passed_over(text, model):
+    assert notice(said(text), model=model) == []
 
 
 @pytest.mark.parametrize(
@@ -63,6 +84,7 @@ def test_a_reply_brings_its_question_along():
     question, answer = "Stripe or Adyen for the checkout?", "Agreed, we're going with Stripe"
     [found] = notice(said(question), said("beep?", speaker=Speaker.MACHINE), said(answer))
     assert (found.quote, found.context, found.body) == (answer, (0,), f"{question}\n{answer}")
+    assert found.title == f"{question} {answer}"
 
 
 def test_a_rule_with_a_last_day_ends_then():
@@ -87,9 +109,17 @@ def test_the_weights_were_trained_on_the_default_embedding_model():
     assert Model.load(WEIGHTS).embedding_model == DEFAULT_MODEL
 
 
+def test_the_embedding_rescores_only_what_the_words_leave_hopeful():
+    remarks = [Remark("thanks!"), Remark("Let's go with Postgres."), Remark("")]
+    model = Model.load(WEIGHTS)
+    words, meaning = (model.scores(remarks, Embedder(name)) for name in (NO_MODEL, DEFAULT_MODEL))
+    assert [a != b for a, b in zip(words, meaning, strict=True)] == [False, True, False]
+    assert model.scores(remarks[1:2], Embedder()) == pytest.approx(meaning[1:2], abs=1e-5)
+
+
 def test_an_embedding_model_that_cannot_load_leaves_the_words_to_decide(tmp_path):
     shipped = Model.load(WEIGHTS)
-    Model(str(tmp_path), shipped.sieve, shipped.judge, shipped.direction).save(tmp_path / "w.npz")
+    replace(shipped, embedding_model=str(tmp_path)).save(tmp_path / "w.npz")
     scores = Model.load(tmp_path / "w.npz").scores([Remark(DECISION)], Embedder(str(tmp_path)))
     assert scores == shipped.scores([Remark(DECISION)], Embedder(NO_MODEL))
 

@@ -5,7 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from policies.notes import Kind
-from policies.wording import TITLE_CHARACTERS, body_of, context_needed, end_date, kind_of, title_of
+from policies.wording import (
+    TITLE_CHARACTERS,
+    body_of,
+    context_needed,
+    end_date,
+    kind_of,
+    title_of,
+    title_of_reply,
+)
 
 TUESDAY = date(2027, 1, 5)
 
@@ -75,6 +83,32 @@ def test_a_reply_needs_its_question_and_a_full_statement_does_not():
     before = ["Option A is polling, option B is webhooks. Which?", "B, surely"]
     assert context_needed("ok, option B then", before) == 0
     assert context_needed("All invoices go out on the first of the month", before) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We decided that all client invoices go out on the first Monday of each month.",
+        "Yes, we agreed to send invoices on Mondays",
+        "ok final call: invoices on the 1st",
+        "Priya owns invoicing",
+        "The partners chose the first Monday for invoices",
+    ],
+)
+def test_a_statement_that_stands_alone_leaves_the_question_behind(text):
+    assert context_needed(text, ["can we settle the invoice date? clients keep asking"]) is None
+
+
+def test_a_fragment_needs_its_question_even_without_a_question_mark():
+    assert context_needed("60 days after launch, then deleted", ["how long do we keep it"]) == 0
+
+
+@pytest.mark.parametrize("question", ["A or B?", "Which of these " + "long " * 40 + "options?"])
+def test_the_title_of_a_reply_says_what_was_settled(question):
+    title = title_of_reply(question, "ok, option B then")
+    assert title.startswith(question[:7])
+    assert title.endswith(" ok, option B then")
+    assert len(title) <= TITLE_CHARACTERS
 
 
 @given(st.text(max_size=300), st.dates(date(2000, 1, 1), date(2100, 1, 1)))
