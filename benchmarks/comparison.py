@@ -1,4 +1,4 @@
-"""How note pairs are judged: `python benchmarks/comparison.py [PAIRS.jsonl]`.
+"""How note pairs are judged: `python benchmarks/comparison.py [PAIRS.jsonl ...]`.
 
 Each line holds `old`, `new` and a `label`: changed, compatible or restated.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from policies.comparison import Relation, compare
 
-HELD_OUT = Path(__file__).parent / "data" / "note-pairs.jsonl"
+HELD_OUT = [Path(__file__).parent / "data" / f"note-pairs{n}.jsonl" for n in ("", "-2")]
 
 
 def main(path: Path) -> None:
@@ -21,6 +21,7 @@ def main(path: Path) -> None:
     for pair in pairs:
         outcomes[pair["label"]][compare(pair["old"], pair["new"]).relation] += 1
     elapsed = time.process_time() - started
+    print(path.name)
     print(f"{'':12}", *(f"{relation:>9}" for relation in Relation))
     for label, counts in sorted(outcomes.items()):
         print(f"{label:12}", *(f"{counts[relation]:9}" for relation in Relation))
@@ -28,4 +29,5 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else HELD_OUT)
+    for each in [Path(name) for name in sys.argv[1:]] or HELD_OUT:
+        main(each)

@@ -1,224 +1,146 @@
-"""Whether two statements give different answers about one subject."""
+"""Whether two statements give different answers about one subject.
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise, product
+Each sign that they share a subject, or do not, is worth some points. A positive sum is a conflict.
+"""
+
+from collections.abc import Sequence
+from itertools import product
 
 from policies import lexicon
-from policies.sides import ENDINGS, FILLER, TOPICAL, Side, keys_of, same_subject
+from policies.changes import Change, change, swapped
+from policies.points import POINTS
+from policies.sides import TOPICAL, Side, keys_of
 from policies.statement import Part, Statement
 from policies.terms import Sort
-from policies.text import one_line
 
 _MOST_APART = 24
 """Statements that differ in more parts are about different things. It also bounds the work."""
-_NUMERIC = frozenset({Sort.NUMBER, Sort.TIME})
-_OPPOSITES = {keys_of(pair) for pair in lexicon.OPPOSITES}
-_SOLE_ROLES, _MANY = keys_of(lexicon.SOLE_ROLES), keys_of(lexicon.MANY)
-_CHOOSING = FILLER | keys_of(lexicon.CHOOSING)
+_SOLE_ROLES = keys_of(lexicon.SOLE_ROLES)
+_WHOSE = frozenset({"for", "of"})
 
-
-@dataclass(frozen=True, slots=True)
-class _Change:
-    old: Collection[Part]
-    new: Collection[Part]
-    leeway: int
-    """How much rewording may surround it. The surer the kind of change, the more."""
-
-    def __str__(self) -> str:
-        if self.old and self.new:
-            return f"{_shown(self.old)} became {_shown(self.new)}"
-        return "one says the opposite"
+Signs = dict[str, float]
 
 
 def conflict(old: Statement, new: Statement) -> str | None:
     """What differs, if both speak of the same thing and cannot both be true."""
+    if (found := weighed(old, new)) is None:
+        return swapped(old, new)
+    changed, signs = found
+    points = sum(POINTS.get(name, 0) * amount for name, amount in signs.items())
+    return str(changed) if points > 0 else None
+
+
+def weighed(old: Statement, new: Statement) -> tuple[Change, Signs] | None:
+    """What may have changed, and the signs by which to tell."""
     was, now = Side.of(old, new), Side.of(new, old)
-    if max(len(was.own), len(now.own)) > _MOST_APART:
+    if max(len(was.own), len(now.own)) > _MOST_APART or not (was.shared or old.keys & new.keys):
         return None
-    if not was.shared and not {part.key for part in old.parts if part.sort in TOPICAL} & new.keys:
+    if (changed := change(was, now)) is None:
         return None
-    opposed, values = _opposites(was, now), _values(was, now)
-    denied = _denial(was, now, opposed)
-    if opposed and (denied or (values and _in_step(opposed))):
-        return None  # "Not public" agrees with "private", and "opens at 8" with "closes at 6".
-    if denied and values and (_denies_value(was, values.old) or _denies_value(now, values.new)):
-        return None  # "We ship on Tuesdays" agrees with "we never ship on Fridays".
-    change = values or denied or opposed or _names(was, now) or _choices(was, now)
-    if change is None:
-        return _swapped(old, new)
-    same = same_subject(was.without(change.old), now.without(change.new), change.leeway)
-    return str(change) if same else None
+    signs = {changed.kind: 1.0, **_of_subject(was.without(changed.old), now.without(changed.new))}
+    if changed.kind == "value":
+        signs |= _of_values(changed, old, new)
+    elif changed.kind == "denial":
+        signs["denies another value"] = any(_is_value(part) for part in (*was.own, *now.own))
+        signs["denies more words"] = min(len(was.topics) + len(now.topics), 4)
+    elif changed.kind != "opposite":
+        signs |= _of_words(changed.old[0], changed.new[0], old.keys & new.keys)
+    return changed, signs
 
 
-def _opposites(was: Side, now: Side) -> _Change | None:
-    for a, b in product(was.own, now.own):
-        short, long = sorted((a.word, b.word), key=len)
-        if long in {f"un{short}", f"dis{short}"} or frozenset((a.key, b.key)) in _OPPOSITES:
-            return _Change([a], [b], leeway=-1)
+def _of_subject(was: Side, now: Side) -> Signs:
+    """Whether the words left over are a rewording, or the name of something else."""
+    sides = (was, now)
+    shared = len({part.key for part in was.shared})
+    fewer, more = sorted(len(side.topics) for side in sides)
+    places = (_place(old, was, new, now) for old, new in product(was.phrases, now.phrases))
+    voices = [{part.passive for part in side.own if part.verb} for side in sides]
+    return {
+        **dict.fromkeys(filter(None, places), 1.0),
+        "topics in common": min(shared, 3),
+        "only a name in common": shared == 1 and all(p.capital for p in was.shared),
+        "subject in common": all(any(p.in_subject for p in side.shared) for side in sides),
+        "topics apart, fewer": min(fewer, 4),
+        "topics apart, more": min(more, 8),
+        "nothing else differs": not more,
+        "narrower subject": _narrows(was, now) or _narrows(now, was),
+        "own names": sum(any(p.sort is Sort.NAME for p in side.topics) for side in sides),
+        "own scopes": sum(any(p.preposition in _WHOSE for p in side.topics) for side in sides),
+        "other verb, same voice": bool(voices[0] & voices[1]),
+        "other participles": all(any(p.passive for p in side.topics) for side in sides),
+        "voices differ": was.whole.passive != now.whole.passive,
+        "announces a change": now.whole.announces,
+        "length": min(len(was.whole.parts) + len(now.whole.parts), 30) / 10,
+    }
+
+
+def _of_values(changed: Change, old: Statement, new: Statement) -> Signs:
+    pairs = list(product(changed.old, changed.new))
+    sorts = [{p.measure or p.sort for p in each.parts if _is_value(p)} for each in (old, new)]
+    units = [{p.key for p in each.parts if p.sort is Sort.UNIT} for each in (old, new)]
+    return {
+        "same measure": any(a.measure == b.measure != "" for a, b in pairs),
+        "same sorts of value": sorts[0] == sorts[1],
+        "same unit": bool(units[0] & units[1]),
+        "other units": units[0] != units[1],
+        "only numbers differ": all(a.sort is Sort.NUMBER for a, _ in pairs),
+        "only units differ": all(a.sort is Sort.UNIT for a, _ in pairs),
+        "several sorts differ": len({a.sort for a, _ in pairs}) > 1,
+    }
+
+
+def _of_words(a: Part, b: Part, common: frozenset[str]) -> Signs:
+    role, subjects = bool(common & _SOLE_ROLES), a.in_subject + b.in_subject
+    holders = {a.before, b.before} & {*lexicon.COPULAS, "by", "to"}
+    return {
+        "both are subjects": subjects == 2,
+        "subject and object": subjects == 1,
+        "who holds a role": role and subjects > 0,
+        "what a role covers": role and not subjects and not holders,
+        "who does it": subjects < 2 and all(p.preposition == "by" or p.at == 0 for p in (a, b)),
+        "says what it is": bool({a.before, b.before} & lexicon.COPULAS),
+        "same word before": a.before == b.before != "",
+        "same words around": a.before == b.before and a.after == b.after and not subjects,
+        "direct objects": a.joined and b.joined and not subjects,
+        "says for whom": bool({a.preposition, b.preposition} & _WHOSE),
+        "qualifies a word": any(p.after in common and p.before != p.after for p in (a, b)),
+        "a word for a value": _is_value(a) != _is_value(b),
+    }
+
+
+def _is_value(part: Part) -> bool:
+    return part.sort not in TOPICAL and part.sort is not Sort.NOT
+
+
+def _place(old: Sequence[Part], was: Side, new: Sequence[Part], now: Side) -> str | None:
+    """How two different phrases do the same job, as in "audit logs" and "access logs"."""
+    a, b = old[0], new[0]
+    if all(any(part.sort is Sort.NAME for part in phrase) for phrase in (old, new)):
+        return "other names"
+    if a.preposition == b.preposition and a.preposition in _WHOSE:
+        return "for something else"
+    if a.in_subject != b.in_subject:
+        return None
+    if _modifies(old[-1], was) == _modifies(new[-1], now) != "":
+        return "other qualifiers"
+    if a.in_subject and not any(part.in_subject for part in (*was.shared, *now.shared)):
+        return "other subjects"
+    same_start = a.before == b.before or a.at == b.at == 0
+    if same_start and (old[-1].after == new[-1].after or (a.in_subject and a.joined)):
+        return "other words in one frame"
     return None
 
 
-def _in_step(change: _Change) -> bool:
-    """Whether both words stand in the same place, and neither is itself a value."""
-    return all(
-        a.sort is b.sort and (a.before == b.before or a.after == b.after)
-        for a, b in product(change.old, change.new)
-    )
+def _modifies(part: Part, side: Side) -> str:
+    """The shared word that this one stands directly before."""
+    return next((p.key for p in side.shared if p.at == part.at + 1 and p.joined), "")
 
 
-def _denies_value(side: Side, values: Collection[Part]) -> bool:
-    last = max(part.at for part in values)
-    return _denies(side, apart_from=side.whole.parts[last:])
-
-
-def _denies(side: Side, apart_from: Collection[Part] = ()) -> bool:
-    parts = [part for part in side.whole.parts if part not in apart_from]
-    denials = sum(
-        (part.sort is Sort.NOT and part.after != "even")
-        or part.key in ENDINGS
-        or (part.key == "off" and (not part.after or part.before in {"turn", "switch"}))
-        for part in parts
-    )
-    return denials % 2 == 1
-
-
-def _denial(was: Side, now: Side, opposed: _Change | None) -> _Change | None:
-    old, new = (opposed.old, opposed.new) if opposed else ((), ())
-    if _denies(was, old) == _denies(now, new):
-        return None
-    return _Change((), (), leeway=0 if len(was.shared) > 1 else -1)
-
-
-def _values(was: Side, now: Side) -> _Change | None:
-    """The numbers, times, days and units that changed."""
-    before = [*was.own, *_left_behind(was, now)]
-    pairs = [(a, b) for a, b in product(before, now.own) if _rival_values(a, b)]
-    if not pairs and (_counts(was, now) or _counts(now, was)):  # "Weekly", "every 2 weeks".
-        return _Change(_amounts(was), _amounts(now), leeway=-1)
-    if not pairs:
-        return None
-    old, new = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
-    return _Change(old, new, leeway=2 if any(a.measure == b.measure != "" for a, b in pairs) else 1)
-
-
-def _amounts(side: Side) -> list[Part]:
-    return [part for part in side.whole.parts if part.measure == "time"]
-
-
-def _counts(side: Side, other: Side) -> bool:
-    """Whether it puts a number to a unit of time that the other has bare."""
-    bare = {part.key for part in _amounts(other)}
-    counted = any(p.sort is Sort.NUMBER and p.key != "1" and p.after in bare for p in side.own)
-    return counted and not any(part.sort in _NUMERIC for part in other.whole.parts)
-
-
-def _left_behind(was: Side, now: Side) -> list[Part]:
-    """What the new one repeats only to replace it, as in "moved from 10 to 11"."""
-    left = {part.key for part in now.whole.parts if part.preposition == "from"}
-    return [part for part in was.whole.parts if part.key in left and part.preposition != "from"]
-
-
-def _rival_values(a: Part, b: Part) -> bool:
-    if a.sort in _NUMERIC and b.sort in _NUMERIC:
-        counts = not {a.measure, b.measure} & {"clock", "date", *lexicon.MEASURES}
-        alike = a.measure == b.measure or "" in (a.measure, b.measure) or counts
-        return alike and a.key.removesuffix(":00") != b.key.removesuffix(":00")
-    return a.sort is b.sort and a.sort not in {Sort.NOT, *TOPICAL} and a.measure == b.measure
-
-
-def _names(was: Side, now: Side) -> _Change | None:
-    """A person, place or product that took another's place."""
-    old = [part for part in _left_behind(was, now) if part.capital] or _name(was)
-    new = _name(now)
-    if not old or not new or _denies(was):
-        return None
-    words = was.whole.words & now.whole.words
-    keys = was.whole.keys | now.whole.keys
-    sole = bool(keys & _SOLE_ROLES) or ({"is", "our"} <= words and "client" not in words)
-    if old[0].in_subject and new[0].in_subject:
-        contested = sole and "can" not in words
-    elif not old[0].in_subject and not new[0].in_subject:
-        edition = old[0].joined and was.whole.parts[old[0].at - 1].sort is Sort.NAME
-        contested = edition or _is_pick(old[0], was) or _is_pick(new[0], now)
-    else:
-        contested = True
-    return _Change(old, new, leeway=1) if contested else None
-
-
-def _name(side: Side) -> Sequence[Part]:
-    """The last name that the other lacks, leaving out any that only says whose or which."""
-    parts = side.whole.parts
-    for phrase in reversed(side.phrases):
-        name = [p for p in phrase if p.sort is Sort.NAME or (p.capital and len(phrase) <= 2)]
-        if not name or name[0].preposition in {"for", "of"}:
-            continue
-        following = parts[name[-1].at + 1 : name[-1].at + 2]
-        qualifies = any(p.joined and p.in_subject and p.key not in FILLER for p in following)
-        if not qualifies and not (name[0].in_subject and name[0].preposition):
-            return name
-    return ()
-
-
-def _is_pick(first: Part, side: Side) -> bool:
-    """Whether the word says what was picked for the subject, and only one pick can hold."""
-    said = {part.key for part in side.whole.parts[: first.at] if not part.in_subject}
-    if said & _MANY or (said & _SOLE_ROLES - _CHOOSING and first.preposition in {"", "on", "at"}):
+def _narrows(side: Side, other: Side) -> bool:
+    """Whether a word makes a new subject of a shared one: "the launch party", "the launch"."""
+    subject = [part for part in side.whole.parts if part.in_subject]
+    if len(subject) < 2 or not subject[-1].joined or subject[-1].sort not in TOPICAL:
         return False
-    return bool(first.preposition or not first.joined or said & _CHOOSING)
-
-
-def _choices(was: Side, now: Side) -> _Change | None:
-    """Plain words that took others' place."""
-    if _denies(was) or not now.phrases:
-        return None
-    if dropped := [part for part in was.whole.parts if part.key in _set_aside(now)]:
-        return _Change(dropped, now.phrases[-1], leeway=0)
-    if not was.phrases:
-        return None
-    for old, new in product(reversed(was.phrases), reversed(now.phrases)):
-        agents = _is_agent(old[0], was) and _is_agent(new[0], now)
-        if agents and "by" in _ways(old, new):
-            return _Change(old, new, leeway=-1)
-        if any(p.in_subject or p.preposition in {"for", "of"} for p in (old[0], new[0])):
-            continue
-        announced = now.whole.announces and len(was.shared) > 1
-        picked = _is_pick(old[0], was) and _is_pick(new[0], now)
-        if announced or (picked and len(_ways(old, new) - {"with"}) <= 1):
-            return _Change(old, new, leeway=0 if announced else -len(was.shared))
-        if picked and len(was.shared) > 1 and (list(was.topics), list(now.topics)) == (old, new):
-            return _Change(old, new, leeway=0)
-    return None
-
-
-def _ways(*phrases: Sequence[Part]) -> set[str]:
-    """Their prepositions, with those of place counted as one."""
-    ways = {phrase[0].preposition for phrase in phrases}
-    return {"in" if way in {"at", "on", "to"} else way for way in ways}
-
-
-def _set_aside(side: Side) -> set[str]:
-    """What is named only to be turned down, as in "rather than native"."""
-    parts = side.whole.parts
-    return {b.key for a, b in pairwise(parts) if a.key == "instead" and b.preposition == "of"}
-
-
-def _is_agent(part: Part, side: Side) -> bool:
-    return part.preposition == "by" if side.whole.passive else part.at == 0
-
-
-def _swapped(old: Statement, new: Statement) -> str | None:
-    """The same words, two of which have changed places."""
-    if old.keys != new.keys or len(old.parts) != len(new.parts) or old.passive != new.passive:
-        return None
-    moved = [a for a, b in zip(old.parts, new.parts, strict=True) if a.key != b.key]
-    if len(moved) != 2 or moved[0].capital != moved[1].capital:
-        return None
-    first, second = moved
-    if second.at == first.at + 1 and first.preposition == second.preposition:
-        return None  # A list in another order.
-    return f"{_shown([first])} and {_shown([second])} changed places"
-
-
-def _shown(parts: Iterable[Part]) -> str:
-    return one_line(" ".join(part.text for part in sorted(parts, key=lambda part: part.at)), 40)
+    alike = any(p.key == subject[-2].key and p.after == subject[-1].after for p in other.shared)
+    equates = subject[-1].after in lexicon.COPULAS
+    return subject[-1] in side.topics and alike and equates and not other.topics

@@ -16,7 +16,7 @@ GLUE = (
     | COPULAS
     | _words(
         """a an the do does has have we our it its that there and per every each now will please
-        just fyi reminder btw currently go goes going"""
+        just fyi reminder btw currently go goes going receive receives"""
     )
 )
 """Words that a restatement may add or leave out."""
@@ -46,7 +46,8 @@ PHRASES = {
     "heads up": "",
     "out of scope": "not included",
     "business days": "working days",
-    "pull requests": "PRs",
+    "pull requests": "PR",
+    "prs": "PR",
     "pull request": "PR",
     "front end": "frontend",
     "back end": "backend",
@@ -54,6 +55,30 @@ PHRASES = {
     "by hand": "manually",
     "at least": "minimum",
     "at most": "maximum",
+    "is required to": "must",
+    "are required to": "must",
+    "is not allowed to": "can not",
+    "are not allowed to": "can not",
+    "is allowed to": "can",
+    "are allowed to": "can",
+    "within": "in",
+    "using": "in",
+    "have access to": "access",
+    "has access to": "access",
+    "must have": "needs",
+    "go out": "are sent",
+    "goes out": "is sent",
+    "go with": "use",
+    "going with": "use",
+    "went with": "use",
+    "we chose": "we use",
+    "we picked": "we use",
+    "belongs to": "is owned by",
+    "belong to": "are owned by",
+    "would like": "wants",
+    "point of contact": "contact",
+    "go live": "launch",
+    "sign off": "approve",
     "has to": "must",
     "have to": "must",
     "needs to": "must",
@@ -110,13 +135,28 @@ MEASURES = {
 UNITS = {word: unit[0] for units in MEASURES.values() for unit in units for word in unit}
 
 SYNONYMS = _groups(
-    """need require necessary, keep kept retain, send sent, pay paid, hold held, write written, use
-    used uses using, start begin, allow permit, own owner responsibility, approve approval, maximum
-    max, minimum min, buy bought, production prod, repository repo, database db, run ran, choose
-    chose chosen, make made, build built, take took taken, give gave given, freeze frozen, deploy
-    deployment, lead led, development dev, website site, under below, over above, fiscal financial,
-    documentation docs, application app, meet met, sell sold"""
+    """need require must necessary mandatory compulsory, keep kept retain retention store, send
+    sent, pay paid payment, hold held, write written, use used uses using, start begin, allow
+    permit, own owner responsibility, approve approval, maximum max, minimum min, buy bought,
+    production prod, repository repo, database db, run ran, choose chose chosen, make made, build
+    built, take took taken, give gave given, freeze frozen, deploy deployment, lead led, development
+    dev, website site, under below, over above, fiscal financial, documentation docs, application
+    app, meet met, sell sold, stay remain, renew renewal, prefer preference, track tracker, limit
+    cap, end finish expire, staff employee, holiday vacation, due deadline, invoice bill, cancel
+    cancellation, review reviewer, delete deletion, happen occur"""
 )
+
+LIGHT_VERBS = _words("happen hold schedule done handle use run last cost take offer charge")
+"""Verbs that only join a subject to what is said of it, as "is" does."""
+
+IMPLIED = {
+    "date": _words("date"),
+    "clock": _words("time start"),
+    "time": _words("long period length"),
+    "money": _words("price amount"),
+    "due invoices": _words("payment"),
+}
+"""Words that add nothing to a statement which has these measures or words in it."""
 
 OPPOSITES = _groups(
     """only anyone, only everyone, only all, only any, before after, include exclude, inclusive
@@ -126,7 +166,8 @@ OPPOSITES = _groups(
     remote onsite, offsite onsite, outsourced internal, manually automated, manual automated, show
     hide, shown hidden, remotely onsite, manual automatic, manually automatically, free paid, free
     charge, increase decrease, true false, always sometimes, open closed, start end, internal
-    external, light dark, hourly fixed, left right, first last, can must, may must"""
+    external, light dark, hourly fixed, left right, first last, can must, may must, keep delete,
+    formal casual"""
 )
 
 ENDINGS = _words(
@@ -153,19 +194,15 @@ NEWS = _words(
 )
 
 SOLE_ROLES = _words(
-    """own lead manage manager run handle maintain maintainer approve approver contact head chair
-    director host provider supplier vendor default primary main cover officer editor assign"""
+    """own lead manage manager handle maintain maintainer approve approver contact head chair
+    director provider supplier vendor default primary main cover officer editor assign"""
 )
 """Roles with one holder at a time, so that a second name contests the first."""
 
 MANY = _words(
-    """support speak offer accept allow include like know attend integrate sell available need can
-    allergic must"""
+    """support speak offer accept include like know attend integrate sell available allergic"""
 )
 """Words that hold of many things at once, so that a second one contests nothing."""
-
-CHOOSING = _words("prefer want like run host write build store")
-"""Verbs whose object is one pick among alternatives."""
 
 VERBS = _words(
     """is are was were will must should can may has have does do go goes get gets use uses need

@@ -11,21 +11,12 @@ from policies.terms import Sort, Term, terms
 _MEASURE_OF = {unit[0]: measure for measure, units in lexicon.MEASURES.items() for unit in units}
 _VALUES = frozenset({Sort.NUMBER, Sort.TIME, Sort.WEEKDAY, Sort.MONTH})
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
-_PAST = re.compile(r"[^e]ed$")
-_PARTICIPLES = (
-    "ed",
-    "kept",
-    "sent",
-    "paid",
-    "held",
-    "written",
-    "built",
-    "made",
-    "run",
-    "done",
-    "given",
-    "taken",
-    "shown",
+_PARTICIPLE = re.compile(r"(?:[^e]ed|kept|sent|paid|held|built|made|run|done|[tvk]en|shown)$")
+_PREAMBLE = re.compile(
+    r"^(?:(?:ok(?:ay)?|so|yes|fyi|btw)\W+)?(?:(?:final \w+|decision|decided|agreed|update): ?)?"
+    r"(?:(we)(?: have|['’]ve)? (?:decided|agreed)(?: to| on)?(?! that)"
+    r"|we(?: have|['’]ve)? (?:decided|agreed) that)?",
+    re.I,
 )
 
 
@@ -35,11 +26,12 @@ class Part(Term):
 
     at: int
     preposition: str
-    """The one that governs it, as "for" does in "for the iOS app"."""
+    """The one that governs it, as "for" does in "for the app". A possessive counts as "of"."""
     in_subject: bool
     joined: bool
     """Whether it directly follows the part before, as "party" does in "launch party"."""
     verb: bool
+    passive: bool
     before: str
     after: str
     """The keys of its neighbours, glue included. Any number, day or month is "#"."""
@@ -59,10 +51,13 @@ class Statement:
     parts: tuple[Part, ...]
     keys: frozenset[str]
     words: frozenset[str]
-    passive: bool
-    past: bool
     announces: bool
     """Whether it says that something has changed."""
+
+    @property
+    def passive(self) -> bool:
+        """Whether its subject is what something is done to."""
+        return any(part.passive for part in self.parts)
 
     def key_at(self, at: int) -> str:
         """The key of a part, or nothing beyond either end."""
@@ -71,8 +66,9 @@ class Statement:
 
 @lru_cache(maxsize=64)  # A new note is compared with several old ones.
 def read(text: str) -> Statement:
-    """Read a short text."""
-    row = terms(text)
+    """Read a short text, leaving out an opening such as "we decided that"."""
+    row = terms(_PREAMBLE.sub(r"\1", text, count=1))
+    owners = set(re.findall(r"(\w+)['’]s\b", text))
     subject_ends = _subject_end(row)
     around = ["", *("#" if t.sort in _VALUES else t.key for t in row), ""]
     parts: list[Part] = []
@@ -84,10 +80,11 @@ def read(text: str) -> Statement:
                 term.text,
                 term.sort,
                 at=len(parts),
-                preposition=preposition,
+                preposition="of" if term.text in owners else preposition,
                 in_subject=at < subject_ends,
                 joined=joined,
                 verb=_is_verb(row, at, subject_ends),
+                passive=_is_passive(row, at),
                 before=around[at],
                 after=around[at + 2],
                 measure=_measure(row, at),
@@ -98,20 +95,19 @@ def read(text: str) -> Statement:
         elif term.word in lexicon.VERBS:
             preposition = ""
         joined = term.sort is not Sort.GLUE
-    passive = _passive(row)
     return Statement(
         tuple(parts),
         frozenset(part.key for part in parts),
         frozenset(term.word for term in row),
-        passive,
-        past=not passive and any(_PAST.search(part.word) for part in parts),
         announces=any(term.word in lexicon.NEWS for term in row),
     )
 
 
 def _subject_end(row: Sequence[Term]) -> int:
     """Where the first verb stands, or 0 if that is unclear."""
-    known = (at for at, term in enumerate(row) if term.word in lexicon.VERBS)
+    verbs = [at for at, term in enumerate(row) if term.word in lexicon.VERBS]
+    # In "status reports go out", the first is a noun.
+    known = (at for at in verbs if not (at + 1 in verbs and re.search(r"\w{4}s$", row[at].word)))
     inflected = (
         at
         for at, term in enumerate(row[:5])
@@ -124,10 +120,8 @@ def _is_verb(row: Sequence[Term], at: int, subject_ends: int) -> bool:
     if row[at].sort is not Sort.WORD or at < subject_ends:
         return False
     previous = row[at - 1].word if at else ""
-    participle = previous in lexicon.COPULAS and row[at].word.endswith(_PARTICIPLES)
-    return (
-        participle or previous in {"we", "will", "must", "can", "should"} or 0 < at == subject_ends
-    )
+    helped = previous in {"we", "will", "must", "can", "should"}
+    return helped or _is_passive(row, at) or 0 < at == subject_ends
 
 
 def _measure(row: Sequence[Term], at: int) -> str:
@@ -150,9 +144,6 @@ def _measure(row: Sequence[Term], at: int) -> str:
     return "clock" if before.word == "at" and len(term.key) <= 2 else ""
 
 
-def _passive(row: Sequence[Term]) -> bool:
-    return any(
-        term.word.endswith(_PARTICIPLES)
-        and any(before.word in lexicon.COPULAS for before in row[max(at - 2, 0) : at])
-        for at, term in enumerate(row)
-    )
+def _is_passive(row: Sequence[Term], at: int) -> bool:
+    helped = any(before.word in lexicon.COPULAS for before in row[max(at - 2, 0) : at])
+    return helped and bool(_PARTICIPLE.search(row[at].word))
