@@ -76,7 +76,8 @@ def rows(brain, table):
 
 
 def every_value(brain):
-    return repr([rows(brain, table) for table in tables.metadata.sorted_tables])
+    found = (rows(brain, table) for table in tables.metadata.sorted_tables)
+    return repr([tuple(row) for table in found for row in table])  # A row's own repr is cut short.
 
 
 def files_holding(folder, phrase):

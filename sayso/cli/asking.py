@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -10,6 +11,8 @@ import typer
 from policies.errors import SaysoError
 from sayso.cli import output
 from sayso.cli.common import As, Json, NoteId, services
+
+_LONGEST_LINE = 1 << 20
 
 commands = typer.Typer()
 
@@ -31,8 +34,7 @@ def recall(
 
     wired = services()
     piped, failed = question == ["-"], False
-    asked = (line.strip() for line in sys.stdin) if piped else [" ".join(question)]
-    for text in filter(None, asked) if piped else asked:
+    for text in _questions_in() if piped else [" ".join(question)]:
         try:
             answer = recall(wired.brain, text, wired.actor(person).clearance, limit=limit)
         except SaysoError as error:
@@ -118,3 +120,12 @@ def mcp(person: As = None) -> None:
     from sayso.mcp_server import stdio_server
 
     stdio_server(services(), person).run()
+
+
+def _questions_in() -> Iterator[str]:
+    """The lines of stdin that hold anything. One far too long is refused before it is all read."""
+    while line := sys.stdin.readline(_LONGEST_LINE):
+        if len(line) == _LONGEST_LINE:
+            raise SaysoError("A line of the input is far too long to be a question.")
+        if question := line.strip().removeprefix("\ufeff"):
+            yield question

@@ -45,4 +45,4 @@ def test_the_log_says_who_decided_and_only_grows(brain):
 
 def test_the_log_holds_none_of_a_notes_words(brain):
     captured(brain, DECISION, DECISION)
-    assert "invoices" not in repr(rows(brain, tables.log))
+    assert "invoices" not in repr([*map(tuple, rows(brain, tables.log))])

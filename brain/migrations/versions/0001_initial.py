@@ -1,13 +1,270 @@
-"""The initial schema."""
+"""The initial schema. `brain/tables.py` says what each table is for."""
 
+import sqlalchemy as sa
 from alembic import op
-
-from brain import tables
 
 revision = "0001"
 down_revision = None
 
+_ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
 
 def upgrade() -> None:
-    tables.metadata.create_all(op.get_bind())
-    op.bulk_insert(tables.counters, [{"name": "seq", "value": 0}, {"name": "epoch", "value": 0}])
+    op.create_table(
+        "cards",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("key", sa.Text, nullable=False, unique=True),
+        sa.Column("purpose", sa.Text, nullable=False),
+        sa.Column("note_key", sa.BigInteger, index=True),
+        sa.Column("person_id", sa.Text, index=True),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("thread_ts", sa.Text),
+        sa.Column("ts", sa.Text),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("details", sa.JSON),
+        sa.Column("drawn", sa.Text),
+        sa.Column("shows", sa.JSON),
+        sa.Column("tried_at", sa.Double),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Index("ix_cards_channel_ts", "channel", "ts"),
+        sa.Index("ix_cards_purpose_created_at", "purpose", "created_at"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "connections",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("connector", sa.Text, nullable=False),
+        sa.Column("target", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("audience", sa.Text, nullable=False),
+        sa.Column("intake", sa.Text, nullable=False),
+        sa.Column("project", sa.Text),
+        sa.Column("channel", sa.Text),
+        sa.Column("scheduled", sa.Boolean, nullable=False),
+        sa.Column("connected", sa.Boolean, nullable=False),
+        sa.Column("checkpoint", sa.JSON),
+        sa.Column("noticed_seq", sa.BigInteger, nullable=False),
+        sa.Column("succeeded_at", sa.Double),
+        sa.Column("error", sa.Text),
+        sa.Column("failures", sa.Integer, nullable=False),
+        sa.Column("alerted", sa.Boolean, nullable=False),
+        sa.UniqueConstraint("connector", "target"),
+        sqlite_autoincrement=True,
+    )
+    counters = op.create_table(
+        "counters",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("value", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("key", sa.Text, nullable=False),
+        sa.Column("lane", sa.Text, nullable=False),
+        sa.Column("payload", sa.JSON),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("due_at", sa.Double, nullable=False),
+        sa.Column("again", sa.Boolean, nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("lease", sa.Text),
+        sa.Column("error", sa.Text),
+        sa.UniqueConstraint("kind", "key"),
+        sa.Index("ix_jobs_state_due_at", "state", "due_at"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "log",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("note_key", sa.BigInteger, index=True),
+        sa.Column("act", sa.BigInteger, nullable=False, index=True),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("actor_id", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False, index=True),
+        sa.Column("before", sa.Text),
+        sa.Column("after", sa.Text),
+        sa.Column("detail", sa.Text),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "marks",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("value", sa.JSON),
+        sa.Column("expires_at", sa.Double, index=True),
+    )
+    op.create_table(
+        "notes",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False, unique=True),
+        sa.Column("markdown", sa.Text, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("title", sa.Text, nullable=False),
+        sa.Column("body", sa.Text, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False, index=True),
+        sa.Column("intake", sa.Text, nullable=False),
+        sa.Column("provenance", sa.Text, nullable=False),
+        sa.Column("audience", sa.Text, nullable=False),
+        sa.Column("channels", sa.JSON, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("verdict", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("score", sa.Double, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("touched_at", sa.Double, nullable=False),
+        sa.Column("project", sa.Text),
+        sa.Column("client", sa.Text),
+        sa.Column("author", sa.Text),
+        sa.Column("author_id", sa.Text),
+        sa.Column("owner", sa.Text),
+        sa.Column("owner_id", sa.Text, index=True),
+        sa.Column("decided_by", sa.Text),
+        sa.Column("decided_by_id", sa.Text),
+        sa.Column("decided_at", sa.Double),
+        sa.Column("held_until", sa.Double),
+        sa.Column("ends_on", sa.Date),
+        sa.Column("check_on", sa.Date),
+        sa.Column("origin", sa.Text, index=True),
+        sa.Column("run_id", sa.BigInteger, index=True),
+        sa.Column("graduates_to", sa.Text),
+        sa.Column("path", sa.Text),
+        sa.Column("seq", sa.BigInteger, nullable=False, index=True),
+        sa.Index("ix_notes_state_score", "state", "score"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "people",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("member", sa.Boolean, nullable=False),
+        sa.Column("channels", sa.JSON, nullable=False),
+        sa.Column("as_of", sa.Date, nullable=False),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("intake", sa.Text, nullable=False),
+        sa.Column("started_at", sa.Double, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("digest", sa.Text, nullable=False, unique=True),
+        sa.Column("person_id", sa.Text, nullable=False, index=True),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "tombstones",
+        sa.Column("mark", sa.Text, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "vectors",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("model", sa.Text, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("vector", sa.LargeBinary, nullable=False),
+        sa.UniqueConstraint("digest", "model"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "citations",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column(
+            "note_id",
+            sa.BigInteger,
+            sa.ForeignKey("notes.id", ondelete="CASCADE"),
+            nullable=False,
+            index=True,
+        ),
+        sa.Column("passage_id", sa.BigInteger, index=True),
+        sa.Column("ref", sa.Text, nullable=False, index=True),
+        sa.Column("quote", sa.Text, nullable=False),
+        sa.Column("basis", sa.Boolean, nullable=False),
+        sa.Column("standing", sa.Text, nullable=False),
+        sa.Column("intake", sa.Text, nullable=False),
+        sa.Column("audience", sa.Text, nullable=False),
+        sa.Column("channel", sa.Text),
+        sa.Column("url", sa.Text),
+        sa.Column("author", sa.Text),
+        sa.Column("speaker", sa.Text, nullable=False),
+        sa.Column("at", sa.Double),
+        sa.Column("doubtful", sa.JSON),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "links",
+        sa.Column(
+            "note_id",
+            sa.BigInteger,
+            sa.ForeignKey("notes.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column(
+            "other_id",
+            sa.BigInteger,
+            sa.ForeignKey("notes.id", ondelete="CASCADE"),
+            primary_key=True,
+            index=True,
+        ),
+        sa.Column("relation", sa.Text, primary_key=True),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column(
+            "connection_id",
+            sa.BigInteger,
+            sa.ForeignKey("connections.id", ondelete="CASCADE"),
+            nullable=False,
+            index=True,
+        ),
+        sa.Column("ref", sa.Text, nullable=False),
+        sa.Column("title", sa.Text, nullable=False),
+        sa.Column("form", sa.Text, nullable=False),
+        sa.Column("url", sa.Text),
+        sa.Column("project", sa.Text),
+        sa.Column("client", sa.Text),
+        sa.Column("opened_by", sa.Text, index=True),
+        sa.Column("stamp", sa.Text),
+        sa.Column("as_of", sa.Double),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("omitted", sa.JSON),
+        sa.Column("complete", sa.Boolean, nullable=False),
+        sa.Column("live", sa.Boolean, nullable=False),
+        sa.UniqueConstraint("ref", "connection_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "passages",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column(
+            "source_id",
+            sa.BigInteger,
+            sa.ForeignKey("sources.id", ondelete="CASCADE"),
+            nullable=False,
+        ),
+        sa.Column("key", sa.Text, nullable=False),
+        sa.Column("ref", sa.Text, nullable=False, index=True),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("url", sa.Text),
+        sa.Column("place", sa.Text),
+        sa.Column("author", sa.Text),
+        sa.Column("author_id", sa.Text),
+        sa.Column("speaker", sa.Text, nullable=False),
+        sa.Column("at", sa.Double),
+        sa.Column("event", sa.JSON),
+        sa.Column("scan", sa.JSON),
+        sa.Column("tags", sa.JSON),
+        sa.Column("as_of", sa.Double, nullable=False),
+        sa.Column("live", sa.Boolean, nullable=False),
+        sa.Column("seq", sa.BigInteger, nullable=False, index=True),
+        sa.UniqueConstraint("source_id", "key"),
+        sqlite_autoincrement=True,
+    )
+    op.bulk_insert(counters, [{"name": "seq", "value": 0}, {"name": "epoch", "value": 0}])
