@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 import anyio.to_thread
@@ -90,7 +91,8 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
         project:, provenance: and intake:.
         """
         with _plain_errors():
-            answer = recall(brain, question, asker().clearance, limit=limit)
+            ask = partial(recall, brain, question, asker().clearance, limit=limit)
+            answer = services.rechecked(ask, lambda answer: answer.hits)
         return _within(
             max_characters,
             replace(answer, query=shorten(answer.query, 100), hits=()).as_json(),
@@ -101,14 +103,16 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
     def read_source(id: str, page: int | None = None, version: int | None = None) -> dict[str, Any]:
         """Read the source around a passage id from recall. Pass `version` when paging on."""
         with _plain_errors():
-            read = snapshots.read(brain, id, asker().clearance, page=page, version=version)
+            ask = partial(snapshots.read, brain, id, asker().clearance, page=page, version=version)
+            read = services.rechecked(ask, lambda read: read.passages)
         return {"data_notice": DATA_NOTICE, **read.as_json()}
 
     @server.tool(annotations=_READ_ONLY)
     def decisions(project: str | None = None, max_characters: Budget = 12_000) -> dict[str, Any]:
         """List a project's current decisions, newest first. Without a project, all of them."""
         with _plain_errors():
-            found = changes.decisions(brain, asker().clearance, project)
+            ask = partial(changes.decisions, brain, asker().clearance, project)
+            found = services.rechecked(ask, lambda found: found)
         return _within(max_characters, {}, [Hit.of_note(note) for note in found])
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, open_world_hint=False))

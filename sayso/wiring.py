@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from dotenv import dotenv_values
 
@@ -25,7 +26,11 @@ if TYPE_CHECKING:
     from connectors.retry import Retry
     from connectors.slack.api import SlackApi
     from connectors.slack.directory import SlackDirectory
+    from policies.hits import Hit
+    from policies.notes import Note
     from policies.reading import Reader
+
+T = TypeVar("T")
 
 
 class Services:
@@ -114,6 +119,14 @@ class Services:
             return THE_OPERATOR
         people: Directory = self.directory if self.settings.slack_bot_token else Roster(self.db)
         return Actor.of(people.person(person_id.strip().upper()))
+
+    def rechecked(self, ask: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]) -> T:
+        """An answer for someone, once Slack confirms that the channels behind it are public."""
+        if self.bot is None:
+            return ask()
+        from bot import privacy
+
+        return privacy.settled(self.bot, ask, shows)
 
     def member(self, person_id: str | None) -> Actor:
         """Like `actor`, for what only a member may do at all."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -36,7 +37,8 @@ def recall(
     piped, failed = question == ["-"], False
     for text in _questions_in() if piped else [" ".join(question)]:
         try:
-            answer = recall(wired.brain, text, wired.actor(person).clearance, limit=limit)
+            ask = partial(recall, wired.brain, text, wired.actor(person).clearance, limit=limit)
+            answer = wired.rechecked(ask, lambda answer: answer.hits) if person else ask()
         except SaysoError as error:
             if not piped:
                 raise

@@ -69,7 +69,7 @@ def traces(brain, *words):
     """The tables, and for SQLite the files of its home, that hold any of these words."""
     with brain.db.read() as tx:
         held = {
-            t.name: repr(tx.execute(t.select()).all()).encode()
+            t.name: repr([*map(tuple, tx.execute(t.select()))]).encode()
             for t in tables.metadata.sorted_tables
         }
     if brain.db.is_sqlite:

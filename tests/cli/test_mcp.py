@@ -116,3 +116,16 @@ def test_an_agent_that_reads_as_a_person_proposes_to_them_alone(services, sayso)
     call(stdio_server(services, "UADA"), "propose", text="The salary sheet is due in March.")
     assert "salary" in sayso("pending", "--as", "UADA").out
     assert "salary" not in sayso("pending", "--as", "UBEN").out
+
+
+def test_a_channel_that_turned_private_unannounced_is_hidden_from_an_agent(sayso):
+    with SlackSandbox() as slack:
+        ada = slack.add_member("Ada")
+        ada.say(channel := slack.add_channel("pitch", ada), "the pitch budget is tight")
+        sayso("connect", "slack", channel.id, **slack.env)
+        sayso("sync")
+        slack.make_private(channel)
+
+        found = call(stdio_server(Services(Settings.load()), None), "recall", question="budget")
+
+    assert found.structured_content["hits"] == []
