@@ -32,6 +32,7 @@ from tests.support import Clock, stored_passages
 
 PER_SECOND = 25
 ACTIONS_PER_RUN = 200
+MAX_IN_FLIGHT = 40
 MIX = {"say": 66, "edit": 8, "delete": 4, "react": 10, "remember": 9, "recall": 3}
 
 
@@ -62,7 +63,7 @@ class Traffic:
     def run(self, actions):
         with ThreadPoolExecutor(32) as self.pool:
             while self.done.total() < actions:
-                wait_for(lambda: self.courier.connected and self.done.total() < self.allowed, 300)
+                wait_for(self._may_go_on, 300)
                 if self.courier.request_url:
                     self.courier.request_url = self.dice.choice(self.deployment.doors)
                 [action] = self.dice.choices(list(MIX), list(MIX.values()))
@@ -103,6 +104,15 @@ class Traffic:
 
     def recall(self):
         return self._command(f"/recall {nonsense(self.dice)}")
+
+    def _may_go_on(self):
+        """Each unacknowledged delivery is a thread that retries, and many would swamp a host."""
+        in_flight = sum(not each.finished.is_set() for each in self.courier.deliveries)
+        return (
+            self.courier.connected
+            and in_flight < MAX_IN_FLIGHT
+            and self.done.total() < self.allowed
+        )
 
     def _command(self, line):
         self.commands.append(self.pool.submit(self.team.ben.command, self.team.general, line))
