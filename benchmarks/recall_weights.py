@@ -35,7 +35,7 @@ LOOKUPS = 25
 SHRINKAGE = 0.05
 MAX_PENALTY = 3
 """Our questions never want a bot's words or give a false cue, but people's will."""
-DOUBTED = {"small": 0.18, "large": 0.1}
+DOUBTED = {"small": 0.25, "large": 0.1}
 """The share of answered questions that may be doubted. A small store offers less to go on."""
 
 

@@ -37,9 +37,9 @@ CONFIDENCE = {
     "words": 3.0,
     "lacks_name": -1.6,
     "unheard_of": -5.5,
-    "grown": -1.0,
+    "grown": -0.7,
 }
-CONFIDENT_FROM = 2.2
+CONFIDENT_FROM = 2.5
 
 _RELEVANT_WITHIN = 4.0
 """Scores are log odds, so a hit this far behind the best is some fifty times less likely."""
