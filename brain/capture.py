@@ -1,6 +1,7 @@
 """The way from candidate to note: stamp, redact, gate, curator."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
@@ -34,6 +35,7 @@ from policies.wording import end_date, kind_of, title_of
 NEIGHBOURS = 8
 _BATCH = 25
 _TITLE_CHARACTERS = 200
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,8 @@ class Stamped:
     labels: Labels
     nearest: Sequence[int]
     seq: int
+    compared: Mapping[str, Relation]
+    """How it stands to the texts that it is likely to meet, worked out before any lock."""
     wording: Candidate | None = None
     """A model's words for the note. The gate still goes by what was said."""
     flagged: Sequence[int] = ()
@@ -110,19 +114,24 @@ def cleaned(candidate: Candidate) -> Candidate:
     )
 
 
-def stamped(brain: Brain, run: Run, candidate: Candidate) -> Stamped:
+def stamped(brain: Brain, run: Run, candidate: Candidate, fellows: Sequence[str] = ()) -> Stamped:
     """The slow part of a capture, done before the database is locked."""
     candidate = cleaned(candidate)
-    return situated(brain, candidate, stamp(run, candidate))
+    return situated(brain, candidate, stamp(run, candidate), fellows)
 
 
-def situated(brain: Brain, candidate: Candidate, labels: Labels) -> Stamped:
-    """Find the neighbours of a clean candidate whose labels are settled."""
+def situated(
+    brain: Brain, candidate: Candidate, labels: Labels, fellows: Sequence[str] = ()
+) -> Stamped:
+    """Find a clean candidate's neighbours. `fellows` are texts to be filed just before it."""
     with brain.db.read() as tx:
         seq = tx.counter("seq")
     peers = clearance_of(labels.audience)
     nearest = brain.search.nearest_notes(candidate.text, peers, candidate.project, NEIGHBOURS)
-    return Stamped(candidate, labels, nearest, seq)
+    with brain.db.read() as tx:
+        texts = [*(note.text for note in notes.load(tx, nearest, peers)), *fellows]
+    compared = {text: compare(text, candidate.text).relation for text in texts}
+    return Stamped(candidate, labels, nearest, seq, compared)
 
 
 def related(tx: Transaction, item: Stamped) -> list[tuple[Note, Relation]]:
@@ -137,7 +146,7 @@ def related(tx: Transaction, item: Stamped) -> list[tuple[Note, Relation]]:
     def relation(note: Note) -> Relation:
         if note.key in twins and not gate.told_apart_by_title(note, candidate):
             return Relation.SAME
-        local = compare(note.text, candidate.text).relation
+        local = item.compared.get(note.text) or compare(note.text, candidate.text).relation
         flagged = local is Relation.DISTINCT and note.key in item.flagged
         return Relation.CONFLICT if flagged else local
 
@@ -160,10 +169,12 @@ class Filing:
     brain: Brain
     run: Run
     run_id: int | None = field(default=None, init=False)
+    _unfiled: list[str] = field(default_factory=list, init=False)
 
     def prepare(self, candidate: Candidate, *, reword: bool = False) -> Stamped:
         """Stamp a candidate and hear the model on it. An explicit save never waits for a model."""
-        item, llm = stamped(self.brain, self.run, candidate), self.brain.llm
+        item, llm = stamped(self.brain, self.run, candidate, self._unfiled), self.brain.llm
+        self._unfiled.append(item.candidate.text)
         if llm is None or self.run.consent is Consent.GIVEN:
             return item
         with self.brain.db.read() as tx:
@@ -179,6 +190,7 @@ class Filing:
         return item
 
     def file(self, tx: Transaction, item: Stamped) -> Outcome:
+        self._unfiled.clear()
         relations = related(tx, item)
         drop = self._gate(tx, item, relations)
         if drop is None:
@@ -193,6 +205,7 @@ class Filing:
     def announce(self, tx: Transaction) -> None:
         if self.run_id is not None:
             jobs.enqueue(tx, jobs.ANNOUNCE_RUN, self.run_id)
+            _log.info("Run %d has notes for review.", self.run_id)
 
     def _gate(
         self, tx: Transaction, item: Stamped, relations: Sequence[tuple[Note, Relation]]

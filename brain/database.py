@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +19,9 @@ REVISION = "0001"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 Clock = Callable[[], datetime]
+
+in_background = ContextVar("in_background", default=False)
+"""Set in a worker's threads. They line up apart, so an acknowledgement waits behind only one."""
 
 
 def utc_now() -> datetime:
@@ -69,6 +73,7 @@ class Database:
         """Told of each job that a transaction made due, after the commit."""
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self._line = threading.Lock()
         # SQLite makes waiting writers poll, which starves them behind a backfill.
         self._turn: AbstractContextManager[Any] = (
             threading.Lock() if self.is_sqlite else nullcontext()
@@ -98,7 +103,8 @@ class Database:
 
         That settles simultaneous clicks and keeps `seq` in commit order. Do slow work first.
         """
-        with self._turn, self.engine.begin() as connection:
+        line = self._line if in_background.get() else nullcontext()
+        with line, self._turn, self.engine.begin() as connection:
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE" if self.is_sqlite else "SELECT pg_advisory_xact_lock(53450)"
             )

@@ -37,6 +37,8 @@ _TWINS = (
     .where(sources.c.ref == sa.bindparam("ref"))
 )
 _HELD = sa.select(passages).where(passages.c.source_id == sa.bindparam("source"))
+_HELD_BY_KEY = _HELD.where(passages.c.key.in_(sa.bindparam("keys", expanding=True)))
+_FEW = 500
 _REWRITE = passages.update().where(passages.c.id == sa.bindparam("row_id"))
 
 
@@ -119,7 +121,7 @@ class Shelf:
             ).scalar_one()
             self._write_passages(source_id, list(_changes(source, {})))
             return True
-        held = {p.key: p for p in self.tx.execute(_HELD, {"source": row.id})}
+        held = self._held(source, row.id)
         if relabelled := any(described[name] != getattr(row, name) for name in _LABELS):
             reindex(self.tx, passages.c.source_id == row.id)
         changes = list(_changes(source, held))
@@ -133,6 +135,12 @@ class Shelf:
             rewritten = any(c["live"] and c["key"].startswith("#") for c in changes)
             standing.recheck(self.brain, self.tx, row.id, rewritten)
         return changed
+
+    def _held(self, source: Source, source_id: int) -> dict[str, sa.Row[Any]]:
+        """The stored passages that a reading bears on. One message need not load its whole day."""
+        keys = [*(passage.key for passage in source.passages), *source.deleted]
+        query = _HELD if source.whole or len(keys) > _FEW else _HELD_BY_KEY
+        return {row.key: row for row in self.tx.execute(query, {"source": source_id, "keys": keys})}
 
     def _write_passages(self, source_id: int, changes: list[Row]) -> None:
         if not changes:

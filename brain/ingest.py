@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -33,13 +34,14 @@ from policies.text import counted
 BATCH_PASSAGES = 500
 """Small, because Slack's events wait for their turn to write while a batch commits."""
 
+_NOTICING = "Looking for what is worth remembering"
 _STILL_PUBLIC = (
     "A connection already shows some of this to the whole team, and an import cannot narrow that."
     " Use `sayso connect` with this audience instead."
 )
 
-Watcher = Callable[[Connection, Progress | None], None]
-"""Called before each item. It may raise to stop the run, which resumes from its checkpoint."""
+Watcher = Callable[[str, Progress | None], None]
+"""Told what is being done, before each step. It may wait, or raise to stop the run."""
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Report:
         }
 
 
-def unwatched(connection: Connection, progress: Progress | None) -> None:
+def unwatched(doing: str, progress: Progress | None) -> None:
     """For a run that nobody is watching."""
 
 
@@ -81,7 +83,7 @@ def import_feeds(
         # A connected channel's checkpoint and health belong to its live reading.
         _Reading(brain, stored, report, resumes=False).run(feed.reader, watch)
         read.append(stored)
-    report.proposed = propose(brain, name, read)
+    report.proposed = propose(brain, name, read, partial(watch, _NOTICING, None))
     return report
 
 
@@ -95,7 +97,9 @@ def sync(
     """Read a connection from its checkpoint, and propose what is worth remembering in it."""
     report = report or Report()
     if _Reading(brain, stored, report, resumes=True).run(reader, watch):
-        report.proposed += propose(brain, stored.connection.name, [stored])
+        report.proposed += propose(
+            brain, stored.connection.name, [stored], partial(watch, _NOTICING, None)
+        )
     return report
 
 
@@ -121,10 +125,10 @@ class _Reading:
 
     def run(self, reader: Reader, watch: Watcher) -> bool:
         """Say whether it read to the end. A service's failure is recorded and not raised."""
-        failed_before = len(self.report.failed)
+        failed_before, doing = len(self.report.failed), f"Reading {self.stored.connection.name}"
         try:
             for item in reader.read(*self._position()):
-                watch(self.stored.connection, item if isinstance(item, Progress) else None)
+                watch(doing, item if isinstance(item, Progress) else None)
                 self.take(item)
                 if not self.stored.connected:
                     return False

@@ -1,9 +1,9 @@
 """Turning newly read evidence into a bounded number of candidates, best first."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -25,7 +25,8 @@ from policies.text import digest
 MAX_PROPOSALS = 25
 """Per run, so that a backfill does not bury the reviewers."""
 
-_PASSAGES_AT_ONCE = 5_000
+_PASSAGES_AT_ONCE = 1_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,19 +39,20 @@ class _Talk:
     since: int
 
 
-def propose(brain: Brain, name: str, read: Sequence[Stored]) -> int:
+def propose(brain: Brain, name: str, read: Sequence[Stored], pause: Callable[[], None]) -> int:
     """Propose from what these connections gained since they were last asked. Returns how many.
 
     Notes and the mark of how far we looked commit together, so a crash repeats the whole step.
+    `pause` is called wherever the work could wait or stop.
     """
     with brain.db.read() as tx:
         seq = tx.counter("seq")
-    found = (pair for talks in _new_talk(brain, read) for pair in _notice(brain, talks))
+    found = (pair for talks in _new_talk(brain, read) for pair in _notice(brain, talks, pause))
     best = heapq.nlargest(MAX_PROPOSALS, found, key=lambda pair: pair[1].score)
     external = any(stored.intake is Intake.EXTERNAL for stored in read)
     run = Run.conclusions(name, Intake.EXTERNAL if external else Intake.INTERNAL)
     filing, connections = Filing(brain, run), tables.connections
-    items = [filing.prepare(candidate, reword=True) for _, candidate in best]
+    items = [filing.prepare(candidate, reword=True) for _, candidate in _paced(best, pause)]
     items += map(filing.prepare, _meetings(best))
     with brain.db.write() as tx:
         outcomes = [filing.file(tx, item) for item in items if _as_read(tx, item.candidate)]
@@ -61,6 +63,12 @@ def propose(brain: Brain, name: str, read: Sequence[Stored]) -> int:
     return sum(outcome.note is not None for outcome in outcomes)
 
 
+def _paced(items: Iterable[T], pause: Callable[[], None]) -> Iterator[T]:
+    for item in items:
+        pause()
+        yield item
+
+
 def _as_read(tx: Transaction, candidate: Candidate) -> bool:
     """A model may take minutes over a run, in which evidence can be deleted or turn private."""
     read = {c.passage_id: c.labels for c in candidate.citations if c.passage_id}
@@ -68,7 +76,7 @@ def _as_read(tx: Transaction, candidate: Candidate) -> bool:
 
 
 def _new_talk(brain: Brain, read: Sequence[Stored]) -> Iterator[list[_Talk]]:
-    """Sources with new passages, a few thousand passages at a time."""
+    """Sources with new passages, about a thousand passages at a time."""
     sources, passages, connections = tables.sources, tables.passages, tables.connections
     prose = sa.and_(passages.c.live, passages.c.kind.not_in(TOOL_KINDS))
     talks: list[_Talk] = []
@@ -99,8 +107,12 @@ def _opening(owner: Stored, ref: str) -> sa.Select[Any]:
     return sa.select(passages).join(sources).where(passages.c.ref == ref, passages.c.live, ours)
 
 
-def _notice(brain: Brain, talks: Sequence[_Talk]) -> Iterator[tuple[_Talk, Candidate]]:
-    conversations = ((Form(talk.source.form), [*map(passage_of, talk.rows)]) for talk in talks)
+def _notice(
+    brain: Brain, talks: Sequence[_Talk], pause: Callable[[], None]
+) -> Iterator[tuple[_Talk, Candidate]]:
+    conversations = (
+        (Form(t.source.form), [*map(passage_of, t.rows)]) for t in _paced(talks, pause)
+    )
     for noticed in Detector(brain.search.embedder).notice(conversations):
         talk = talks[noticed.conversation]
         row = talk.rows[noticed.passage]

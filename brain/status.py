@@ -5,13 +5,12 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from brain import connections
+from brain import connections, housekeeping
 from brain.connections import Stored
 from brain.core import Brain
 from brain.database import Transaction
-from brain.jobs import JobState
 from brain.notes import readable
-from brain.tables import jobs, notes
+from brain.tables import notes
 from policies.access import SAYSO, Clearance
 from policies.notes import ONCE_CANON, State
 
@@ -34,13 +33,6 @@ class Health:
 
 
 @dataclass(frozen=True, slots=True)
-class ParkedJob:
-    id: int
-    kind: str
-    error: str
-
-
-@dataclass(frozen=True, slots=True)
 class Status:
     """`accepted` and `rejected` count people's answers to Sayso over `ACCEPTANCE_PERIOD`."""
 
@@ -49,7 +41,7 @@ class Status:
     pending: int
     accepted: int
     rejected: int
-    parked: list[ParkedJob]
+    parked: list[housekeeping.Parked]
     """For the operator only: a job's kind and error may hint at what others cannot read."""
 
     @property
@@ -69,14 +61,13 @@ def status(brain: Brain, clearance: Clearance) -> Status:
             notes.c.decided_at > notes.c.created_at,  # A save answers no question.
             notes.c.decided_by_id != SAYSO.id,
         )
-        parked = sa.select(*jobs.c["id", "kind", "error"]).where(jobs.c.state == JobState.PARKED)
         return Status(
             [Health(it, *sizes.get(it.id, (0, 0))) for it in connections.visible(tx, clearance)],
             canon=held.get(State.CANON, 0),
             pending=held.get(State.PENDING, 0),
             accepted=sum(answered.get(state, 0) for state in ONCE_CANON),
             rejected=answered.get(State.REJECTED, 0),
-            parked=[ParkedJob(*row) for row in tx.execute(parked)] if clearance.unlimited else [],
+            parked=housekeeping.parked(tx) if clearance.unlimited else [],
         )
 
 

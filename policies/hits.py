@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from policies.evidence import TOOL_KINDS, Event, Form, PassageKind
+from policies.evidence import TOOL_KINDS, Event, Form, PassageKind, Speaker
 from policies.labels import Intake, Labels, Provenance
 from policies.notes import Citation, Note
 from policies.query import fold
 from policies.text import shorten, split
 
 _NEAREST = 3
+_NOT_A_TEAMMATE = {Speaker.OUTSIDER: ", from outside the team", Speaker.MACHINE: ", a bot"}
 _FOUND_IN = {
     "slack": "Slack",
     "notion": "Notion",
@@ -44,6 +45,7 @@ class Hit:
     client: str | None = None
     form: Form | None = None
     kind: PassageKind | None = None
+    speaker: Speaker = Speaker.UNKNOWN
     event: Event | None = None
     ocr_confidence: float | None = None
     doubtful: tuple[str, ...] = ()
@@ -162,7 +164,7 @@ def label(hit: Hit) -> str:
     if hit.event:
         return _event_label(hit, hit.event)
     if hit.author and hit.kind is PassageKind.MESSAGE:
-        return f"said by {hit.author}"
+        return f"said by {hit.author}{_NOT_A_TEAMMATE.get(hit.speaker, '')}"
     return f"found in {_FOUND_IN.get((hit.ref or '').partition(':')[0], 'a source')}"
 
 

@@ -50,6 +50,9 @@ _PHRASE = re.compile(rf"\b(?:{'|'.join(lexicon.PHRASES)})\b", re.I)
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|(?<![su])s)$")
 _CALENDAR = {
     **{form: (day, Sort.WEEKDAY) for day in WEEKDAYS for form in (day, f"{day}s", day[:3])},
+    **{
+        form: (days, Sort.WEEKDAY) for days in ("weekday", "weekend") for form in (days, f"{days}s")
+    },
     **{form: (month, Sort.MONTH) for month in MONTHS for form in (month, month[:3])},
 }
 

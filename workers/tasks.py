@@ -10,7 +10,7 @@ from brain.core import Brain
 from brain.jobs import Job
 from brain.llm import judging, tagging
 from brain.upkeep import upkeep
-from policies.errors import AccessError, NotFoundError, UnavailableError
+from policies.errors import NotFoundError, UnavailableError
 from policies.reading import Reader
 from workers.leases import check_in
 from workers.runner import Handlers
@@ -41,16 +41,11 @@ def _sync(brain: Brain, reader: Callable[[Stored], Reader], job: Job) -> None:
     try:
         with brain.db.read() as tx:
             stored = connections.get(tx, int(job.key))
-        if not stored.scheduled:
-            return
-        reading = reader(stored)
     except NotFoundError:
         return
-    except AccessError as error:
-        with brain.db.write() as tx:
-            connections.record_failure(tx, int(job.key), str(error), permanent=True)
+    if not stored.scheduled:
         return
-    report = ingest.sync(brain, stored, reading, lambda *_: check_in())
+    report = ingest.sync(brain, stored, reader(stored), lambda *_: check_in())
     if report.retry_after:
         raise UnavailableError("The service asked Sayso to wait.", report.retry_after)
 

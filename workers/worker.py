@@ -16,6 +16,7 @@ from celery.exceptions import WorkerShutdown
 from celery.worker import WorkController
 
 from brain import housekeeping, jobs
+from brain.database import in_background
 from brain.jobs import JobKind, Lane
 from workers.broker import RUN_JOB, TICK
 from workers.runner import Runner
@@ -85,6 +86,7 @@ class Worker:
 
     def _run_job(self, job_id: int) -> None:
         """A busy crew drops the message: each of its threads asks SQL for more when it is done."""
+        in_background.set(True)
         kind = None if self._stopping else jobs.due_kind(self._db, job_id)
         crew = next((crew for crew in self._crews if kind in crew.names), None)
         if crew and crew.free.acquire(blocking=False):

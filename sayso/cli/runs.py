@@ -11,7 +11,7 @@ from brain.connections import Stored
 from brain.core import Brain
 from brain.ingest import Report, Watcher
 from policies.access import OPERATOR
-from policies.reading import Connection, Failed, Feed, Progress
+from policies.reading import Failed, Feed, Progress
 from policies.text import counted
 from sayso.cli import output
 from sayso.wiring import Services
@@ -79,8 +79,10 @@ def _summary(report: Report) -> Iterator[str]:
 
 
 def _watcher(advance: output.Advance) -> Watcher:
-    def watch(connection: Connection, progress: Progress | None) -> None:
-        if progress:
-            advance(f"Reading {connection.name}", progress.done, progress.total)
+    latest: dict[str, Progress] = {}
+
+    def watch(doing: str, progress: Progress | None) -> None:
+        latest[doing] = progress = progress or latest.get(doing, Progress(0))
+        advance(doing, progress.done, progress.total)
 
     return watch

@@ -35,7 +35,8 @@ def answer(found: Answer, written: Written | None, tags: Tags) -> Iterator[str]:
     if not found.confident:
         nearest = " The nearest:" if found.hits else ""
         yield f"Sayso knows nothing that clearly answers this.{nearest}"
-    for number, hit in enumerate(found.hits, 1):
+    shown = found.hits if written else found.worth_showing()  # A summary cites hits by number.
+    for number, hit in enumerate(shown, 1):
         yield f"{number}. {' · '.join(caption(hit))}"
         yield _quoted(hit.excerpt(_EXCERPT_CHARACTERS))
         yield from map(_evidence, hit.evidence)

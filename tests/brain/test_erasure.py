@@ -54,7 +54,8 @@ def propose(brain, words):
     labels = Labels(Intake.EXTERNAL, Provenance.EVIDENCE, TEAM)
     cited = (Citation(row.id, row.ref, row.text, labels, author=row.author),)
     run = Run.conclusions("a sync", Intake.EXTERNAL)
-    return capture.save(brain, run, Candidate("", row.text, citations=cited, origin=row.ref)).note
+    outcome = capture.save(brain, run, Candidate("", row.text, citations=cited, origin=row.ref))
+    return outcome.note or outcome.drop.duplicate_of  # The sync may have drawn it already.
 
 
 def erase(brain, subject, which):

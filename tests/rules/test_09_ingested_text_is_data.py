@@ -5,6 +5,7 @@ from datetime import date
 from hypothesis import given
 from hypothesis import strategies as st
 
+from policies.evidence import Speaker
 from policies.labels import Intake
 from policies.note_format import split_note, write_note
 from policies.notes import Candidate, Verdict
@@ -52,3 +53,9 @@ def test_a_message_cannot_pass_for_a_label_or_drive_the_terminal(brain, capsys):
     printed = capsys.readouterr().out
     assert "\x1b" not in printed
     assert "   │ 2. said by Ada · approved" in printed.splitlines()
+
+
+def test_a_clients_words_cannot_pass_for_a_teammates(brain):
+    store_quietly(brain, channel(), day(message("Budget is fine", speaker=Speaker.OUTSIDER)))
+    [hit] = recall(brain, "budget", ADA.clearance).hits
+    assert hit.as_json()["label"] == "said by Ada, from outside the team"

@@ -50,10 +50,7 @@ def test_a_sync_stops_at_shutdown(brain):
 
 
 def test_a_missing_token_is_the_connections_trouble_and_alerts_once(brain):
-    def reader(stored):
-        raise AccessError("Set NOTION_TOKEN.")
-
-    stored, runner = connected(brain, reader)
+    stored, runner = connected(brain, lambda stored: Listed([AccessError("Set NOTION_TOKEN.")]))
     runner.drain()
     add(brain.db, jobs.SYNC, stored.id)
     runner.drain()
