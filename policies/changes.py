@@ -1,8 +1,8 @@
 """What differs between two statements: a value, a sign, a name or plain words."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
 from typing import Literal
 
 from policies import lexicon
@@ -12,6 +12,7 @@ from policies.terms import Sort
 from policies.text import one_line
 
 _NUMERIC = frozenset({Sort.NUMBER, Sort.TIME})
+_SWITCHED = lexicon.COPULAS | {"turn", "switch"}
 _MANY = keys_of(lexicon.MANY)
 _OPPOSITES = {keys_of(pair) for pair in lexicon.OPPOSITES}
 
@@ -32,6 +33,8 @@ class Change:
 
 def change(was: Side, now: Side) -> Change | None:
     """The surest difference that would make a conflict, if both had one subject."""
+    if _duration(was) == _duration(now) != 0:  # "Two weeks" is "14 days".
+        was, now = (replace(s, own=[p for p in s.own if p.measure != "time"]) for s in (was, now))
     opposed, values = _opposites(was, now), _values(was, now)
     denied = _denial(was, now, opposed)
     if opposed and (denied or (values and _in_step(opposed))):
@@ -43,7 +46,7 @@ def change(was: Side, now: Side) -> Change | None:
 
 def _opposites(was: Side, now: Side) -> Change | None:
     for a, b in product(was.own, now.own):
-        if {a.word, b.word} & {"can", "may"} and (_denies(was) or _denies(now)):
+        if {a.word, b.word} & {"can", "may"} and (denies(was) or denies(now)):
             continue  # "Must not" contradicts "can", as "can skip" does "must".
         short, long = sorted((a.word, b.word), key=len)
         if long in {f"un{short}", f"dis{short}"} or frozenset((a.key, b.key)) in _OPPOSITES:
@@ -61,15 +64,16 @@ def _in_step(change: Change) -> bool:
 
 def _denies_value(side: Side, values: Collection[Part]) -> bool:
     last = max(part.at for part in values)
-    return _denies(side, apart_from=side.whole.parts[last:])
+    return denies(side, apart_from=side.whole.parts[last:])
 
 
-def _denies(side: Side, apart_from: Collection[Part] = ()) -> bool:
+def denies(side: Side, apart_from: Collection[Part] = ()) -> bool:
+    """Whether it says no, leaving these parts aside."""
     parts = [part for part in side.whole.parts if part not in apart_from]
     denials = sum(
         (part.sort is Sort.NOT and part.after != "even")
         or part.key in ENDINGS
-        or (part.key == "off" and (not part.after or part.before in {"turn", "switch"}))
+        or (part.key == "off" and (not part.after or part.before in _SWITCHED))
         for part in parts
     )
     return denials % 2 == 1
@@ -77,7 +81,7 @@ def _denies(side: Side, apart_from: Collection[Part] = ()) -> bool:
 
 def _denial(was: Side, now: Side, opposed: Change | None) -> Change | None:
     old, new = (opposed.old, opposed.new) if opposed else ((), ())
-    if _denies(was, old) == _denies(now, new):
+    if denies(was, old) == denies(now, new):
         return None
     return Change("denial", (), ())
 
@@ -98,6 +102,16 @@ def _amounts(side: Side) -> list[Part]:
     return [part for part in side.whole.parts if part.measure == "time"]
 
 
+def _duration(side: Side) -> int:
+    """Its one length of time in minutes, or 0."""
+    match [part.key for part in _amounts(side)]:
+        case [unit]:
+            return lexicon.MINUTES.get(unit, 0)
+        case [count, unit] if count.isdecimal() and len(count) < 9:
+            return int(count) * lexicon.MINUTES.get(unit, 0)
+    return 0
+
+
 def _counts(side: Side, other: Side) -> bool:
     """Whether it puts a number to a unit of time that the other has bare."""
     bare = {part.key for part in _amounts(other)}
@@ -106,9 +120,12 @@ def _counts(side: Side, other: Side) -> bool:
 
 
 def _left_behind(was: Side, now: Side) -> list[Part]:
-    """What the new one repeats only to replace it, as in "moved from 10 to 11"."""
-    left = {part.key for part in now.whole.parts if part.preposition == "from"}
-    return [part for part in was.whole.parts if part.key in left and part.preposition != "from"]
+    """What the new one repeats only to replace it, as in "from 10 to 11" or "instead of Jira"."""
+    parts = now.whole.parts
+    left = {part.key for part in parts if part.preposition == "from"}
+    left |= {b.key for a, b in pairwise(parts) if a.word in {"instead", "replaced", "replaces"}}
+    kept = {part.key for part in was.whole.parts if part.preposition == "from"}
+    return [part for part in was.whole.parts if part.key in left - kept]
 
 
 def _rival_values(a: Part, b: Part) -> bool:
@@ -121,17 +138,22 @@ def _rival_values(a: Part, b: Part) -> bool:
 
 def _replaced(was: Side, now: Side) -> Change | None:
     """A name that took another's place or, failing that, the last words that differ."""
-    if _denies(was) or was.whole.keys & now.whole.keys & _MANY:
+    if denies(was) or any(p.key in _MANY and not p.in_subject for p in now.shared):
         return None
-    old = [part for part in _left_behind(was, now) if part.capital] or _name(was)
-    new = _name(now)
+    left = _left_behind(was, now)
+    old, new = [part for part in left if part.capital] or _name(was), _name(now)
     if old and new:
         return Change("name", old, new)
     old, new = (
-        side.phrases[-1] if side.phrases else [p for p in side.own if p.key not in FILLER][-1:]
+        side.phrases[-1] if side.phrases else [p for p in side.own if _may_be_picked(p)][-1:]
         for side in (was, now)
     )
+    old = old or left
     return Change("words", old, new) if old and new else None
+
+
+def _may_be_picked(part: Part) -> bool:
+    return not part.verb and (part.key not in FILLER or part.key == "only")
 
 
 def _name(side: Side) -> Sequence[Part]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from policies import lexicon
-from policies.changes import Change, change, swapped
+from policies.changes import Change, change, denies, swapped
 from policies.points import POINTS
 from policies.sides import TOPICAL, Side, keys_of
 from policies.statement import Part, Statement
@@ -41,8 +41,10 @@ def weighed(old: Statement, new: Statement) -> tuple[Change, Signs] | None:
     if changed.kind == "value":
         signs |= _of_values(changed, old, new)
     elif changed.kind == "denial":
-        signs["denies another value"] = any(_is_value(part) for part in (*was.own, *now.own))
-        signs["denies more words"] = min(len(was.topics) + len(now.topics), 4)
+        no, yes = (was, now) if denies(was) else (now, was)
+        signs["denies another value"] = any(map(_is_value, no.own))
+        signs["denies a whole value"] = any(map(_is_value, yes.own))
+        signs["denies another thing"] = bool(was.phrases and now.phrases)
     elif changed.kind != "opposite":
         signs |= _of_words(changed.old[0], changed.new[0], old.keys & new.keys)
     return changed, signs
@@ -54,11 +56,9 @@ def _of_subject(was: Side, now: Side) -> Signs:
     shared = len({part.key for part in was.shared})
     fewer, more = sorted(len(side.topics) for side in sides)
     places = (_place(old, was, new, now) for old, new in product(was.phrases, now.phrases))
-    voices = [{part.passive for part in side.own if part.verb} for side in sides]
     return {
         **dict.fromkeys(filter(None, places), 1.0),
         "topics in common": min(shared, 3),
-        "only a name in common": shared == 1 and all(p.capital for p in was.shared),
         "subject in common": all(any(p.in_subject for p in side.shared) for side in sides),
         "topics apart, fewer": min(fewer, 4),
         "topics apart, more": min(more, 8),
@@ -66,8 +66,9 @@ def _of_subject(was: Side, now: Side) -> Signs:
         "narrower subject": _narrows(was, now) or _narrows(now, was),
         "own names": sum(any(p.sort is Sort.NAME for p in side.topics) for side in sides),
         "own scopes": sum(any(p.preposition in _WHOSE for p in side.topics) for side in sides),
-        "other verb, same voice": bool(voices[0] & voices[1]),
-        "other participles": all(any(p.passive for p in side.topics) for side in sides),
+        "other participles": all(
+            any(p.passive or p.key == "due" for p in side.own) for side in sides
+        ),
         "voices differ": was.whole.passive != now.whole.passive,
         "announces a change": now.whole.announces,
         "length": min(len(was.whole.parts) + len(now.whole.parts), 30) / 10,
@@ -76,16 +77,13 @@ def _of_subject(was: Side, now: Side) -> Signs:
 
 def _of_values(changed: Change, old: Statement, new: Statement) -> Signs:
     pairs = list(product(changed.old, changed.new))
-    sorts = [{p.measure or p.sort for p in each.parts if _is_value(p)} for each in (old, new)]
     units = [{p.key for p in each.parts if p.sort is Sort.UNIT} for each in (old, new)]
     return {
         "same measure": any(a.measure == b.measure != "" for a, b in pairs),
-        "same sorts of value": sorts[0] == sorts[1],
         "same unit": bool(units[0] & units[1]),
         "other units": units[0] != units[1],
         "only numbers differ": all(a.sort is Sort.NUMBER for a, _ in pairs),
-        "only units differ": all(a.sort is Sort.UNIT for a, _ in pairs),
-        "several sorts differ": len({a.sort for a, _ in pairs}) > 1,
+        "several sorts differ": len({_sort(part) for part in changed.old}) > 1,
     }
 
 
@@ -96,16 +94,21 @@ def _of_words(a: Part, b: Part, common: frozenset[str]) -> Signs:
         "both are subjects": subjects == 2,
         "subject and object": subjects == 1,
         "who holds a role": role and subjects > 0,
-        "what a role covers": role and not subjects and not holders,
+        "what a role covers": role and not subjects and not holders and a.before == b.before,
         "who does it": subjects < 2 and all(p.preposition == "by" or p.at == 0 for p in (a, b)),
         "says what it is": bool({a.before, b.before} & lexicon.COPULAS),
+        "another way": len({a.preposition, b.preposition} - {"", "with"}) > 1,
         "same word before": a.before == b.before != "",
-        "same words around": a.before == b.before and a.after == b.after and not subjects,
         "direct objects": a.joined and b.joined and not subjects,
-        "says for whom": bool({a.preposition, b.preposition} & _WHOSE),
         "qualifies a word": any(p.after in common and p.before != p.after for p in (a, b)),
         "a word for a value": _is_value(a) != _is_value(b),
     }
+
+
+def _sort(part: Part) -> str:
+    if part.word in {"first", "second", "third", "fourth"} and part.after == "#":
+        return Sort.WEEKDAY.name
+    return "date" if part.sort is Sort.MONTH else part.measure or part.sort.name
 
 
 def _is_value(part: Part) -> bool:

@@ -26,6 +26,7 @@ NEGATIONS = _words("not no never none nobody nothing neither nor non dont doesnt
 PHRASES = {
     "no longer": "not",
     "no more than": "maximum",
+    "no later than": "by",
     "no more": "not",
     "any more": "",
     "anymore": "",
@@ -45,6 +46,7 @@ PHRASES = {
     "as a reminder": "",
     "heads up": "",
     "out of scope": "not included",
+    "business day": "working day",
     "business days": "working days",
     "pull requests": "PR",
     "prs": "PR",
@@ -53,6 +55,8 @@ PHRASES = {
     "back end": "backend",
     "stand-up": "standup",
     "by hand": "manually",
+    "off limits": "forbidden",
+    "carried out": "done",
     "at least": "minimum",
     "at most": "maximum",
     "is required to": "must",
@@ -132,6 +136,8 @@ MEASURES = {
     "data": _groups("kb, mb, gb, tb"),
     "length": _groups("mm, cm, km, miles"),
 }
+MINUTES = {"minute": 1, "hour": 60, "day": 1_440, "week": 10_080}
+MINUTES |= {"month": 43_800, "quarter": 131_400, "year": 525_600}
 UNITS = {word: unit[0] for units in MEASURES.values() for unit in units for word in unit}
 
 SYNONYMS = _groups(
@@ -142,11 +148,11 @@ SYNONYMS = _groups(
     built, take took taken, give gave given, freeze frozen, deploy deployment, lead led, development
     dev, website site, under below, over above, fiscal financial, documentation docs, application
     app, meet met, sell sold, stay remain, renew renewal, prefer preference, track tracker, limit
-    cap, end finish expire, staff employee, holiday vacation, due deadline, invoice bill, cancel
-    cancellation, review reviewer, delete deletion, happen occur"""
+    cap, end finish expire, staff employee, holiday vacation, due deadline, invoice bill, review
+    reviewer, delete deletion, happen occur"""
 )
 
-LIGHT_VERBS = _words("happen hold schedule done handle use run last cost take offer charge")
+LIGHT_VERBS = _words("happen hold schedule done handle use run last cost take charge")
 """Verbs that only join a subject to what is said of it, as "is" does."""
 
 IMPLIED = {
@@ -157,6 +163,25 @@ IMPLIED = {
     "due invoices": _words("payment"),
 }
 """Words that add nothing to a statement which has these measures or words in it."""
+
+RELATED = _groups(
+    """answer reply respond response, launch release ship publish, own manage manager lead run
+    handle maintain cover responsibility head chair oversee, send sent deliver issue share post
+    email submit file, keep store retain hold archive save delete live, start begin open kickoff,
+    end close finish due completion complete, pay bill charge cost price fee rate wage salary
+    reimburse spend worth, allowance budget stipend, build write implement develop, book order buy
+    purchase supplier vendor provider, meet meeting call sync session, staff team member people
+    everyone engineer developer person, customer client user subscriber, hire starter joiner, limit
+    maximum restrict threshold, approve sign authorise permission, review check audit critique crit,
+    holiday leave pto, allow let entitle, offer provide give include part, contract agreement
+    engagement commit, contact reach talk, want prefer like ask request, guideline guide standard
+    policy, project job work, ticket issue bug, host serve, refresh reset wipe rebuild replace, rota
+    rotation shift, discount save off, notice advance ahead, retro retrospective, retreat offsite,
+    trial try, shutdown close, report update, call name rename, remote home abroad, track log
+    record, support help helpdesk, office studio, photo photography image, font typeface, document
+    page"""
+)
+"""Words near enough to name one subject, though not to make one statement."""
 
 OPPOSITES = _groups(
     """only anyone, only everyone, only all, only any, before after, include exclude, inclusive
@@ -172,7 +197,7 @@ OPPOSITES = _groups(
 
 ENDINGS = _words(
     """stop drop cancel ban forbid forbidden prohibit discontinue retire scrap skip refuse decline
-    optional remove exempt waive avoid abolish unable without"""
+    optional remove exempt waive avoid abolish unable without against"""
 )
 """Words that deny what follows, as "not" does."""
 

@@ -12,6 +12,7 @@ from policies.terms import Sort
 _DIRECTIONS = frozenset({"from", "to", "into", "by", "with"})
 _WHOSE = frozenset({"for", "of"})
 _ALIKE = (frozenset({"in", "on", "at", "of"}), _WHOSE)
+_NO_OBJECT = frozenset({"in", "on", "at", "for", "by", "every", "#", "$", "€", "£"})
 _PAST = re.compile(r"[^e]ed$")
 _SCOPING = frozenset({"not", "only", "all", "minimum", "maximum"})
 _IMPLIED = [(set(given.split()), keys_of(words)) for given, words in lexicon.IMPLIED.items()]
@@ -48,8 +49,8 @@ def restates(old: Statement, new: Statement) -> bool:
 
 def _light_verbs(mine: Statement, other: Statement) -> set[str]:
     """Those that the other leaves unsaid, as "is 14 days" does "lasts"."""
-    joining = (p for p in mine.parts if p.after and not p.in_subject and not p.capital)
-    return {part.key for part in joining} & _LIGHT_VERBS - other.keys
+    joining = (p for p in mine.parts if p.before == "we" or p.after in _NO_OBJECT)
+    return {p.key for p in joining if p.after and not p.in_subject} & _LIGHT_VERBS - other.keys
 
 
 def _content(mine: Statement, other: Statement) -> Statement:

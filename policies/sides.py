@@ -17,6 +17,7 @@ def keys_of(words: Iterable[str]) -> frozenset[str]:
 
 
 ENDINGS, FILLER = keys_of(lexicon.ENDINGS), keys_of(lexicon.FILLER)
+_RELATED = [keys_of(group) for group in lexicon.RELATED]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +35,13 @@ class Side:
     @classmethod
     def of(cls, mine: Statement, other: Statement) -> Self:
         """Sort the parts of `mine` by whether `other` has them."""
-        roots = {_root(part) for part in other.parts if part.sort is Sort.WORD}
+        kin = _kin(other, mine.keys)
         own = [part for part in mine.parts if part.key not in other.keys]
         apart: list[Part] = []
         shared: list[Part] = []
         for part in mine.parts:
             if _is_topic(part) or _is_label(part, mine):
-                akin = part.key in other.keys or (part.sort is Sort.WORD and _root(part) in roots)
+                akin = part.key in other.keys or (part.sort is Sort.WORD and _root(part.key) in kin)
                 (shared if akin else apart).append(part)
         return cls(mine, own, apart, shared)
 
@@ -61,9 +62,15 @@ class Side:
         return replace(self, topics=kept)
 
 
-def _root(part: Part) -> str:
+def _kin(statement: Statement, matched: frozenset[str]) -> set[str]:
+    """The roots of its words, and of the relatives of those that have no match yet."""
+    keys = {part.key for part in statement.parts if part.sort is Sort.WORD}
+    return set(map(_root, keys.union(*(group for group in _RELATED if group & keys - matched))))
+
+
+def _root(key: str) -> str:
     """What "rotate" has in common with "rotation", and "bill" with "billable"."""
-    return part.key.removesuffix("abl")[:5]
+    return key.removesuffix("abl")[:5]
 
 
 def _is_topic(part: Part) -> bool:

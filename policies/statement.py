@@ -13,7 +13,8 @@ _VALUES = frozenset({Sort.NUMBER, Sort.TIME, Sort.WEEKDAY, Sort.MONTH})
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 _PARTICIPLE = re.compile(r"(?:[^e]ed|kept|sent|paid|held|built|made|run|done|[tvk]en|shown)$")
 _PREAMBLE = re.compile(
-    r"^(?:(?:ok(?:ay)?|so|yes|fyi|btw)\W+)?(?:(?:final \w+|decision|decided|agreed|update): ?)?"
+    r"^(?:(?:ok(?:ay)?|so|yes|fyi|btw)\W+)?"
+    r"(?:(?:final call|(?:final )?decision|decided|agreed): ?)?"
     r"(?:(we)(?: have|['’]ve)? (?:decided|agreed)(?: to| on)?(?! that)"
     r"|we(?: have|['’]ve)? (?:decided|agreed) that)?",
     re.I,

@@ -80,6 +80,9 @@ def test_other_words_for_the_same_statement_restate_it(old, new):
         ("The site is on hold.", "The site is on."),
         ("The Acme offer ends in May.", "Acme ends in May."),
         ("The test run is on Monday.", "The test is on Monday."),
+        ("Final invoice: $500", "Final deposit: $500"),
+        ("Acme offers a 10% discount.", "Acme gets a 10% discount."),
+        ("Kim runs the audit.", "Kim is in the audit."),
         ("可以发布", "不可以发布"),
         ("Релиз в пятницу", "Релиз в среду"),
         ("Ship it 👍", "Ship it 👎"),
@@ -121,6 +124,11 @@ def test_a_conflict_says_what_differs(old, new, difference):
 )
 def test_look_alikes_that_can_both_be_true_are_distinct(old, new):
     assert compare(old, new).relation is Relation.DISTINCT
+
+
+def test_one_length_of_time_in_two_units_is_no_conflict():
+    assert compare("Sprints last two weeks.", "Sprints last 14 days.").relation is Relation.DISTINCT
+    assert compare("Sprints last two weeks.", "Sprints last 10 days.").relation is Relation.CONFLICT
 
 
 def test_a_change_deep_in_a_long_note_is_found():
