@@ -25,7 +25,7 @@ STRONG = 0.5
 WEAK = 0.25
 BEST_OF_DOCUMENT = 5
 
-_BATCH = 512
+_BATCH = 64
 _LONGEST = 1_500
 _PROSE = frozenset({PassageKind.MESSAGE, PassageKind.SECTION, PassageKind.ATTACHMENT})
 _CREDENTIAL = re.compile(

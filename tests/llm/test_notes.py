@@ -18,7 +18,7 @@ from workers.runner import Runner
 SAID = "We decided to use Postgres for the billing service from now on."
 WORDED = "The billing service uses Postgres."
 OLD = "Clients get their invoices as paper letters."
-NEW = "All billing for clients happens electronically."
+NEW = "Email is the only way that clients hear what they owe."
 LEADS = Audience.channel("GLEADS")
 
 
