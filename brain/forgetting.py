@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-import orjson
 import sqlalchemy as sa
 
-from brain import cards, jobs, ledger, standing, tables, tombstones
+from brain import cards, housekeeping, jobs, ledger, standing, tables, tombstones
 from brain.core import Brain
 from brain.curation import erase_notes
 from brain.database import Transaction
@@ -91,13 +90,6 @@ def _marks(
 
 def _drop_queued(tx: Transaction, texts: Sequence[str]) -> None:
     """A job that waits or is parked may still carry the message that said it."""
-    queued = tables.jobs
-    openings = [orjson.dumps(text[:40])[1:-1] for text in texts]
-    carrying = sa.select(queued.c.id, queued.c.payload).where(queued.c.payload.is_not(None))
-    ids = [
-        job_id
-        for job_id, payload in tx.execute(carrying)
-        if any(opening in orjson.dumps(payload) for opening in openings)
-    ]
-    done = {"payload": None, "state": jobs.JobState.DONE, "lease": None, "error": None}
-    tx.execute(queued.update().where(queued.c.id.in_(ids)).values(done))
+    traces, payloads = list(map(housekeeping.trace_of, texts)), housekeeping.payloads(tx)
+    ids = [job_id for job_id, held in payloads.items() if any(each in held for each in traces)]
+    housekeeping.drop(tx, ids)

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
+import orjson
 import sqlalchemy as sa
 
 from brain import marks
 from brain.database import Database, Transaction
-from brain.jobs import SYNC, JobKind, JobState, Lane, enqueue
+from brain.jobs import OPEN, SYNC, JobKind, JobState, Lane, enqueue
 from brain.tables import connections, jobs
 
 KEPT_FOR = timedelta(days=7)
@@ -87,13 +88,29 @@ def prune(db: Database) -> int:
         return tx.execute(jobs.delete().where(jobs.c.id.in_(old.limit(_PRUNED_AT_ONCE)))).rowcount
 
 
+def payloads(tx: Transaction) -> dict[int, bytes]:
+    """The JSON that each unfinished or parked job carries, by its id."""
+    carrying = sa.select(jobs.c.id, jobs.c.payload).where(jobs.c.payload.is_not(None))
+    return {job_id: orjson.dumps(payload) for job_id, payload in tx.execute(carrying)}
+
+
+def trace_of(text: str) -> bytes:
+    """How the opening of a text would read inside one of `payloads`."""
+    return orjson.dumps(text[:40])[1:-1]
+
+
+def drop(tx: Transaction, ids: Collection[int]) -> None:
+    """End these jobs without running them, and keep nothing of what they carried."""
+    dropped = jobs.update().values(payload=None, state=JobState.DONE, lease=None, error=None)
+    tx.execute(dropped.where(jobs.c.id.in_(ids)))
+
+
 def _lapsed(tx: Transaction, periods: Mapping[JobKind, timedelta]) -> list[tuple[JobKind, str]]:
     scheduled = sa.select(connections.c.id).where(connections.c.scheduled, connections.c.connected)
-    unfinished = jobs.c.state.in_([JobState.DUE, JobState.RUNNING])
     lapsed = []
     for kind, period in periods.items():
         keys = [str(key) for key in tx.execute(scheduled).scalars()] if kind == SYNC else [""]
-        recent = sa.or_(unfinished, jobs.c.due_at > tx.now - period)
+        recent = sa.or_(OPEN, jobs.c.due_at > tx.now - period)
         query = sa.select(jobs.c.key).where(jobs.c.kind == kind.name, recent)
         current = set(tx.execute(query).scalars())
         lapsed += [(kind, key) for key in keys if key not in current]

@@ -54,7 +54,7 @@ ALERT = JobKind("alert", Lane.LIVE)
 UPKEEP = JobKind("upkeep", Lane.BULK)
 PRUNE = JobKind("prune", Lane.BULK)
 
-_OPEN = jobs.c.state.in_([JobState.DUE, JobState.RUNNING])
+OPEN = jobs.c.state.in_([JobState.DUE, JobState.RUNNING])
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ def enqueue(
     """
     due_at = due_at or tx.now
     fresh = {"payload": payload, "state": JobState.DUE, "due_at": due_at, "attempts": 0}
-    same = sa.and_(jobs.c.kind == kind.name, jobs.c.key == str(key))
+    same = _named(kind, key)
     row = tx.execute(sa.select(jobs.c.id, jobs.c.state, jobs.c.due_at).where(same)).first()
     if row is None:
         values = {"kind": kind.name, "key": str(key), "lane": kind.lane, "again": False, **fresh}
@@ -114,14 +114,14 @@ def overdue(db: Database, kinds: Collection[str], limit: int = 200) -> list[int]
 def due_kind(db: Database, job_id: int) -> str | None:
     """The kind of a job that could be claimed now. Unlike a claim, it waits for no writer."""
     with db.read() as tx:
-        query = sa.select(jobs.c.kind).where(jobs.c.id == job_id, _OPEN, jobs.c.due_at <= tx.now)
+        query = sa.select(jobs.c.kind).where(jobs.c.id == job_id, OPEN, jobs.c.due_at <= tx.now)
         return tx.execute(query).scalar()
 
 
 def any_open(db: Database, kinds: Collection[JobKind]) -> bool:
     """Whether a job of these kinds is running or waiting to."""
     with db.read() as tx:
-        query = sa.select(jobs.c.id).where(_OPEN, jobs.c.kind.in_([kind.name for kind in kinds]))
+        query = sa.select(jobs.c.id).where(OPEN, jobs.c.kind.in_([kind.name for kind in kinds]))
         return tx.execute(query.limit(1)).first() is not None
 
 
@@ -141,7 +141,7 @@ def claim_next(db: Database, kinds: Collection[str]) -> Job | None:
 
 def seize(db: Database, kind: JobKind, key: object) -> Job | None:
     """Lease a job now, whether or not it was due, unless someone is running it."""
-    same = sa.and_(jobs.c.kind == kind.name, jobs.c.key == str(key))
+    same = _named(kind, key)
     with db.write() as tx:
         held = sa.and_(same, jobs.c.state == JobState.RUNNING, jobs.c.due_at > tx.now)
         if tx.execute(sa.select(jobs.c.id).where(held)).first():
@@ -154,7 +154,7 @@ def seize(db: Database, kind: JobKind, key: object) -> Job | None:
 def renew(db: Database, held: Collection[Job]) -> list[Job]:
     """Extend leases, and return the jobs whose lease was lost."""
     with db.write() as tx:
-        ours = sa.and_(_OPEN, jobs.c.lease.in_([job.lease for job in held]))
+        ours = sa.and_(OPEN, jobs.c.lease.in_([job.lease for job in held]))
         renewal = jobs.update().where(ours).values(due_at=tx.now + LEASE).returning(jobs.c.lease)
         kept = set(tx.execute(renewal).scalars())
     return [job for job in held if job.lease not in kept]
@@ -184,13 +184,17 @@ def fail(db: Database, job: Job, error: str) -> None:
         _release(tx, job, state=state, due_at=due_at, error=error)
 
 
+def _named(kind: JobKind, key: object) -> sa.ColumnElement[bool]:
+    return sa.and_(jobs.c.kind == kind.name, jobs.c.key == str(key))
+
+
 def _overdue(tx: Transaction, kinds: Collection[str], limit: int) -> sa.Select[int]:
-    query = sa.select(jobs.c.id).where(_OPEN, jobs.c.due_at <= tx.now, jobs.c.kind.in_(kinds))
+    query = sa.select(jobs.c.id).where(OPEN, jobs.c.due_at <= tx.now, jobs.c.kind.in_(kinds))
     return query.order_by(jobs.c.lane != Lane.LIVE, jobs.c.due_at).limit(limit)
 
 
 def _lease(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> Job | None:
-    update = jobs.update().where(_OPEN, jobs.c.due_at <= tx.now, *conditions)
+    update = jobs.update().where(OPEN, jobs.c.due_at <= tx.now, *conditions)
     update = update.values(
         state=JobState.RUNNING,
         due_at=tx.now + LEASE,

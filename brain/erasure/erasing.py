@@ -7,7 +7,7 @@ from datetime import datetime
 import orjson
 import sqlalchemy as sa
 
-from brain import cards, forgetting, jobs, ledger, notes, standing, tables, tombstones
+from brain import cards, forgetting, housekeeping, jobs, ledger, notes, standing, tables, tombstones
 from brain.core import Brain
 from brain.curation import erase_notes
 from brain.database import Transaction
@@ -106,8 +106,7 @@ class _Erasure:
         self._erase_evidence(brain)
         self._unsign()
         self._stop_reading()
-        dropped = {"payload": None, "state": jobs.JobState.DONE, "lease": None, "error": None}
-        tx.execute(tables.jobs.update().where(_JOB.id.in_(self.jobs)).values(dropped))
+        housekeeping.drop(tx, self.jobs)
         for table, which in self.rows.values():
             tx.execute(table.delete().where(which))
 
@@ -127,13 +126,12 @@ class _Erasure:
         """Those that wait or are parked with its id, one of its channels or a note's words."""
         exact = [*self.scope.ids, *self.channels]
         signs = [orjson.dumps(each) for each in exact]
-        signs += [orjson.dumps(note.body[:40])[1:-1] for note in self.notes if note.body[15:]]
-        alerts = [{"connection": row.id} for row in self.connections]
-        carrying = sa.select(_JOB.id, _JOB.payload).where(_JOB.payload.is_not(None))
+        signs += [housekeeping.trace_of(note.body) for note in self.notes if note.body[15:]]
+        alerts = [orjson.dumps({"connection": row.id}) for row in self.connections]
         return [
             job_id
-            for job_id, payload in self.tx.execute(carrying)
-            if payload in alerts or any(map(orjson.dumps(payload).__contains__, signs))
+            for job_id, payload in housekeeping.payloads(self.tx).items()
+            if payload in alerts or any(sign in payload for sign in signs)
         ]
 
     def _marks(self) -> list[tombstones.Mark]:
