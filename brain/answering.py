@@ -6,6 +6,7 @@ from typing import Any
 from brain.core import Brain
 from brain.llm.model import Task
 from policies.claims import Claim, supported
+from policies.derivation import least_trusted
 from policies.hits import Answer, Hit, caption
 from policies.labels import Intake, Provenance
 
@@ -38,7 +39,7 @@ class Written:
 
     @property
     def intake(self) -> Intake:
-        return Intake.EXTERNAL if any(hit.external for hit in self.hits) else Intake.INTERNAL
+        return least_trusted(hit.labels.intake for hit in self.hits)
 
     @property
     def label(self) -> str:

@@ -16,9 +16,10 @@ from brain.evidence import passage_of
 from brain.notes import Link
 from brain.noticing import Detector, Noticed
 from policies.access import OPERATOR
+from policies.derivation import least_trusted
 from policies.evidence import DOUBTFUL_BELOW, TOOL_KINDS, Form, Speaker
 from policies.intake import Run
-from policies.labels import Intake, Labels, Provenance
+from policies.labels import Labels, Provenance
 from policies.notes import Candidate, Citation, Kind
 from policies.text import digest
 
@@ -49,8 +50,7 @@ def propose(brain: Brain, name: str, read: Sequence[Stored], pause: Callable[[],
         seq = tx.counter("seq")
     found = (pair for talks in _new_talk(brain, read) for pair in _notice(brain, talks, pause))
     best = heapq.nlargest(MAX_PROPOSALS, found, key=lambda pair: pair[1].score)
-    external = any(stored.intake is Intake.EXTERNAL for stored in read)
-    run = Run.conclusions(name, Intake.EXTERNAL if external else Intake.INTERNAL)
+    run = Run.conclusions(name, least_trusted(stored.intake for stored in read))
     filing, connections = Filing(brain, run), tables.connections
     items = [filing.prepare(candidate, reword=True) for _, candidate in _paced(best, pause)]
     items += map(filing.prepare, _meetings(best))

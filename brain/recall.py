@@ -59,7 +59,7 @@ def _fetch(
     hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance)
     if keys := [-match.key for match in matches if match.key < 0]:
         for note in notes.load(tx, keys, clearance):
-            if note.state is State.CANON and not (note.ends_on and note.ends_on < tx.now.date()):
+            if note.state is State.CANON and not note.is_over(tx.now.date()):
                 hits[-note.key] = Hit.of_note(note)
     return [
         (match, hit)

@@ -14,7 +14,7 @@ from brain.undoing import take_back
 from policies.access import OPERATOR, Actor, Clearance, clearance_of, may_decide
 from policies.errors import RefusedError
 from policies.labels import Intake
-from policies.notes import WAITING, Note, Standing, State
+from policies.notes import IN_PLAY, WAITING, Note, Standing, State
 
 HOLD_FOR = timedelta(days=7)
 
@@ -78,7 +78,7 @@ def replace(
         older, newer = (decidable(brain, tx, which, actor) for which in (old, new))
         if older.state is State.SUPERSEDED and older.key in {n.key for n in newer.supersedes}:
             return Decision(newer, changed=False)
-        if older.key == newer.key or {older.state, newer.state} - {State.CANON, *WAITING}:
+        if older.key == newer.key or {older.state, newer.state} - IN_PLAY:
             raise RefusedError("Replacing takes two different notes that are current or waiting.")
         entry = ledger.Entry(tx, "replace", actor)
         admit(entry, newer, anyway=anyway)

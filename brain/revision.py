@@ -16,7 +16,7 @@ from policies.curator import Assessment, Case
 from policies.derivation import derive
 from policies.errors import RefusedError
 from policies.note_format import split_note
-from policies.notes import WAITING, Candidate, Kind, Note, State, Verdict
+from policies.notes import IN_PLAY, WAITING, Candidate, Kind, Note, State, Verdict
 from policies.wording import end_date
 
 _OWN_TO_KIND = {
@@ -99,7 +99,7 @@ def _current(brain: Brain, which: Sequence[int | str], actor: Actor) -> list[Not
     with brain.db.read() as tx:
         keys = [review.decidable(brain, tx, each, actor).key for each in which]
         found = notes.load(tx, keys, OPERATOR)
-    if any(note.state not in {State.CANON, *WAITING} for note in found):
+    if any(note.state not in IN_PLAY for note in found):
         raise RefusedError("Only a note that is current or waiting can be changed.")
     return found
 

@@ -14,7 +14,7 @@ from policies.candidates import MAX_FIELD_DEPTH
 from policies.errors import SaysoError
 from policies.labels import Intake, intake_of
 from policies.note_format import join_note, split_note
-from policies.notes import Kind, Note, State
+from policies.notes import WORK_STATUSES, Kind, Note, State
 from policies.text import digest
 
 STAGING = "staging"
@@ -33,7 +33,7 @@ MAX_VALUES = 20_000
 _STATUSES = {
     Kind.MEMORY: ("active", "superseded", "stale"),
     Kind.DECISION: ("proposed", "accepted", "superseded"),
-    Kind.WORK_STATE: ("planned", "in-progress", "blocked", "done"),
+    Kind.WORK_STATE: WORK_STATUSES,
 }
 _STATUS_OF = {
     (Kind.MEMORY, State.CANON): "active",

@@ -10,14 +10,13 @@ from policies.access import SAYSO, Actor
 from policies.derivation import derive
 from policies.evidence import Speaker
 from policies.labels import TEAM, Audience, Intake, Labels, Provenance
-from policies.notes import Candidate, Kind
+from policies.notes import WORK_STATUSES, Candidate, Kind
 
 _LABELS = frozenset({"intake", "provenance", "audience"})
 _CLAIMS = _LABELS | frozenset(
     "id state status verdict verified graduate graduated_from supersedes superseded_by"
     " contradicts".split()
 )
-_WORK_STATUSES = ("planned", "in-progress", "blocked", "done")
 _FRONTMATTER = re.compile(r"[\ufeff\s]*+---[ \t]*+\r?\n(.*?)^---[ \t\r]*+$", re.S | re.M)
 # A claim's value is one word. "Status: blocked on legal" is something that its author said.
 _CLAIM_LINE = re.compile(
@@ -85,7 +84,7 @@ def stamp(run: Run, candidate: Candidate) -> Labels:
 def without_claims(candidate: Candidate) -> Candidate:
     """Drop what a candidate says of its own id, labels and state, wherever it says it."""
     fields = _unclaimed(candidate.fields, _CLAIMS)
-    if candidate.kind is Kind.WORK_STATE and candidate.fields.get("status") in _WORK_STATUSES:
+    if candidate.kind is Kind.WORK_STATE and candidate.fields.get("status") in WORK_STATUSES:
         fields["status"] = candidate.fields["status"]  # Of the work, not of the review.
     body = candidate.body
     while block := _FRONTMATTER.match(body):

@@ -11,6 +11,7 @@ from policies.labels import Audience, Labels
 
 MAX_NOTE_CHARACTERS = 50_000
 MAX_PROJECT_CHARACTERS = 256
+WORK_STATUSES = ("planned", "in-progress", "blocked", "done")
 
 
 class Kind(StrEnum):
@@ -33,10 +34,11 @@ class State(StrEnum):
     """Nobody answered in time."""
     SUPERSEDED = "superseded"
     ENDED = "ended"
-    """Its end date has passed."""
+    """Its end date has passed, or a person said that it is no longer true."""
 
 
 WAITING = frozenset({State.UNCONFIRMED, State.PENDING})
+IN_PLAY = WAITING | {State.CANON}
 ONCE_CANON = frozenset({State.CANON, State.SUPERSEDED, State.ENDED})
 
 
@@ -152,6 +154,10 @@ class Note:
         """The worst that has happened to any passage it cites."""
         order = list(Standing)
         return max((c.standing for c in self.citations), key=order.index, default=Standing.INTACT)
+
+    def is_over(self, today: date) -> bool:
+        """Whether its last day has passed. Its state says so only after the next upkeep."""
+        return self.ends_on is not None and self.ends_on < today
 
 
 def _statement(title: str, body: str) -> str:

@@ -22,7 +22,7 @@ from bot.blocks.kit import (
 from policies import prompts
 from policies.hits import note_label
 from policies.labels import Audience, Intake, Provenance
-from policies.notes import WAITING, Citation, Note, Standing, State, Verdict
+from policies.notes import IN_PLAY, WAITING, Citation, Note, Standing, State, Verdict
 from policies.text import counted
 
 QUOTES, RIVALS = 3, 2
@@ -127,7 +127,7 @@ def check(note: Note, act: Act, about: str, *, answered: bool) -> Content:
 
 def receipt(note: Note, act: Act, **args: Any) -> Content:
     """One line on what became of a note, to stand above a list."""
-    undoable = note.state is State.CANON or note.state in (State.REJECTED, State.ENDED)
+    undoable = note.state in (State.CANON, State.REJECTED, State.ENDED)
     undo = button("Undo", Verb.UNDO, note=note.key, **args) if undoable else None
     line = section(f"{outcome(note, act)}\n{quote(note.title, 200)}", undo)
     return Content("Done.", [line], [note], brief=True)
@@ -188,7 +188,7 @@ def evidence(note: Note, most: int = QUOTES, limit: int = 500) -> Iterator[Block
 
 def rivals(note: Note, most: int = RIVALS, limit: int = 400) -> Iterator[Block]:
     """The notes that it disagrees with, while that still matters."""
-    if note.state is not State.CANON and note.state not in WAITING:
+    if note.state not in IN_PLAY:
         return
     for rival in note.conflicts_with[:most]:
         which = "this note" if rival.state is State.CANON else "another waiting note"

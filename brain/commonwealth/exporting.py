@@ -83,7 +83,7 @@ class _Selection:
 
     def _today(self, note: Note) -> Note:
         """No service may have run since a note's last day."""
-        over = note.state is State.CANON and note.ends_on and note.ends_on < self._tx.now.date()
+        over = note.state is State.CANON and note.is_over(self._tx.now.date())
         return replace(note, state=State.ENDED) if over else note
 
     def _has_its_say(self, note: Note) -> bool:

@@ -15,7 +15,7 @@ from brain.search.index import Index, View
 from brain.search.keywords import MAX_TERMS
 from brain.tables import notes
 from policies.access import Clearance
-from policies.notes import WAITING, State
+from policies.notes import IN_PLAY
 from policies.query import name_key, terms, words
 
 _MAX_UNINDEXED = 32
@@ -42,7 +42,7 @@ def nearest_notes(
     ours = [note for note in newer if name_key(note.project or "") == name_key(project or "")]
     rankings = [*_indexed(view, embedder, text, clearance, project, limit), _sharing(text, ours)]
     keys = [key for key in dict.fromkeys(chain(*zip_longest(*rankings))) if key]
-    current = notes.c.state.in_({State.CANON, *WAITING})
+    current = notes.c.state.in_(IN_PLAY)
     check = sa.select(notes.c.id).where(notes.c.id.in_(keys), readable(clearance))
     with db.read() as tx:
         allowed = set(tx.execute(check.where(current)).scalars())
