@@ -98,32 +98,10 @@ def _notice(bot: Bot, talk: Talk) -> Noticed | None:
 
 
 def _candidate(stored: Stored, run: Run, talk: Talk, noticed: Noticed) -> Candidate:
-    def cite(index: int, quote: str) -> Citation:
-        number, said = talk[index]
-        labels = Labels(stored.intake, Provenance.EVIDENCE, run.labels.audience)
-        return Citation(
-            number,
-            said.ref or "",
-            quote,
-            labels,
-            basis=False,
-            channel=run.channel,
-            url=said.url,
-            author=said.author,
-            speaker=said.speaker,
-            at=said.at,
-        )
+    labels = Labels(stored.intake, Provenance.EVIDENCE, run.labels.audience)
 
-    said = talk[-1][1]
-    return Candidate(
-        noticed.title,
-        noticed.body,
-        noticed.kind,
-        project=stored.connection.project,
-        author=said.author,
-        author_id=said.author_id,
-        ends_on=noticed.ends_on,
-        citations=(cite(-1, noticed.quote), *(cite(i, talk[i][1].text) for i in noticed.context)),
-        origin=said.ref,
-        score=noticed.score,
-    )
+    def cite(index: int, quote: str) -> Citation:
+        return replace(Citation.of(*talk[index], quote, labels), basis=False, channel=run.channel)
+
+    cited = [cite(-1, noticed.quote), *(cite(i, talk[i][1].text) for i in noticed.context)]
+    return noticed.candidate(talk[-1][1], cited, stored.connection.project)

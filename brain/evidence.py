@@ -14,7 +14,7 @@ from brain.core import Brain
 from brain.database import Transaction
 from brain.tables import connections, passages, sources
 from brain.tombstones import Graveyard
-from policies.evidence import Event, Form, Passage, PassageKind, Source, Speaker
+from policies.evidence import TEXT_KEY, Event, Form, Passage, PassageKind, Source, Speaker
 from policies.labels import TEAM
 from policies.reading import Gone
 from policies.text import digest
@@ -132,7 +132,7 @@ class Shelf:
         if any(value != getattr(row, name) for name, value in described.items()):
             self._update_source(row.id, described)
         if any("row_id" in change for change in changes):
-            rewritten = any(c["live"] and c["key"].startswith("#") for c in changes)
+            rewritten = any(c["live"] and c["key"].startswith(TEXT_KEY) for c in changes)
             standing.recheck(self.brain, self.tx, row.id, rewritten)
         return changed
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from brain.redaction import redact_all
-from policies.evidence import TOOL_KINDS, Passage, Source
+from policies.evidence import TEXT_KEY, TOOL_KINDS, Passage, Source
 from policies.text import digest, split
 
 PROSE_CHARACTERS = 1_200
@@ -50,7 +50,7 @@ def _pieces(passage: Passage, seen: Counter[str]) -> Iterator[Passage]:
     for text in split(passage.text, limit):
         content = digest(passage.kind, text)
         seen[content] += 1
-        yield _scanned(replace(passage, text=text, key=f"#{content}.{seen[content]}"))
+        yield _scanned(replace(passage, text=text, key=f"{TEXT_KEY}{content}.{seen[content]}"))
 
 
 def _scanned(passage: Passage) -> Passage:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -17,7 +17,7 @@ from brain.notes import Link
 from brain.noticing import Detector, Noticed
 from policies.access import OPERATOR
 from policies.derivation import least_trusted
-from policies.evidence import DOUBTFUL_BELOW, TOOL_KINDS, Form, Speaker
+from policies.evidence import TOOL_KINDS, Form
 from policies.intake import Run
 from policies.labels import Labels, Provenance
 from policies.notes import Candidate, Citation, Kind
@@ -121,39 +121,20 @@ def _notice(
 
 
 def _candidate(talk: _Talk, noticed: Noticed) -> Candidate:
-    row = talk.rows[noticed.passage]
+    row, source = talk.rows[noticed.passage], talk.source
     context = [_citation(talk, talk.rows[at], talk.rows[at].text) for at in noticed.context]
-    return Candidate(
-        noticed.title,
-        noticed.body,
-        noticed.kind,
-        project=talk.source.project,
-        client=talk.source.client,
-        author=row.author,
-        author_id=row.author_id,
-        ends_on=noticed.ends_on,
-        citations=(_citation(talk, row, noticed.quote), *context),
-        origin=row.ref if talk.source.form == Form.CHAT else f"{row.ref}#{digest(noticed.quote)}",
-        score=noticed.score,
-    )
+    cited = [_citation(talk, row, noticed.quote), *context]
+    origin = row.ref if source.form == Form.CHAT else f"{row.ref}#{digest(noticed.quote)}"
+    candidate = noticed.candidate(passage_of(row), cited, source.project)
+    return replace(candidate, client=source.client, origin=origin)
 
 
 def _citation(talk: _Talk, row: sa.Row[Any], quote: str) -> Citation:
-    connection, quoted = talk.owner.connection, set(quote.split())
-    unsure = (word for word, score in row.scan or () if score < DOUBTFUL_BELOW and word in quoted)
-    return Citation(
-        row.id,
-        row.ref,
-        quote,
-        Labels(talk.owner.intake, Provenance.EVIDENCE, connection.audience),
-        source_id=row.source_id,
-        channel=connection.channel,
-        url=row.url or talk.source.url,
-        author=row.author,
-        speaker=Speaker(row.speaker),
-        at=row.at,
-        doubtful=tuple(dict.fromkeys(unsure)),
-    )
+    connection = talk.owner.connection
+    labels = Labels(talk.owner.intake, Provenance.EVIDENCE, connection.audience)
+    cited = Citation.of(row.id, passage_of(row), quote, labels)
+    url = row.url or talk.source.url
+    return replace(cited, source_id=row.source_id, channel=connection.channel, url=url)
 
 
 def _meetings(found: Sequence[tuple[_Talk, Candidate]]) -> list[Candidate]:

@@ -14,7 +14,7 @@ from brain.tables import connections, passages, sources
 from policies import hits
 from policies.access import Clearance
 from policies.errors import NotFoundError, SaysoError
-from policies.evidence import DOUBTFUL_BELOW, Event, Form, PassageKind, Speaker
+from policies.evidence import Event, Form, PassageKind, Speaker, doubtful_words
 from policies.hits import Hit
 from policies.labels import Intake, Labels, Provenance
 from policies.text import counted
@@ -197,5 +197,5 @@ def _hit(row: sa.RowMapping) -> Hit:
         speaker=Speaker(row["speaker"]),
         event=Event(**row["event"]) if row["event"] else None,
         ocr_confidence=round(fmean(sure for _, sure in scan), 3) if scan else None,
-        doubtful=tuple(dict.fromkeys(word for word, sure in scan if sure < DOUBTFUL_BELOW)),
+        doubtful=doubtful_words(scan),
     )

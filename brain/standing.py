@@ -13,6 +13,7 @@ from brain.notes import Link, linked
 from brain.redaction import redact
 from brain.tables import citations, notes, passages
 from policies.derivation import narrowest
+from policies.evidence import TEXT_KEY
 from policies.labels import Audience
 from policies.notes import ONCE_CANON, Standing, State
 
@@ -44,7 +45,7 @@ def recheck(brain: Brain, tx: Transaction, source_id: int, rewritten: bool) -> N
     standings = {}
     for citation in quoted:
         passage = by_id.get(citation.passage_id) or by_ref[citation.ref]
-        section = passage.key.startswith("#")
+        section = passage.key.startswith(TEXT_KEY)
         homes = [passage, *rows] if section else [passage]
         home = next((row for row in homes if row.live and citation.quote in row.text), None)
         if home and home.id != citation.passage_id:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from brain.database import Transaction
 from brain.tables import tombstones
-from policies.evidence import Passage, Source
+from policies.evidence import TEXT_KEY, Passage, Source
 from policies.text import digest, sentences
 
 Mark = tuple[str, ...]
@@ -46,7 +46,7 @@ class Graveyard:
     def holds_passage(self, source: Source, passage: Passage) -> bool:
         if not self.fingerprints:
             return False
-        ref, unkeyed = passage.ref or source.ref, (passage.key or "").startswith("#")
+        ref, unkeyed = passage.ref or source.ref, (passage.key or "").startswith(TEXT_KEY)
         return (
             self.holds("passage", ref, passage.key or "")
             or self.holds("person", passage.author_id or passage.author or "")

@@ -55,6 +55,13 @@ Scan = Sequence[tuple[str, float]]
 """The words that OCR read, in order, each with the engine's confidence from 0 to 1."""
 
 DOUBTFUL_BELOW = 0.85
+TEXT_KEY = "#"
+"""Opens the key of a passage that has no id of its own, and so is known by its text."""
+
+
+def doubtful_words(scan: Scan | None) -> tuple[str, ...]:
+    """The words that OCR was unsure of, each once."""
+    return tuple(dict.fromkeys(word for word, sure in scan or () if sure < DOUBTFUL_BELOW))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
-from policies.evidence import Speaker
+from policies.evidence import Passage, Speaker, doubtful_words
 from policies.labels import Audience, Labels
 
 MAX_NOTE_CHARACTERS = 50_000
@@ -76,6 +76,22 @@ class Citation:
     doubtful: tuple[str, ...] = ()
     """Words of the quote that OCR was unsure of."""
     standing: Standing = Standing.INTACT
+
+    @classmethod
+    def of(cls, number: int, passage: Passage, quote: str, labels: Labels) -> "Citation":
+        """A quote from the stored passage with this number."""
+        quoted = set(quote.split())
+        return cls(
+            number,
+            passage.ref or "",
+            quote,
+            labels,
+            url=passage.url,
+            author=passage.author,
+            speaker=passage.speaker,
+            at=passage.at,
+            doubtful=tuple(word for word in doubtful_words(passage.scan) if word in quoted),
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from brain.noticing.features import CONTEXT, Remark
 from brain.search.embedder import Embedder
 from policies.evidence import Form, Passage, PassageKind, Speaker
-from policies.notes import Kind
+from policies.notes import Candidate, Citation, Kind
 from policies.secrets import MASK
 from policies.text import sentences
 from policies.wording import body_of, context_needed, end_date, kind_of, title_of, title_of_reply
@@ -55,6 +55,23 @@ class Noticed:
     def strong(self) -> bool:
         """Whether it is sure enough to prompt a person. Otherwise it only waits in the queue."""
         return self.score >= STRONG
+
+    def candidate(
+        self, said: Passage, citations: Sequence[Citation], project: str | None
+    ) -> Candidate:
+        """As a candidate from the passage in which it was `said`, and by that passage's author."""
+        return Candidate(
+            self.title,
+            self.body,
+            self.kind,
+            project=project,
+            author=said.author,
+            author_id=said.author_id,
+            ends_on=self.ends_on,
+            citations=tuple(citations),
+            origin=said.ref,
+            score=self.score,
+        )
 
 
 @dataclass(frozen=True, slots=True)
