@@ -47,7 +47,7 @@ def on_files(bot: Bot, job: Job) -> None:
     channel, ts, key = (job.payload[name] for name in ("channel", "ts", "key"))
     with bot.brain.db.read() as tx:
         stored = connected(tx, channel)
-        known = chat.stamps(tx, stored.id, ref_of(channel, f"{ts}:")) if stored else {}
+        known = connections.stamps(tx, stored.id, ref_of(channel, f"{ts}:")) if stored else {}
     if stored:
         event = _as_event(bot, channel, ts, key, fetch_message(bot.api, channel, ts))
         files = SharedFiles(bot.api, _channel(bot, channel, stored), known)

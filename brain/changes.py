@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from brain import notes, tables
 from brain.core import Brain
 from brain.database import Transaction
-from brain.notes import Link
 from policies.access import Clearance
 from policies.notes import Kind, Note, State
 from policies.periods import project_and_since
@@ -32,11 +31,10 @@ class Changes:
 
 def changes(brain: Brain, clearance: Clearance, request: str = "") -> Changes:
     """What changed, for a request of the form "[project] [period]"."""
-    disputing = sa.select(tables.links.c.note_id).where(tables.links.c.relation == Link.CONFLICTS)
     with brain.db.read() as tx:
         project, since = project_and_since(request, tx.now)
         recent = _current(tx, clearance, project, _NOTE.decided_at >= since)
-        disputed = _current(tx, clearance, project, _NOTE.id.in_(disputing))
+        disputed = _current(tx, clearance, project, notes.disputing())
     reversals = [note for note in recent if _reverses(note)]
     decisions = [note for note in recent if not _reverses(note)]
     return Changes(project, since, decisions, reversals, [n for n in disputed if n.conflicts_with])

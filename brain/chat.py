@@ -36,16 +36,6 @@ def leading_to(tx: Transaction, ref: str, limit: int) -> list[tuple[int, Passage
     return [(row.id, passage_of(row)) for row in reversed(rows)]
 
 
-def stamps(tx: Transaction, connection_id: int, prefix: str) -> dict[str, str]:
-    """The stamps of a connection's sources whose refs begin with `prefix`."""
-    query = sa.select(sources.c.ref, sources.c.stamp).where(
-        sources.c.connection_id == connection_id,
-        sources.c.live,
-        sources.c.ref.startswith(prefix, autoescape=True),
-    )
-    return {ref: stamp or "" for ref, stamp in tx.execute(query)}
-
-
 def thought_public(tx: Transaction) -> set[str]:
     """The channels from which something came that the whole team may read."""
     saved_in = sa.select(sa.cast(notes.c.channels, sa.Text)).where(notes.c.audience == TEAM)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from brain import jobs, ledger, standing
 from brain.core import Brain
 from brain.database import Transaction
+from brain.notes import made_in
 from brain.redaction import redact
 from brain.tables import citations, connections, notes, passages, sources
 from policies.access import OPERATOR, Actor, Clearance
@@ -48,22 +49,24 @@ def register(
     brain: Brain, tx: Transaction, connection: Connection, intake: Intake, *, scheduled: bool
 ) -> Stored:
     """Add a connection or renew it. An export, which may be old, never widens a channel's."""
-    known = _select(tx, *_identity(connection))
+    known = find(tx, connection.connector, connection.target)
     values: dict[str, Any] = {"name": redact(connection.name), "connected": True}
     if connection.project:
         values["project"] = connection.project
     if not known:
         fixed = {name: getattr(connection, name) for name in ("connector", "target", "channel")}
         fresh = {"audience": connection.audience, "intake": intake, "scheduled": scheduled}
-        tx.execute(connections.insert(), {**values, **fixed, **fresh})
+        insert = connections.insert().returning(connections.c.id)
+        connection_id = tx.execute(insert, {**values, **fixed, **fresh}).scalar_one()
     else:
+        connection_id = known.id
         if scheduled:
             values |= {"scheduled": True, "failures": 0, "alerted": False}
-        elif known[0].scheduled:
+        elif known.scheduled:
             del values["name"]
-        _update(tx, known[0].id, **values)
-        _relabel(tx, known[0], connection.project)
-    stored = _select(tx, *_identity(connection))[0]
+        _update(tx, known.id, **values)
+        _relabel(tx, known, connection.project)
+    stored = get(tx, connection_id)
     audience = connection.audience
     if connection.channel and not scheduled:
         audience = narrowest(audience, stored.connection.audience)
@@ -84,7 +87,7 @@ def follow_channel(
     tx.execute(update.values(audience=audience, **renamed))
     if audience == TEAM:
         return
-    mentions = sa.cast(notes.c.channels, sa.Text).contains(f'"{channel}"', autoescape=True)
+    mentions = made_in(channel)
     wider = sa.select(notes.c.id, notes.c.audience).where(mentions, notes.c.audience != audience)
     # What is one person's alone is already narrower than the channel that they saved it in.
     saved = [row for row in tx.execute(wider) if row.audience.scope != "person"]
@@ -165,6 +168,16 @@ def sizes(tx: Transaction) -> dict[int, tuple[int, int]]:
     return {connection_id: (held, said) for connection_id, held, said in rows}
 
 
+def stamps(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str, str]:
+    """The stamps of a connection's sources whose refs begin with `prefix`, by ref."""
+    query = sa.select(sources.c.ref, sources.c.stamp).where(
+        sources.c.connection_id == connection_id,
+        sources.c.live,
+        sources.c.ref.startswith(prefix, autoescape=True),
+    )
+    return {ref: stamp or "" for ref, stamp in tx.execute(query)}
+
+
 def reindex(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
     """Have every index read these passages again, because their source's labels changed."""
     if ids := tx.execute(sa.select(passages.c.id).where(which, passages.c.live)).scalars().all():
@@ -186,13 +199,6 @@ def _relabel(tx: Transaction, known: Stored, project: str | None) -> None:
 def _cited_from(connection_id: int) -> sa.ColumnElement[bool]:
     held = sa.select(sources.c.id).where(sources.c.connection_id == connection_id)
     return standing.citing(passages.c.source_id.in_(held))
-
-
-def _identity(connection: Connection) -> tuple[sa.ColumnElement[bool], ...]:
-    return (
-        connections.c.connector == connection.connector,
-        connections.c.target == connection.target,
-    )
 
 
 def _update(tx: Transaction, connection_id: int, **values: Any) -> None:

@@ -193,14 +193,11 @@ class _Reading:
             self.report.failed.append(overlap)
 
     def _position(self) -> tuple[Mapping[str, Any], Mapping[str, str]]:
-        sources, stored = tables.sources.c, tables.connections.c
+        stored = tables.connections.c
         with self.brain.db.read() as tx:
             ours = sa.select(stored.checkpoint).where(stored.id == self.stored.id)
             checkpoint = tx.execute(ours).scalar() if self.resumes else None
-            held = sa.select(sources.ref, sources.stamp).where(
-                sources.connection_id == self.stored.id, sources.live
-            )
-            return checkpoint or {}, {ref: stamp or "" for ref, stamp in tx.execute(held)}
+            return checkpoint or {}, connections.stamps(tx, self.stored.id)
 
     def _failed(self, error: SaysoError) -> None:
         if isinstance(error, UnavailableError) and error.retry_after:

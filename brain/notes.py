@@ -51,6 +51,16 @@ def readable(clearance: Clearance) -> sa.ColumnElement[bool]:
     return sa.true() if clearance.unlimited else notes.c.audience.in_(clearance.audiences)
 
 
+def made_in(channel: str) -> sa.ColumnElement[bool]:
+    """The notes that came from a conversation."""
+    return sa.cast(notes.c.channels, sa.Text).contains(f'"{channel}"', autoescape=True)
+
+
+def disputing() -> sa.ColumnElement[bool]:
+    """The notes that were flagged as disagreeing with an older one."""
+    return notes.c.id.in_(sa.select(links.c.note_id).where(links.c.relation == Link.CONFLICTS))
+
+
 def load(tx: Transaction, keys: Sequence[int], clearance: Clearance) -> list[Note]:
     """The notes with these keys that the clearance allows, in the order given."""
     found: dict[int, Note] = {}

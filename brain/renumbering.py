@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from brain import ledger, tombstones
 from brain.database import Transaction
+from brain.notes import made_in
 from brain.tables import cards, citations, connections, notes, passages, sources
 from policies.labels import Audience
 
@@ -34,7 +35,7 @@ def renumber(tx: Transaction, old: str, new: str) -> None:
 def _move_notes(tx: Transaction, old: str, new: str) -> None:
     theirs = sa.select(notes.c.id).where(notes.c.audience == Audience.channel(old))
     ledger.update(tx, tx.execute(theirs).scalars().all(), audience=Audience.channel(new))
-    named = sa.cast(notes.c.channels, sa.Text).contains(f'"{old}"', autoescape=True)
+    named = made_in(old)
     for key, channels in tx.execute(sa.select(notes.c.id, notes.c.channels).where(named)).all():
         _set(tx, notes.c.channels, sorted({*channels, new} - {old}), notes.c.id == key)
 

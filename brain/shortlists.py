@@ -55,8 +55,4 @@ def due_a_check(tx: Transaction, clearance: Clearance) -> list[Note]:
 
 def disputed(tx: Transaction, clearance: Clearance) -> list[Note]:
     """Canon notes that disagree with an older canon note."""
-    links = tables.links.c
-    newer = sa.select(links.note_id).where(links.relation == notes.Link.CONFLICTS)
-    return [
-        n for n in notes.select(tx, clearance, _CANON, _NOTES.id.in_(newer)) if n.conflicts_with
-    ]
+    return [n for n in notes.select(tx, clearance, _CANON, notes.disputing()) if n.conflicts_with]
