@@ -24,6 +24,7 @@ AudienceOption = Annotated[
     typer.Option(metavar="team|channel:ID|person:ID", help="Who may read it."),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what it would erase.")]
 Anyway = Annotated[bool, typer.Option("--anyway", help="Even if its evidence was edited since.")]
 NoteId = Annotated[str, typer.Argument(metavar="ID")]
 NoteIds = Annotated[list[str], typer.Argument(metavar="ID...")]

@@ -1,4 +1,4 @@
-"""Commands for review: pending, promote, reject, hold, undo and forget."""
+"""Commands for review: the queue, each decision about a note, and forget."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import typer
 
 from policies.errors import SaysoError
 from sayso.cli import output
-from sayso.cli.common import Anyway, As, Json, NoteIds, Yes, confirm, services
+from sayso.cli.common import Anyway, As, DryRun, Json, NoteIds, Yes, confirm, services
 
 if TYPE_CHECKING:
     from brain.core import Brain
@@ -104,9 +104,7 @@ def undo(ids: NoteIds, person: As = None, json: Json = False) -> None:
 def forget(
     ids: NoteIds,
     yes: Yes = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only show what it would erase.")
-    ] = False,
+    dry_run: DryRun = False,
     person: As = None,
     json: Json = False,
 ) -> None:

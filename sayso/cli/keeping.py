@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,19 +11,26 @@ import typer
 
 from policies.text import counted
 from sayso.cli import output
-from sayso.cli.common import AudienceOption, Json, Project, Yes, confirm, services, stated_audience
+from sayso.cli.common import (
+    AudienceOption,
+    DryRun,
+    Json,
+    Project,
+    Yes,
+    confirm,
+    services,
+    stated_audience,
+)
 from sayso.cli.reading import Where, importing
 
 if TYPE_CHECKING:
     from brain.erasure import Receipt
-    from policies.reading import Failed
 
 commands = typer.Typer()
 erasing = typer.Typer(help="Erase a person, project or connection for good.", no_args_is_help=True)
 commands.add_typer(erasing, name="erase")
 
 File = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what it would erase.")]
 
 _OMISSIONS = {
     "narrower_audience": "of a narrower audience (add --audience or --all-audiences)",
@@ -58,7 +65,7 @@ def export(
         f"Left out {counted(n, 'note')} {_OMISSIONS[why]}." for why, n in done.omitted.items()
     ]
     output.report(json, asdict(done), lines)
-    _exit_on(done.failed)
+    output.exit_on(done.failed)
 
 
 @importing.command("commonwealth")
@@ -77,7 +84,7 @@ def import_commonwealth(
         lines += [f"{report.proposed:,} came from staging/. Review with `sayso pending`."]
     lines += [f"Skipped: {each.item}: {each.reason}" for each in report.skipped]
     output.report(json, report.as_json(), lines)
-    _exit_on(report.failed)
+    output.exit_on(report.failed)
 
 
 @commands.command()
@@ -130,13 +137,6 @@ def erase_connection(
 ) -> None:
     """Erase a connection, its evidence and the notes that rest on it."""
     _erase("connection", number, yes, dry_run, json)
-
-
-def _exit_on(failures: Sequence[Failed]) -> None:
-    for each in failures:
-        output.fail(f"Failed: {each.item}: {each.reason}")
-    if failures:
-        raise typer.Exit(1)
 
 
 def _report_rows(did: str, file: Path, rows: Mapping[str, int], as_json: bool) -> None:

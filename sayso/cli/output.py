@@ -1,13 +1,18 @@
 """Printing. People's words are printed as text, never as markup or terminal codes."""
 
+from __future__ import annotations
+
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from policies.reading import Failed
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -40,6 +45,18 @@ def fail(message: str, *, as_json: bool = False) -> None:
     say(message, err=True, fg="red")
     if as_json:
         emit({"error": message})
+
+
+def exit_on(failures: Sequence[Failed]) -> None:
+    """Name each failure. A command that failed even in part exits non-zero."""
+    warn_of(failures)
+    if failures:
+        raise typer.Exit(1)
+
+
+def warn_of(failures: Iterable[Failed]) -> None:
+    for each in failures:
+        fail(f"Failed: {each.item}: {each.reason}")
 
 
 @contextmanager

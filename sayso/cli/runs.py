@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from math import inf
 
-import typer
-
 from brain import connections, ingest, jobs
 from brain.connections import Stored
 from brain.core import Brain
@@ -62,10 +60,7 @@ def embed(brain: Brain) -> None:
 def finish(report: Report, as_json: bool) -> None:
     """Print the report. A run that failed even in part exits non-zero."""
     output.report(as_json, report.as_json(), _summary(report))
-    for failed in report.failed:
-        output.fail(f"Failed: {failed.item}: {failed.reason}")
-    if report.failed:
-        raise typer.Exit(1)
+    output.exit_on(report.failed)
 
 
 def _summary(report: Report) -> Iterator[str]:

@@ -22,8 +22,7 @@ def demo(
 
     output.say("Starting Sayso against local stand-ins. Nothing is kept, and no token is needed.")
     with stage.stage(export and export.expanduser()) as ready:
-        for each in ready.unreadable:
-            output.fail(f"Failed: {each.item}: {each.reason}")
+        output.warn_of(ready.unreadable)
         if web:
             story.hand_over(ready, port)
         else:
@@ -52,7 +51,4 @@ def preview(
         found, failed = preview(export.expanduser(), Settings.load().embedding_model, advance)
     lines = (f"{each['ref']}  {' '.join(each['text'].split())}" for each in found)
     output.report(json, found, lines)
-    for each in failed:
-        output.fail(f"Failed: {each.item}: {each.reason}")
-    if failed:
-        raise typer.Exit(1)
+    output.exit_on(failed)

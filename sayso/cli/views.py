@@ -9,7 +9,7 @@ from brain.answering import Written
 from brain.chain import Chain
 from brain.changes import Changes
 from brain.snapshots import Page
-from brain.status import Health, Status
+from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from policies.hits import Answer, Hit, caption
 from policies.notes import Citation, Note, Standing
 from policies.text import counted, one_line
@@ -106,7 +106,8 @@ def changes_json(found: Changes) -> dict[str, Any]:
 def status(found: Status) -> Iterator[str]:
     yield f"{counted(found.canon, 'note')} in canon, {found.pending:,} pending."
     if found.acceptance_rate is not None:
-        yield f"People accepted {found.acceptance_rate:.0%} of proposals in the last 30 days."
+        period = f"the last {ACCEPTANCE_PERIOD.days} days"
+        yield f"People accepted {found.acceptance_rate:.0%} of proposals in {period}."
     if not found.connections:
         yield "Nothing is connected. Start with `sayso import` or `sayso connect`."
     for health in found.connections:
