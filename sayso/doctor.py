@@ -1,16 +1,15 @@
 """Checks of an installation. Each says what it found and, if that is wrong, the fix."""
 
-import importlib.resources
 import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-import orjson
 from slack_sdk import WebClient
 from sqlalchemy.exc import DBAPIError
 
+from bot.manifest import manifest
 from brain import housekeeping
 from brain.search.embedder import NO_MODEL
 from connectors.retry import TIMEOUT_SECONDS, Retry
@@ -128,13 +127,12 @@ def _bot_token(services: Services) -> str:
 
 
 def _scopes(services: Services) -> str:
-    manifest = orjson.loads((importlib.resources.files("bot") / "manifest.json").read_bytes())
     client = WebClient(services.slack.token, services.slack.base_url, TIMEOUT_SECONDS)
     client.proxy = None  # The SDK takes HTTPS_PROXY but ignores NO_PROXY.
     # Slack lists a token's scopes only in a header.
     headers = {name.lower(): value for name, value in client.auth_test().headers.items()}
     granted = headers.get("x-oauth-scopes", "").replace(",", " ").split()
-    if missing := [s for s in manifest["oauth_config"]["scopes"]["bot"] if s not in granted]:
+    if missing := [s for s in manifest()["oauth_config"]["scopes"]["bot"] if s not in granted]:
         raise SaysoError(f"Add {', '.join(missing)} on the app's OAuth page, and reinstall it.")
     return "All granted."
 
@@ -175,14 +173,16 @@ def _reviewers(services: Services) -> str:
 def _notion(services: Services) -> str | None:
     if not services.settings.notion_token:
         return None
-    registry.notion_api(services, Retry(attempts=2)).get("users/me")
+    with registry.notion_api(services, Retry(attempts=2)) as api:
+        api.get("users/me")
     return "The token is accepted."
 
 
 def _productive(services: Services) -> str | None:
     if not services.settings.productive_token:
         return None
-    registry.productive_api(services, Retry(attempts=2)).check()
+    with registry.productive_api(services, Retry(attempts=2)) as api:
+        api.check()
     return "The token is accepted."
 
 

@@ -111,7 +111,7 @@ def _wiki_and_tasks(
     services: Services, wiki: NotionSandbox, tasks: ProductiveSandbox
 ) -> list[Connection]:
     page, project, retry = agency.fill_notion(wiki), agency.fill_productive(tasks), services.retry()
-    return [
-        notion.describe(registry.notion_api(services, retry), page, TEAM),
-        productive.describe(registry.productive_api(services, retry), project, TEAM),
-    ]
+    with registry.notion_api(services, retry) as api:
+        handbook = notion.describe(api, page, TEAM)
+    with registry.productive_api(services, retry) as tasks_api:
+        return [handbook, productive.describe(tasks_api, project, TEAM)]

@@ -1,8 +1,6 @@
 """A small agency in the Slack stand-in, with the real bot and the real job runner."""
 
-import json
 from contextlib import contextmanager
-from importlib.resources import files
 
 import sqlalchemy as sa
 from slack_bolt import BoltRequest
@@ -11,6 +9,7 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from bot.app import build_app
 from bot.context import Bot, Options
 from bot.jobs import handlers
+from bot.manifest import manifest
 from brain import capture, jobs, tables
 from connectors.retry import Retry
 from connectors.slack.api import SlackApi
@@ -27,7 +26,6 @@ from tests.support import all_notes
 from workers import tasks
 from workers.runner import Runner
 
-MANIFEST = json.loads(files("bot").joinpath("manifest.json").read_text())
 DECISION = "We decided that from now on client invoicing always goes through Xero."
 SUBJECTS = [
     "Birch renews its contract every January.",
@@ -80,7 +78,7 @@ class Office:
 
     def __init__(self, slack, brain, clock):
         self.slack, self.brain, self.clock = slack, brain, clock
-        slack.install(MANIFEST)
+        slack.install(manifest())
         self.ana, self.ben, self.cy = map(slack.add_member, ("Ana Ruiz", "Ben Okafor", "Cy Tan"))
         self.gus = slack.add_guest("Gus Client")
         members = self.ana, self.ben, self.cy

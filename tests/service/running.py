@@ -1,6 +1,5 @@
 """A small workspace, and real `sayso` processes to serve it, for tests and benchmarks."""
 
-import importlib.resources
 import json
 import os
 import subprocess
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import httpx
 
+from bot.manifest import manifest
 from sayso.sandbox.slack import Channel, Person, SlackSandbox
 from tests.servers import free_port, kill_tree, wait_for
 
@@ -28,7 +28,7 @@ class Team:
 
     @classmethod
     def on(cls, slack):
-        slack.install(json.loads((importlib.resources.files("bot") / "manifest.json").read_text()))
+        slack.install(manifest())
         people = slack.add_member("Ana Ruiz"), slack.add_member("Ben Okafor")
         channels = (slack.add_channel(name, *people) for name in ("general", "review"))
         return cls(slack, *people, *channels)
