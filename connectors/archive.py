@@ -151,7 +151,7 @@ def open_zip(stream: IO[bytes], max_bytes: int) -> ZipFile:
     return packed
 
 
-def check_zip(packed: ZipFile, max_bytes: int = MAX_ARCHIVE_BYTES) -> None:
+def check_zip(packed: ZipFile, max_bytes: int) -> None:
     """Raise `UnreadableError` for a ZIP that is encrypted, a bomb, or over `max_bytes` unpacked.
 
     It reads only the ZIP's directory, and so trusts the sizes declared there.

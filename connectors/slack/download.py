@@ -2,12 +2,13 @@
 
 import httpx
 
+from connectors.archive import MB
 from connectors.retry import TIMEOUT_SECONDS
 from connectors.slack.api import SlackAccessError, SlackApi, SlackUnavailableError, retry_after
 from connectors.slack.workspace import Record
 from policies.errors import UnreadableError
 
-MAX_FILE_BYTES = 50 * 2**20
+MAX_FILE_BYTES = 50 * MB
 
 _SLACK_DOMAINS = (".slack.com", ".slack-gov.com")
 _ELSEWHERE = "The file is not stored in Slack. Upload the file itself."
@@ -93,4 +94,4 @@ def _check_status(response: httpx.Response) -> None:
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise UnreadableError(f"The file is over the limit of {limit / 2**20:g} MB. Split it up.")
+        raise UnreadableError(f"The file is over the limit of {limit / MB:g} MB. Split it up.")

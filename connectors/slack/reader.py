@@ -28,7 +28,6 @@ class Budget:
 
 
 RECONCILE = Budget()
-CATCH_UP_ONLY = Budget(0, 0)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from connectors.slack.events import source_of_event
 from connectors.slack.export import SlackExport
 from connectors.slack.files import SharedFiles
 from connectors.slack.messages import Channel
-from connectors.slack.reader import CATCH_UP_ONLY, Budget, ChannelReader
+from connectors.slack.reader import Budget, ChannelReader
 from policies.access import THE_OPERATOR
 from policies.labels import Audience
 from sayso.sandbox.server import Fault, Reply
@@ -115,7 +115,7 @@ def test_a_routine_pass_lists_one_page(slack, rig):
         rig.say("reply", days, 1, to=rig.say("old", days))
     rig.sync()
     rig.ana.say(rig.channel, "new")
-    rig.sync(budget=CATCH_UP_ONLY, page_size=5)
+    rig.sync(budget=Budget(messages=0, threads=0), page_size=5)
     assert "new" in rig.texts
     assert (slack.count("conversations.history"), slack.count("conversations.replies")) == (1, 0)
 
