@@ -8,7 +8,8 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint requirements.txt --editable '.[dev,llm,ocr,postgres]'
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev,llm,ocr,postgres]'
+	$(BIN)/python -m compileall -q sayso workers bot connectors brain policies
 	touch $@
 
 demo: install

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from connectors.archive import Archive, Entry
+from connectors.files.text import MAX_TEXT_BYTES
 from connectors.notion.content import page_passages
 from connectors.notion.markdown import read_markdown
 from connectors.notion.objects import last_id, path_title, ref_of, url_of
@@ -126,6 +127,7 @@ class _Export:
 
     def _table(self, name: str, text: str) -> list[Passage]:
         """The database's columns, and the rows that have no file of their own."""
+        csv.field_size_limit(MAX_TEXT_BYTES)
         try:
             columns, *rows = [*filter(None, csv.reader(io.StringIO(text)))] or [[]]
         except csv.Error as error:

@@ -86,7 +86,7 @@ def test_rows_without_files_come_from_the_csv(store, tmp_path):
 
 
 def test_one_bad_file_does_not_stop_the_import(store, tmp_path):
-    files = {f"Deals {B}.csv": "x" * 200_000, f"Handbook {A}.md": "# Handbook", "notes.md": "Mine"}
+    files = {f"Deals {B}.csv": "Name,Va\rlue", f"Handbook {A}.md": "# Handbook", "notes.md": "Mine"}
     report = load(store, packed(tmp_path / "export.zip", files))
     assert [item.item for item in report.failed + report.skipped] == [f"Deals {B}.csv", "notes.md"]
     assert store.titles() == {PAGE: "Handbook"}
