@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -14,6 +15,7 @@ from brain.llm import judging
 from brain.llm.wording import reworded
 from brain.notes import Link
 from brain.redaction import redact, redact_json
+from brain.search.closeness import closeness
 from policies import gate
 from policies.access import clearance_of
 from policies.comparison import Relation, compare
@@ -130,7 +132,8 @@ def situated(
     nearest = brain.search.nearest_notes(candidate.text, peers, candidate.project, NEIGHBOURS)
     with brain.db.read() as tx:
         texts = [*(note.text for note in notes.load(tx, nearest, peers)), *fellows]
-    compared = {text: compare(text, candidate.text).relation for text in texts}
+    by_meaning = partial(closeness, brain.search.embedder)
+    compared = {text: compare(text, candidate.text, by_meaning).relation for text in texts}
     return Stamped(candidate, labels, nearest, seq, compared)
 
 

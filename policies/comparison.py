@@ -1,6 +1,7 @@
 """How a new note relates to an old one: first the same subject, then what differs.
 
 Closeness in meaning cannot tell a repeat from a changed value, so this reads the words.
+Closeness only helps to tell whether two notes have one subject.
 """
 
 import re
@@ -8,7 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
-from policies.conflict import conflict
+from policies.conflict import Closeness, conflict
 from policies.restatement import restates
 from policies.statement import read
 
@@ -39,7 +40,7 @@ def canonical(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split()).rstrip(" .!,;。！")
 
 
-def compare(old: str, new: str) -> Comparison:
+def compare(old: str, new: str, closeness: Closeness | None = None) -> Comparison:
     """When in doubt, two notes are distinct, so that neither is lost."""
     if canonical(old) == canonical(new):
         return Comparison(Relation.SAME)
@@ -47,16 +48,16 @@ def compare(old: str, new: str) -> Comparison:
     was, now = map(read, (old, new) if whole else _parting(old, new))
     if whole and restates(was, now):
         return Comparison(Relation.RESTATED)
-    if difference := conflict(was, now) or _in_main_clauses(old, new):
+    if difference := conflict(was, now, closeness) or _in_main_clauses(old, new, closeness):
         return Comparison(Relation.CONFLICT, difference)
     return Comparison(Relation.DISTINCT)
 
 
-def _in_main_clauses(old: str, new: str) -> str | None:
+def _in_main_clauses(old: str, new: str, closeness: Closeness | None) -> str | None:
     """A conflict that shows once the reasons and details that follow are left out."""
     was, now = (read(_ASIDE.split(text[: _LEAD * 2], maxsplit=1)[0]) for text in (old, new))
     common = was.keys & now.keys
-    return conflict(was, now) if len(common) > 1 else None
+    return conflict(was, now, closeness) if len(common) > 1 else None
 
 
 def _parting(old: str, new: str) -> tuple[str, str]:

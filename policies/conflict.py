@@ -3,31 +3,46 @@
 Each sign that they share a subject, or do not, is worth some points. A positive sum is a conflict.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 from policies import lexicon
 from policies.changes import Change, change, denies, swapped
-from policies.points import POINTS
+from policies.points import WITH_MEANING, WORDS_ALONE
 from policies.sides import TOPICAL, Side, keys_of
 from policies.statement import Part, Statement
 from policies.terms import Sort
 
+DOUBT = 2
+"""A sum this near zero is worth the time that it takes to read both statements for meaning."""
 _MOST_APART = 24
 """Statements that differ in more parts are about different things. It also bounds the work."""
 _SOLE_ROLES = keys_of(lexicon.SOLE_ROLES)
 _WHOSE = frozenset({"for", "of"})
 
 Signs = dict[str, float]
+Closeness = Callable[[str, str], float | None]
+"""The cosine of two texts' embeddings, or None where there is no telling."""
 
 
-def conflict(old: Statement, new: Statement) -> str | None:
+def conflict(old: Statement, new: Statement, closeness: Closeness | None) -> str | None:
     """What differs, if both speak of the same thing and cannot both be true."""
     if (found := weighed(old, new)) is None:
         return swapped(old, new)
     changed, signs = found
-    points = sum(POINTS.get(name, 0) * amount for name, amount in signs.items())
+    points = _sum(signs, WORDS_ALONE)
+    if closeness and abs(points) < DOUBT and (cosine := closeness(old.text, new.text)) is not None:
+        points = _sum(with_meaning(signs, cosine), WITH_MEANING)
     return str(changed) if points > 0 else None
+
+
+def with_meaning(signs: Signs, cosine: float) -> Signs:
+    """The signs and one more, scaled to vary about as much as the others."""
+    return {**signs, "close in meaning": (cosine - 0.7) * 8}
+
+
+def _sum(signs: Signs, points: Mapping[str, float]) -> float:
+    return sum(points.get(name, 0) * amount for name, amount in signs.items())
 
 
 def weighed(old: Statement, new: Statement) -> tuple[Change, Signs] | None:
@@ -38,12 +53,14 @@ def weighed(old: Statement, new: Statement) -> tuple[Change, Signs] | None:
     if (changed := change(was, now)) is None:
         return None
     signs = {changed.kind: 1.0, **_of_subject(was.without(changed.old), now.without(changed.new))}
+    signs["values left over"] = sum(
+        any(_is_value(part) and part not in value for part in side.own)
+        for side, value in ((was, changed.old), (now, changed.new))
+    )
     if changed.kind == "value":
         signs |= _of_values(changed, old, new)
     elif changed.kind == "denial":
-        no, yes = (was, now) if denies(was) else (now, was)
-        signs["denies another value"] = any(map(_is_value, no.own))
-        signs["denies a whole value"] = any(map(_is_value, yes.own))
+        signs["denies another value"] = any(map(_is_value, (was if denies(was) else now).own))
         signs["denies another thing"] = bool(was.phrases and now.phrases)
     elif changed.kind != "opposite":
         signs |= _of_words(changed.old[0], changed.new[0], old.keys & new.keys)
@@ -56,10 +73,11 @@ def _of_subject(was: Side, now: Side) -> Signs:
     shared = len({part.key for part in was.shared})
     fewer, more = sorted(len(side.topics) for side in sides)
     places = (_place(old, was, new, now) for old, new in product(was.phrases, now.phrases))
+    first, second = (was.whole.key_at(at) == now.whole.key_at(at) for at in (0, 1))
     return {
         **dict.fromkeys(filter(None, places), 1.0),
         "topics in common": min(shared, 3),
-        "subject in common": all(any(p.in_subject for p in side.shared) for side in sides),
+        "same opening": first + (first and second),
         "topics apart, fewer": min(fewer, 4),
         "topics apart, more": min(more, 8),
         "nothing else differs": not more,
@@ -69,7 +87,6 @@ def _of_subject(was: Side, now: Side) -> Signs:
         "other participles": all(
             any(p.passive or p.key == "due" for p in side.own) for side in sides
         ),
-        "voices differ": was.whole.passive != now.whole.passive,
         "announces a change": now.whole.announces,
         "length": min(len(was.whole.parts) + len(now.whole.parts), 30) / 10,
     }
@@ -82,7 +99,9 @@ def _of_values(changed: Change, old: Statement, new: Statement) -> Signs:
         "same measure": any(a.measure == b.measure != "" for a, b in pairs),
         "same unit": bool(units[0] & units[1]),
         "other units": units[0] != units[1],
-        "only numbers differ": all(a.sort is Sort.NUMBER for a, _ in pairs),
+        "a unit changed": any(part.sort is Sort.UNIT for part in changed.old),
+        "same word before": any(a.before == b.before for a, b in pairs),
+        "same word after": any(a.after == b.after != "" for a, b in pairs),
         "several sorts differ": len({_sort(part) for part in changed.old}) > 1,
     }
 
@@ -92,16 +111,11 @@ def _of_words(a: Part, b: Part, common: frozenset[str]) -> Signs:
     holders = {a.before, b.before} & {*lexicon.COPULAS, "by", "to"}
     return {
         "both are subjects": subjects == 2,
-        "subject and object": subjects == 1,
         "who holds a role": role and subjects > 0,
         "what a role covers": role and not subjects and not holders and a.before == b.before,
         "who does it": subjects < 2 and all(p.preposition == "by" or p.at == 0 for p in (a, b)),
         "says what it is": bool({a.before, b.before} & lexicon.COPULAS),
-        "another way": len({a.preposition, b.preposition} - {"", "with"}) > 1,
-        "same word before": a.before == b.before != "",
-        "direct objects": a.joined and b.joined and not subjects,
         "qualifies a word": any(p.after in common and p.before != p.after for p in (a, b)),
-        "a word for a value": _is_value(a) != _is_value(b),
     }
 
 

@@ -49,6 +49,7 @@ class Part(Term):
 class Statement:
     """A note's words, read for comparison."""
 
+    text: str
     parts: tuple[Part, ...]
     keys: frozenset[str]
     words: frozenset[str]
@@ -97,6 +98,7 @@ def read(text: str) -> Statement:
             preposition = ""
         joined = term.sort is not Sort.GLUE
     return Statement(
+        text,
         tuple(parts),
         frozenset(part.key for part in parts),
         frozenset(term.word for term in row),

@@ -126,6 +126,20 @@ def test_look_alikes_that_can_both_be_true_are_distinct(old, new):
     assert compare(old, new).relation is Relation.DISTINCT
 
 
+def test_closeness_settles_a_doubtful_pair():
+    pair = "The cache TTL is 5 minutes.", "Cached entries live for 15 minutes."
+    assert compare(*pair, lambda *_: 0.95).relation is Relation.CONFLICT
+    assert compare(*pair, lambda *_: 0.3).relation is Relation.DISTINCT
+    assert compare(*pair, lambda *_: None) == compare(*pair)
+
+
+@pytest.mark.parametrize("new", ["The retainer is now $6,500 a month", "The deposit is $2,000"])
+def test_closeness_is_not_asked_about_a_clear_pair(new):
+    asked = []
+    compare("The retainer is $5,000 a month", new, lambda *pair: asked.append(pair))
+    assert not asked
+
+
 def test_one_length_of_time_in_two_units_is_no_conflict():
     assert compare("Sprints last two weeks.", "Sprints last 14 days.").relation is Relation.DISTINCT
     assert compare("Sprints last two weeks.", "Sprints last 10 days.").relation is Relation.CONFLICT
