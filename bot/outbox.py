@@ -46,7 +46,7 @@ def show(bot: Bot, card: Card, content: Content | None = None) -> Card:
     its readers may have changed meanwhile, and another worker's write may have crossed ours.
     """
     written = None
-    while (card := _settled(bot, card.key)).state is not Stage.REMOVED:
+    while (card := _settled(bot, card)).state is not Stage.REMOVED:
         if card.purpose in WRITTEN_ONCE:
             if content and card.state is Stage.INTENDED:
                 card = replace(card, shows=keys_in(content))
@@ -98,12 +98,13 @@ def _readable(bot: Bot, card: Card) -> bool:
         return cards.readable(tx, card, clearance)
 
 
-def _settled(bot: Bot, key: str) -> Card:
+def _settled(bot: Bot, known: Card) -> Card:
     """The card as stored, once it is known whether an unfinished post reached Slack."""
     while True:
         with bot.brain.db.read() as tx:
-            card, now = cards.find(tx, key), tx.now
-        assert card, "Cards are never deleted."
+            card, now = cards.find(tx, known.key), tx.now
+        if card is None:  # It went with an erased person.
+            return replace(known, state=Stage.REMOVED)
         if card.state is not Stage.SENDING:
             return card
         if ts := _look_for(bot, card):
@@ -112,8 +113,8 @@ def _settled(bot: Bot, key: str) -> Card:
             raise UnavailableError("Another worker may be posting this card.", retry_after=2)
         else:
             with bot.brain.db.write() as tx:
-                if cards.find(tx, key) == card:
-                    cards.update(tx, key, state=Stage.INTENDED)
+                if cards.find(tx, card.key) == card:
+                    cards.update(tx, card.key, state=Stage.INTENDED)
 
 
 def _look_for(bot: Bot, card: Card) -> str | None:

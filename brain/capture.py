@@ -24,6 +24,7 @@ from policies.errors import RefusedError
 from policies.intake import Consent, Run, stamp, without_claims
 from policies.labels import Labels, Provenance
 from policies.notes import (
+    IN_PLAY,
     MAX_NOTE_CHARACTERS,
     MAX_PROJECT_CHARACTERS,
     WAITING,
@@ -277,7 +278,7 @@ class Filing:
 
     def _link_evidence(self, tx: Transaction, candidate: Candidate, twin: Note) -> None:
         """A restatement's evidence joins the note as a link, which keeps its own labels."""
-        if twin.state not in {State.CANON, *WAITING}:
+        if twin.state not in IN_PLAY:
             return
         columns = tables.citations.c
         cited = set(tx.execute(sa.select(columns.ref).where(columns.note_id == twin.key)).scalars())

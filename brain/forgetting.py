@@ -9,11 +9,11 @@ from brain.core import Brain
 from brain.curation import erase_notes
 from brain.database import Transaction
 from brain.evidence import EMPTIED
-from brain.reach import DISTINCTIVE_CHARACTERS, Erasure, reach
+from brain.reach import Erasure, reach
 from policies.access import Actor
 from policies.errors import UnavailableError
 from policies.notes import Standing
-from policies.text import sentences
+from policies.text import DISTINCTIVE_CHARACTERS, sentences
 
 
 def plan(brain: Brain, which: Sequence[int | str], actor: Actor) -> Erasure:

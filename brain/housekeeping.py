@@ -11,6 +11,7 @@ from brain import marks
 from brain.database import Database, Transaction
 from brain.jobs import OPEN, SYNC, JobKind, JobState, Lane, enqueue
 from brain.tables import connections, jobs
+from policies.text import DISTINCTIVE_CHARACTERS
 
 KEPT_FOR = timedelta(days=7)
 """A finished row is what recognises a redelivered event, and Slack redelivers for a day."""
@@ -95,8 +96,9 @@ def payloads(tx: Transaction) -> dict[int, bytes]:
 
 
 def trace_of(text: str) -> bytes:
-    """How the opening of a text would read inside one of `payloads`."""
-    return orjson.dumps(text[:40])[1:-1]
+    """How a text would read inside one of `payloads`. A short one counts only if it is all."""
+    quoted = orjson.dumps(text[:500])
+    return quoted if len(text) < DISTINCTIVE_CHARACTERS else quoted[1:-1]
 
 
 def drop(tx: Transaction, ids: Collection[int]) -> None:

@@ -14,9 +14,7 @@ from policies.access import Actor, may_decide
 from policies.errors import NotFoundError
 from policies.hits import passage_number
 from policies.notes import ONCE_CANON, Citation, Note
-
-DISTINCTIVE_CHARACTERS = 30
-"""Shorter words may well be said again, by others and about something else."""
+from policies.text import DISTINCTIVE_CHARACTERS
 
 _MAX_PHRASES = 20
 _NOTE, _PASSAGE = tables.notes.c, tables.passages.c

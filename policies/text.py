@@ -4,6 +4,9 @@ import hashlib
 import re
 from collections.abc import Iterator
 
+DISTINCTIVE_CHARACTERS = 30
+"""Shorter words may well be said again, by others and about something else."""
+
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])|\n+")
 

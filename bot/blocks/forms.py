@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.blocks.kit import TEXT_LIMIT, Block, plain, small
-from policies.notes import Kind
-
-_PROJECT_LIMIT = 80
+from policies.notes import MAX_PROJECT_CHARACTERS, Kind
 
 
 def note_form(title: str, metadata: str, text: str, kind: Kind, project: str | None) -> Block:
@@ -26,7 +24,8 @@ def note_form(title: str, metadata: str, text: str, kind: Kind, project: str | N
         "blocks": [
             wording,
             _input("kind", "Kind", kinds | {"initial_option": options[kind]}),
-            _input("project", "Project", _typed(project, _PROJECT_LIMIT)) | {"optional": True},
+            _input("project", "Project", _typed(project, MAX_PROJECT_CHARACTERS))
+            | {"optional": True},
         ],
     }
 

@@ -126,7 +126,7 @@ class _Erasure:
         """Those that wait or are parked with its id, one of its channels or a note's words."""
         exact = [*self.scope.ids, *self.channels]
         signs = [orjson.dumps(each) for each in exact]
-        signs += [housekeeping.trace_of(note.body) for note in self.notes if note.body[15:]]
+        signs += [housekeeping.trace_of(note.body) for note in self.notes]
         alerts = [orjson.dumps({"connection": row.id}) for row in self.connections]
         return [
             job_id

@@ -71,3 +71,14 @@ def test_a_passage_is_forgotten_by_its_id_with_the_notes_that_wait_on_it(brain):
 
     assert [each.id for each in erasure.notes] == [note.id]
     assert "zanzibar" not in every_value(brain)
+
+
+def test_forgetting_a_short_message_loses_no_queued_save_that_holds_its_letters(brain):
+    store_quietly(brain, channel(), day(message("ok")))
+    with brain.db.write() as tx:
+        save = {"text": "We book travel through Ines"}
+        jobs.enqueue(tx, jobs.JobKind("ask", jobs.Lane.LIVE), "Ev2", save)
+
+    forgetting.forget(brain, ["p1"], ADA)
+
+    assert "We book travel" in every_value(brain)
