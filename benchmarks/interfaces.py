@@ -91,9 +91,9 @@ def slack(timed, team, dice):
             asked = ana.mention(general, question)
             wait_for(lambda asked=asked: asked.replies)
         with timed("Slack: the Home tab"):
-            before = ana.home
+            before = team.slack.count("views.publish")
             ana.open_home()
-            wait_for(lambda before=before: ana.home is not before)
+            wait_for(lambda before=before: team.slack.count("views.publish") > before)
 
 
 async def agent(timed, env, dice):

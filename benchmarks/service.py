@@ -19,6 +19,7 @@ import psutil
 import sqlalchemy as sa
 
 from benchmarks.deployments import deployed, nonsense, propose
+from bot import kinds
 from brain import jobs, tables
 from tests.servers import wait_for
 from tests.service.running import sayso
@@ -78,7 +79,8 @@ def idle(args):
             assert imported.returncode == 0, imported.stderr
         deployment.start("serve")
         deployment.team.answer("/recall how do I install chaincode on a peer", "chaincode")
-        deployment.settle()
+        # Rechecking channels is spread over minutes, and is part of being idle.
+        deployment.settle(tables.jobs.c.kind != kinds.RECHECK_CHANNEL.name)
         [serve] = deployment.processes.values()
         process = psutil.Process(serve.process.pid)
         return {
