@@ -166,6 +166,13 @@ def conflicts(relations: Sequence[tuple[Note, Relation]]) -> list[Note]:
     return [n for n, relation in relations if relation is Relation.CONFLICT and n.state in current]
 
 
+def _from_same_message(tx: Transaction, item: Stamped) -> list[Note]:
+    if item.candidate.origin is None:
+        return []
+    same = tables.notes.c.origin == item.candidate.origin
+    return notes.select(tx, clearance_of(item.labels.audience), same)
+
+
 @dataclass
 class Filing:
     """Files one run's candidates."""
@@ -183,7 +190,7 @@ class Filing:
             return item
         with self.brain.db.read() as tx:
             relations = related(tx, item)
-            if self._gate(tx, item, relations):
+            if self._gate(tx, item, relations, _from_same_message(tx, item)):
                 return item
         near = {note.key: note for note, _ in relations}
         nearest = [near[key] for key in item.nearest if key in near]
@@ -195,10 +202,10 @@ class Filing:
 
     def file(self, tx: Transaction, item: Stamped) -> Outcome:
         self._unfiled.clear()
-        relations = related(tx, item)
-        drop = self._gate(tx, item, relations)
+        relations, siblings = related(tx, item), _from_same_message(tx, item)
+        drop = self._gate(tx, item, relations, siblings)
         if drop is None:
-            return Outcome(self._add(tx, item, conflicts(relations)))
+            return Outcome(self._add(tx, item, conflicts(relations), siblings))
         twin = drop.duplicate_of
         entry = ledger.Entry(tx, "drop", self.run.actor)
         entry.record(twin.key if twin else None, None, None, drop.reason)
@@ -212,27 +219,26 @@ class Filing:
             _log.info("Run %d has notes for review.", self.run_id)
 
     def _gate(
-        self, tx: Transaction, item: Stamped, relations: Sequence[tuple[Note, Relation]]
+        self,
+        tx: Transaction,
+        item: Stamped,
+        relations: Sequence[tuple[Note, Relation]],
+        siblings: Sequence[Note],
     ) -> gate.Drop | None:
         candidate, explicit = item.candidate, self.run.consent is Consent.GIVEN
         marks = [("note", ledger.fingerprint(candidate)), ("origin", candidate.origin or "")]
         marks += [("note", ledger.fingerprint(item.wording))] if item.wording else []
         if not explicit and tombstones.buried(tx, *marks):
             return gate.FORGOTTEN
-        siblings = self._from_same_message(tx, item)
         return (
             gate.too_thin(candidate.body)
             or gate.repeat(siblings, item.labels, explicit=explicit)
             or gate.duplicate(relations, explicit=explicit)
         )
 
-    def _from_same_message(self, tx: Transaction, item: Stamped) -> list[Note]:
-        if item.candidate.origin is None:
-            return []
-        same = tables.notes.c.origin == item.candidate.origin
-        return notes.select(tx, clearance_of(item.labels.audience), same)
-
-    def _add(self, tx: Transaction, item: Stamped, disputed: list[Note]) -> Note:
+    def _add(
+        self, tx: Transaction, item: Stamped, disputed: list[Note], siblings: Sequence[Note]
+    ) -> Note:
         candidate, labels, run = item.wording or item.candidate, item.labels, self.run
         said = self.brain.curator(Case(candidate.text, labels, candidate.citations, disputed))
         state = first_state(labels, run.consent, said.verdict, auto_promote=self.brain.auto_promote)
@@ -240,7 +246,7 @@ class Filing:
         entry = ledger.Entry(tx, "save", run.actor) if explicit else ledger.Entry(tx, "propose")
         overtaken = [
             note
-            for note in self._from_same_message(tx, item)
+            for note in siblings
             if note.state in WAITING and note.labels.audience == labels.audience
         ]
         channels = {run.channel, *(citation.channel for citation in candidate.citations)}

@@ -59,14 +59,13 @@ class Shelf:
     def put(self, source: Source) -> bool:
         """Store a prepared source, and say whether anything changed."""
         source = replace(source, project=self.owner.connection.project or source.project)
-        twins = self.tx.execute(_TWINS, {"ref": source.ref}).all()
-        row = next((twin for twin in twins if twin.connection_id == self.owner.id), None)
+        row, twins = self._copies(source.ref)
         if self._graveyard.holds("project", source.project or ""):
             self.omitted["erased"] += 1
             return False
-        if self._outranked(source, [twin for twin in twins if twin is not row], held=bool(row)):
+        if self._outranked(source, twins, held=bool(row)):
             self.omitted["held_by_another_connection"] += 1
-            return self.remove(Gone(source.ref, source.as_of or self.tx.now))
+            return self._empty(row, source.as_of or self.tx.now)
         row = row or self._adopt(twins)
         if row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED):
             return False
@@ -79,11 +78,18 @@ class Shelf:
 
     def remove(self, gone: Gone) -> bool:
         """Empty a source. Its row stays, to outrank any older reading of it."""
-        twins = self.tx.execute(_TWINS, {"ref": gone.ref}).all()
-        row = next((twin for twin in twins if twin.connection_id == self.owner.id), None)
-        if row is None or not row.live or gone.as_of < (row.as_of or _UNDATED):
+        return self._empty(self._copies(gone.ref)[0], gone.as_of)
+
+    def _copies(self, ref: str) -> tuple[sa.Row[Any] | None, list[sa.Row[Any]]]:
+        """This connection's row for a source, and its twins in other connections."""
+        rows = self.tx.execute(_TWINS, {"ref": ref}).all()
+        ours = next((row for row in rows if row.connection_id == self.owner.id), None)
+        return ours, [row for row in rows if row is not ours]
+
+    def _empty(self, row: sa.Row[Any] | None, as_of: datetime) -> bool:
+        if row is None or not row.live or as_of < (row.as_of or _UNDATED):
             return False
-        return self._write(Source(gone.ref, "", Form(row.form), [], as_of=gone.as_of), row, False)
+        return self._write(Source(row.ref, "", Form(row.form), [], as_of=as_of), row, False)
 
     def _outranked(self, source: Source, twins: Sequence[sa.Row[Any]], *, held: bool) -> bool:
         """Where connections overlap, the whole team's yields to a private one.
