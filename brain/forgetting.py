@@ -12,7 +12,7 @@ from brain.evidence import EMPTIED
 from brain.reach import Erasure, reach
 from policies.access import Actor
 from policies.errors import UnavailableError
-from policies.notes import Standing
+from policies.notes import Note, Standing
 from policies.text import DISTINCTIVE_CHARACTERS, sentences
 
 
@@ -70,12 +70,17 @@ def scrub(brain: Brain) -> None:
             raise UnavailableError("A long read holds the database's log. Sayso will try again.")
 
 
+def note_marks(erased: Sequence[Note]) -> list[tombstones.Mark]:
+    """What keeps notes from being proposed again: as first said, as worded, and by origin."""
+    marks: list[tombstones.Mark] = [("note", note.digest) for note in erased]
+    marks += [("note", ledger.fingerprint(note)) for note in erased]
+    return marks + [("origin", note.origin) for note in erased if note.origin]
+
+
 def _marks(
     tx: Transaction, erasure: Erasure, quoted: sa.ColumnElement[bool]
 ) -> list[tombstones.Mark]:
-    marks: list[tombstones.Mark] = [("note", note.digest) for note in erasure.notes]
-    marks += [("note", ledger.fingerprint(note)) for note in erasure.notes]
-    marks += [("origin", note.origin) for note in erasure.notes if note.origin]
+    marks = note_marks(erasure.notes)
     held = tx.execute(sa.select(*tables.passages.c["ref", "key"]).where(quoted))
     marks += [("passage", ref, key) for ref, key in held]
     # A section has no id of its own, so it is known by the sentences that were forgotten.

@@ -137,11 +137,7 @@ class _Erasure:
     def _marks(self) -> list[tombstones.Mark]:
         """A connection may be read afresh, but what a person rejected stays rejected."""
         lasting = [note for note in self.notes if self.scope.marks or note.state is State.REJECTED]
-        return [
-            *self.scope.marks,
-            *(("note", note.digest) for note in lasting),
-            *(("origin", note.origin) for note in lasting if note.origin),
-        ]
+        return [*self.scope.marks, *forgetting.note_marks(lasting)]
 
     def _erase_evidence(self, brain: Brain) -> None:
         tx = self.tx
