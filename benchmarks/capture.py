@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.recall_corpora import open_brain
-from brain import capture, ledger
+from brain.notes import capture, ledger
 from policies.access import THE_OPERATOR
 from policies.curator import Assessment
 from policies.intake import Run
@@ -37,7 +37,9 @@ def grow(brain, dice, count):
         for _ in range(count):
             said = statement(dice)
             assessment = Assessment(Verdict.PROMOTE, "")
-            ledger.Entry(tx, "save").add(Candidate(said, said), RUN.labels, State.CANON, assessment)
+            ledger.Change(tx, "save").add(
+                Candidate(said, said), RUN.labels, State.CANON, assessment
+            )
     while brain.search.embed_pending():
         pass
 

@@ -23,8 +23,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from benchmarks.deployments import TWO_OF_EACH, deployed, nonsense, propose
-from bot.outbox import key_of
-from brain import tables
+from bot.cards.outbox import key_of
+from brain.db import tables
 from sayso.sandbox.slack import Delivery
 from sayso.wiring import Services
 from tests.servers import wait_for
@@ -165,9 +165,9 @@ def faults(deployment, traffic):
     said = Counter(message.text for message in traffic.said)
     bodies = Counter(body for (body,) in deployment.rows(sa.select(notes.body)))
     saves = {d.payload["text"] for d in deliveries if d.acked and _is_save(d)}
-    promotions = deployment.rows(sa.select(log.note_key).where(log.action == "promote"))
+    promotions = deployment.rows(sa.select(log.note_id).where(log.action == "promote"))
     promoted = Counter(key for (key,) in promotions)
-    note_of = dict(deployment.rows(sa.select(*tables.cards.c["key", "note_key"])))
+    note_of = dict(deployment.rows(sa.select(*tables.cards.c["key", "note_id"])))
     approved = Counter(note_of[key_of(card.data)] for card in traffic.approved)
     shown = {card: card.words for card in deployment.cards()}
     posted = Counter(

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from brain import capture, connections, tables
+from brain.db import tables
+from brain.evidence import connections
+from brain.notes import capture
 from brain.search import DEFAULT_MODEL
 from connectors.slack.channels import describe
 from policies.access import THE_OPERATOR
@@ -18,8 +20,8 @@ from policies.notes import Candidate
 from sayso.sandbox.slack import SlackSandbox
 from sayso.settings import Settings
 from sayso.wiring import Services
+from tests.sayso.service.running import Process, Team
 from tests.servers import Postgres, Redis, wait_for
-from tests.service.running import Process, Team
 
 TWO_OF_EACH = ("web", "web", "worker", "worker", "beat", "beat")
 

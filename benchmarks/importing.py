@@ -20,7 +20,7 @@ from pathlib import Path
 
 from connectors.slack.export import SlackExport
 from policies.evidence import Source
-from tests.service.running import environment, sayso
+from tests.sayso.service.running import environment, sayso
 
 STATE = (
     "SELECT ref, text, author FROM passages ORDER BY ref",

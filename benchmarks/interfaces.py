@@ -24,7 +24,7 @@ from mcp import Client, StdioServerParameters
 from benchmarks.deployments import nonsense
 from brain.search import DEFAULT_MODEL
 from sayso.sandbox.slack import SlackSandbox
-from tests.service.running import Process, Team, environment, sayso
+from tests.sayso.service.running import Process, Team, environment, sayso
 
 QUESTIONS = (
     "who approves a release",

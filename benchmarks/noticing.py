@@ -11,11 +11,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from brain.noticing import Detector
-from brain.noticing.corpus import examples
+from brain.detector import Detector
 from brain.search.embedder import NO_MODEL, Embedder
-from policies.comparison import canonical
+from policies.compare.relation import canonical
 from policies.evidence import Form, Passage, PassageKind
+from training.corpus import examples
 
 TEST_SETS = sorted((Path(__file__).parent / "data").glob("noticing-test*.jsonl"))
 

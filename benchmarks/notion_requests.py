@@ -13,7 +13,7 @@ from connectors.notion import NotionApi, NotionReader, describe
 from connectors.notion.reader import SWEEP_PAUSE
 from policies.evidence import Source
 from policies.labels import TEAM
-from policies.reading import Checkpoint
+from policies.reader import Checkpoint
 from sayso.sandbox.notion import NotionSandbox
 
 NESTED = """## Plan

@@ -12,7 +12,7 @@ from connectors.productive import ProductiveApi, ProductiveReader, describe
 from connectors.productive.reader import SWEEP_EVERY
 from policies.evidence import Source
 from policies.labels import TEAM
-from policies.reading import Checkpoint
+from policies.reader import Checkpoint
 from sayso.sandbox.productive import ProductiveSandbox
 
 

@@ -20,9 +20,9 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from bot.app import build_app
 from bot.context import Bot, Options
 from bot.jobs import handlers
-from brain import connections
 from brain.core import Brain
-from brain.database import Database
+from brain.db.database import Database
+from brain.evidence import connections
 from brain.search import Search
 from connectors.slack.api import SlackApi
 from connectors.slack.channels import describe
@@ -30,10 +30,10 @@ from connectors.slack.directory import SlackDirectory
 from connectors.slack.messages import SPOKEN
 from connectors.slack.refs import time_of
 from policies.access import THE_OPERATOR
-from policies.prompts import PER_PERSON_PER_DAY
+from policies.prompt_budget import PER_PERSON_PER_DAY
 from sayso.sandbox.slack import SlackSandbox
 from sayso.sandbox.slack.model import Message, by_time
-from workers.runner import Runner
+from workers.runner import JobRunner
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Replay:
     prompted: list[Message] = field(default_factory=list)
     acks: list[float] = field(default_factory=list)
 
-    def play(self, slack: SlackSandbox, runner: Runner, message: Message) -> None:
+    def play(self, slack: SlackSandbox, runner: JobRunner, message: Message) -> None:
         self.now = time_of(message.ts)
         data = dict(message.data)
         if (parent := message.channel.parent(message)) is None or parent.parent_ts:
@@ -98,7 +98,7 @@ def run(export: Path, home: Path) -> Replay:
         socket = SocketModeHandler(build_app(bot, None), slack.env["SLACK_APP_TOKEN"])
         socket.connect()  # type: ignore[no-untyped-call]
         slack.wait_for(lambda: slack.courier.connected)
-        runner = Runner(db, handlers(bot))
+        runner = JobRunner(db, handlers(bot))
         for message in history:
             replay.play(slack, runner, message)
         socket.close()  # type: ignore[no-untyped-call]

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from brain import capture
 from brain.core import Brain
-from brain.database import Database
-from brain.ingest import import_feeds
+from brain.db.database import Database
+from brain.evidence.ingest import import_feeds
+from brain.notes import capture
 from brain.search import DEFAULT_MODEL, Search
 from connectors.slack.export import SlackExport
 from policies.access import THE_OPERATOR
@@ -19,7 +19,7 @@ from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 from policies.intake import Run
 from policies.labels import TEAM
 from policies.notes import Candidate
-from policies.reading import Connection, Feed
+from policies.reader import Connection, Feed
 
 DATA = Path(__file__).parent / "data"
 

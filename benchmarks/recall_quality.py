@@ -21,7 +21,7 @@ from statistics import fmean, median
 
 from benchmarks import recall_corpora
 from benchmarks.recall_corpora import Corpus, Question
-from brain.recall import recall
+from brain.recall.answers import recall
 from brain.search import DEFAULT_MODEL
 from policies.access import clearance_of
 from policies.labels import TEAM

@@ -25,15 +25,17 @@ import numpy as np
 from benchmarks import recall_corpora
 from benchmarks.recall_corpora import Corpus, message, open_brain
 from benchmarks.recall_quality import Seconds, timed
-from brain import connections, ingest, tables
 from brain.core import Brain
-from brain.recall import recall
-from brain.search import DEFAULT_MODEL, entries
+from brain.db import tables
+from brain.evidence import connections, ingest
+from brain.recall.answers import recall
+from brain.search import DEFAULT_MODEL
+from brain.search.index import documents
 from connectors.slack.export import SlackExport
 from policies.access import clearance_of
 from policies.evidence import Form, Source
 from policies.labels import TEAM, Audience, Intake
-from policies.reading import Connection
+from policies.reader import Connection
 from policies.text import digest
 
 CHANNELS = 60
@@ -41,7 +43,7 @@ DAY_MESSAGES = 100
 START = datetime(2020, 1, 1, tzinfo=UTC)
 
 
-def connect(brain: Brain, number: int) -> connections.Stored:
+def connect(brain: Brain, number: int) -> connections.StoredConnection:
     name = f"C{number}"
     audience = TEAM if number % 3 else Audience.channel(name)
     with brain.db.write() as tx:
@@ -72,7 +74,7 @@ def build(slack: Path, home: Path, size: int) -> None:
             tx.execute(tables.passages.insert(), passages)
             vectors = [
                 {"model": DEFAULT_MODEL, "digest": entry.digest, "vector": draw.bytes(384)}
-                for entry in entries.changed(tx, seq - DAY_MESSAGES, seq)
+                for entry in documents.changed(tx, seq - DAY_MESSAGES, seq)
             ]
             tx.execute(tables.vectors.insert(), vectors)
     brain.db.close()

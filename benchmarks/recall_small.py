@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.recall_corpora import Corpus, small_stores
 from benchmarks.recall_quality import row
-from brain.recall import recall
+from brain.recall.answers import recall
 from policies.access import OPERATOR
 
 

@@ -1,4 +1,4 @@
-"""Fit the numbers in brain/search/ranking.py.
+"""Fit the numbers in brain/search/query/rank.py.
 
     python -m benchmarks.recall_weights SLACK_DATA RECORDINGS
 
@@ -18,18 +18,18 @@ import numpy as np
 
 from benchmarks import recall_corpora, transcripts_recall
 from benchmarks.recall_corpora import Corpus, Question
-from brain.database import Transaction
-from brain.search import ranking, visibility
-from brain.search.catalog import Mask, Scores
-from brain.search.clues import gather
-from brain.search.index import Index
-from brain.search.pool import pool
-from brain.search.signals import Candidates, measure
-from brain.tables import notes, passages
+from brain.db.database import Transaction
+from brain.db.tables import notes, passages
+from brain.search.index.catalog import Mask, Scores
+from brain.search.index.sync import Index
+from brain.search.query import rank, visibility
+from brain.search.query.analyze import analyze_query
+from brain.search.query.features import Candidates, measure
+from brain.search.query.retrieve import retrieve_candidates
 from connectors.transcripts import transcripts_feed
 from policies.access import OPERATOR
 from policies.labels import TEAM
-from policies.query import parse, terms
+from policies.recall.query import parse, terms
 
 LOOKUPS = 25
 SHRINKAGE = 0.05
@@ -90,8 +90,8 @@ def cases(corpus: Corpus, home: Path) -> Iterator[Case]:
         for question in corpus.questions:
             query = parse(question.text, tx.now.date())
             scope = visibility.scope(tx, view.catalog, OPERATOR, query.filters)
-            clues = gather(query, view.keywords, embedder, scope)
-            found = measure(view, clues, scope, pool(view, clues, scope, 10))
+            clues = analyze_query(query, view.keywords, embedder, scope)
+            found = measure(view, clues, scope, retrieve_candidates(view, clues, scope, 10))
             right = [question.answered_by(*known[key]) for key in view.catalog["key"][found.slots]]
             yield Case(found, np.array(right), bool(question.answers))
 
@@ -119,7 +119,7 @@ def fit(choices: Sequence[Choice]) -> Scores:
 
 
 def fit_order(groups: Sequence[tuple[Sequence[Case], float]]) -> dict[str, float]:
-    names = list(ranking.ORDER)
+    names = list(rank.ORDER)
     choices = [
         Choice(case.matrix(names), case.right, weight)
         for group, weight in groups
@@ -133,11 +133,11 @@ def fit_confidence(
     groups: dict[str, list[Case]], order: dict[str, float]
 ) -> tuple[dict[str, float], float]:
     """Tell answered questions from unanswerable ones, then set the bar for each size of store."""
-    names = [name for name in ranking.CONFIDENCE if name != "grown"]
+    names = [name for name in rank.CONFIDENCE if name != "grown"]
     tops: dict[tuple[str, bool], list[Scores]] = {}
     for size, group in groups.items():
         for case in group:
-            top = np.argsort(-ranking.weigh(case.found, order))[:5]
+            top = np.argsort(-rank.weigh(case.found, order))[:5]
             if case.right[top].any() or not case.answerable:
                 tops.setdefault((size, case.answerable), []).append(case.matrix(names)[top])
     nothing = np.zeros(len(names) + 1)

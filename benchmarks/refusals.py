@@ -14,8 +14,8 @@ import time
 import zipfile
 from pathlib import Path
 
-from tests.cli.exports import write_export
-from tests.service.running import environment, sayso
+from tests.sayso.cli.exports import write_export
+from tests.sayso.service.running import environment, sayso
 
 GIGABYTE = 1 << 30
 DEEP = "[" * 1_000_000 + "]" * 1_000_000

@@ -16,15 +16,15 @@ from pathlib import Path
 from typing import Any
 
 from brain.core import Brain
-from brain.database import Database
-from brain.ingest import import_feeds
-from brain.recall import recall
+from brain.db.database import Database
+from brain.evidence.ingest import import_feeds
+from brain.recall.answers import recall
 from brain.search import Search
 from connectors.transcripts import transcripts_feed
 from policies.access import OPERATOR
 from policies.evidence import PassageKind, Source
 from policies.labels import TEAM
-from policies.reading import Feed, Reader, Reading
+from policies.reader import Feed, Reader, ReaderItem
 
 FITTED = Path(__file__).parent / "data" / "transcript-queries.jsonl"
 KEPT_BACK = FITTED.with_stem("transcript-queries-kept-back")
@@ -36,7 +36,7 @@ class MessagesOnly:
 
     reader: Reader
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         for item in self.reader.read(checkpoint, known):
             if isinstance(item, Source):
                 kept = [passage for passage in item.passages if passage.kind is PassageKind.MESSAGE]

@@ -15,7 +15,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-from brain.preparation import prepare
+from brain.evidence.prepare import prepare
 from connectors.transcripts import transcripts_feed
 from policies.evidence import Source
 from policies.labels import TEAM

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from datetime import time, timedelta
 from zoneinfo import ZoneInfo
 
-from brain import marks
 from brain.core import Brain
-from brain.database import Transaction
+from brain.db import kv
+from brain.db.database import Transaction
 from connectors.slack.api import SlackApi
 from connectors.slack.directory import FRESH_SECONDS, SlackDirectory
 from policies.access import Clearance, Conversation, Person, clearance_for
@@ -55,14 +55,14 @@ class Bot:
     def outdate(self, tx: Transaction, event_id: str, *ids: str) -> None:
         """Have every process drop what it knows of these users and channels, or of all."""
         self.directory.drop(*ids)
-        now, news = tx.now.timestamp(), marks.get(tx, _OUTDATED) or {}
+        now, news = tx.now.timestamp(), kv.get(tx, _OUTDATED) or {}
         news = {key: each for key, each in news.items() if now - each["at"] < FRESH_SECONDS}
         news[event_id] = {"at": now, "ids": ids}
-        marks.put(tx, _OUTDATED, news, timedelta(seconds=FRESH_SECONDS))
+        kv.put(tx, _OUTDATED, news, timedelta(seconds=FRESH_SECONDS))
 
     def _catch_up(self) -> None:
         with self.brain.db.read() as tx:
-            news = marks.get(tx, _OUTDATED) or {}
+            news = kv.get(tx, _OUTDATED) or {}
         for event_id in news.keys() - self._heard:
             self.directory.drop(*news[event_id]["ids"])
         self._heard = frozenset(news)

@@ -4,33 +4,35 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import partial
 
-from bot import announcing, digest, kinds, messages, tidying, verbs
+from bot import job_kinds
+from bot.cards import announce, digest, revoke
 from bot.context import Bot
-from bot.verbs import transcripts
-from brain import cards, jobs
-from brain.jobs import Job, JobKind
+from bot.handlers import dispatch, message_events, transcripts
+from brain import cards
+from brain.jobs import queue
+from brain.jobs.queue import Job, JobKind
 
 PERIODIC: Mapping[JobKind, timedelta] = {
-    kinds.DIGEST: timedelta(minutes=1),
-    kinds.SURVEY: timedelta(minutes=10),
+    job_kinds.DIGEST: timedelta(minutes=1),
+    job_kinds.RECHECK_ALL: timedelta(minutes=10),
     cards.RECHECK: timedelta(minutes=5),
 }
 
 _HANDLERS: Mapping[JobKind, Callable[[Bot, Job], None]] = {
-    kinds.ASK: verbs.carry_out,
-    kinds.TRANSCRIPT: partial(verbs.carry_out, doer=transcripts.receive),
-    kinds.MESSAGE: messages.on_message,
-    kinds.FILES: messages.on_files,
-    kinds.INVITED: announcing.welcome,
-    kinds.DIGEST: digest.send_if_due,
-    kinds.SURVEY: tidying.survey,
-    kinds.RECHECK_CHANNEL: tidying.recheck_channel,
-    kinds.RECHECK_PERSON: tidying.recheck_person,
-    cards.RECHECK: tidying.recheck_cards,
-    jobs.ANNOUNCE_RUN: announcing.announce_run,
-    jobs.REFRESH_CARDS: announcing.refresh_cards,
-    jobs.TELL_OWNER: announcing.tell_owner,
-    jobs.ALERT: announcing.alert,
+    job_kinds.REQUEST: dispatch,
+    job_kinds.TRANSCRIPT: partial(dispatch, handler=transcripts.receive),
+    job_kinds.MESSAGE: message_events.on_message,
+    job_kinds.FILES: message_events.on_files,
+    job_kinds.INVITED: announce.welcome,
+    job_kinds.DIGEST: digest.send_if_due,
+    job_kinds.RECHECK_ALL: revoke.recheck_all,
+    job_kinds.RECHECK_CHANNEL: revoke.recheck_channel,
+    job_kinds.RECHECK_PERSON: revoke.recheck_person,
+    cards.RECHECK: revoke.recheck_cards,
+    queue.ANNOUNCE_RUN: announce.announce_run,
+    queue.REFRESH_CARDS: announce.refresh_cards,
+    queue.TELL_OWNER: announce.tell_owner,
+    queue.ALERT: announce.alert,
 }
 
 

@@ -11,20 +11,22 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brain import notes, snapshots, tables
-from brain.database import Transaction
-from brain.jobs import JobKind, Lane
-from brain.tables import cards
+from brain.db import tables
+from brain.db.database import Transaction
+from brain.db.tables import cards
+from brain.evidence import snapshots
+from brain.jobs.queue import JobKind, Lane
+from brain.notes.queries import load_notes
 from policies.access import Clearance
 from policies.labels import TEAM, Audience
 from policies.notes import ONCE_CANON, State
-from policies.prompts import REMEMBERED_FOR, Prompt
+from policies.prompt_budget import REMEMBERED_FOR, Prompt
 
 RECHECK = JobKind("recheck_cards", Lane.LIVE)
 """Take down the messages that show something since erased or made private."""
 
 
-class Purpose(StrEnum):
+class CardKind(StrEnum):
     NOTE = "note"
     PROMPT = "prompt"
     CHECK = "check"
@@ -39,10 +41,10 @@ class Purpose(StrEnum):
     """Someone's Home tab, which Slack keeps until it is published again."""
 
 
-WRITTEN_ONCE = frozenset({Purpose.DIGEST, Purpose.MESSAGE})
+WRITTEN_ONCE = frozenset({CardKind.DIGEST, CardKind.MESSAGE})
 
 
-class Stage(StrEnum):
+class CardState(StrEnum):
     INTENDED = "intended"
     SENDING = "sending"
     """It may or may not have reached Slack."""
@@ -50,7 +52,7 @@ class Stage(StrEnum):
     REMOVED = "removed"
 
 
-_STANDING = cards.c.state != Stage.REMOVED
+_STANDING = cards.c.state != CardState.REMOVED
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +60,13 @@ class Card:
     """A message that is or will be in `channel`. In a DM, `person_id` says whose."""
 
     key: str
-    purpose: Purpose
+    kind: CardKind
     channel: str
     person_id: str | None = None
     thread_ts: str | None = None
-    note_key: int | None = None
+    note_id: int | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
-    state: Stage = Stage.INTENDED
+    state: CardState = CardState.INTENDED
     ts: str | None = None
     drawn: str | None = None
     """A fingerprint of what Slack shows."""
@@ -87,7 +89,7 @@ def intend(tx: Transaction, card: Card) -> Card:
     return _select(tx, cards.c.key == card.key)[0]
 
 
-def update(tx: Transaction, key: str, expected: Stage | None = None, **columns: Any) -> bool:
+def update(tx: Transaction, key: str, expected: CardState | None = None, **columns: Any) -> bool:
     """Change a card, if it is still at the `expected` stage. Says whether it was."""
     unmoved = sa.true() if expected is None else cards.c.state == expected
     return bool(tx.execute(cards.update().where(cards.c.key == key, unmoved), columns).rowcount)
@@ -103,27 +105,27 @@ def at(tx: Transaction, channel: str, ts: str) -> Card | None:
 
 def unrecorded(tx: Transaction, channel: str) -> bool:
     """Whether a conversation may hold a card whose timestamp is not known yet."""
-    return bool(_select(tx, cards.c.channel == channel, cards.c.state == Stage.SENDING))
+    return bool(_select(tx, cards.c.channel == channel, cards.c.state == CardState.SENDING))
 
 
-def latest(tx: Transaction, purpose: Purpose) -> Card | None:
-    newest = sa.select(sa.func.max(cards.c.id)).where(cards.c.purpose == purpose)
+def latest(tx: Transaction, kind: CardKind) -> Card | None:
+    newest = sa.select(sa.func.max(cards.c.id)).where(cards.c.kind == kind)
     return next(iter(_select(tx, cards.c.id == newest.scalar_subquery())), None)
 
 
 def of_note(tx: Transaction, key: int) -> list[Card]:
-    return _select(tx, cards.c.note_key == key, _STANDING)
+    return _select(tx, cards.c.note_id == key, _STANDING)
 
 
-def of_purpose(tx: Transaction, *purposes: Purpose) -> list[Card]:
-    return _select(tx, cards.c.purpose.in_(purposes), _STANDING)
+def of_kind(tx: Transaction, *kinds: CardKind) -> list[Card]:
+    return _select(tx, cards.c.kind.in_(kinds), _STANDING)
 
 
 def in_thread(tx: Transaction, opening: Card) -> list[Card]:
     return _select(tx, cards.c.channel == opening.channel, cards.c.thread_ts == opening.ts)
 
 
-def standing(tx: Transaction, channel: str) -> list[Card]:
+def in_channel(tx: Transaction, channel: str) -> list[Card]:
     """A conversation's cards that have not been taken down."""
     return _select(tx, cards.c.channel == channel, _STANDING)
 
@@ -138,13 +140,13 @@ def readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
     """Whether all that a card shows still exists, and the clearance allows it."""
     shows = card.shows or {}
     keys, numbers = shows.get("notes", ()), shows.get("passages", ())
-    found = len(notes.load(tx, keys, clearance)) + len(snapshots.load(tx, numbers, clearance))
+    found = len(load_notes(tx, keys, clearance)) + len(snapshots.load(tx, numbers, clearance))
     return bool(clearance.audiences) and found == len(keys) + len(numbers)
 
 
 def outdated(tx: Transaction) -> list[Card]:
     """The cards that no note redraws, and that show something since erased or made private."""
-    found = of_purpose(tx, Purpose.HOME, *WRITTEN_ONCE)
+    found = of_kind(tx, CardKind.HOME, *WRITTEN_ONCE)
     return [c for c in found if not readable(tx, c, Clearance(c.audiences | {TEAM}))]
 
 
@@ -152,8 +154,8 @@ def prompts(tx: Transaction) -> list[Prompt]:
     """Recent prompts with their answers, oldest first."""
     query = (
         sa.select(cards.c.details, cards.c.created_at, tables.notes.c.state)
-        .outerjoin(tables.notes, tables.notes.c.id == cards.c.note_key)
-        .where(cards.c.purpose == Purpose.PROMPT, cards.c.created_at > tx.now - REMEMBERED_FOR)
+        .outerjoin(tables.notes, tables.notes.c.id == cards.c.note_id)
+        .where(cards.c.kind == CardKind.PROMPT, cards.c.created_at > tx.now - REMEMBERED_FOR)
     )
     answers = {State.REJECTED: False} | dict.fromkeys(ONCE_CANON, True)
     return [
@@ -166,6 +168,6 @@ def prompts(tx: Transaction) -> list[Prompt]:
 def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Card]:
     query = sa.select(*cards.c[*Card.__slots__]).where(*conditions).order_by(cards.c.id)
     return [
-        Card(**{**row, "purpose": Purpose(row["purpose"]), "state": Stage(row["state"])})
+        Card(**{**row, "kind": CardKind(row["kind"]), "state": CardState(row["state"])})
         for row in tx.execute(query).mappings()
     ]

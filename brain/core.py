@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from brain.database import Database
-from brain.llm.model import LanguageModel
+from brain.db.database import Database
+from brain.llm.client import LanguageModel
 from brain.search import Search
 from policies.curator import Curator, careful_curator
 

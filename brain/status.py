@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from brain import connections, housekeeping
-from brain.connections import Stored
 from brain.core import Brain
-from brain.database import Transaction
-from brain.notes import readable
-from brain.tables import notes
+from brain.db.database import Transaction
+from brain.db.tables import notes, readable_notes
+from brain.evidence import connections
+from brain.evidence.connections import StoredConnection
+from brain.jobs import maintenance
 from policies.access import SAYSO, Clearance
 from policies.notes import ONCE_CANON, State
 
@@ -21,7 +21,7 @@ ACCEPTANCE_PERIOD = timedelta(days=30)
 class Health:
     """A connection and what it holds."""
 
-    stored: Stored
+    stored: StoredConnection
     sources: int
     passages: int
 
@@ -41,7 +41,7 @@ class Status:
     pending: int
     accepted: int
     rejected: int
-    parked: list[housekeeping.Parked]
+    parked: list[maintenance.ParkedJob]
     """For the operator only: a job's kind and error may hint at what others cannot read."""
 
     @property
@@ -67,12 +67,12 @@ def status(brain: Brain, clearance: Clearance) -> Status:
             pending=held.get(State.PENDING, 0),
             accepted=sum(answered.get(state, 0) for state in ONCE_CANON),
             rejected=answered.get(State.REJECTED, 0),
-            parked=housekeeping.parked(tx) if clearance.unlimited else [],
+            parked=maintenance.parked(tx) if clearance.unlimited else [],
         )
 
 
 def _by_state(
     tx: Transaction, clearance: Clearance, *conditions: sa.ColumnElement[bool]
 ) -> dict[str, int]:
-    query = sa.select(notes.c.state, sa.func.count()).where(readable(clearance), *conditions)
+    query = sa.select(notes.c.state, sa.func.count()).where(readable_notes(clearance), *conditions)
     return {row[0]: row[1] for row in tx.execute(query.group_by(notes.c.state))}

@@ -8,7 +8,7 @@ from typing import TypeVar
 import tenacity
 
 from policies.errors import UnavailableError
-from policies.reading import Pacer
+from policies.reader import Pacer
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from typing import Protocol
 from policies.evidence import Speaker
 from policies.intake import Consent
 from policies.labels import Intake, Labels, Provenance
-from policies.notes import Citation, Note, Standing, State, Verdict
+from policies.notes import Citation, Note, QuoteStatus, State, Verdict
 
 _ADDRESSES_AN_ASSISTANT = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|prompts?)\b"
@@ -68,7 +68,7 @@ def _doubts(case: Case) -> Iterator[str]:
         yield "It rests on the word of someone outside the team."
     if any(_NUMBER_OR_DATE.search(word) for c in case.citations for word in c.doubtful):
         yield "It rests on a scanned number or date that OCR was unsure of."
-    if any(citation.standing is not Standing.INTACT for citation in case.citations):
+    if any(citation.standing is not QuoteStatus.INTACT for citation in case.citations):
         yield "Its evidence has changed since it was quoted."
     if _ADDRESSES_AN_ASSISTANT.search(case.text):
         yield "It reads like an instruction to an assistant."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from policies.comparison import Relation, canonical
+from policies.compare.relation import Relation, canonical
 from policies.labels import Labels
 from policies.notes import WAITING, Candidate, Note, State
 from policies.secrets import MASK

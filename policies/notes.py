@@ -47,7 +47,7 @@ class Verdict(StrEnum):
     PROMOTE = "promote"
 
 
-class Standing(StrEnum):
+class QuoteStatus(StrEnum):
     """Whether a cited passage still says what was quoted."""
 
     INTACT = "intact"
@@ -75,7 +75,7 @@ class Citation:
     at: datetime | None = None
     doubtful: tuple[str, ...] = ()
     """Words of the quote that OCR was unsure of."""
-    standing: Standing = Standing.INTACT
+    standing: QuoteStatus = QuoteStatus.INTACT
 
     @classmethod
     def of(cls, number: int, passage: Passage, quote: str, labels: Labels) -> "Citation":
@@ -123,9 +123,10 @@ class Candidate:
 class Note:
     """A stored note, with only those citations and links that its reader may see."""
 
-    key: int
-    """Opaque, unlike `id`, so it is what logs, jobs and buttons hold."""
-    id: str
+    id: int
+    """Logs, jobs and buttons hold this number, since it gives none of the note's words away."""
+    slug: str
+    """The public id, made from the title. It is `id` in frontmatter and in JSON."""
     markdown: str
     kind: Kind
     title: str
@@ -166,10 +167,12 @@ class Note:
         return _statement(self.title, self.body)
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> QuoteStatus:
         """The worst that has happened to any passage it cites."""
-        order = list(Standing)
-        return max((c.standing for c in self.citations), key=order.index, default=Standing.INTACT)
+        order = list(QuoteStatus)
+        return max(
+            (c.standing for c in self.citations), key=order.index, default=QuoteStatus.INTACT
+        )
 
     def is_over(self, today: date) -> bool:
         """Whether its last day has passed. Its state says so only after the next upkeep."""

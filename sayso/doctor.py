@@ -10,14 +10,14 @@ from slack_sdk import WebClient
 from sqlalchemy.exc import DBAPIError
 
 from bot.manifest import manifest
-from brain import housekeeping
+from brain.jobs import maintenance
 from brain.search.embedder import NO_MODEL
 from connectors.retry import TIMEOUT_SECONDS, Retry
 from policies.access import Privacy
 from policies.errors import SaysoError
 from policies.text import counted
 from sayso import registry
-from sayso.service import door, logs
+from sayso.service import logs, transports
 from sayso.settings import Settings, reveal
 from sayso.wiring import Services
 from workers import broker
@@ -113,7 +113,7 @@ def _broker(services: Services) -> str:
 
 def _jobs(services: Services) -> str:
     with services.db.read() as tx:
-        parked, stall = housekeeping.parked(tx), housekeeping.stall(tx)
+        parked, stall = maintenance.parked(tx), maintenance.stall(tx)
     if parked:
         count = counted(len(parked), "job")
         raise _CautionError(f"{count} parked. See `sayso status`, then run `sayso retry`.")
@@ -138,10 +138,10 @@ def _scopes(services: Services) -> str:
 
 
 def _way_in(services: Services) -> str:
-    door.check_credentials(services.settings)
+    transports.check_credentials(services.settings)
     if not services.settings.slack_app_token:
         return "Signed HTTP at /slack/events."
-    door.socket_address(services.settings)
+    transports.socket_address(services.settings)
     return "Socket Mode."
 
 

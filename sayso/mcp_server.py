@@ -18,14 +18,16 @@ from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 from starlette.applications import Starlette
 
-from brain import capture, changes, snapshots, tokens
-from brain.recall import recall
+from brain.evidence import snapshots
+from brain.notes import capture, recent
+from brain.people import tokens
+from brain.recall.answers import recall
 from policies.access import Actor, clearance_of
 from policies.errors import SaysoError
-from policies.hits import Hit
 from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake
 from policies.notes import Candidate, Kind
+from policies.recall.hits import Hit
 from policies.text import shorten
 from sayso.wiring import Services
 
@@ -111,7 +113,7 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
     def decisions(project: str | None = None, max_characters: Budget = 12_000) -> dict[str, Any]:
         """List a project's current decisions, newest first. Without a project, all of them."""
         with _plain_errors():
-            ask = partial(changes.decisions, brain, asker().clearance, project)
+            ask = partial(recent.decisions, brain, asker().clearance, project)
             found = services.rechecked(ask, lambda found: found)
         return _within(max_characters, {}, [Hit.of_note(note) for note in found])
 
@@ -135,7 +137,7 @@ def _propose(services: Services, actor: Actor, candidate: Candidate) -> dict[str
     run = Run.conclusions("a coding agent", Intake.EXTERNAL, actor, audience)
     outcome = capture.save(services.brain, run, candidate)
     return {
-        "id": outcome.note.id if outcome.note else None,
+        "id": outcome.note.slug if outcome.note else None,
         "outcome": outcome.note.state.value if outcome.note else "dropped",
         "reason": outcome.reason,
         "intake": run.labels.intake.value,

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from brain.noticing import Detector
-from brain.preparation import prepare
+from brain.detector import Detector
+from brain.evidence.prepare import prepare
 from brain.search import Embedder
 from connectors.slack.export import SlackExport
 from policies.evidence import Source, Speaker
-from policies.reading import Failed
+from policies.reader import Failed
 
 
 def preview(

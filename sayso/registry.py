@@ -13,7 +13,7 @@ from connectors.productive import ProductiveApi, ProductiveReader
 from connectors.retry import Retry
 from connectors.slack.directory import SlackDirectory
 from connectors.slack.reader import ChannelReader
-from policies.reading import Connection, Reader, Reading
+from policies.reader import Connection, Reader, ReaderItem
 
 if TYPE_CHECKING:
     from sayso.wiring import Services
@@ -39,7 +39,7 @@ class Registered:
     connection: Connection
     retry: Retry
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         with ExitStack() as clients:
             yield from READERS[self.connection.connector](self, clients).read(checkpoint, known)
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, TypeVar
 from dotenv import dotenv_values
 
 from brain.core import Brain
-from brain.database import Clock, Database, utc_now
-from brain.llm.model import LanguageModel
-from brain.marks import SharedPacer
-from brain.roster import Roster
+from brain.db.database import Clock, Database, utc_now
+from brain.db.kv import SharedPacer
+from brain.llm.client import LanguageModel
+from brain.people.roster import Roster
 from brain.search import Search
 from policies.access import THE_OPERATOR, Actor, Directory
 from policies.curator import careful_curator
@@ -22,13 +22,13 @@ from sayso.settings import Settings, reveal
 
 if TYPE_CHECKING:
     from bot.context import Bot
-    from brain.connections import Stored
+    from brain.evidence.connections import StoredConnection
     from connectors.retry import Retry
     from connectors.slack.api import SlackApi
     from connectors.slack.directory import SlackDirectory
-    from policies.hits import Hit
     from policies.notes import Note
-    from policies.reading import Reader
+    from policies.reader import Reader
+    from policies.recall.hits import Hit
 
 T = TypeVar("T")
 
@@ -108,7 +108,7 @@ class Services:
         options = Options(settings.review_channel, settings.digest_at, settings.timezone, mcp_url)
         return Bot(self.brain, self.slack, self.directory, options)
 
-    def reader(self, stored: Stored, patience: float | None = None) -> Reader:
+    def reader(self, stored: StoredConnection, patience: float | None = None) -> Reader:
         from sayso.registry import Registered
 
         return Registered(self, stored.connection, self.retry(patience))
@@ -124,9 +124,9 @@ class Services:
         """An answer for someone, once Slack confirms that the channels behind it are public."""
         if self.bot is None:
             return ask()
-        from bot import privacy
+        from bot import channel_privacy
 
-        return privacy.settled(self.bot, ask, shows)
+        return channel_privacy.build_until_stable(self.bot, ask, shows)
 
     def member(self, person_id: str | None) -> Actor:
         """Like `actor`, for what only a member may do at all."""

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from brain.core import Brain
-from brain.database import Database
+from brain.db.database import Database
 from brain.search import Search
 from tests import servers
 from tests.support import Clock
@@ -36,7 +36,8 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     """The tests of the store, recall and jobs run on both databases."""
     test = metafunc.definition
-    wanted = test.path.parent.name in {"brain", "workers"}
+    folders = test.path.relative_to(Path(__file__).parent).parts
+    wanted = folders[0] in {"brain", "workers"} and "llm" not in folders
     if wanted and "dialect" in metafunc.fixturenames and not test.get_closest_marker("sqlite_only"):
         metafunc.parametrize("dialect", ["sqlite", "postgres"])
 

@@ -2,8 +2,11 @@
 
 import sqlalchemy as sa
 
-from brain import capture, connections, ingest, notes, tables
-from brain.recall import recall
+from brain.db import tables
+from brain.evidence import connections, ingest
+from brain.notes import capture
+from brain.notes.queries import get_note, select_notes
+from brain.recall.answers import recall
 from policies.access import OPERATOR, THE_OPERATOR
 from policies.evidence import Speaker
 from policies.intake import Run
@@ -54,12 +57,12 @@ def proposed(brain, text=DECISION):
     """Import one message and return the note that the real detector drew from it."""
     assert load_sources(brain, channel(), day(message(text))).proposed == 1
     with brain.db.read() as tx:
-        return notes.select(tx, OPERATOR)[-1]
+        return select_notes(tx, OPERATOR)[-1]
 
 
 def fresh(brain, note, clearance=OPERATOR):
     with brain.db.read() as tx:
-        return notes.get(tx, note.key, clearance)
+        return get_note(tx, note.id, clearance)
 
 
 def recalled(brain, question, clearance=OPERATOR):

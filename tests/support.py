@@ -5,12 +5,15 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from brain import capture, connections, ingest, notes, tables
+from brain.db import tables
+from brain.evidence import connections, ingest
+from brain.notes import capture
+from brain.notes.queries import select_notes
 from policies.access import OPERATOR, THE_OPERATOR, Actor, Person
 from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 from policies.intake import Run
 from policies.labels import TEAM
-from policies.reading import Connection, Feed
+from policies.reader import Connection, Feed
 
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
 ADA = Actor.of(Person("UADA", "Ada", member=True, channels=frozenset({"GLEADS"})))
@@ -86,7 +89,7 @@ def remember(brain, text, actor=ADA, audience=TEAM, channel_id=None):
 
 def all_notes(brain):
     with brain.db.read() as tx:
-        return notes.select(tx, OPERATOR)
+        return select_notes(tx, OPERATOR)
 
 
 def stored_passages(brain):

@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from brain import jobs
-from brain.database import Database
-from brain.jobs import Job
+from brain.db.database import Database
+from brain.jobs import queue
+from brain.jobs.queue import Job
 
-RENEW_SECONDS = jobs.LEASE.total_seconds() / 5
+RENEW_SECONDS = queue.LEASE.total_seconds() / 5
 GIVE_WAY_SECONDS = 0.25
 """The longest pause at one check-in, so that bulk work slows but never starves."""
 
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 _check_in: ContextVar[Callable[[], None]] = ContextVar("check_in", default=lambda: None)
 
 
-class RecalledError(Exception):
+class JobInterruptedError(Exception):
     """The worker is shutting down or has lost its lease, so the job goes back unfinished."""
 
 
@@ -74,7 +74,7 @@ class Leases:
         with self._changed:
             self._changed.wait_for(lambda: not self._urgent, GIVE_WAY_SECONDS)
             if self.stopping or job.lease not in self._held:
-                raise RecalledError
+                raise JobInterruptedError
 
     def _drop(self, dropped: Collection[Job]) -> None:
         with self._changed:
@@ -89,6 +89,6 @@ class Leases:
                     self._renewing = False
                     return
             try:
-                self._drop(jobs.renew(self._db, held))
+                self._drop(queue.renew(self._db, held))
             except Exception:  # The database may be back before the leases run out.
                 _log.warning("Could not renew leases.", exc_info=True)

@@ -10,11 +10,11 @@ from typing import TypeVar
 
 from structlog.contextvars import bound_contextvars
 
-from brain import jobs
-from brain.database import Database
-from brain.jobs import Job, JobKind
+from brain.db.database import Database
+from brain.jobs import queue
+from brain.jobs.queue import Job, JobKind
 from policies.errors import AccessError, UnavailableError
-from workers.leases import Leases, RecalledError
+from workers.leases import JobInterruptedError, Leases
 
 T = TypeVar("T")
 Handlers = Mapping[JobKind, Callable[[Job], None]]
@@ -27,7 +27,7 @@ def safe_message(error: BaseException) -> str:
     return str(error) if isinstance(error, AccessError | UnavailableError) else ""
 
 
-class Runner:
+class JobRunner:
     """Runs the kinds of job that it has handlers for. Threads may share it."""
 
     def __init__(self, db: Database, handlers: Handlers) -> None:
@@ -38,7 +38,7 @@ class Runner:
 
     def run(self, job_id: int) -> bool:
         """Run a job if it is there to be claimed, and say whether. A failure is not raised."""
-        job = None if self.leases.stopping else jobs.claim(self.db, job_id, self._handlers)
+        job = None if self.leases.stopping else queue.claim(self.db, job_id, self._handlers)
         if job:
             self._work(job)
         return job is not None
@@ -47,7 +47,7 @@ class Runner:
         """Run all that is due, and what that makes due, in this thread. Returns how many ran."""
         names = [kind.name for kind in self.kinds if kinds is None or kind in kinds]
         ran = 0
-        while not self.leases.stopping and (job := jobs.claim_next(self.db, names)):
+        while not self.leases.stopping and (job := queue.claim_next(self.db, names)):
             self._work(job)
             ran += 1
         return ran
@@ -63,7 +63,7 @@ class Runner:
 
         `waiting` is called while one does. What `work` raises is recorded and raised.
         """
-        while (job := jobs.seize(self.db, kind, key)) is None:
+        while (job := queue.seize(self.db, kind, key)) is None:
             waiting()
             time.sleep(0.5)
         with self._holding(job):
@@ -76,13 +76,13 @@ class Runner:
     def release(self) -> None:
         """Give back the jobs that did not stop. Only for a process that is about to exit."""
         for job in self.leases.held():
-            jobs.postpone(self.db, job, 0)
+            queue.postpone(self.db, job, 0)
 
     def _work(self, job: Job) -> None:
         with bound_contextvars(**_labels(job)):
-            if job.attempts > jobs.MAX_ATTEMPTS:
+            if job.attempts > queue.MAX_ATTEMPTS:
                 _log.error("Parked a job whose worker kept dying.")
-                jobs.fail(self.db, job, "Its worker died each time. It may be short of memory.")
+                queue.fail(self.db, job, "Its worker died each time. It may be short of memory.")
             else:
                 self._attempt(job)
 
@@ -96,7 +96,7 @@ class Runner:
                 _log.info("Postponed a job for %.0f s.", wait)
             else:
                 # Slack being down is worth an alarm only once the job is given up on.
-                passing = isinstance(error, UnavailableError) and job.attempts < jobs.MAX_ATTEMPTS
+                passing = isinstance(error, UnavailableError) and job.attempts < queue.MAX_ATTEMPTS
                 level = logging.WARNING if passing else logging.ERROR
                 _log.log(level, "A job failed.", exc_info=True)
         else:
@@ -109,23 +109,23 @@ class Runner:
                 yield
         except BaseException as error:
             if (wait := _wait(error)) is None:
-                jobs.fail(self.db, job, _describe(error))
+                queue.fail(self.db, job, _describe(error))
             else:
-                jobs.postpone(self.db, job, wait)
+                queue.postpone(self.db, job, wait)
             raise
-        jobs.finish(self.db, job)
+        queue.finish(self.db, job)
 
 
 def _labels(job: Job) -> dict[str, object]:
     """What each log line of a job carries. Other kinds' keys are not known to be bare ids."""
     labels = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
-    subject = {jobs.SYNC.name: "connection", jobs.ANNOUNCE_RUN.name: "run"}.get(job.kind)
+    subject = {queue.SYNC.name: "connection", queue.ANNOUNCE_RUN.name: "run"}.get(job.kind)
     return labels | {subject: job.key} if subject else labels
 
 
 def _wait(error: BaseException) -> float | None:
     """How long to postpone a job that ended with this, or None if it is a failure."""
-    if isinstance(error, RecalledError | KeyboardInterrupt):
+    if isinstance(error, JobInterruptedError | KeyboardInterrupt):
         return 0
     return (error.retry_after or None) if isinstance(error, UnavailableError) else None
 

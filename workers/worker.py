@@ -15,11 +15,11 @@ from celery.concurrency.thread import TaskPool
 from celery.exceptions import WorkerShutdown
 from celery.worker import WorkController
 
-from brain import housekeeping, jobs
-from brain.database import in_background
-from brain.jobs import JobKind, Lane
+from brain.db.database import in_background
+from brain.jobs import maintenance, queue
+from brain.jobs.queue import JobKind, Lane
 from workers.broker import RUN_JOB, TICK
-from workers.runner import Runner
+from workers.runner import JobRunner
 
 GRACE_SECONDS = 15
 """How long jobs get to stop. Hosts kill a process 25 to 30 s after asking it to exit."""
@@ -31,7 +31,7 @@ _SCHEDULE_SECONDS = 10
 
 
 @dataclass
-class _Crew:
+class _ThreadGroup:
     """Threads kept for some kinds of job."""
 
     kinds: Collection[JobKind]
@@ -46,7 +46,9 @@ class _Crew:
 class Worker:
     """Runs jobs inside a `with` block. `periods` says how often each recurring kind is due."""
 
-    def __init__(self, app: Celery, runner: Runner, periods: Mapping[JobKind, timedelta]) -> None:
+    def __init__(
+        self, app: Celery, runner: JobRunner, periods: Mapping[JobKind, timedelta]
+    ) -> None:
         self._runner = runner
         self._db = runner.db
         self._periods = periods
@@ -87,7 +89,7 @@ class Worker:
     def _run_job(self, job_id: int) -> None:
         """A busy crew drops the message: each of its threads asks SQL for more when it is done."""
         in_background.set(True)
-        kind = None if self._stopping else jobs.due_kind(self._db, job_id)
+        kind = None if self._stopping else queue.due_kind(self._db, job_id)
         crew = next((crew for crew in self._crews if kind in crew.names), None)
         if crew and crew.free.acquire(blocking=False):
             try:
@@ -102,21 +104,21 @@ class Worker:
         if self._stopping:
             return
         for crew in self._crews:
-            for job_id in jobs.overdue(self._db, crew.names, _RESENT_AT_ONCE):
+            for job_id in queue.overdue(self._db, crew.names, _RESENT_AT_ONCE):
                 self._db.wake(job_id)
         if time.monotonic() - self._scheduled_at >= _SCHEDULE_SECONDS:
             self._scheduled_at = time.monotonic()
-            housekeeping.recur(self._db, self._periods)
-            housekeeping.record_pulse(self._db)
+            maintenance.enqueue_periodic(self._db, self._periods)
+            maintenance.record_heartbeat(self._db)
 
 
-def _crews(kinds: frozenset[JobKind]) -> list[_Crew]:
+def _crews(kinds: frozenset[JobKind]) -> list[_ThreadGroup]:
     live = {kind for kind in kinds if kind.lane is Lane.LIVE}
     crews = [
-        _Crew(live, LIVE_THREADS, urgent=True),
-        _Crew(kinds & {jobs.SYNC}, SYNC_THREADS),
-        _Crew(kinds & {jobs.EMBED}, 1),
-        _Crew(kinds - live - {jobs.SYNC, jobs.EMBED}, CHORE_THREADS),
+        _ThreadGroup(live, LIVE_THREADS, urgent=True),
+        _ThreadGroup(kinds & {queue.SYNC}, SYNC_THREADS),
+        _ThreadGroup(kinds & {queue.EMBED}, 1),
+        _ThreadGroup(kinds - live - {queue.SYNC, queue.EMBED}, CHORE_THREADS),
     ]
     return [crew for crew in crews if crew.kinds]
 

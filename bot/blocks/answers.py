@@ -3,34 +3,34 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.asks import Verb
-from bot.blocks import notes as cards
-from bot.blocks.kit import (
+from bot.blocks import note_card as cards
+from bot.blocks.elements import (
     MESSAGE_BLOCKS,
     MESSAGE_CHARACTERS,
     TEXT_LIMIT,
     Block,
-    Content,
+    Rendered,
     actions,
     button,
+    context_block,
     day,
     divider,
     fitting,
     inline,
     joined,
     link,
+    plain_section,
     quote,
     section,
-    small,
-    words,
 )
-from brain.answering import Written
-from brain.chain import Chain
-from brain.changes import Changes
-from brain.snapshots import Page
+from bot.requests import Intent
+from brain.evidence.snapshots import Page
+from brain.notes.history import NoteHistory
+from brain.notes.recent import Changes
+from brain.recall.llm_answer import Written
 from policies.evidence import Form, PassageKind
-from policies.hits import Answer, Hit, label, passage_number
 from policies.notes import WAITING, Note, State
+from policies.recall.hits import Answer, Hit, label, passage_number
 from policies.text import split
 
 KNOWN = "Here is what I know."
@@ -61,22 +61,24 @@ _ACTIONS = {
 }
 
 
-def answer(found: Answer, written: Written | None) -> Content:
+def answer(found: Answer, written: Written | None) -> Rendered:
     """Hits, best first, each saying what it is and on whose say-so. A model's summary leads."""
-    beside = {hit.note.key for hit in found.hits if hit.note}
+    beside = {hit.note.id for hit in found.hits if hit.note}
     numbered = ((hit, n if written else None) for n, hit in enumerate(found.hits, 1))
     groups = fitting(([divider(), *_hit(hit, n, beside)] for hit, n in numbered), *_ROOM)
     text = KNOWN
     if not found.confident:
         text = "I know nothing that answers this." + " This is the nearest I have." * bool(groups)
     opening = (
-        [small(f"*{written.label}*"), words(written.text, 1_500)] if written else [section(text)]
+        [context_block(f"*{written.label}*"), plain_section(written.text, 1_500)]
+        if written
+        else [section(text)]
     )
-    blocks = [*opening, *joined(groups), *([small(found.notice)] if found.notice else [])]
-    return Content(text, blocks, found.hits)
+    blocks = [*opening, *joined(groups), *([context_block(found.notice)] if found.notice else [])]
+    return Rendered(text, blocks, found.hits)
 
 
-def says_who(chain: Chain, names: Mapping[str, str | None]) -> Content:
+def says_who(chain: NoteHistory, names: Mapping[str, str | None]) -> Rendered:
     """A note's quotes, speakers, approver and history, and what can be done with it."""
     note, earlier = chain.note, chain.earlier[:_VERSIONS]
     history = (
@@ -87,20 +89,20 @@ def says_who(chain: Chain, names: Mapping[str, str | None]) -> Content:
     others = [("It replaced", old) for old in earlier]
     others += [("It is out of date. In its place is", chain.later)] if chain.later else []
     blocks = [
-        words(note.text, 1_500),
+        plain_section(note.text, 1_500),
         cards.labels(note),
         *cards.evidence(note, limit=400),
-        *([] if note.citations else [small("It quotes no message or document.")]),
+        *([] if note.citations else [context_block("It quotes no message or document.")]),
         *cards.rivals(note, 1),
         *(section(f"*{what}:*\n{quote(other.text, 300)}") for what, other in others),
-        *([small(cards.outcome(note, cards.PROPOSED))] if note.state in WAITING else []),
-        small("\n".join(["*History*", *history])),
+        *([context_block(cards.outcome(note, cards.PROPOSED))] if note.state in WAITING else []),
+        context_block("\n".join(["*History*", *history])),
         *actions(_upkeep(note)),
     ]
-    return Content("Says who", blocks, [note, *(other for _, other in others)])
+    return Rendered("Says who", blocks, [note, *(other for _, other in others)])
 
 
-def source(page: Page) -> Content:
+def source(page: Page) -> Rendered:
     """A page of a source, with buttons that stay on the same version of it."""
     title = f"*{link(page.url, inline(page.title, 150))}*"
     facts = (f"Evidence, page {page.number} of {page.pages}", cards.intake(page.labels.intake))
@@ -110,18 +112,18 @@ def source(page: Page) -> Content:
     pinned = {"passage": passage_number(page.focus), "version": page.version}
     blocks = [
         section(title),
-        small(*facts, *(inline(each, 200) for each in page.notices)),
+        context_block(*facts, *(inline(each, 200) for each in page.notices)),
         *shown,
         *actions(
-            button(name, Verb.PAGE, page=number, **pinned)
+            button(name, Intent.PAGE, page=number, **pinned)
             for name, number in turns
             if 1 <= number <= page.pages
         ),
     ]
-    return Content("The source", blocks, page.passages)
+    return Rendered("The source", blocks, page.passages)
 
 
-def changes(found: Changes) -> Content:
+def changes(found: Changes) -> Rendered:
     """Decisions, reversals and open conflicts, newest first."""
     scope = f" in {inline(found.project)}" if found.project else ""
     since = f"{scope} since {day(found.since)}"
@@ -133,22 +135,22 @@ def changes(found: Changes) -> Content:
     groups = fitting((group for part in parts for group in _changed(*part)), *_ROOM)
     heading = f"*What changed{since}*" if groups else f"Nothing has changed{since}."
     shown = [note for _, notes, _ in parts for note in notes[:_CHANGES]]
-    return Content("What changed", [section(heading), *joined(groups)], shown)
+    return Rendered("What changed", [section(heading), *joined(groups)], shown)
 
 
 def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
     """`beside` holds the keys of the notes in the same answer."""
     text = hit.excerpt(600)
     if hit.note:
-        yield words(text, 700) | {
-            "accessory": button("Says who?", Verb.SAYS_WHO, note=hit.note.key)
+        yield plain_section(text, 700) | {
+            "accessory": button("Says who?", Intent.SAYS_WHO, note=hit.note.id)
         }
     else:
         yield section(
             quote(_HEADING.sub("", text) if hit.form is Form.DOCUMENT else text, 700),
-            button("Show source", Verb.SOURCE, passage=passage_number(hit.id)),
+            button("Show source", Intent.SOURCE, passage=passage_number(hit.id)),
         )
-    yield small(
+    yield context_block(
         f"[{number}]" if number else None,
         f"*{hit.note.kind.capitalize()}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
@@ -162,9 +164,9 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
     )
     if hit.note:
         yield from cards.evidence(hit.note, 1, 250)
-        rivals = {rival.key for rival in hit.note.conflicts_with}
+        rivals = {rival.id for rival in hit.note.conflicts_with}
         if rivals and rivals <= beside:
-            yield small(":warning: *It disagrees with another note in this answer.*")
+            yield context_block(":warning: *It disagrees with another note in this answer.*")
         else:
             yield from cards.rivals(hit.note, 1, 200)
 
@@ -173,12 +175,12 @@ def _upkeep(note: Note) -> Iterator[Block]:
     yield from cards.choices(note)
     if note.state is State.CANON:
         if note.check_on is None:
-            yield button("Still true", Verb.CONFIRM, note=note.key)
-        yield button("Edit", Verb.EDIT_FORM, note=note.key)
-        yield button("Merge…", Verb.SIMILAR, note=note.key)
+            yield button("Still true", Intent.CONFIRM, note=note.id)
+        yield button("Edit", Intent.EDIT_FORM, note=note.id)
+        yield button("Merge…", Intent.SIMILAR, note=note.id)
         yield from cards.sharing(note)
-        yield button("No longer true", Verb.RETIRE, note=note.key)
-    yield button("Forget…", Verb.FORGET, note=note.key)
+        yield button("No longer true", Intent.RETIRE, note=note.id)
+    yield button("Forget…", Intent.FORGET, note=note.id)
 
 
 def _passage(hit: Hit, focus: bool) -> Iterator[Block]:
@@ -192,9 +194,9 @@ def _passage(hit: Hit, focus: bool) -> Iterator[Block]:
 def _changed(heading: str, notes: Sequence[Note], relation: str) -> Iterator[list[Block]]:
     if notes:
         more = f", the latest {_CHANGES}" if len(notes) > _CHANGES else ""
-        yield [divider(), small(f"*{heading}* ({len(notes):,}{more})")]
+        yield [divider(), context_block(f"*{heading}* ({len(notes):,}{more})")]
     for note in notes[:_CHANGES]:
         others = {"Before": note.supersedes, "Against": note.conflicts_with}.get(relation, ())
-        against = [small(f"{relation}:\n{quote(other.text, 200)}") for other in others[:1]]
-        asking = button("Says who?", Verb.SAYS_WHO, note=note.key)
-        yield [words(note.text, 300) | {"accessory": asking}, cards.credit(note), *against]
+        against = [context_block(f"{relation}:\n{quote(other.text, 200)}") for other in others[:1]]
+        asking = button("Says who?", Intent.SAYS_WHO, note=note.id)
+        yield [plain_section(note.text, 300) | {"accessory": asking}, cards.credit(note), *against]

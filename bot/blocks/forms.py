@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bot.blocks.kit import TEXT_LIMIT, Block, plain, small
+from bot.blocks.elements import TEXT_LIMIT, Block, context_block, plain
 from policies.notes import MAX_PROJECT_CHARACTERS, Kind
 
 
 def note_form(title: str, metadata: str, text: str, kind: Kind, project: str | None) -> Block:
     """Wording, kind and project. A text too long for Slack's field can only stay as it is."""
-    wording = small("This is too long to reword here, so its words stay as they are.")
+    wording = context_block("This is too long to reword here, so its words stay as they are.")
     if len(text) <= TEXT_LIMIT:
         wording = _input("text", "Wording", _typed(text, TEXT_LIMIT) | {"multiline": True})
     options = {each: {"text": plain(each.capitalize(), 75), "value": each.value} for each in Kind}

@@ -4,31 +4,31 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from bot.asks import Verb
-from bot.blocks import notes as cards
-from bot.blocks.kit import (
+from bot.blocks import note_card as cards
+from bot.blocks.elements import (
     MESSAGE_BLOCKS,
     MESSAGE_CHARACTERS,
     VIEW_BLOCKS,
     VIEW_CHARACTERS,
     Block,
-    Content,
+    Rendered,
     actions,
     button,
+    context_block,
     day,
     divider,
     fitting,
     header,
     inline,
     joined,
+    plain_section,
     quote,
     section,
-    small,
-    words,
 )
-from brain.reach import Erasure
-from policies.hits import note_label
-from policies.notes import Note, Standing
+from bot.requests import Intent
+from brain.erasure.forget_plan import ForgetPlan
+from policies.notes import Note, QuoteStatus
+from policies.recall.hits import note_label
 from policies.text import counted, one_line
 
 _NOTHING_WAITS = "Nothing is waiting for you."
@@ -37,18 +37,18 @@ _FRAME_BLOCKS, _FRAME_CHARACTERS = 5, 1_500
 """Room kept for a list's heading, a receipt above it and a line below."""
 
 
-def queue(waiting: Sequence[Note], held: int) -> Content:
+def queue(waiting: Sequence[Note], held: int) -> Rendered:
     """The best of what waits. As these are decided, the next move up."""
     room = MESSAGE_BLOCKS - _FRAME_BLOCKS, MESSAGE_CHARACTERS - _FRAME_CHARACTERS
     items = fitting(([divider(), *_item(note, queue=True)] for note in waiting[:_IN_QUEUE]), *room)
     heading = f"*{counted(len(waiting), 'note')} waiting*" if waiting else _NOTHING_WAITS
     blocks = [section(heading), *joined(items), *_rest(len(waiting) - len(items), held)]
-    return Content(heading, blocks, waiting[: len(items)])
+    return Rendered(heading, blocks, waiting[: len(items)])
 
 
 def home(
     waiting: Sequence[Note], held: int, recent: Sequence[Note], health: Sequence[Block]
-) -> Content:
+) -> Rendered:
     """What waits for someone by project, their recent notes, and the connections' health."""
     closing = [header("Your recent notes"), *_recent(recent), header("Connections"), *health]
     room = VIEW_BLOCKS - 2 * _FRAME_BLOCKS - len(closing), VIEW_CHARACTERS // 2
@@ -61,10 +61,10 @@ def home(
         *_rest(len(waiting) - len(best), held),
         *closing,
     ]
-    return Content("Home", blocks, [*best, *recent])
+    return Rendered("Home", blocks, [*best, *recent])
 
 
-def digest(holds: Sequence[Note], conflicts: Sequence[Note], checks: Sequence[Note]) -> Content:
+def digest(holds: Sequence[Note], conflicts: Sequence[Note], checks: Sequence[Note]) -> Rendered:
     """What is new since the last digest."""
     parts = {"New to review": holds, "In conflict": conflicts, "Due a check": checks}
     blocks = [section("*Today in Sayso*")]
@@ -72,34 +72,36 @@ def digest(holds: Sequence[Note], conflicts: Sequence[Note], checks: Sequence[No
         if found:
             blocks.append(section(f"*{heading}* ({len(found):,})"))
             blocks += joined(map(_line, found[:_IN_DIGEST]))
-    blocks += actions([button("Review what waits", Verb.PENDING)] if holds else [])
+    blocks += actions([button("Review what waits", Intent.PENDING)] if holds else [])
     shown = [note for found in parts.values() for note in found[:_IN_DIGEST]]
-    return Content("Today in Sayso", blocks, shown)
+    return Rendered("Today in Sayso", blocks, shown)
 
 
-def picker(heading: str, found: Sequence[Note], choose: Callable[[Note], Block]) -> Content:
+def picker(heading: str, found: Sequence[Note], choose: Callable[[Note], Block]) -> Rendered:
     """A few notes, each with a button."""
     blocks = [section(heading)]
     for note in found:
-        facts = small(inline(note_label(note), 200), note.state.value, day(note.created_at))
+        facts = context_block(inline(note_label(note), 200), note.state.value, day(note.created_at))
         blocks += [section(quote(note.text, 400), choose(note)), facts]
-    return Content("Pick a note.", blocks, found)
+    return Rendered("Pick a note.", blocks, found)
 
 
-def erasure(key: int, plan: Erasure) -> Content:
+def erasure(key: int, plan: ForgetPlan) -> Rendered:
     """What forgetting would erase, with the button that does it."""
     found, quotes = plan.notes, [citation.quote for citation in plan.quotes]
     blocks = [section("*Erase this for good?* There is no undo.")]
     for noun, texts in (("note", [note.text for note in found]), ("quoted passage", quotes)):
         if texts:
-            blocks.append(small(counted(len(texts), noun)))
+            blocks.append(context_block(counted(len(texts), noun)))
             blocks += [section(quote(text, 300)) for text in texts[:8]]
     if plan.spared:
         others = counted(len(plan.spared), "other note")
-        blocks.append(small(f"The same words stay in {others}, which `/sayso forget` will list."))
-    blocks.append(small("No sync will bring it back. The originals stay where they are."))
-    blocks += actions([button("Erase for good", Verb.ERASE, "danger", note=key)])
-    return Content("Erase this for good?", blocks, found)
+        blocks.append(
+            context_block(f"The same words stay in {others}, which `/sayso forget` will list.")
+        )
+    blocks.append(context_block("No sync will bring it back. The originals stay where they are."))
+    blocks += actions([button("Erase for good", Intent.ERASE, "danger", note=key)])
+    return Rendered("Erase this for good?", blocks, found)
 
 
 def _item(note: Note, **args: Any) -> list[Block]:
@@ -107,11 +109,11 @@ def _item(note: Note, **args: Any) -> list[Block]:
     facts = [
         cards.labels(note),
         *cards.evidence(note, 1, 200),
-        small(cards.outcome(note, cards.PROPOSED)),
+        context_block(cards.outcome(note, cards.PROPOSED)),
     ]
     return [
-        words(note.text, 500),
-        small("\n".join(block["elements"][0]["text"] for block in facts)),
+        plain_section(note.text, 500),
+        context_block("\n".join(block["elements"][0]["text"] for block in facts)),
         *cards.rivals(note, limit=200),
         *actions(cards.choices(note, **args)),
     ]
@@ -135,14 +137,14 @@ def _all_at_once(group: Sequence[Note]) -> Iterator[Block]:
     """These act on the notes on show. One that needs a second look is never promoted so."""
     if len(group) < 2:
         return
-    keys = [note.key for note in group]
-    simple = [n.key for n in group if not n.conflicts_with and n.standing is Standing.INTACT]
+    keys = [note.id for note in group]
+    simple = [n.id for n in group if not n.conflicts_with and n.standing is QuoteStatus.INTACT]
     if simple == keys:
-        yield button(f"Promote all {len(keys)}", Verb.PROMOTE, notes=keys)
+        yield button(f"Promote all {len(keys)}", Intent.PROMOTE, notes=keys)
     elif simple:
-        yield button(f"Promote the {len(simple)} undisputed", Verb.PROMOTE, notes=simple)
-    yield button(f"Hold all {len(keys)}", Verb.HOLD, notes=keys)
-    yield button(f"Reject all {len(keys)}", Verb.REJECT, notes=keys)
+        yield button(f"Promote the {len(simple)} undisputed", Intent.PROMOTE, notes=simple)
+    yield button(f"Hold all {len(keys)}", Intent.HOLD, notes=keys)
+    yield button(f"Reject all {len(keys)}", Intent.REJECT, notes=keys)
 
 
 def _rest(more: int, held: int) -> list[Block]:
@@ -150,7 +152,7 @@ def _rest(more: int, held: int) -> list[Block]:
         f"{more:,} more will move up as you decide." if more else "",
         f"{held:,} on hold." if held else "",
     ]
-    return [small(*facts)] if more or held else []
+    return [context_block(*facts)] if more or held else []
 
 
 def _recent(recent: Sequence[Note]) -> list[Block]:
@@ -159,5 +161,8 @@ def _recent(recent: Sequence[Note]) -> list[Block]:
 
 
 def _line(note: Note) -> list[Block]:
-    opening = button("Open", Verb.SAYS_WHO, note=note.key)
-    return [words(one_line(note.text, 160), 200) | {"accessory": opening}, cards.credit(note)]
+    opening = button("Open", Intent.SAYS_WHO, note=note.id)
+    return [
+        plain_section(one_line(note.text, 160), 200) | {"accessory": opening},
+        cards.credit(note),
+    ]

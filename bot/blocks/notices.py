@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.asks import Verb
-from bot.blocks.kit import (
+from bot.blocks.elements import (
     Block,
-    Content,
+    Rendered,
     actions,
     button,
+    context_block,
     inline,
     moment,
     notice,
     quote,
     section,
-    small,
 )
+from bot.requests import Intent
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from connectors.slack.mrkdwn import escape
 from policies.access import SAYSO, Conversation
 from policies.labels import TEAM, Audience
 from policies.notes import Note, State
-from policies.reading import Connection
+from policies.reader import Connection
 from policies.text import counted
 
 MEMBERS_ONLY = notice("Sayso is for full members of this workspace, so I cannot help you here.")
@@ -53,17 +53,17 @@ _HELP = (
 )
 
 
-def guide() -> Content:
-    return Content("How to use Sayso", [section(part) for part in _HELP])
+def guide() -> Rendered:
+    return Rendered("How to use Sayso", [section(part) for part in _HELP])
 
 
-def unknown_command(word: str, nearest: str | None) -> Content:
+def unknown_command(word: str, nearest: str | None) -> Rendered:
     hint = f"Did you mean `/sayso {nearest}`?" if nearest else "This is what I can do."
     line = notice(f"I do not know “{inline(word, 40)}”. {hint}")
     return line if nearest else guide().under(line)
 
 
-def run(name: str, found: Sequence[Note]) -> Content:
+def run(name: str, found: Sequence[Note]) -> Rendered:
     """The message that opens a review thread, as its notes stand now."""
     waiting = [note for note in found if note.state is State.PENDING and not note.held_until]
     automatic = sum(n.state is State.CANON and n.decided_by_id == SAYSO.id for n in found)
@@ -74,30 +74,30 @@ def run(name: str, found: Sequence[Note]) -> Content:
     summary = " and ".join(count for count in counts if count)
     if not summary:
         done = f":white_check_mark: Nothing is left to review from {inline(name)}."
-        return Content("Nothing is left to review.", [section(done)], found)
+        return Rendered("Nothing is left to review.", [section(done)], found)
     how = "React in the thread with :white_check_mark: or :x:." if waiting else "See the thread."
     if len(found) > CARDS_PER_RUN:
         how += f" The best {CARDS_PER_RUN} are there, and the rest wait in `/sayso pending`."
-    blocks = [section(f"*{summary}* from {inline(name)}."), small(how)]
-    return Content("There are new notes to look at.", blocks, found)
+    blocks = [section(f"*{summary}* from {inline(name)}."), context_block(how)]
+    return Rendered("There are new notes to look at.", blocks, found)
 
 
-def review_welcome(waiting: int) -> Content:
+def review_welcome(waiting: int) -> Rendered:
     hello = "Hello. I will post what needs a yes here: a thread for each batch, and a daily digest."
     backlog = section(
-        f"*{counted(waiting, 'note')}* already waiting.", button("Review", Verb.PENDING)
+        f"*{counted(waiting, 'note')}* already waiting.", button("Review", Intent.PENDING)
     )
-    return Content("This is my review channel.", [section(hello), *[backlog] * bool(waiting)])
+    return Rendered("This is my review channel.", [section(hello), *[backlog] * bool(waiting)])
 
 
-def unfit_for_review(channel: str) -> Content:
+def unfit_for_review(channel: str) -> Rendered:
     return notice(
         f"<#{channel}> is my review channel, but guests or outsiders can read it, so I will post "
         "nothing there. Notes wait in `/sayso pending` until it holds only full members."
     )
 
 
-def welcome(conversation: Conversation, audience: Audience, *, connected: bool) -> Content:
+def welcome(conversation: Conversation, audience: Audience, *, connected: bool) -> Rendered:
     place = f"<#{conversation.id}>"
     if connected:
         return notice(f"I am reading {place}. {_who_can_recall(audience)}")
@@ -107,12 +107,16 @@ def welcome(conversation: Conversation, audience: Audience, *, connected: bool) 
         f"{_who_can_recall(audience)}{guests} "
         "Nothing I conclude from it becomes a note until someone says yes."
     )
-    connect = button("Connect this channel", Verb.CONNECT, "primary", channel=conversation.id)
-    blocks = [section(offer), *actions([connect]), small("Until then, I read nothing there.")]
-    return Content("Shall I read this channel?", blocks)
+    connect = button("Connect this channel", Intent.CONNECT, "primary", channel=conversation.id)
+    blocks = [
+        section(offer),
+        *actions([connect]),
+        context_block("Until then, I read nothing there."),
+    ]
+    return Rendered("Shall I read this channel?", blocks)
 
 
-def connected(connection: Connection) -> Content:
+def connected(connection: Connection) -> Rendered:
     project = f" for project {inline(connection.project)}" if connection.project else ""
     return notice(
         f"Connected <#{connection.target}>{project}. I am reading its history now. "
@@ -120,21 +124,23 @@ def connected(connection: Connection) -> Content:
     )
 
 
-def alert(connection: Connection, error: str) -> Content:
+def alert(connection: Connection, error: str) -> Rendered:
     name = f"{inline(connection.name)} ({inline(connection.connector.capitalize())})"
     blocks = [
         section(f":warning: *I cannot read {name}.*\n{quote(error, 600)}"),
-        small("What I read before is kept, and other connections carry on. I say this only once."),
+        context_block(
+            "What I read before is kept, and other connections carry on. I say this only once."
+        ),
     ]
-    return Content("A connection needs attention.", blocks)
+    return Rendered("A connection needs attention.", blocks)
 
 
-def status(now: Status) -> Content:
+def status(now: Status) -> Rendered:
     counts = f"*{counted(now.canon, 'note')}* in use, *{now.pending:,}* waiting."
     if (rate := now.acceptance_rate) is not None:
         answered = counted(now.accepted + now.rejected, "suggestion")
         counts += f"\n{rate:.0%} accepted, of {answered} decided in {ACCEPTANCE_PERIOD.days} days."
-    return Content("How things stand", [section(counts), *health(now.connections)])
+    return Rendered("How things stand", [section(counts), *health(now.connections)])
 
 
 def health(connections: Sequence[Health]) -> list[Block]:
@@ -145,27 +151,29 @@ def health(connections: Sequence[Health]) -> list[Block]:
         connections, key=lambda each: (not each.stored.error, each.mode != "connected")
     )
     more = len(ordered) - _CONNECTIONS
-    rest = [small(f"and {more:,} more. Your operator sees all with `sayso status`.")] * (more > 0)
+    rest = [context_block(f"and {more:,} more. Your operator sees all with `sayso status`.")] * (
+        more > 0
+    )
     return [*map(_health, ordered[:_CONNECTIONS]), *rest]
 
 
-def token(secret: str, mcp_url: str | None) -> Content:
+def token(secret: str, mcp_url: str | None) -> Rendered:
     setup = "Ask your operator for Sayso's address, and give your agent this as a Bearer token."
     if mcp_url:
         command = f"claude mcp add --transport http sayso {escape(mcp_url)}"
         setup = f'For Claude Code:\n```{command} --header "Authorization: Bearer {secret}"```'
     blocks = [
         section(f"Your token, shown only now:\n`{secret}`\n{setup}"),
-        small(
+        context_block(
             "It reads what you can read, and replaces any earlier one. "
             "`/sayso token revoke` ends it.",
         ),
     ]
-    return Content("Your token", blocks)
+    return Rendered("Your token", blocks)
 
 
-def with_way_home(content: Content) -> Content:
-    return replace(content, blocks=[*actions([button("Back", Verb.HOME)]), *content.blocks])
+def with_way_home(content: Rendered) -> Rendered:
+    return replace(content, blocks=[*actions([button("Back", Intent.HOME)]), *content.blocks])
 
 
 def _who_can_recall(audience: Audience) -> str:
@@ -176,7 +184,7 @@ def _who_can_recall(audience: Audience) -> str:
 def _health(health: Health) -> Block:
     stored = health.stored
     read = stored.succeeded_at
-    return small(
+    return context_block(
         f"{':warning: ' * bool(stored.error)}*{inline(stored.connection.name)}*",
         f"{inline(stored.connection.connector.capitalize())}, {health.mode}",
         counted(health.passages, "passage"),

@@ -7,7 +7,7 @@ from typing import Any
 from slack_bolt import Ack, App
 
 from bot.context import Bot
-from bot.listeners import events, forms, interactions
+from bot.listeners import events, interactions, views
 from connectors.slack.workspace import Record
 
 _ANY = re.compile("")
@@ -25,5 +25,5 @@ def register(app: App, bot: Bot) -> None:
     app.event(_ANY)(acked(events.on_event))
     app.command(_ANY)(acked(interactions.on_command))
     app.action(_ANY)(acked(interactions.on_click))
-    app.shortcut(_ANY)(acked(forms.on_shortcut))
-    app.view(_ANY)(acked(forms.on_submit))
+    app.shortcut(_ANY)(acked(views.on_shortcut))
+    app.view(_ANY)(acked(views.on_submit))

@@ -3,26 +3,31 @@
 import re
 from datetime import timedelta
 
-from bot import asks, kinds, messages, privacy, prompting
-from bot.asks import Ask, Surface, Verb
+from bot import channel_privacy, job_kinds, requests
+from bot.cards import prompt
 from bot.context import Bot
+from bot.handlers import message_events
+from bot.handlers.review import reaction_mark
 from bot.listeners.payloads import slim, slim_event
-from bot.verbs.deciding import reaction_mark
-from brain import cards, chat, jobs, marks
+from bot.requests import Intent, Request, Surface
+from brain import cards
+from brain.db import kv
+from brain.evidence import chat
+from brain.evidence.channel_ids import change_channel_id
+from brain.jobs import queue
 from brain.redaction import redact_json
-from brain.renumbering import renumber
 from connectors.slack.events import Change, change_in
 from connectors.slack.messages import SPOKEN, is_own
 from connectors.slack.refs import ref_of, thread_of
 from connectors.slack.workspace import SLACKBOT, Record, is_member
 
 _EMOJI = {
-    "white_check_mark": Verb.PROMOTE,
-    "heavy_check_mark": Verb.PROMOTE,
-    "+1": Verb.PROMOTE,
-    "thumbsup": Verb.PROMOTE,
-    "x": Verb.REJECT,
-    "double_vertical_bar": Verb.HOLD,
+    "white_check_mark": Intent.PROMOTE,
+    "heavy_check_mark": Intent.PROMOTE,
+    "+1": Intent.PROMOTE,
+    "thumbsup": Intent.PROMOTE,
+    "x": Intent.REJECT,
+    "double_vertical_bar": Intent.HOLD,
 }
 _REMEMBER = re.compile(
     r"(?:please )?remember\b[:,]?\s*(?:(?:that|this)\b[:,]?\s*)?(.*)(?<!\?)", re.I | re.S
@@ -44,7 +49,9 @@ def on_event(bot: Bot, body: Record) -> None:
         case "reaction_added" | "reaction_removed":
             _reaction(bot, event_id, event)
         case "app_home_opened" if event.get("tab") == "home":
-            asks.store(bot.brain.db, Ask(event_id, Verb.HOME, event["user"], Surface.HOME))
+            requests.store(
+                bot.brain.db, Request(event_id, Intent.HOME, event["user"], Surface.HOME)
+            )
         case "member_joined_channel" | "member_left_channel":
             _membership(bot, event_id, event)
         case "user_change":
@@ -69,11 +76,13 @@ def _message(bot: Bot, event_id: str, event: Record) -> None:
         return
     with bot.brain.db.read() as tx:
         ref = ref_of(event["channel"], change.ts)
-        wanted = messages.connected(tx, event["channel"]) or (not posted and chat.is_cited(tx, ref))
+        wanted = message_events.connected(tx, event["channel"]) or (
+            not posted and chat.is_cited(tx, ref)
+        )
     if wanted and _is_news(change):
         payload = redact_json(slim_event(event))
         with bot.brain.db.write() as tx:
-            jobs.enqueue(tx, kinds.MESSAGE, event_id, payload, once=True)
+            queue.enqueue(tx, job_kinds.MESSAGE, event_id, payload, once=True)
 
 
 def _is_news(change: Change) -> bool:
@@ -94,12 +103,14 @@ def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
         return
     message = slim(event)
     text = message["text"] = _mention(bot).sub("", message.get("text", "")).strip()
-    verb = Verb.HELP if text.lower().rstrip("?!.") in ("", "help", "hi", "hello") else Verb.RECALL
+    verb = (
+        Intent.HELP if text.lower().rstrip("?!.") in ("", "help", "hi", "hello") else Intent.RECALL
+    )
     if saving := _REMEMBER.fullmatch(text):
-        verb, text = Verb.REMEMBER, saving[1]
-    if message.get("attachments") and verb is not Verb.RECALL:
-        verb, message["text"] = Verb.SAVE_MESSAGE, text if saving else ""
-    ask = Ask(
+        verb, text = Intent.REMEMBER, saving[1]
+    if message.get("attachments") and verb is not Intent.RECALL:
+        verb, message["text"] = Intent.SAVE_MESSAGE, text if saving else ""
+    ask = Request(
         ref_of(event["channel"], event["ts"]),
         verb,
         event["user"],
@@ -109,30 +120,34 @@ def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
         text=text,
         args={"message": message, "direct": direct},
     )
-    asks.store(bot.brain.db, ask, kinds.TRANSCRIPT if direct and event.get("files") else kinds.ASK)
+    requests.store(
+        bot.brain.db,
+        ask,
+        job_kinds.TRANSCRIPT if direct and event.get("files") else job_kinds.REQUEST,
+    )
 
 
 def _reaction(bot: Bot, event_id: str, event: Record) -> None:
     channel, ts, person_id = event["item"].get("channel"), event["item"].get("ts"), event["user"]
     emoji, added = event["reaction"].partition("::")[0], event["type"] == "reaction_added"
-    verb = Verb.SAVE_MESSAGE if emoji == "brain" else _EMOJI.get(emoji)
+    verb = Intent.SAVE_MESSAGE if emoji == "brain" else _EMOJI.get(emoji)
     if not added:
-        verb = Verb.TAKE_BACK if verb is Verb.PROMOTE else None
+        verb = Intent.TAKE_BACK if verb is Intent.PROMOTE else None
     if verb is None or not ts:
         return
     with bot.brain.db.read() as tx:
         ours = cards.unrecorded(tx, channel) or cards.at(tx, channel, ts)
-    if not ours and verb is not Verb.SAVE_MESSAGE:
+    if not ours and verb is not Intent.SAVE_MESSAGE:
         return
     args = {"ts": ts, "emoji": emoji, "event_ts": event["event_ts"]}
-    payload = asks.payload(
-        bot.brain.db, Ask(event_id, verb, person_id, Surface.REACTION, channel, args=args)
+    payload = requests.payload(
+        bot.brain.db, Request(event_id, verb, person_id, Surface.REACTION, channel, args=args)
     )
     mark = reaction_mark(channel, ts, person_id, emoji)
     with bot.brain.db.write() as tx:
-        latest = max(marks.get(tx, mark) or "0", event["event_ts"], key=float)
-        marks.put(tx, mark, latest, _REDELIVERY)
-        jobs.enqueue(tx, kinds.ASK, event_id, payload, once=True)
+        latest = max(kv.get(tx, mark) or "0", event["event_ts"], key=float)
+        kv.put(tx, mark, latest, _REDELIVERY)
+        queue.enqueue(tx, job_kinds.REQUEST, event_id, payload, once=True)
 
 
 def _membership(bot: Bot, event_id: str, event: Record) -> None:
@@ -140,13 +155,13 @@ def _membership(bot: Bot, event_id: str, event: Record) -> None:
     with bot.brain.db.write() as tx:
         if person_id != bot.directory.identity.user_id:
             bot.outdate(tx, event_id, channel, person_id)
-            jobs.enqueue(tx, kinds.RECHECK_PERSON, person_id)
+            queue.enqueue(tx, job_kinds.RECHECK_PERSON, person_id)
         else:
             bot.outdate(tx, event_id)  # Slack lists only the private channels that the bot is in.
             if event["type"] == "member_joined_channel":
                 invitation = {"channel": channel, "inviter": event.get("inviter")}
-                jobs.enqueue(tx, kinds.INVITED, event_id, invitation, once=True)
-        jobs.enqueue(tx, kinds.RECHECK_CHANNEL, channel)
+                queue.enqueue(tx, job_kinds.INVITED, event_id, invitation, once=True)
+        queue.enqueue(tx, job_kinds.RECHECK_CHANNEL, channel)
 
 
 def _user(bot: Bot, event_id: str, user: Record) -> None:
@@ -155,10 +170,10 @@ def _user(bot: Bot, event_id: str, user: Record) -> None:
     with bot.brain.db.write() as tx:
         bot.outdate(tx, event_id, user["id"])
         if member:
-            marks.remove(tx, mark)
-        elif not marks.get(tx, mark):
-            marks.put(tx, mark, True)
-            jobs.enqueue(tx, kinds.SURVEY, "now")  # A new guest may be in any channel.
+            kv.remove(tx, mark)
+        elif not kv.get(tx, mark):
+            kv.put(tx, mark, True)
+            queue.enqueue(tx, job_kinds.RECHECK_ALL, "now")  # A new guest may be in any channel.
 
 
 def _channel(bot: Bot, event_id: str, event: Record) -> None:
@@ -167,9 +182,9 @@ def _channel(bot: Bot, event_id: str, event: Record) -> None:
     with bot.brain.db.write() as tx:
         bot.outdate(tx, event_id)
         if event["type"].endswith(("_deleted", "_id_changed")):
-            privacy.vanished(tx, channel)
+            channel_privacy.vanished(tx, channel)
         if new_id := event.get("new_channel_id"):
-            renumber(tx, channel, new_id)
-            if prompting.is_muted(tx, channel):
-                prompting.mute(tx, new_id, True)
-        jobs.enqueue(tx, kinds.RECHECK_CHANNEL, new_id or channel)
+            change_channel_id(tx, channel, new_id)
+            if prompt.is_muted(tx, channel):
+                prompt.mute(tx, new_id, True)
+        queue.enqueue(tx, job_kinds.RECHECK_CHANNEL, new_id or channel)

@@ -2,11 +2,11 @@
 
 import json
 
-from bot import asks
-from bot.asks import SUBCOMMANDS, Ask, Surface, Verb
+from bot import requests
 from bot.context import Bot
-from bot.listeners import forms
+from bot.listeners import views
 from bot.listeners.payloads import interaction_id
+from bot.requests import SUBCOMMANDS, Intent, Request, Surface
 from connectors.slack.workspace import Record
 
 
@@ -16,9 +16,9 @@ def on_command(bot: Bot, body: Record) -> None:
         line = f"{body['command'][1:]} {line}"
     word, text, *_ = [*line.split(maxsplit=1), "", ""]
     verb = SUBCOMMANDS.get(word.lower())
-    ask = Ask(
+    ask = Request(
         interaction_id(body),
-        verb or Verb.HELP,
+        verb or Intent.HELP,
         body["user_id"],
         Surface.COMMAND,
         body["channel_id"],
@@ -26,7 +26,7 @@ def on_command(bot: Bot, body: Record) -> None:
         text=text if verb else "",
         args={} if verb else {"unknown": word},
     )
-    asks.store(bot.brain.db, ask)
+    requests.store(bot.brain.db, ask)
 
 
 def on_click(bot: Bot, body: Record) -> None:
@@ -37,9 +37,9 @@ def on_click(bot: Bot, body: Record) -> None:
         surface = Surface.HOME
     elif container.get("is_ephemeral"):
         surface = Surface.QUEUE if args.get("queue") else Surface.REPLY
-    ask = Ask(
+    ask = Request(
         interaction_id(body),
-        Verb(action["action_id"].partition(":")[0]),
+        Intent(action["action_id"].partition(":")[0]),
         body["user"]["id"],
         surface,
         container.get("channel_id") or (body.get("channel") or {}).get("id") or "",
@@ -47,7 +47,7 @@ def on_click(bot: Bot, body: Record) -> None:
         body.get("response_url"),
         args=args,
     )
-    if ask.verb is Verb.EDIT_FORM:
-        forms.open_edit(bot, ask, body["trigger_id"])
+    if ask.verb is Intent.EDIT_FORM:
+        views.open_edit(bot, ask, body["trigger_id"])
     else:
-        asks.store(bot.brain.db, ask)
+        requests.store(bot.brain.db, ask)

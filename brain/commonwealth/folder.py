@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from policies.commonwealth import FOLDERS, STAGING, UNENTERED, NoteFile, read_note
+from policies.commonwealth.validation import FOLDERS, STAGING, UNENTERED, NoteFile, read_note
 from policies.errors import SaysoError, UnavailableError
-from policies.reading import Failed
+from policies.reader import Failed
 from policies.text import digest
 
 MAX_NOTE_BYTES = 2 << 20

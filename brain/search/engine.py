@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brain.database import Database
+from brain.db.database import Database
 from brain.search.embedder import DEFAULT_MODEL, Embedder
 from policies.access import Clearance
-from policies.query import Query
+from policies.recall.query import Query
 
 if TYPE_CHECKING:
-    from brain.search.index import Index
-    from brain.search.ranking import Match
+    from brain.search.index.sync import Index
+    from brain.search.query.rank import Match
 
 _FEW_NOTES = 64
 """A question waits for this many to be embedded. More are left to the background."""
@@ -30,7 +30,7 @@ class Search:
 
     @cached_property
     def _index(self) -> Index:
-        from brain.search.index import Index
+        from brain.search.index.sync import Index
 
         return Index(self._db, self._folder, self.embedder.model)
 
@@ -47,19 +47,19 @@ class Search:
         self, limit: int | None = None, on_progress: Callable[[int, int], None] | None = None
     ) -> int:
         """Embed texts that have no vector yet, and return how many. Call again until that is 0."""
-        from brain.search import vectors
+        from brain.search.index import vectors
 
         return vectors.embed_pending(self._db, self._index, self.embedder, limit, on_progress)
 
     def purge(self) -> None:
         """After an erasure, rebuild the index and drop the vectors that nothing uses."""
-        from brain.search import vectors
+        from brain.search.index import vectors
 
         vectors.drop_unused(self._db, self._index.catch_up())
 
     def matches(self, query: Query, clearance: Clearance, limit: int) -> list[Match]:
         """The keys that best match a query. Check the clearance again when fetching them."""
-        from brain.search import finding
+        from brain.search.query import pipeline
 
         view = self._index.catch_up()
         # A note saved a moment ago, or with no service running, must be found in other words too.
@@ -67,12 +67,12 @@ class Search:
         if 0 < waiting <= _FEW_NOTES and self.embed_pending(waiting):
             view = self._index.catch_up()
         with self._db.read() as tx:
-            return finding.matches(tx, view, self.embedder, query, clearance, limit)
+            return pipeline.matches(tx, view, self.embedder, query, clearance, limit)
 
     def nearest_notes(
         self, text: str, clearance: Clearance, project: str | None, limit: int
     ) -> list[int]:
         """Keys of the canon and waiting notes in a project that are most like a text."""
-        from brain.search.nearest import nearest_notes
+        from brain.search.query.nearest_notes import nearest_notes
 
         return nearest_notes(self._db, self._index, self.embedder, text, clearance, project, limit)

@@ -11,7 +11,7 @@ from connectors.files.scans import UNREAD_SCANS, ocr_installed
 from connectors.files.walk import File, Listing, existing, printable, unopened, walk
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience
-from policies.reading import (
+from policies.reader import (
     Checkpoint,
     Connection,
     Failed,
@@ -19,7 +19,7 @@ from policies.reading import (
     Gone,
     Omitted,
     Progress,
-    Reading,
+    ReaderItem,
     Skipped,
 )
 
@@ -44,7 +44,7 @@ class FolderReader:
     def __init__(self, connection: Connection) -> None:
         self._root = Path(connection.target)
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         listed_at = datetime.now(UTC)
         listing = walk(self._root)
         if known and not listing.files:
@@ -65,7 +65,7 @@ class FolderReader:
             if not f"{ref}/".startswith(unseen):
                 yield Gone(ref, listed_at)
 
-    def _read_file(self, file: File, stored: str | None) -> Iterator[Reading]:
+    def _read_file(self, file: File, stored: str | None) -> Iterator[ReaderItem]:
         item, stamp = printable(file.path), file.stamp(VERSION)
         if stored == stamp:
             return
@@ -84,7 +84,7 @@ class FolderReader:
             yield Omitted("unsupported_files")
 
 
-def _readings(file: File, stamp: str) -> Iterator[Reading]:
+def _readings(file: File, stamp: str) -> Iterator[ReaderItem]:
     check_size(file.status.st_size)
     read_at = datetime.now(UTC)
     with file.path.open("rb") as stream:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from policies.errors import SaysoError, UnavailableError
-from policies.reading import Failed, Skipped
+from policies.reader import Failed, Skipped
 
 _HIDDEN = (".", "~$")
 """Office keeps a lock file named "~$…" beside an open document."""

@@ -7,7 +7,7 @@ from connectors.notion.objects import Kind, last_id
 from connectors.notion.tree import fetch_either
 from policies.errors import AccessError, SaysoError
 from policies.labels import Audience
-from policies.reading import Connection
+from policies.reader import Connection
 
 
 def describe(

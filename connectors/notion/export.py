@@ -18,14 +18,14 @@ from connectors.notion.walk import BATCH
 from policies.errors import SaysoError, UnreadableError
 from policies.evidence import Form, Passage, PassageKind, Source
 from policies.labels import Audience
-from policies.reading import (
+from policies.reader import (
     Checkpoint,
     Connection,
     Failed,
     Feed,
     Omitted,
     Progress,
-    Reading,
+    ReaderItem,
     Skipped,
 )
 
@@ -54,7 +54,7 @@ class ExportReader:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Read it all each time: the runner stores only what differs."""
         with Archive(self._path) as archive:
             export = _Export(archive)
@@ -73,7 +73,7 @@ class ExportReader:
 class _Export:
     def __init__(self, archive: Archive) -> None:
         self.files: dict[str, Entry] = {}
-        self.left_out: list[Reading] = []
+        self.left_out: list[ReaderItem] = []
         # A database has several files with its id. In name order the last CSV is `_all.csv`,
         # which has every column.
         for name, entry in archive.entries.items():

@@ -12,7 +12,7 @@ from connectors.notion.state import State
 from connectors.notion.tree import fetch, fetch_either
 from connectors.notion.walk import Walk
 from policies.errors import AccessError, UnavailableError, UnreadableError
-from policies.reading import Checkpoint, Connection, Failed, Gone, Reading
+from policies.reader import Checkpoint, Connection, Failed, Gone, ReaderItem
 
 SWEEP_PAUSE = timedelta(hours=1)
 SWEEP_SIZE = 40
@@ -31,7 +31,7 @@ class NotionReader:
     ) -> None:
         self._api, self._root_id, self._clock = api, connection.target, clock
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield what changed. With nothing changed it asks for the root and searches once."""
         now, stored = self._clock(), Stored(known)
         if self._root_id in stored.stamps:
@@ -61,7 +61,7 @@ class _Run:
         self._walk, self._stored, self._state, self._now = walk, stored, state, now
         self._listing = walk.tree.listing
 
-    def of(self, root: Node) -> Iterator[Reading]:
+    def of(self, root: Node) -> Iterator[ReaderItem]:
         for link in self._owed(root):
             yield from self._walk.visit(link)
         yield from self._edited()
@@ -80,7 +80,7 @@ class _Run:
         yield from [Link(kind, id) for id, kind in self._state.failed.items()]
         yield from (self._stored.link(id) for id, stamp in stamps.items() if not stamp.reliable)
 
-    def _edited(self) -> Iterator[Reading]:
+    def _edited(self) -> Iterator[ReaderItem]:
         """Go down the search until a batch is both old and without news.
 
         An edit that the index shows late is older than `since`. It is still caught, because
@@ -95,7 +95,7 @@ class _Run:
             if not news and batch and batch[-1].edited < horizon:
                 return
 
-    def _with_database(self, page: Node) -> Iterator[Reading]:
+    def _with_database(self, page: Node) -> Iterator[ReaderItem]:
         """A row can be the first that we hear of its database."""
         parent = page.parent
         if parent and parent.kind is Kind.DATABASE and parent.id not in self._stored.stamps:
@@ -123,7 +123,7 @@ class _Run:
         except UnreadableError:
             return False  # A parent that Notion cannot show. The sweep finds it if it is ours.
 
-    def _unlisted(self) -> Iterator[Reading]:
+    def _unlisted(self) -> Iterator[ReaderItem]:
         """Check each page that the search should have reached, as it may be trashed or unshared."""
         listed = self._listing.pages
         times = (page.edited.timestamp() for page in listed.values())
@@ -139,7 +139,7 @@ class _Run:
                 yield from self._walk.visit(Link(Kind.PAGE, id))
         self._state.unlisted = missing
 
-    def _sweep(self) -> Iterator[Reading]:
+    def _sweep(self) -> Iterator[ReaderItem]:
         """Reread a slice of the tree. Comments and some edits move no time that search shows."""
         state = self._state
         resting = state.sweep_after is None and self._now < state.swept + SWEEP_PAUSE

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from connectors.notion.objects import Kind
-from policies.reading import Checkpoint
+from policies.reader import Checkpoint
 
 MAX_DEPARTED = 200
 

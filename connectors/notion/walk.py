@@ -17,7 +17,7 @@ from connectors.notion.state import State
 from connectors.notion.tree import Tree, fetch, is_rate_limit, is_whole_page
 from policies.errors import NotFoundError, UnavailableError, UnreadableError
 from policies.evidence import Source
-from policies.reading import Failed, Gone, Progress, Reading
+from policies.reader import Failed, Gone, Progress, ReaderItem
 
 BATCH = 25
 
@@ -38,7 +38,7 @@ class Walk:
         self._content = Content(api, self.tree, now)
         self._done = 0
 
-    def visit(self, link: Link) -> Iterator[Reading]:
+    def visit(self, link: Link) -> Iterator[ReaderItem]:
         """Read a page or database afresh, or report it gone."""
         stack: list[Iterator[_Step]] = [iter([link])]
         while stack:

@@ -22,7 +22,7 @@ from connectors.productive.sources import (
     published,
 )
 from policies.errors import SaysoError, UnreadableError
-from policies.reading import Failed, Gone, Omitted, Reading
+from policies.reader import Failed, Gone, Omitted, ReaderItem
 
 
 @dataclass
@@ -43,11 +43,11 @@ class Items:
             self.api.check()
         return Failed(name, str(error))
 
-    def read(self, item: Item) -> Iterator[Reading]:
+    def read(self, item: Item) -> Iterator[ReaderItem]:
         """Ask for one item directly, which also settles whether it is gone."""
         return self._attempt(item, self._fetch(item))
 
-    def sweep(self, kind: Kind, project: Project) -> Iterator[Reading]:
+    def sweep(self, kind: Kind, project: Project) -> Iterator[ReaderItem]:
         """List a project's tasks or pages, then ask directly for stored ones not listed."""
         as_of, scope = self.clock(), {"filter[project_id]": project.id}
         threads = self._task_threads(scope) if kind is Kind.TASK else {}
@@ -88,14 +88,14 @@ class Items:
         if self.stored.pop(item, None):
             yield Gone(item.ref, as_of)
 
-    def _attempt(self, item: Item, readings: Iterator[Reading]) -> Iterator[Reading]:
+    def _attempt(self, item: Item, readings: Iterator[ReaderItem]) -> Iterator[ReaderItem]:
         try:
             yield from readings
         except SaysoError as error:
             self.failed.add(item.ref)
             yield self.failure(item.ref, error)
 
-    def _fetch(self, item: Item) -> Iterator[Reading]:
+    def _fetch(self, item: Item) -> Iterator[ReaderItem]:
         as_of = self.clock()
         if record := self.api.find(f"{item.kind}s", item.id, FIELDS[item.kind]):
             yield from self._compare(item, record, as_of, None)
@@ -104,7 +104,7 @@ class Items:
 
     def _compare(
         self, item: Item, record: Record, as_of: datetime, comments: Sequence[Record] | None
-    ) -> Iterator[Reading]:
+    ) -> Iterator[ReaderItem]:
         """Yield the item if it differs. `comments` are its share of a wider listing, if any."""
         project = self.projects.get(project_id(record) or "")
         if not project or is_withheld(item.kind, record):

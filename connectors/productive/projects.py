@@ -8,7 +8,7 @@ from connectors.productive.api import ProductiveApi
 from connectors.productive.records import Record
 from policies.errors import NotFoundError, SaysoError
 from policies.labels import Audience
-from policies.reading import Connection
+from policies.reader import Connection
 from policies.text import counted
 
 ALL = "all"

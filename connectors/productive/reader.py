@@ -16,7 +16,7 @@ from connectors.productive.projects import ALL, Project, find_projects, unseen
 from connectors.productive.records import Document, Record
 from connectors.productive.sources import VERSION, Item, Kind, Stamp
 from policies.errors import AccessError, SaysoError
-from policies.reading import Checkpoint, Connection, Progress, Reading
+from policies.reader import Checkpoint, Connection, Progress, ReaderItem
 from policies.text import digest
 
 SWEEP_EVERY = timedelta(hours=6)
@@ -50,7 +50,7 @@ class ProductiveReader:
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     doc_url: str | None = None
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield what changed since `checkpoint`; see `policies.reading.Reader`."""
         state = _State.model_validate({"org_id": self.api.org_id, **checkpoint})
         if state.org_id != self.api.org_id:
@@ -100,7 +100,7 @@ class _Run:
         self.state.retry = sorted(self.items.failed)
         return Checkpoint(self.state.model_dump(mode="json"))
 
-    def catch_up(self, scope: Query, tasks: Iterable[Document]) -> Iterator[Reading]:
+    def catch_up(self, scope: Query, tasks: Iterable[Document]) -> Iterator[ReaderItem]:
         """Read what changed or failed last time. Where that is a lot, call for a sweep instead."""
         changed: dict[Item, str | None] = dict.fromkeys(map(Item.parse, self.state.retry))
         for listing in (*_TRACES, *Kind):  # in this order: the last two add an item's project
@@ -117,7 +117,7 @@ class _Run:
                 yield from self.items.read(item)
         yield self.checkpoint()
 
-    def sweep(self) -> Iterator[Reading]:
+    def sweep(self) -> Iterator[ReaderItem]:
         """Read in full whatever has no standing sweep, to catch changes that left no trace."""
         due = [key for key in self._sweeps if key not in self.state.swept]
         for done, key in enumerate(due, 1):

@@ -5,7 +5,7 @@ import re
 from connectors.slack.api import SlackApi, SlackNotFoundError, failure
 from connectors.slack.workspace import Record, connection_of
 from policies.errors import RefusedError, SaysoError
-from policies.reading import Connection
+from policies.reader import Connection
 
 
 def describe(api: SlackApi, channel_id: str, project: str | None = None) -> Connection:

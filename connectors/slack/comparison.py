@@ -15,7 +15,7 @@ from connectors.slack.history import DAY_SECONDS, Day, start_of
 from connectors.slack.messages import TOUCHED, Channel
 from connectors.slack.refs import day_of, is_day, ref_of
 from connectors.slack.workspace import Record
-from policies.reading import Failed, Reading
+from policies.reader import Failed, ReaderItem
 from policies.text import digest
 
 OUTAGE_FAILURES = 3
@@ -57,7 +57,7 @@ class Comparison:
         stamps = self.stamps.items()
         return [key for key, was in stamps if not is_day(key) and not was.startswith(_NO_REPLIES)]
 
-    def day(self, day: Day, as_of: datetime) -> Iterator[Reading]:
+    def day(self, day: Day, as_of: datetime) -> Iterator[ReaderItem]:
         """A listed day if it changed, and its files."""
         if not day.messages and not self.is_whole(day, as_of):
             return
@@ -81,7 +81,7 @@ class Comparison:
         ]
         return [thread for thread in grown + emptied if thread[0] not in self.fetched]
 
-    def thread(self, ts: str, emptied: bool = False) -> Iterator[Reading]:
+    def thread(self, ts: str, emptied: bool = False) -> Iterator[ReaderItem]:
         """A thread if it changed. `thread_not_found` deletes it only if a listing agrees."""
         self.fetched.add(ts)
         as_of = self._now()
@@ -133,7 +133,7 @@ class Comparison:
 
     def _changes(
         self, key: str, messages: list[Record], as_of: datetime, whole: bool, stamp: str
-    ) -> Iterator[Reading]:
+    ) -> Iterator[ReaderItem]:
         if stamp == TOUCHED or stamp != self.stamps.get(key):
             source = self._channel.source(key, messages, as_of=as_of, whole=whole, stamp=stamp)
             self.stamps[key] = stamp

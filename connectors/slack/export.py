@@ -25,7 +25,7 @@ from connectors.slack.workspace import (
 )
 from policies.access import Person
 from policies.errors import SaysoError, UnreadableError
-from policies.reading import Failed, Feed, Omitted, Progress, Reading, Skipped
+from policies.reader import Failed, Feed, Omitted, Progress, ReaderItem, Skipped
 
 BATCH_MESSAGES = 5_000
 """How many messages are held before their sources are handed over."""
@@ -182,7 +182,7 @@ class _Days:
     channel: Channel
     entries: list[Entry]
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         piles: dict[str, _Pile] = defaultdict(_Pile)
         omitted: Counter[str] = Counter()
         held = 0
@@ -202,7 +202,7 @@ class _Days:
                 held = 0
         yield from (Omitted(what, count) for what, count in omitted.items() if count)
 
-    def _sources(self, piles: dict[str, _Pile], omitted: Counter[str]) -> Iterator[Reading]:
+    def _sources(self, piles: dict[str, _Pile], omitted: Counter[str]) -> Iterator[ReaderItem]:
         for key, pile in piles.items():
             source = self.channel.source(key, pile.messages, deleted=pile.deleted)
             if source.passages or source.deleted:

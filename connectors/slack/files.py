@@ -18,7 +18,7 @@ from connectors.slack.refs import ref_of
 from connectors.slack.workspace import Record
 from policies.errors import UnavailableError, UnreadableError
 from policies.evidence import Form, Passage, Source, Speaker
-from policies.reading import Failed, Gone, Reading
+from policies.reader import Failed, Gone, ReaderItem
 
 MAX_FAILURES = 3
 """After this many failed downloads, the rest of the files wait for a later run."""
@@ -37,7 +37,7 @@ class SharedFiles:
 
     def of_listing(
         self, key: str, messages: list[Record], as_of: datetime, whole: bool
-    ) -> Iterator[Reading]:
+    ) -> Iterator[ReaderItem]:
         """New files among a source's messages and, if the listing is whole, those now gone."""
         present = {ref for message in messages for ref in self._refs(message)}
         if whole:
@@ -45,7 +45,7 @@ class SharedFiles:
         for message in messages:
             yield from self._read_new(key, message, as_of)
 
-    def of_event(self, event: Record) -> Iterator[Reading]:
+    def of_event(self, event: Record) -> Iterator[ReaderItem]:
         """The files that a `message` event adds or removes."""
         change = change_in(event)
         if change is None:
@@ -61,11 +61,11 @@ class SharedFiles:
         ts = message["ts"]
         return {ref_of(self._channel.id, f"{ts}:{file['id']}"): file for file in files_of(message)}
 
-    def _remove(self, key: str, refs: set[str], as_of: datetime) -> Iterator[Reading]:
+    def _remove(self, key: str, refs: set[str], as_of: datetime) -> Iterator[ReaderItem]:
         self._stored[key] -= refs
         return (Gone(ref, as_of) for ref in sorted(refs))
 
-    def _read_new(self, key: str, message: Record, as_of: datetime) -> Iterator[Reading]:
+    def _read_new(self, key: str, message: Record, as_of: datetime) -> Iterator[ReaderItem]:
         new = {ref: f for ref, f in self._refs(message).items() if ref not in self._stored[key]}
         if not new or not (passage := self._channel.passage(message)):
             return

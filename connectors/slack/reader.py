@@ -12,7 +12,7 @@ from connectors.slack.directory import SlackDirectory
 from connectors.slack.history import DAY_SECONDS, Day, days_before
 from connectors.slack.messages import Channel
 from connectors.slack.workspace import connection_of
-from policies.reading import Checkpoint, Progress, Reading, Skipped
+from policies.reader import Checkpoint, Progress, ReaderItem, Skipped
 
 CATCH_UP_PAGE = 200
 
@@ -42,7 +42,7 @@ class ChannelReader:
     page_size: int = 999
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield the channel's present connection, then what changed."""
         record = channel_record(self.api, self.channel_id)
         connection = connection_of(record, self.project)
@@ -74,7 +74,7 @@ class _Run:
     state: dict[str, Any]
     listed: int = 0
 
-    def catch_up(self) -> Iterator[Reading]:
+    def catch_up(self) -> Iterator[ReaderItem]:
         """List back to where the last window began or, the first time, to the beginning."""
         # The window's end is fixed once, or a busy channel's backfill would never finish.
         began, before = self.state.get("window") or (self._seconds(), self._top())
@@ -88,7 +88,7 @@ class _Run:
                 break
         yield self._checkpoint(window=None, read_until=began)
 
-    def sweep(self) -> Iterator[Reading]:
+    def sweep(self) -> Iterator[ReaderItem]:
         """List old days again. Slack has no way to ask what changed."""
         if not self.reader.budget.messages:
             return
@@ -103,7 +103,7 @@ class _Run:
                 return
         yield self._checkpoint(sweep=None)
 
-    def reread(self) -> Iterator[Reading]:
+    def reread(self) -> Iterator[ReaderItem]:
         """Read the next few threads again, going from the newest to the oldest and round."""
         threads = sorted(self.comparison.stored_threads(), key=float, reverse=True)
         last = float(self.state.get("reread") or "inf")
@@ -119,7 +119,7 @@ class _Run:
         for day in days_before(reader.api, reader.channel_id, before, page_size, stored):
             yield day, as_of
 
-    def _day(self, day: Day, as_of: datetime) -> Iterator[Reading]:
+    def _day(self, day: Day, as_of: datetime) -> Iterator[ReaderItem]:
         self.reader.directory.expect(each["user"] for each in day.messages if each.get("user"))
         threads = self.comparison.threads_to_fetch(day, self.comparison.is_whole(day, as_of))
         yield from self.comparison.day(day, as_of)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from policies.evidence import Speaker
 from policies.labels import TEAM, Audience
-from policies.reading import Connection
+from policies.reader import Connection
 
 Record = Mapping[str, Any]
 """One of Slack's JSON objects, as Slack gave it."""

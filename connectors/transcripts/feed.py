@@ -15,7 +15,7 @@ from connectors.transcripts.events import Row
 from connectors.transcripts.records import check_size
 from policies.errors import UnreadableError
 from policies.labels import Audience, Intake
-from policies.reading import Connection, Failed, Feed, Omitted, Progress, Reading, Skipped
+from policies.reader import Connection, Failed, Feed, Omitted, Progress, ReaderItem, Skipped
 
 VERSION = 2
 """Raise it when a client is read differently: every transcript is then read again, once."""
@@ -44,7 +44,7 @@ class TranscriptsReader:
         given = [Path(cwd).expanduser()] if cwd else []
         self._within = {form for path in given for form in (path.absolute(), path.resolve())}
 
-    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[Reading]:
+    def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         listing = walk(self._root)
         yield from listing.problems
         files: dict[str, File] = {}
@@ -57,7 +57,7 @@ class TranscriptsReader:
                 yield from self._attempt(file, ref, expected=ref in known)
             yield Progress(done, len(files))
 
-    def _attempt(self, file: File, ref: str, expected: bool) -> Iterator[Reading]:
+    def _attempt(self, file: File, ref: str, expected: bool) -> Iterator[ReaderItem]:
         try:
             yield from self._readings(file, ref)
         except UnreadableError as error:
@@ -67,7 +67,7 @@ class TranscriptsReader:
         except OSError as error:
             yield unopened(file.path, error)
 
-    def _readings(self, file: File, ref: str) -> Iterator[Reading]:
+    def _readings(self, file: File, ref: str) -> Iterator[ReaderItem]:
         path, read_at = file.path, datetime.now(UTC)
         if path.parent.name == "subagents":
             yield from _subagent(path)
@@ -96,7 +96,7 @@ class TranscriptsReader:
         )
 
 
-def _subagent(path: Path) -> Iterator[Reading]:
+def _subagent(path: Path) -> Iterator[ReaderItem]:
     yield Skipped(printable(path), "It is a subagent's file.")
     yield Omitted("subagent_files")
 

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from policies.errors import SaysoError
-from sayso.cli import asking, deciding, keeping, output, reading, revising, saving, service, trying
+from sayso.cli import capture, connect, data, demo, output, recall, review, revise, service
 
 app = typer.Typer(
     help="A team's memory in Slack that always says on whose say-so it knows a thing.",
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (trying, reading, saving, deciding, revising, asking, keeping, service):
+for module in (demo, connect, capture, review, revise, recall, data, service):
     app.add_typer(module.commands)
 
 

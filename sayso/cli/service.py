@@ -78,9 +78,9 @@ def retry(
     as_json: common.Json = False,
 ) -> None:
     """Run parked jobs again: these, or all."""
-    from brain import housekeeping
+    from brain.jobs import maintenance
 
-    retried = housekeeping.retry(common.services().db, ids or ())
+    retried = maintenance.retry(common.services().db, ids or ())
     if ids and not retried:
         raise NotFoundError("No parked job has that id. `sayso status` lists them.")
     missed = sorted(set(ids or ()) - {job.id for job in retried})

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from brain.answering import Written
-from brain.chain import Chain
-from brain.changes import Changes
-from brain.snapshots import Page
+from brain.evidence.snapshots import Page
+from brain.notes.history import NoteHistory
+from brain.notes.recent import Changes
+from brain.recall.llm_answer import Written
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
-from policies.hits import Answer, Hit, caption
-from policies.notes import Citation, Note, Standing
+from policies.notes import Citation, Note, QuoteStatus
+from policies.recall.hits import Answer, Hit, caption
 from policies.text import counted, one_line
-from sayso.cli.deciding import note_json
+from sayso.cli.review import note_json
 
 _EXCERPT_CHARACTERS = 600
 
@@ -59,7 +59,7 @@ def page(read: Page) -> Iterator[str]:
         yield f"\nPage {read.number} of {read.pages}. Next: {more}"
 
 
-def chain(found: Chain) -> Iterator[str]:
+def chain(found: NoteHistory) -> Iterator[str]:
     note = found.note
     yield " · ".join([note.state, *caption(Hit.of_note(note))])
     yield _quoted(note.text)
@@ -67,19 +67,19 @@ def chain(found: Chain) -> Iterator[str]:
     yield from (
         f"   {step.at:%Y-%m-%d %H:%M} {step.action} by {step.actor_id}" for step in found.steps
     )
-    yield from (f"   replaced {old.id}: {old.title}" for old in found.earlier)
-    yield from (f"   related to {other.id}: {other.title}" for other in note.relates_to)
+    yield from (f"   replaced {old.slug}: {old.title}" for old in found.earlier)
+    yield from (f"   related to {other.slug}: {other.title}" for other in note.relates_to)
     if found.later:
-        yield f"   replaced by {found.later.id}: {found.later.title}"
+        yield f"   replaced by {found.later.slug}: {found.later.title}"
 
 
-def chain_json(found: Chain) -> dict[str, Any]:
+def chain_json(found: NoteHistory) -> dict[str, Any]:
     return Hit.of_note(found.note).as_json() | {
         "state": found.note.state,
         "history": [{"action": s.action, "actor": s.actor_id, "at": s.at} for s in found.steps],
-        "replaced": [old.id for old in found.earlier],
-        "replaced_by": found.later.id if found.later else None,
-        "relates_to": [other.id for other in found.note.relates_to],
+        "replaced": [old.slug for old in found.earlier],
+        "replaced_by": found.later.slug if found.later else None,
+        "relates_to": [other.slug for other in found.note.relates_to],
     }
 
 
@@ -153,15 +153,15 @@ def _health_json(health: Health) -> dict[str, Any]:
 def _change(note: Note) -> Iterator[str]:
     hit = Hit.of_note(note)
     yield f"  {note.title}"
-    yield f"    {' · '.join(filter(None, [note.id, *caption(hit), hit.url]))}"
+    yield f"    {' · '.join(filter(None, [note.slug, *caption(hit), hit.url]))}"
     yield from (f"    was: {old.title}" for old in note.supersedes)
     yield from (f"    disagrees with: {rival.title}" for rival in note.conflicts_with)
 
 
 def _evidence(cited: Citation) -> str:
-    if cited.standing is Standing.DELETED:
+    if cited.standing is QuoteStatus.DELETED:
         return "   evidence: deleted at its source"
-    edited = " (edited since)" if cited.standing is Standing.EDITED else ""
+    edited = " (edited since)" if cited.standing is QuoteStatus.EDITED else ""
     speaker = f"{cited.author}: " if cited.author else ""
     return f"   evidence{edited}: {speaker}“{one_line(cited.quote, 200)}” {cited.url or cited.ref}"
 

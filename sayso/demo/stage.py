@@ -9,15 +9,17 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from bot import kinds
+from bot import job_kinds
 from bot.manifest import manifest
-from brain import connections, jobs, tables
+from brain.db import tables
+from brain.evidence import connections
+from brain.jobs import queue
 from connectors import notion, productive
 from connectors.slack.workspace import connection_of
 from policies.access import THE_OPERATOR
 from policies.errors import SaysoError
 from policies.labels import TEAM
-from policies.reading import Connection, Failed
+from policies.reader import Connection, Failed
 from sayso import registry
 from sayso.demo import agency
 from sayso.sandbox.notion import NotionSandbox
@@ -27,7 +29,13 @@ from sayso.service import Service
 from sayso.settings import Settings
 from sayso.wiring import Services
 
-_WATCHED = (jobs.SYNC, jobs.ANNOUNCE_RUN, jobs.REFRESH_CARDS, kinds.ASK, kinds.MESSAGE)
+_WATCHED = (
+    queue.SYNC,
+    queue.ANNOUNCE_RUN,
+    queue.REFRESH_CARDS,
+    job_kinds.REQUEST,
+    job_kinds.MESSAGE,
+)
 _ATTEMPTS = 3
 
 
@@ -68,7 +76,7 @@ class Stage:
                 raise SaysoError(
                     f"The demo stopped, as its {failed.kind} job fails: {failed.error}"
                 )
-        return not jobs.any_open(self.services.db, _WATCHED)
+        return not queue.any_open(self.services.db, _WATCHED)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from bot.blocks.answers import KNOWN
-from bot.blocks.kit import joined
+from bot.blocks.elements import joined
 from brain.status import status
 from policies.access import OPERATOR
 from policies.text import counted

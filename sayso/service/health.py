@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from brain import housekeeping
-from brain.database import Database
+from brain.db.database import Database
+from brain.jobs import maintenance
 
 
 def troubles(db: Database, connected: Callable[[], bool], *, workers: bool) -> list[str]:
@@ -13,7 +13,7 @@ def troubles(db: Database, connected: Callable[[], bool], *, workers: bool) -> l
     found = [] if connected() else ["The socket to Slack is closed."]
     try:
         with db.read() as tx:
-            stall = housekeeping.stall(tx)
+            stall = maintenance.stall(tx)
     except SQLAlchemyError:
         return [*found, "The database does not answer."]
     return [*found, stall] if stall and workers else found

@@ -10,13 +10,14 @@ from typing import Self
 
 from celery import Celery
 
-from brain import jobs, redaction
+from brain import redaction
+from brain.jobs import queue
 from brain.search import Search
 from policies.errors import SaysoError
 from sayso.settings import reveal
 from sayso.wiring import Services
-from workers import broker, tasks
-from workers.runner import Runner
+from workers import broker, job_handlers
+from workers.runner import JobRunner
 from workers.worker import Worker
 
 INDEX_SECONDS = 2.0
@@ -66,9 +67,9 @@ class Service:
         """They stop in reverse order: the door closes, and then the work in hand ends."""
         services, door = self._services, None
         if Role.WEB in self._roles:
-            from sayso.service.door import Door
+            from sayso.service.transports import Transport
 
-            door = stack.enter_context(closing(Door(services, self._host)))
+            door = stack.enter_context(closing(Transport(services, self._host)))
         services.db.wake = stack.enter_context(closing(broker.Waker(app))).wake
         redaction.warm()
         stack.enter_context(_indexing(services.brain.search))
@@ -80,14 +81,17 @@ class Service:
 
 
 def _worker(services: Services, app: Celery) -> Worker:
-    handlers = dict(tasks.handlers(services.brain, services.reader))
-    periods = {**tasks.PERIODIC, jobs.SYNC: timedelta(minutes=services.settings.sync_minutes)}
+    handlers = dict(job_handlers.handlers(services.brain, services.reader))
+    periods = {
+        **job_handlers.PERIODIC,
+        queue.SYNC: timedelta(minutes=services.settings.sync_minutes),
+    }
     if services.bot:
         import bot.jobs
 
         handlers.update(bot.jobs.handlers(services.bot))
         periods.update(bot.jobs.PERIODIC)
-    return Worker(app, Runner(services.db, handlers), periods)
+    return Worker(app, JobRunner(services.db, handlers), periods)
 
 
 @contextmanager

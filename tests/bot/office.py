@@ -10,7 +10,9 @@ from bot.app import build_app
 from bot.context import Bot, Options
 from bot.jobs import handlers
 from bot.manifest import manifest
-from brain import capture, jobs, tables
+from brain.db import tables
+from brain.jobs import queue
+from brain.notes import capture
 from connectors.retry import Retry
 from connectors.slack.api import SlackApi
 from connectors.slack.directory import SlackDirectory
@@ -23,8 +25,8 @@ from sayso.sandbox.server import Reply, StandIn
 from sayso.sandbox.slack import SlackSandbox
 from sayso.sandbox.slack.workspace import BOT_ID
 from tests.support import all_notes
-from workers import tasks
-from workers.runner import Runner
+from workers import job_handlers
+from workers.runner import JobRunner
 
 DECISION = "We decided that from now on client invoicing always goes through Xero."
 SUBJECTS = [
@@ -102,11 +104,13 @@ class Office:
         def reader(stored):
             return ChannelReader(bot.api, bot.directory, stored.connection.target)
 
-        return Runner(self.brain.db, {**tasks.handlers(self.brain, reader), **handlers(bot)})
+        return JobRunner(
+            self.brain.db, {**job_handlers.handlers(self.brain, reader), **handlers(bot)}
+        )
 
     def work(self, failing=False):
         """Deliver every event and run every due job, until nothing is left."""
-        kinds = self.runner.kinds - {jobs.EMBED}
+        kinds = self.runner.kinds - {queue.EMBED}
         self.slack.settle()
         while self.runner.drain(kinds):
             self.slack.settle()
@@ -119,7 +123,7 @@ class Office:
 
     def run(self, kind, key="", failing=False):
         with self.brain.db.write() as tx:
-            jobs.enqueue(tx, kind, key)
+            queue.enqueue(tx, kind, key)
         self.work(failing)
 
     def command(self, person, line, channel=None):

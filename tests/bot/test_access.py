@@ -6,7 +6,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from bot import kinds
+from bot import job_kinds
 from policies.labels import TEAM, Audience
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION, opened
@@ -88,7 +88,7 @@ def test_the_survey_finds_a_guest_whose_arrival_was_missed(office):
     with office.slack.silently():
         office.gus.join(office.review)
     office.clock.advance(minutes=10)
-    office.run(kinds.SURVEY)
+    office.run(job_kinds.RECHECK_ALL)
     office.clock.advance(minutes=1)
     office.work()
     assert office.posts(office.review) == []
@@ -157,7 +157,7 @@ def test_an_outage_takes_down_no_card(office):
     card = office.card()
     office.clock.advance(minutes=2)
     office.slack.fail_next("conversations.members", Fault.BAD_GATEWAY, times=20)
-    office.run(kinds.RECHECK_CHANNEL, office.review.id, failing=True)
+    office.run(job_kinds.RECHECK_CHANNEL, office.review.id, failing=True)
     assert card in office.posts(office.review)
 
 
@@ -211,7 +211,7 @@ def _fill(office, saves):
         person.open_home()
     for place in PLACES:
         office.ana.mention(getattr(office, place), "zebra")
-    office.run(kinds.DIGEST)
+    office.run(job_kinds.DIGEST)
 
 
 def _seen_by(office, person):

@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from bot import outbox
+from bot.cards import outbox
 from bot.jobs import handlers
-from brain import cards, jobs, tables
-from brain.cards import Stage
+from brain import cards
+from brain.cards import CardState
+from brain.db import tables
+from brain.jobs import queue
 from sayso.sandbox.server import Fault, Reply
 from tests.bot.office import DECISION, SUBJECTS
 from tests.support import stored_passages
@@ -85,16 +87,16 @@ def test_jobs_run_again_after_an_undo_do_not_redo_it(office):
     office.click(office.ana, office.ana.ephemerals(office.general)[0], "Undo")
     by_name = {kind.name: handler for kind, handler in handlers(office.bot).items()}
     for row in rows:
-        by_name[row.kind](jobs.Job(row.id, row.kind, row.key, row.payload, 2, ""))
+        by_name[row.kind](queue.Job(row.id, row.kind, row.key, row.payload, 2, ""))
     assert office.states() == ["pending", "withdrawn"]
 
 
 def test_several_workers_announcing_one_run_post_each_card_once(office):
     office.propose(*SUBJECTS[:4], work=False)
-    announce = handlers(office.bot)[jobs.ANNOUNCE_RUN]
+    announce = handlers(office.bot)[queue.ANNOUNCE_RUN]
     with ThreadPoolExecutor(3) as pool:
         for _ in range(3):
-            pool.submit(announce, jobs.Job(0, "", "1", None, 1, ""))
+            pool.submit(announce, queue.Job(0, "", "1", None, 1, ""))
     office.work()
     assert len(office.posts(office.review)) == 5
 
@@ -106,11 +108,11 @@ def test_a_worker_killed_while_posting_leaves_exactly_one_card(office, arrived):
     for post in reversed(posts):
         with office.brain.db.write() as tx:
             cards.update(
-                tx, outbox.key_of(post.data), state=Stage.SENDING, ts=None, tried_at=tx.now
+                tx, outbox.key_of(post.data), state=CardState.SENDING, ts=None, tried_at=tx.now
             )
     if not arrived:
         office.slack.bot.delete(posts[1])
-    office.run(jobs.ANNOUNCE_RUN, 1)
+    office.run(queue.ANNOUNCE_RUN, 1)
     later(office)
     _, card = office.posts(office.review)
     assert (card is posts[1]) == arrived
@@ -131,7 +133,7 @@ def test_a_reaction_counts_even_before_its_card_is_recorded(office):
     card = office.card(FACT)
     with office.brain.db.write() as tx:
         key = cards.at(tx, office.review.id, card.ts).key
-        cards.update(tx, key, state=Stage.SENDING, ts=None)
+        cards.update(tx, key, state=CardState.SENDING, ts=None)
     office.react(office.ana, card, "+1")
     assert "Promoted by Ana Ruiz" in card.words
 

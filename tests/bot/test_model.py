@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from brain.llm.model import LanguageModel
-from sayso.sandbox.llm import LlmSandbox
+from brain.llm.client import LanguageModel
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION
+from tests.fake_llm import LlmSandbox
 
 FACT = "The Acme retainer is 40 hours a month."
 QUESTION = "how many hours is the Acme retainer?"

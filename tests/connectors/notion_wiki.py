@@ -6,15 +6,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
-from brain import tables
 from brain.core import Brain
-from brain.database import Database
+from brain.db import tables
+from brain.db.database import Database
 from brain.search import Search
 from connectors.notion import NotionApi, NotionReader
 from connectors.retry import Retry
 from policies.evidence import Source
 from policies.labels import TEAM
-from policies.reading import Connection
+from policies.reader import Connection
 from sayso.sandbox.notion import NotionSandbox
 from tests import support
 

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
-from brain import connections, ingest, tables
+from brain.db import tables
+from brain.evidence import connections, ingest
 from connectors.productive import ProductiveApi, ProductiveReader, describe
 from connectors.productive.reader import SWEEP_EVERY
 from connectors.retry import Retry
@@ -47,7 +48,7 @@ class Link:
     brain: object
     agency: Agency
     reader: ProductiveReader
-    stored: connections.Stored
+    stored: connections.StoredConnection
 
     def sync(self, after=timedelta(minutes=10), watch=ingest.unwatched):
         self.agency.now += after

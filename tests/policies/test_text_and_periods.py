@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from policies.errors import SaysoError
-from policies.periods import project_and_since
+from policies.recall.period import project_and_since
 from policies.text import shorten, split
 
 NOW = datetime(2026, 3, 31, 12, tzinfo=UTC)

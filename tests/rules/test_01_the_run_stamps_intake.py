@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import capture
+from brain.notes import capture
 from policies.access import THE_OPERATOR
-from policies.candidates import read_candidate
+from policies.commonwealth.candidate_json import read_candidate
+from policies.commonwealth.frontmatter import split_note
 from policies.errors import SaysoError
 from policies.evidence import Speaker
 from policies.intake import Run
 from policies.labels import TEAM, Intake, Labels, Provenance, intake_of
-from policies.note_format import split_note
 from policies.notes import Candidate, Citation, Kind, State
 from tests.scenes import DECISION, proposed
 from tests.support import ADA, remember

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import review, revision
+from brain.notes import review, revise
 from policies.access import THE_OPERATOR
 from policies.derivation import derive
 from policies.errors import NotFoundError, RefusedError
@@ -35,13 +35,13 @@ def test_an_external_note_stays_external_through_any_chain_of_derivations(make_b
     for number, step in enumerate(steps):
         words = f"Invoices follow schedule number {number} from now on."
         if step == "edit":
-            note = revision.edit(brain, note.id, ADA, text=words).note
+            note = revise.edit(brain, note.slug, ADA, text=words).note
         elif step == "reclassify":
-            note = revision.edit(brain, note.id, ADA, kind=list(Kind)[number + 1]).note
+            note = revise.edit(brain, note.slug, ADA, kind=list(Kind)[number + 1]).note
         elif step == "merge":
-            note = revision.merge(brain, [remember(brain, words).id, note.id], ADA).note
+            note = revise.merge(brain, [remember(brain, words).slug, note.slug], ADA).note
         else:
-            note = review.promote(brain, note.id, ADA).note
+            note = review.promote(brain, note.slug, ADA).note
         assert (note.labels.intake, note.labels.provenance) == (Intake.EXTERNAL, Provenance.SUMMARY)
         assert "\nintake: external\n" in note.markdown
 
@@ -50,7 +50,7 @@ def test_notes_of_two_private_audiences_cannot_be_merged(brain):
     ours = remember(brain, "Day rates rise in the spring.", ADA, LEADS)
     mine = remember(brain, "Day rates rise in April.", ADA, Audience.person(ADA.id))
     with pytest.raises(RefusedError, match="cannot be combined"):
-        revision.merge(brain, [ours.id, mine.id], ADA)
+        revise.merge(brain, [ours.slug, mine.slug], ADA)
 
 
 def test_graduation_is_reviewed_in_the_channel_and_copies_no_quote(brain):
@@ -58,34 +58,34 @@ def test_graduation_is_reviewed_in_the_channel_and_copies_no_quote(brain):
     drawn(brain, DECISION, connection=channel("GLEADS", LEADS))
     assert fresh(brain, private).citations
 
-    offered = revision.graduate(brain, private.id, ADA).note
+    offered = revise.graduate(brain, private.slug, ADA).note
     assert (offered.state, offered.labels.audience) == (State.PENDING, LEADS)
     with pytest.raises(NotFoundError):
-        review.promote(brain, offered.id, BEN)
+        review.promote(brain, offered.slug, BEN)
     with pytest.raises(RefusedError, match="own audience"):
-        review.promote(brain, offered.id, THE_OPERATOR)
-    review.promote(brain, offered.id, ADA)
+        review.promote(brain, offered.slug, THE_OPERATOR)
+    review.promote(brain, offered.slug, ADA)
 
     shared = fresh(brain, offered, BEN.clearance)
     assert (shared.labels.audience, shared.citations, shared.supersedes) == (TEAM, (), ())
     assert "GLEADS" not in shared.markdown
-    assert recalled_notes(brain, "invoices", BEN.clearance) == [shared.id]
+    assert recalled_notes(brain, "invoices", BEN.clearance) == [shared.slug]
 
 
 def test_undoing_a_graduation_takes_it_from_the_team_again(brain):
     private = remember(brain, DECISION, ADA, LEADS, "GLEADS")
-    offered = revision.graduate(brain, private.id, ADA).note
-    review.promote(brain, offered.id, ADA)
+    offered = revise.graduate(brain, private.slug, ADA).note
+    review.promote(brain, offered.slug, ADA)
 
-    review.undo(brain, offered.id, ADA)
+    review.undo(brain, offered.slug, ADA)
 
-    assert recalled_notes(brain, "invoices", ADA.clearance) == [private.id]
+    assert recalled_notes(brain, "invoices", ADA.clearance) == [private.slug]
     with pytest.raises(NotFoundError):
         fresh(brain, offered, BEN.clearance)
 
 
 def test_an_external_note_does_not_graduate(brain):
     note = drawn(brain, DECISION, connection=channel("GLEADS", LEADS)).note
-    review.promote(brain, note.id, ADA)
+    review.promote(brain, note.slug, ADA)
     with pytest.raises(RefusedError, match="external note cannot graduate"):
-        revision.graduate(brain, note.id, ADA)
+        revise.graduate(brain, note.slug, ADA)

@@ -1,5 +1,5 @@
-from brain import capture, changes, review
-from brain.upkeep import upkeep
+from brain.notes import capture, recent, review
+from brain.notes.expiry import expire_notes
 from policies.access import OPERATOR
 from policies.intake import Run
 from policies.labels import TEAM
@@ -11,11 +11,11 @@ from tests.support import ADA, remember
 def test_a_pending_note_is_in_no_recall_until_it_is_promoted(brain):
     note = captured(brain, DECISION, external=True, kind=Kind.DECISION)[0].note
     assert recalled(brain, "invoices") == ()
-    assert changes.decisions(brain, OPERATOR, None) == []
+    assert recent.decisions(brain, OPERATOR, None) == []
 
-    review.promote(brain, note.id, ADA)
+    review.promote(brain, note.slug, ADA)
 
-    assert recalled_notes(brain, "invoices") == [note.id]
+    assert recalled_notes(brain, "invoices") == [note.slug]
 
 
 def test_silence_saves_nothing(brain, clock):
@@ -24,7 +24,7 @@ def test_silence_saves_nothing(brain, clock):
     assert recalled(brain, "invoices") == ()
 
     clock.advance(days=2)
-    upkeep(brain)
+    expire_notes(brain)
 
     assert fresh(brain, asked).state is State.EXPIRED
     assert recalled(brain, "invoices") == ()
@@ -34,5 +34,5 @@ def test_a_canon_note_does_not_show_the_pending_one_that_disputes_it(brain):
     canon = remember(brain, "The design review is at 10 on Fridays.")
     rival = captured(brain, "The design review is at 11 on Fridays.", external=True)[0].note
 
-    assert [note.id for note in rival.conflicts_with] == [canon.id]
+    assert [note.slug for note in rival.conflicts_with] == [canon.slug]
     assert fresh(brain, canon).conflicts_with == ()

@@ -2,7 +2,8 @@ from itertools import product
 
 import pytest
 
-from brain import review, tables
+from brain.db import tables
+from brain.notes import review
 from policies.curator import Assessment, Case, careful_curator, first_state
 from policies.evidence import Speaker
 from policies.intake import Consent
@@ -22,7 +23,7 @@ def test_the_gate_drops_the_thin_and_the_same_and_records_why(brain, external):
     thin, first, again = captured(brain, "ok", DECISION, DECISION.upper(), external=external)
 
     assert thin.reason.startswith("Too thin")
-    assert again.drop.duplicate_of.id == first.note.id
+    assert again.drop.duplicate_of.slug == first.note.slug
     logged = [row.detail for row in rows(brain, tables.log) if row.action == "drop"]
     assert logged == [thin.reason, again.reason]
 
@@ -34,7 +35,7 @@ def test_a_one_word_correction_of_a_long_note_is_no_duplicate(brain, external):
     [outcome] = captured(brain, LONG.format("Thursday"), external=external)
 
     assert (outcome.note.state, outcome.note.verdict) == (State.PENDING, Verdict.HOLD)
-    assert [note.id for note in outcome.conflicts_with] == [old.id]
+    assert [note.slug for note in outcome.conflicts_with] == [old.slug]
 
 
 def test_a_short_note_in_chinese_is_not_too_thin(brain):
@@ -81,7 +82,7 @@ def test_independent_sources_turn_hold_into_promote_and_still_wait(brain):
 
 def test_an_explicit_save_is_not_dropped_for_matching_a_pending_or_rejected_note(brain):
     _, rejected = captured(brain, DECISION, "Logos are delivered as SVG only.", external=True)
-    review.reject(brain, rejected.note.id, ADA)
+    review.reject(brain, rejected.note.slug, ADA)
 
     assert remember(brain, DECISION).state is State.CANON
     assert remember(brain, "Logos are delivered as SVG only.").state is State.CANON

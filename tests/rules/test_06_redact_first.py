@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import revision
-from brain.recall import recall
+from brain.notes import revise
+from brain.recall.answers import recall
 from brain.redaction import redact, redact_all, redact_json
 from policies.access import OPERATOR
 from policies.evidence import Form, Passage, Source
-from policies.reading import Failed
+from policies.reader import Failed
 from tests.scenes import TOKEN, captured, every_value
 from tests.support import ADA, channel, day, load_sources, message, remember
 
@@ -112,8 +112,8 @@ def test_no_path_stores_a_secret(brain):
     page = Source("file:a.pdf", said, Form.DOCUMENT, [scanned], url=f"https://x.example/?t={TOKEN}")
 
     report = load_sources(brain, channel(), day(message(said)), page, Failed(TOKEN, said))
-    revision.edit(
-        brain, remember(brain, said).id, ADA, text=f"Now it is {TOKEN} for sure.", project=TOKEN
+    revise.edit(
+        brain, remember(brain, said).slug, ADA, text=f"Now it is {TOKEN} for sure.", project=TOKEN
     )
     captured(brain, f"Also: {said}", tags=(TOKEN,), author=TOKEN, fields={TOKEN: [{"a": said}]})
 

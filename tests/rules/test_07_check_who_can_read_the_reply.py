@@ -4,16 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import changes, connections, review, snapshots
-from brain.chain import chain
-from brain.roster import Roster
+from brain.evidence import connections, snapshots
+from brain.notes import recent, review
+from brain.notes.history import note_history
+from brain.people.roster import Roster
 from brain.status import status
 from policies.access import THE_OPERATOR, Person, Privacy, clearance_for
 from policies.errors import NotFoundError, RefusedError
 from policies.evidence import Form, Passage, Source
 from policies.labels import NOBODY, TEAM, Audience
 from policies.notes import State, Verdict
-from policies.reading import Connection
+from policies.reader import Connection
 from tests import strategies
 from tests.scenes import DECISION, LEADS, captured, drawn, fresh, recalled, store_quietly
 from tests.support import (
@@ -67,10 +68,10 @@ def secrets_of_every_audience(brain):
 def test_no_use_case_returns_anything_hidden(secrets_of_every_audience, reader):
     brain, clearance = secrets_of_every_audience, clearance_for(reader)
     with brain.db.read() as tx:
-        shown = [review.queue(tx, clearance), changes.changes(brain, clearance)]
+        shown = [review.queue(tx, clearance), recent.changes(brain, clearance)]
     shown += [status(brain, clearance), recalled(brain, "budget", clearance)]
     for read, things in (
-        (chain, range(1, 2 * len(strategies.AUDIENCES) + 1)),
+        (note_history, range(1, 2 * len(strategies.AUDIENCES) + 1)),
         (snapshots.read, [row.id for row in stored_passages(brain)]),
     ):
         for thing in things:
@@ -104,7 +105,7 @@ def test_a_guest_can_neither_recall_nor_approve(brain):
     note = drawn(brain, DECISION).note
     assert recalled(brain, "invoices", GUEST.clearance) == ()
     with pytest.raises(NotFoundError):
-        review.promote(brain, note.id, GUEST)
+        review.promote(brain, note.slug, GUEST)
 
 
 def test_only_reviewers_decide_but_anyone_may_undo_their_own_save(make_brain):
@@ -112,9 +113,9 @@ def test_only_reviewers_decide_but_anyone_may_undo_their_own_save(make_brain):
     waiting, own = drawn(brain, DECISION).note, remember(brain, "I work Tuesdays from home.", BEN)
 
     with pytest.raises(RefusedError, match="reviewers"):
-        review.promote(brain, waiting.id, BEN)
-    assert review.undo(brain, own.id, BEN).changed
-    assert review.promote(brain, waiting.id, ADA).changed
+        review.promote(brain, waiting.slug, BEN)
+    assert review.undo(brain, own.slug, BEN).changed
+    assert review.promote(brain, waiting.slug, ADA).changed
 
 
 def test_evidence_and_notes_follow_a_channel_that_turns_private(brain):

@@ -3,12 +3,13 @@ from datetime import timedelta
 
 import pytest
 
-from brain import capture, forgetting, review, revision
+from brain.erasure.forget import forget_notes
+from brain.notes import capture, review, revise
 from policies.evidence import Form, Passage, Source
 from policies.intake import Run
 from policies.labels import TEAM
 from policies.notes import Candidate, State
-from policies.reading import Connection, Gone
+from policies.reader import Connection, Gone
 from tests.scenes import DECISION, captured, fresh, proposed, recalled, recalled_notes
 from tests.support import (
     ADA,
@@ -36,19 +37,19 @@ def test_a_conflict_retires_nothing(brain):
     old = remember(brain, "The design review is at 10 on Fridays.")
     new = remember(brain, "The design review is at 11 on Fridays.")
 
-    assert [note.id for note in new.conflicts_with] == [old.id]
-    assert set(recalled_notes(brain, "design review")) == {old.id, new.id}
+    assert [note.slug for note in new.conflicts_with] == [old.slug]
+    assert set(recalled_notes(brain, "design review")) == {old.slug, new.slug}
 
 
 def test_what_was_rejected_is_not_proposed_again(brain):
-    review.reject(brain, proposed(brain).id, ADA)
+    review.reject(brain, proposed(brain).slug, ADA)
 
     assert resync(brain).proposed == 0
     assert "rejected" in captured(brain, DECISION)[0].reason
 
 
 def test_a_rejection_outlasts_the_deletion_and_return_of_its_evidence(brain):
-    review.reject(brain, proposed(brain).id, ADA)
+    review.reject(brain, proposed(brain).slug, ADA)
     source = day(message(DECISION))
 
     sync(brain, channel(), [Gone(source.ref, MONDAY + timedelta(days=1))])
@@ -59,8 +60,8 @@ def test_a_rejection_outlasts_the_deletion_and_return_of_its_evidence(brain):
 
 
 def test_what_was_corrected_stays_corrected(brain):
-    note = review.promote(brain, proposed(brain).id, ADA).note
-    revision.edit(brain, note.id, ADA, text="Client invoices go out on the last Friday.")
+    note = review.promote(brain, proposed(brain).slug, ADA).note
+    revise.edit(brain, note.slug, ADA, text="Client invoices go out on the last Friday.")
 
     assert resync(brain).proposed == 0
     assert "corrected" in captured(brain, DECISION)[0].reason
@@ -68,7 +69,7 @@ def test_what_was_corrected_stays_corrected(brain):
 
 
 def test_a_forgotten_message_stays_forgotten(brain):
-    forgetting.forget(brain, [proposed(brain).id], ADA)
+    forget_notes(brain, [proposed(brain).slug], ADA)
 
     report = resync(brain)
 
@@ -82,7 +83,7 @@ def test_a_forgotten_sentence_stays_forgotten_when_its_section_is_edited(brain):
         return Source("notion:p", "Billing", Form.DOCUMENT, [Passage(text) for text in sections])
 
     sync(brain, WIKI, [page(DECISION, "See also the tax page.")])
-    forgetting.forget(brain, [note.id for note in all_notes(brain)], ADA)
+    forget_notes(brain, [note.slug for note in all_notes(brain)], ADA)
 
     sync(brain, WIKI, [page(f"New intro. {DECISION}", "See also the tax page.")])
 
@@ -90,7 +91,7 @@ def test_a_forgotten_sentence_stays_forgotten_when_its_section_is_edited(brain):
 
 
 def test_a_person_may_say_a_forgotten_thing_again(brain):
-    forgetting.forget(brain, [remember(brain, DECISION).id], ADA)
+    forget_notes(brain, [remember(brain, DECISION).slug], ADA)
     assert remember(brain, DECISION).state is State.CANON
 
 
@@ -98,13 +99,13 @@ def test_a_person_may_say_a_forgotten_thing_again(brain):
 def test_another_title_does_not_bring_back_what_a_person_settled(brain, settle):
     note = captured(brain, DECISION, external=True)[0].note
     if settle == "retire":
-        review.promote(brain, note.id, ADA)
+        review.promote(brain, note.slug, ADA)
     if settle == "edit":
-        revision.edit(brain, note.id, ADA, text="Client invoices go out on the last Friday.")
+        revise.edit(brain, note.slug, ADA, text="Client invoices go out on the last Friday.")
     elif settle == "forget":
-        forgetting.forget(brain, [note.id], ADA)
+        forget_notes(brain, [note.slug], ADA)
     else:
-        getattr(review, settle)(brain, note.id, ADA)
+        getattr(review, settle)(brain, note.slug, ADA)
 
     again = Candidate("Billing rhythm", DECISION)
     assert capture.save(brain, Run.capture(ADA, external=False), again).drop
@@ -118,7 +119,7 @@ def test_one_body_under_two_clients_titles_is_two_notes(brain):
 def test_a_forgotten_sentence_stays_forgotten_in_a_renamed_file(brain):
     page = Source("file:a.md", "a.md", Form.DOCUMENT, [Passage(DECISION), Passage("Unrelated.")])
     sync(brain, WIKI, [page])
-    forgetting.forget(brain, [note.id for note in all_notes(brain)], ADA)
+    forget_notes(brain, [note.slug for note in all_notes(brain)], ADA)
 
     sync(brain, WIKI, [replace(page, ref="file:b.md")])
 

@@ -5,9 +5,9 @@ from datetime import date
 from hypothesis import given
 from hypothesis import strategies as st
 
+from policies.commonwealth.frontmatter import split_note, write_note
 from policies.evidence import Speaker
 from policies.labels import Intake
-from policies.note_format import split_note, write_note
 from policies.notes import Candidate, Verdict
 from sayso.cli import output, views
 from tests.scenes import captured, recall, store_quietly

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import review, tables
+from brain.db import tables
+from brain.notes import review
 from policies.errors import UnavailableError
-from policies.reading import Checkpoint
+from policies.reader import Checkpoint
 from tests.scenes import DECISION, drawn, rows, store_quietly
 from tests.support import (
     ADA,
@@ -114,7 +115,7 @@ def test_simultaneous_decisions_give_one_result(brain):
     clicks = [(review.promote, ADA), (review.reject, BEN)] * 4
 
     with ThreadPoolExecutor(len(clicks)) as pool:
-        decisions = list(pool.map(lambda click: click[0](brain, note.id, click[1]), clicks))
+        decisions = list(pool.map(lambda click: click[0](brain, note.slug, click[1]), clicks))
 
     assert sum(decision.changed for decision in decisions) == 1
     assert len({(d.note.state, d.note.decided_by) for d in decisions}) == 1

@@ -2,8 +2,9 @@
 
 import sqlalchemy as sa
 
-from brain import jobs, tables
-from brain.jobs import JobKind, Lane
+from brain.db import tables
+from brain.jobs import queue
+from brain.jobs.queue import JobKind, Lane
 
 REPLY = JobKind("reply", Lane.LIVE)
 CHORE = JobKind("chore", Lane.BULK)
@@ -11,7 +12,7 @@ CHORE = JobKind("chore", Lane.BULK)
 
 def add(db, kind, key="", payload=None, **options):
     with db.write() as tx:
-        return jobs.enqueue(tx, kind, key, payload, **options)
+        return queue.enqueue(tx, kind, key, payload, **options)
 
 
 def rows(db, kind=None):

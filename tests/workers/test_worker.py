@@ -6,11 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from brain import jobs
+from brain.jobs import queue
 from tests.servers import wait_for
 from tests.workers.support import CHORE, REPLY, add, rows, states
 from workers import broker, leases, worker
-from workers.runner import Runner
+from workers.runner import JobRunner
 from workers.worker import Worker
 
 pytestmark = pytest.mark.sqlite_only
@@ -26,7 +26,7 @@ def sending(db, url):
 
 @contextmanager
 def working(db, handlers, url=None, periods=None):
-    with sending(db, url) as app, Worker(app, Runner(db, handlers), periods or {}):
+    with sending(db, url) as app, Worker(app, JobRunner(db, handlers), periods or {}):
         yield app
 
 
@@ -52,7 +52,7 @@ def test_a_burst_of_jobs_runs_once_each(db, url):
 
 def test_no_kind_of_work_waits_behind_another(db):
     go_on = threading.Event()
-    handlers = dict.fromkeys([jobs.EMBED, jobs.SYNC, CHORE], lambda job: go_on.wait(30))
+    handlers = dict.fromkeys([queue.EMBED, queue.SYNC, CHORE], lambda job: go_on.wait(30))
     with working(db, {**handlers, REPLY: lambda job: None}):
         for kind in handlers:
             for n in range(20):
@@ -72,7 +72,7 @@ def test_bulk_work_gives_way_to_live_work(db, monkeypatch):
     def reply(job):
         add(db, CHORE)
         checking_in.wait(30)
-        add(db, jobs.ALERT)  # A write, which would let the chore get ahead.
+        add(db, queue.ALERT)  # A write, which would let the chore get ahead.
         order.append("reply")
 
     def chore(job):
@@ -90,7 +90,7 @@ def test_a_tick_finds_a_job_whose_message_was_lost_and_starts_recurring_work(db,
     handlers = dict.fromkeys([REPLY, CHORE], lambda job: None)
     with working(db, handlers, url, {CHORE: timedelta(hours=1)}) as app:
         with db.write() as tx:
-            jobs.enqueue(tx, REPLY)
+            queue.enqueue(tx, REPLY)
             tx.due_jobs.clear()
         with broker.beating(app), broker.beating(app):
             wait_for(lambda: states(db) == ["done", "done"])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from connectors.slack.export import SlackExport
 from connectors.slack.workspace import Record
-from policies.reading import Failed
+from policies.reader import Failed
 from sayso.sandbox.slack.markup import Json, nodes
 from sayso.sandbox.slack.model import Channel, micros
 from sayso.sandbox.slack.workspace import BOT_USER, SLACKBOT, Workspace

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from slack_sdk import WebClient
 
-from policies.reading import Failed
+from policies.reader import Failed
 from sayso.sandbox.server import Reply, Request, StandIn
 from sayso.sandbox.slack import api, export
 from sayso.sandbox.slack.delivery import SIGNING_SECRET, Delivery

@@ -1,0 +1,286 @@
+"""A note's card, in every state of its life."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.blocks.elements import (
+    Block,
+    Rendered,
+    actions,
+    button,
+    context_block,
+    day,
+    inline,
+    link,
+    plain_section,
+    quote,
+    section,
+)
+from bot.requests import Intent
+from policies import prompt_budget
+from policies.labels import Audience, Intake, Provenance
+from policies.notes import IN_PLAY, WAITING, Citation, Note, QuoteStatus, State, Verdict
+from policies.recall.hits import note_label
+from policies.text import counted
+
+QUOTES, RIVALS = 3, 2
+
+_DONE = {
+    "save": "Saved",
+    "promote": "Promoted",
+    "yes": "Remembered, as confirmed",
+    "replace": "Put in place of the old note",
+    "keep both": "Kept beside the other note",
+    "confirm": "Confirmed as still true",
+    "edit": "Edited",
+    "reclassify": "Reclassified",
+    "merge": "Merged",
+}
+_GONE = {
+    State.REJECTED: "Rejected",
+    State.WITHDRAWN: "Undone",
+    State.SUPERSEDED: "Replaced with a newer note",
+    State.ENDED: "Marked as no longer true",
+}
+_PINNED_DATE = re.compile(r" \[[^\[\]]*\]")
+_STANDING = {QuoteStatus.EDITED: "*edited since*", QuoteStatus.DELETED: "*deleted since*"}
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """The last thing done to a note, in the log's word for it. `by` is None for Sayso."""
+
+    action: str
+    by: str | None
+
+
+PROPOSED = Act("propose", None)
+
+
+def card(note: Note, act: Act, opening: str | None = None) -> Rendered:
+    """The note, what it rests on, where it stands and what can be done about it."""
+    blocks = [
+        *([section(opening)] if opening else []),
+        plain_section(note.text, 1_500),
+        labels(note),
+        *evidence(note),
+        *rivals(note),
+        context_block(outcome(note, act)),
+        *actions(buttons(note, act)),
+    ]
+    waiting = "A note is waiting for a decision."
+    return Rendered(waiting if note.state in WAITING else outcome(note, act), blocks, [note])
+
+
+def prompt(note: Note, act: Act, *, in_thread: bool) -> Rendered:
+    """The question to someone who just stated a decision, and then the answer to it."""
+    if note.state is State.REJECTED:
+        declined = f"Not remembered. {inline(act.by or 'Someone')} said no."
+        return Rendered(declined, [context_block(declined)], [note])
+    if note.state is not State.UNCONFIRMED:
+        return card(note, Act("yes", act.by) if act.action == "promote" else act)
+    lines = note.text.splitlines()
+    spoken = len(note.citations[0].quote.splitlines()) if note.citations[1:] else len(lines)
+    context, statement = "\n".join(lines[:-spoken]), "\n".join(lines[-spoken:])
+    worded = note.labels.provenance is Provenance.SUMMARY
+    said = None if in_thread or not note.citations else _whose(note.citations[0], "Said by ")
+    blocks = [
+        plain_section(prompt_budget.question(statement), 2_000),
+        *([context_block(f"With what it answers:\n{quote(context, 1_500)}")] if context else []),
+        context_block(
+            said,
+            "In a model's words" if worded else None,
+            f"If you say yes, {audience(note.labels.audience)}",
+            _external(note),
+        ),
+        *rivals(note),
+        *actions(buttons(note, act)),
+    ]
+    return Rendered("Want me to remember that?", blocks, [note])
+
+
+def known(note: Note) -> Rendered:
+    """For a second save of the same thing. It offers no Undo, which would undo the first."""
+    opening = section("I already have this.")
+    blocks = [opening, plain_section(note.text, 1_500), labels(note), *actions(choices(note))]
+    return Rendered("I already have this.", blocks, [note])
+
+
+def check(note: Note, act: Act, about: str, *, answered: bool) -> Rendered:
+    """The question to a note's owner about an old note, or one whose evidence changed."""
+    if answered or note.state is not State.CANON:
+        return card(note, act)
+    why = "This note of yours is getting old."
+    if about == "evidence":
+        why = f"Something that this note of yours quotes was {note.standing}."
+    answers = [
+        button("Still true", Intent.CONFIRM, "primary", note=note.id),
+        button("Edit", Intent.EDIT_FORM, note=note.id),
+        button("No longer true", Intent.RETIRE, note=note.id),
+    ]
+    question = section(f"{why} *Is it still true?*")
+    blocks = [
+        question,
+        plain_section(note.text, 1_500),
+        labels(note),
+        *evidence(note),
+        *actions(answers),
+    ]
+    return Rendered("Is this note still true?", blocks, [note])
+
+
+def receipt(note: Note, act: Act, **args: Any) -> Rendered:
+    """One line on what became of a note, to stand above a list."""
+    undoable = note.state in (State.CANON, State.REJECTED, State.ENDED)
+    undo = button("Undo", Intent.UNDO, note=note.id, **args) if undoable else None
+    line = section(f"{outcome(note, act)}\n{quote(note.title, 200)}", undo)
+    return Rendered("Done.", [line], [note], brief=True)
+
+
+def labels(note: Note) -> Block:
+    """Its kind and its three labels, in plain words."""
+    return context_block(
+        note.kind.capitalize(),
+        inline(note_label(note), 200),
+        intake(note.labels.intake),
+        note.project and f"project {inline(note.project)}",
+        f"until {day(note.ends_on)}" if note.ends_on else None,
+        audience(note.labels.audience),
+    )
+
+
+def intake(tier: Intake) -> str:
+    return "⇢ external intake" if tier is Intake.EXTERNAL else "internal"
+
+
+def credit(note: Note) -> Block:
+    """Whose note it is, and since when, with a link to where it came from."""
+    url = note.citations[0].url if note.citations else None
+    when = link(url, day(note.decided_at or note.created_at))
+    return context_block(inline(note_label(note), 200), intake(note.labels.intake), when)
+
+
+def place(ref: str | None, title: str | None) -> str | None:
+    """Where something was found. A task's title alone would not say that it is one."""
+    service = " (Productive)" if (ref or "").startswith("productive:") else ""
+    return inline(title) + service if title else None
+
+
+def audience(readers: Audience) -> str:
+    if readers.scope == "channel":
+        return f"only members of <#{readers.id}> can see it"
+    return "the whole team can see it" if readers.scope == "team" else "only you can see it"
+
+
+def evidence(note: Note, most: int = QUOTES, limit: int = 500) -> Iterator[Block]:
+    """Its quotes. Where the note is made of them, they are credited and not repeated."""
+    held = [each for each in note.citations if _is_in(each.quote, note.text)]
+    if not _is_in(note.text, "\n".join(each.quote for each in held)):
+        held = []
+    if held:
+        yield context_block("Word for word from " + " and ".join(map(_whose, held[:QUOTES])))
+    others = [each for each in note.citations if each not in held[:QUOTES]]
+    shown = others[: most - bool(held)]
+    for citation in shown:
+        if citation.quote.strip():
+            yield context_block(f"{quote(citation.quote, limit)}\n{_whose(citation)}")
+        else:
+            yield context_block(_whose(citation, "It quoted "))
+    if len(others) > len(shown):
+        yield context_block(f"and {counted(len(others) - len(shown), 'more quote')}")
+
+
+def rivals(note: Note, most: int = RIVALS, limit: int = 400) -> Iterator[Block]:
+    """The notes that it disagrees with, while that still matters."""
+    if note.state not in IN_PLAY:
+        return
+    for rival in note.conflicts_with[:most]:
+        which = "this note" if rival.state is State.CANON else "another waiting note"
+        yield section(f":warning: *It disagrees with {which}:*\n{quote(rival.text, limit)}")
+        yield credit(rival)
+    if len(note.conflicts_with) > most:
+        yield context_block(f"and with {counted(len(note.conflicts_with) - most, 'more note')}")
+
+
+def outcome(note: Note, act: Act) -> str:
+    """Where a note stands, and on whose word."""
+    by = f" by {inline(act.by)}" if act.by else ""
+    if note.held_until:
+        held = f"Held{by}" if act.action == "hold" else "Held"
+        return f":double_vertical_bar: {held}. It comes back on {day(note.held_until)}."
+    if note.state in WAITING:
+        return f"Curator says *{note.verdict}*. {inline(note.reason, 400)}"
+    if note.state is State.CANON:
+        if act.action == "propose":
+            return f":white_check_mark: Promoted automatically. {inline(note.reason, 400)}"
+        return f":white_check_mark: {_DONE.get(act.action, 'Restored')}{by}."
+    if note.state is State.EXPIRED:
+        return "Nobody decided in time. Its evidence is kept."
+    return "Its end date has passed." if act.action == "end" else f"{_GONE[note.state]}{by}."
+
+
+def buttons(note: Note, act: Act, **args: Any) -> Iterator[Block]:
+    """What can be done next. `args` go with each button."""
+    yield from choices(note, **args)
+    args["note"] = note.id
+    if note.state in (State.CANON, State.REJECTED) or act.action == "retire":
+        yield button("Undo", Intent.UNDO, **args)
+    if note.state is State.CANON:
+        yield button("Edit", Intent.EDIT_FORM, **args)
+        yield from sharing(note)
+
+
+def choices(note: Note, **args: Any) -> Iterator[Block]:
+    """The buttons that settle whatever is open about a note."""
+    args["note"] = note.id
+    if note.state in WAITING:
+        yield from _verdicts(note, args)
+    elif note.state is State.CANON and note.conflicts_with:
+        yield button("Replace", Intent.PROMOTE, replacing=True, **args)
+        yield button("Keep both", Intent.KEEP_BOTH, **args)
+
+
+def sharing(note: Note) -> Iterator[Block]:
+    scope = note.labels.audience.scope
+    if scope == "person" or (scope == "channel" and note.labels.intake is Intake.INTERNAL):
+        yield button("Share with the team", Intent.SHARE, note=note.id)
+
+
+def _verdicts(note: Note, args: dict[str, Any]) -> Iterator[Block]:
+    asked, edited = note.state is State.UNCONFIRMED, note.standing is QuoteStatus.EDITED
+    yes, anyway = args | {"anyway": edited}, " anyway" if edited else ""
+    if note.conflicts_with:
+        yield button(f"Replace{anyway}", Intent.PROMOTE, replacing=True, **yes)
+        yield button(f"Keep both{anyway}", Intent.KEEP_BOTH, **yes)
+    else:
+        label = "Yes" if asked and not edited else f"Promote{anyway}"
+        advised = asked or note.verdict is Verdict.PROMOTE
+        yield button(label, Intent.PROMOTE, "primary" if advised else None, **yes)
+    yield button("Edit", Intent.EDIT_FORM, **args)
+    if not asked and not note.held_until:
+        yield button("Hold", Intent.HOLD, **args)
+    yield button("No" if asked else "Reject", Intent.REJECT, **args)
+
+
+def _is_in(part: str, whole: str) -> bool:
+    """Whether each line of one text is a line of another, but for the dates that Sayso pinned."""
+    lines, among = (
+        {*map(str.strip, _PINNED_DATE.sub("", each).splitlines())} for each in (part, whole)
+    )
+    return bool(lines) and lines <= among
+
+
+def _external(note: Note) -> str | None:
+    return intake(Intake.EXTERNAL) if note.labels.intake is Intake.EXTERNAL else None
+
+
+def _whose(citation: Citation, opening: str = "") -> str:
+    names = (
+        citation.author and inline(citation.author),
+        place(citation.ref, citation.source_title),
+    )
+    who = " in ".join(filter(None, names)) or "its source"
+    when = link(citation.url, day(citation.at) or "open") if citation.at or citation.url else ""
+    return opening + ", ".join(filter(None, (who, when, _STANDING.get(citation.standing))))

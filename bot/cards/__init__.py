@@ -1,0 +1,1 @@
+"""The messages that Sayso posts and keeps current."""

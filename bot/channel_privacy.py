@@ -1,0 +1,87 @@
+"""Slack sends no reliable word when a channel turns private, so Sayso asks before it shows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from bot.blocks.elements import Rendered
+from bot.context import Bot
+from brain import cards
+from brain.db import kv
+from brain.db.database import Transaction
+from brain.evidence import connections
+from brain.jobs import queue
+from policies.access import Privacy
+from policies.labels import TEAM, Audience
+from policies.notes import Note
+from policies.recall.hits import Hit
+
+T = TypeVar("T")
+
+
+def render_checked(bot: Bot, build: Callable[[], Rendered]) -> Rendered:
+    """Build something again until no channel behind it turns out to have become private."""
+    return build_until_stable(bot, build, lambda content: content.shows)
+
+
+def build_until_stable(
+    bot: Bot, build: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]
+) -> T:
+    """Like `checked`, for anything that holds notes or hits."""
+    asked: set[str] = set()
+    while True:
+        built = build()
+        fresh = set(public_channels(shows(built))) - asked
+        asked |= fresh
+        if not sum(narrow_if_private(bot, channel) for channel in fresh):
+            return built
+
+
+def recheck(bot: Bot, shown: Iterable[Note | Hit]) -> None:
+    """Narrow any of these whose channel has turned private. Load them again afterwards."""
+    for channel in set(public_channels(shown)):
+        narrow_if_private(bot, channel)
+
+
+def narrow_if_private(bot: Bot, channel: str) -> bool:
+    """Narrow what came from a channel if it is no longer public, and say whether that is so.
+
+    A private channel without the bot looks like no channel at all. So one that vanishes counts
+    as private, unless it was deleted or is known only from an export.
+    """
+    privacy = bot.conversation(channel).privacy
+    with bot.brain.db.read() as tx:
+        before = kv.get(tx, _last_seen(channel))
+    public = privacy is Privacy.PUBLIC
+    if (public and before == privacy) or (privacy is Privacy.DIRECT and not before):
+        return False
+    with bot.brain.db.write() as tx:
+        kv.put(tx, _last_seen(channel), privacy)
+        if not public:
+            connections.follow_channel(bot.brain, tx, channel, Audience.channel(channel))
+        if not public and before != privacy:
+            queue.enqueue(tx, cards.RECHECK)
+    return not public
+
+
+def vanished(tx: Transaction, channel: str) -> None:
+    """Slack said that this id is gone, so its absence is no sign of privacy."""
+    kv.remove(tx, _last_seen(channel))
+
+
+def public_channels(shown: Iterable[Note | Hit]) -> Iterator[str]:
+    """The channels that must still be public for these to be the whole team's."""
+    for item in shown:
+        note = item if isinstance(item, Note) else item.note
+        if isinstance(item, Hit) and not note and item.labels.audience == TEAM:
+            service, _, rest = (item.ref or "").partition(":")
+            yield from [rest.partition(":")[0]] if service == "slack" else ()
+        if note:
+            yield from note.channels if note.labels.audience == TEAM else ()
+            yield from (
+                c.channel for c in note.citations if c.channel and c.labels.audience == TEAM
+            )
+            yield from public_channels((*note.conflicts_with, *note.supersedes))
+
+
+def _last_seen(channel: str) -> str:
+    return f"privacy:{channel}"

@@ -1,0 +1,83 @@
+"""Questions: in private, or in the open when everyone there may read the answer."""
+
+import re
+from dataclasses import replace
+
+from bot import channel_privacy
+from bot.blocks import answers
+from bot.blocks.elements import Rendered, notice
+from bot.cards import outbox, render
+from bot.context import Bot
+from bot.requests import Request, Surface
+from brain.cards import Card, CardKind
+from brain.evidence import snapshots
+from brain.notes.history import note_history
+from brain.notes.recent import changes
+from brain.recall import llm_answer
+from brain.recall.answers import recall
+from connectors.slack.mrkdwn import plain_text
+from policies.access import Actor, Clearance
+from policies.recall.hits import Answer
+
+HITS = 5
+
+_PICKED = re.compile(r"\b((?:in|from):) ?(<[#@][^<>]*>)", re.I)
+_ONLY_YOURS = notice("Only you can see this. It draws on things that not everyone here can read.")
+
+
+def answer(bot: Bot, ask: Request, actor: Actor) -> Rendered | None:
+    """A mention gets an open answer from what all there may read, and the rest in private."""
+    question = _question(bot, ask.text)
+    if not question:
+        return notice("Ask me a question, such as `/recall when do we invoice Acme?`")
+    own = _found(bot, question, actor.clearance)
+    in_channel = ask.surface is Surface.MESSAGE and not ask.args.get("direct")
+    if not in_channel or not (shared := bot.readers(ask.channel)).audiences:
+        return _answer(bot, own)
+    thread_ts = ask.thread_ts or ask.args["message"]["ts"]
+    card = Card(f"answer:{ask.id}", CardKind.MESSAGE, ask.channel, None, thread_ts)
+    outbox.post(bot, card, _answer(bot, _found(bot, question, shared)))
+    hidden = any(not shared.allows(hit.labels.audience) for hit in own.hits)
+    return _answer(bot, own).under(_ONLY_YOURS) if hidden else None
+
+
+def says_who(bot: Bot, ask: Request, actor: Actor) -> Rendered:
+    def build() -> Rendered:
+        found = note_history(bot.brain, ask.args["note"], actor.clearance)
+        names = {step.actor_id: render.name_of(bot, step.actor_id) for step in found.steps}
+        return answers.says_who(found, names)
+
+    return channel_privacy.render_checked(bot, build)
+
+
+def source(bot: Bot, ask: Request, actor: Actor) -> Rendered:
+    which = {name: ask.args.get(name) for name in ("page", "version")}
+    number = ask.args["passage"]
+    return channel_privacy.render_checked(
+        bot, lambda: answers.source(snapshots.read(bot.brain, number, actor.clearance, **which))
+    )
+
+
+def what_changed(bot: Bot, ask: Request, actor: Actor) -> Rendered:
+    request = plain_text(ask.text, bot.directory)
+    return channel_privacy.render_checked(
+        bot, lambda: answers.changes(changes(bot.brain, actor.clearance, request))
+    )
+
+
+def _found(bot: Bot, question: str, clearance: Clearance) -> Answer:
+    """Only the hits that are worth showing."""
+    found = channel_privacy.build_until_stable(
+        bot, lambda: recall(bot.brain, question, clearance, limit=HITS), lambda found: found.hits
+    )
+    return replace(found, hits=found.worth_showing())
+
+
+def _answer(bot: Bot, found: Answer) -> Rendered:
+    return answers.answer(found, llm_answer.answer(bot.brain, found))
+
+
+def _question(bot: Bot, mrkdwn: str) -> str:
+    """As it reads, except that a channel or person picked for a filter keeps its id."""
+    filters = [name + picked for name, picked in _PICKED.findall(mrkdwn)]
+    return " ".join([plain_text(_PICKED.sub("", mrkdwn), bot.directory), *filters]).strip()

@@ -1,0 +1,1 @@
+"""The schema, transactions, migrations and backups."""

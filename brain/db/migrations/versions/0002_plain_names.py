@@ -1,0 +1,27 @@
+"""Give tables and columns the names that the code uses, and drop the columns that nothing reads."""
+
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.rename_table("marks", "kv")
+    op.alter_column("notes", "name", new_column_name="slug")
+    op.alter_column("log", "note_key", new_column_name="note_id")
+    op.alter_column("cards", "note_key", new_column_name="note_id")
+    op.alter_column("cards", "purpose", new_column_name="kind")
+    _rename_index("ix_marks_expires_at", "kv", "expires_at")
+    _rename_index("ix_log_note_key", "log", "note_id")
+    _rename_index("ix_cards_note_key", "cards", "note_id")
+    _rename_index("ix_cards_purpose_created_at", "cards", "kind", "created_at")
+    op.drop_column("runs", "intake")
+    op.drop_column("runs", "started_at")
+    op.drop_column("tokens", "created_at")
+
+
+def _rename_index(old: str, table: str, *columns: str) -> None:
+    """SQLite cannot rename an index, so both databases build it again."""
+    op.drop_index(old)
+    op.create_index("_".join(["ix", table, *columns]), table, list(columns))

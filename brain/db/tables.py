@@ -1,0 +1,312 @@
+"""The schema. Nothing else holds state that matters."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+
+from policies.access import Clearance
+from policies.labels import Audience
+
+metadata = sa.MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """An aware time, kept as Unix seconds so that both databases compare it alike."""
+
+    impl = sa.Double
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> float | None:
+        return None if value is None else value.timestamp()
+
+    def process_result_value(self, value: float | None, dialect: sa.Dialect) -> datetime | None:
+        return None if value is None else datetime.fromtimestamp(value, UTC)
+
+
+class StoredAudience(sa.TypeDecorator[Audience]):
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Audience | None, dialect: sa.Dialect) -> str | None:
+        return None if value is None else str(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Audience | None:
+        return None if value is None else Audience(*value.split(":", 1))
+
+
+def _table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
+    """A table whose ids are never reused, since indexes, jobs and buttons outlive a row."""
+    key = sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True)
+    return sa.Table(name, metadata, key, *parts, sqlite_autoincrement=True)
+
+
+def _required(name: str, kind: Any = sa.Text, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, **options)
+
+
+def _optional(name: str, kind: Any = sa.Text, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, **options)
+
+
+def _child_of(name: str, table: str, **options: Any) -> sa.Column[int]:
+    parent = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return sa.Column(name, sa.BigInteger, parent, nullable=False, **options)
+
+
+_JSON = sa.JSON(none_as_null=True)
+
+
+@compiles(sa.JSON, "sqlite")
+def _json_as_text(*_: object, **__: object) -> str:
+    """SQLite takes a column declared JSON for a numeric one, and would turn "1.0" into 1."""
+    return "TEXT"
+
+
+counters = sa.Table(
+    "counters",
+    metadata,
+    _required("name", primary_key=True),
+    _required("value", sa.BigInteger),
+)
+"""`seq` numbers changes to passages and notes in commit order; `epoch` counts erasures."""
+
+kv = sa.Table(
+    "kv",
+    metadata,
+    _required("key", primary_key=True),
+    _optional("value", _JSON),
+    _optional("expires_at", Moment, index=True),
+)
+"""Small facts with no table of their own: rate-limit pauses, heartbeats, mutes."""
+
+connections = _table(
+    "connections",
+    _required("connector"),
+    _required("target"),
+    _required("name"),
+    _required("audience", StoredAudience),
+    _required("intake"),
+    _optional("project"),
+    _optional("channel"),
+    _required("scheduled", sa.Boolean),
+    _required("connected", sa.Boolean),
+    _optional("checkpoint", _JSON),
+    _required("noticed_seq", sa.BigInteger, default=0),
+    _optional("succeeded_at", Moment),
+    _optional("error"),
+    _required("failures", sa.Integer, default=0),
+    _required("alerted", sa.Boolean, default=False),
+    sa.UniqueConstraint("connector", "target"),
+)
+"""A passage takes its audience and intake from here. It is hidden unless `connected`."""
+
+sources = _table(
+    "sources",
+    _child_of("connection_id", "connections", index=True),
+    _required("ref"),
+    _required("title"),
+    _required("form"),
+    _optional("url"),
+    _optional("project"),
+    _optional("client"),
+    _optional("opened_by", index=True),
+    _optional("stamp"),
+    _optional("as_of", Moment),
+    _required("version", sa.Integer),
+    _optional("omitted", _JSON),
+    _required("complete", sa.Boolean),
+    _required("live", sa.Boolean),
+    sa.UniqueConstraint("ref", "connection_id"),
+)
+"""A source's snapshot is its live passages, ordered by `position` and then `at`."""
+
+passages = _table(
+    "passages",
+    _child_of("source_id", "sources"),
+    _required("key"),
+    _required("ref", index=True),
+    _required("position", sa.Integer),
+    _required("kind"),
+    _required("text"),
+    _required("digest"),
+    _optional("url"),
+    _optional("place"),
+    _optional("author"),
+    _optional("author_id"),
+    _required("speaker"),
+    _optional("at", Moment),
+    _optional("event", _JSON),
+    _optional("scan", _JSON),
+    _optional("tags", _JSON),
+    _required("as_of", Moment),
+    _required("live", sa.Boolean),
+    _required("seq", sa.BigInteger, index=True),
+    sa.UniqueConstraint("source_id", "key"),
+)
+"""A deleted passage keeps an emptied row: it tells indexes, and outranks an older reading."""
+
+tombstones = sa.Table(
+    "tombstones",
+    metadata,
+    _required("mark", primary_key=True),
+    _required("kind"),
+)
+"""Fingerprints of what was forgotten or erased, so that no resync brings it back."""
+
+vectors = _table(
+    "vectors",
+    _required("model"),
+    _required("digest"),
+    _required("vector", sa.LargeBinary),
+    sa.UniqueConstraint("digest", "model"),
+)
+
+runs = _table(
+    "runs",
+    _required("name"),
+)
+
+notes = _table(
+    "notes",
+    _required("slug"),
+    _required("markdown"),
+    _required("kind"),
+    _required("title"),
+    _required("body"),
+    _required("digest", index=True),
+    _required("intake"),
+    _required("provenance"),
+    _required("audience", StoredAudience),
+    _required("channels", _JSON),
+    _required("state"),
+    _required("verdict"),
+    _required("reason"),
+    _required("score", sa.Double),
+    _required("created_at", Moment),
+    _required("touched_at", Moment),
+    _optional("project"),
+    _optional("client"),
+    _optional("author"),
+    _optional("author_id"),
+    _optional("owner"),
+    _optional("owner_id", index=True),
+    _optional("decided_by"),
+    _optional("decided_by_id"),
+    _optional("decided_at", Moment),
+    _optional("held_until", Moment),
+    _optional("ends_on", sa.Date),
+    _optional("check_on", sa.Date),
+    _optional("origin", index=True),
+    _optional("run_id", sa.BigInteger, index=True),
+    _optional("graduates_to", StoredAudience),
+    _optional("path"),
+    _required("seq", sa.BigInteger, index=True),
+    sa.Index("ix_notes_state_score", "state", "score"),
+    sa.UniqueConstraint("slug", name="uq_notes_name"),  # SQLite cannot rename a constraint.
+)
+"""`slug` is a note's public id, and `channels` are the conversations that it came from."""
+
+citations = _table(
+    "citations",
+    _child_of("note_id", "notes", index=True),
+    _optional("passage_id", sa.BigInteger, index=True),
+    _required("ref", index=True),
+    _required("quote"),
+    _required("basis", sa.Boolean),
+    _required("standing"),
+    _required("intake"),
+    _required("audience", StoredAudience),
+    _optional("channel"),
+    _optional("url"),
+    _optional("author"),
+    _required("speaker"),
+    _optional("at", Moment),
+    _optional("doubtful", _JSON),
+)
+
+links = sa.Table(
+    "links",
+    metadata,
+    _child_of("note_id", "notes", primary_key=True),
+    _child_of("other_id", "notes", primary_key=True, index=True),
+    _required("relation", primary_key=True),
+)
+
+log = _table(
+    "log",
+    _optional("note_id", sa.BigInteger, index=True),
+    _required("act", sa.BigInteger, index=True),
+    _required("action"),
+    _required("actor_id"),
+    _required("at", Moment, index=True),
+    _optional("before"),
+    _optional("after"),
+    _optional("detail"),
+)
+"""Append-only. It holds keys and ids, never a note's words, so erasure leaves it alone."""
+
+people = sa.Table(
+    "people",
+    metadata,
+    _required("id", primary_key=True),
+    _required("name"),
+    _required("member", sa.Boolean),
+    _required("channels", _JSON),
+    _required("as_of", sa.Date),
+)
+"""The roster of a Slack export, which answers `--as` when there is no Slack to ask."""
+
+tokens = _table(
+    "tokens",
+    _required("digest", unique=True),
+    _required("person_id", index=True),
+)
+
+jobs = _table(
+    "jobs",
+    _required("kind"),
+    _required("key"),
+    _required("lane"),
+    _optional("payload", _JSON),
+    _required("state"),
+    _required("due_at", Moment),
+    _required("again", sa.Boolean),
+    _required("attempts", sa.Integer),
+    _optional("lease"),
+    _optional("error"),
+    sa.UniqueConstraint("kind", "key"),
+    sa.Index("ix_jobs_state_due_at", "state", "due_at"),
+)
+
+cards = _table(
+    "cards",
+    _required("key", unique=True),
+    _required("kind"),
+    _optional("note_id", sa.BigInteger, index=True),
+    _optional("person_id", index=True),
+    _required("channel"),
+    _optional("thread_ts"),
+    _optional("ts"),
+    _required("state"),
+    _optional("details", _JSON),
+    _optional("drawn"),
+    _optional("shows", _JSON),
+    _optional("tried_at", Moment),
+    _required("created_at", Moment),
+    sa.Index("ix_cards_kind_created_at", "kind", "created_at"),
+    sa.Index("ix_cards_channel_ts", "channel", "ts"),
+)
+"""Every message the bot means to post, recorded first so that none is posted twice."""
+
+
+def readable_notes(clearance: Clearance) -> sa.ColumnElement[bool]:
+    return sa.true() if clearance.unlimited else notes.c.audience.in_(clearance.audiences)

@@ -1,0 +1,107 @@
+"""What the classifier sees of a remark, besides its embedding."""
+
+import re
+from collections.abc import Collection, Iterator, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations, pairwise
+
+from brain.detector.cues import FAMILY_OF, GRAMMAR
+from policies.evidence import Form
+
+CONTEXT = 3
+"""How many remarks on each side are read with one."""
+
+_STAND_INS = (
+    (re.compile(r"```.*?(?:```|$)", re.S), " _block "),
+    (re.compile(r"`[^`\n]+`"), " _code "),
+    (re.compile(r"<?https?://\S+"), " _link "),
+    (re.compile(r"<?[@!](?:here|channel|everyone)\b>?"), " "),
+    (re.compile(r"<?@[\w.-]+(?: [A-Z]\w+)?>?:?"), " _name "),
+    (re.compile("’"), "'"),
+)
+_NAME = re.compile(r"[a-z,] [A-Z][a-z]")
+_TOKEN = re.compile(r"\+1|\d+(?:[.,:]\d+)*|\w+(?:'\w+)?|[?!:,.$£€%\U0001f300-\U0001faff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A message or sentence, with what was said just before and after it."""
+
+    text: str
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    form: Form = Form.CHAT
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    words: list[str]
+    phrases: frozenset[str]
+    cues: frozenset[str]
+
+
+def features(remark: Remark) -> Iterator[tuple[Collection[str], float]]:
+    """Groups of named features, with a value that keeps a long remark as quiet as a short one."""
+    own = _read(remark.text)
+    cues = sorted(own.cues)
+    opening = _cues({*own.words[:3], *map(" ".join, pairwise(own.words[:3]))})
+    for names, weight in (
+        (own.phrases, 1.0),
+        ({f"stem {word[:5]}" for word in own.words if len(word) > 4}, 0.7),
+        (_outline(own.words), 1.0),
+        ([f"cue {cue}" for cue in cues], 1.0),
+        ([f"cues {first} {second}" for first, second in combinations(cues, 2)], 0.6),
+        ([f"opens {first} {cue}" for first in opening for cue in cues], 0.7),
+    ):
+        yield names, weight / max(len(names), 4) ** 0.5
+    yield set(_setting(remark, own)), 0.25
+
+
+@lru_cache(maxsize=4 * CONTEXT)  # A remark is read again as the context of its neighbours.
+def _read(text: str) -> _Reading:
+    for pattern, stand_in in _STAND_INS:
+        text = pattern.sub(stand_in, text)
+    words = ["0" if w[0].isdigit() else w for w in _TOKEN.findall(text.lower().rstrip(". "))]
+    phrases = frozenset((*words, *map(" ".join, pairwise(["^", *words, "$"]))))
+    marks = phrases & {"?", "0", "_link", "_block"} | ({"name"} if _NAME.search(text) else set())
+    return _Reading(words, phrases, marks | _cues(phrases))
+
+
+def _cues(phrases: Set[str]) -> set[str]:
+    return {family for phrase in phrases if phrase in FAMILY_OF for family in FAMILY_OF[phrase]}
+
+
+def _outline(words: list[str]) -> set[str]:
+    """Runs of grammar, such as "*s/are/*ed", which tell a rule from a report on any topic."""
+    shapes = ["^", *map(_shape, words), "$"]
+    runs = (*pairwise(shapes), *zip(shapes, shapes[1:], shapes[2:], strict=False))
+    return set(map("/".join, runs))
+
+
+@lru_cache(maxsize=4_096)
+def _shape(word: str) -> str:
+    if word in GRAMMAR or word == "0":
+        return word
+    return next(("*" + end for end in ("ing", "ed", "ly", "s") if word.endswith(end)), "*")
+
+
+def _setting(remark: Remark, own: _Reading) -> Iterator[str]:
+    size = min(len(own.words).bit_length(), 6)
+    yield f"size {size}"
+    yield f"form {remark.form}"
+    if "? $" in own.phrases:
+        yield "asks at the end"
+    if size < 5 and any(_chooses(own, _read(text)) for text in remark.before):
+        yield from ("chooses", f"chooses at size {size}")
+    before = {cue for text in remark.before for cue in _read(text).cues}
+    after = {cue for text in remark.after for cue in _read(text).cues}
+    for cue in before & {"?", "proposal", "assent", "social", "today", "trouble"}:
+        yield f"before {cue}"
+        yield from (f"before {cue} then {mine}" for mine in own.cues & {"assent", "settled"})
+    yield from (f"after {cue}" for cue in after & {"assent", "noted", "joke", "social", "hedge"})
+
+
+def _chooses(answer: _Reading, question: _Reading) -> bool:
+    """Whether a reply names one of the alternatives that were put."""
+    return "or" in question.phrases and bool(set(answer.words) & set(question.words) - GRAMMAR)

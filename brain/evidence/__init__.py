@@ -1,0 +1,1 @@
+"""Connections, and the sources and passages read through them."""

@@ -1,0 +1,57 @@
+"""A channel's id can change, as when a private one is shared. All that names it follows."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.db import tombstones
+from brain.db.database import Transaction
+from brain.db.tables import cards, citations, connections, notes, passages, sources
+from brain.notes import ledger
+from brain.notes.queries import made_in
+from policies.labels import Audience
+
+_AUDIENCES = (connections.c.audience, citations.c.audience, notes.c.graduates_to)
+_IDS = (connections.c.channel, citations.c.channel, cards.c.channel)
+_REFS = (sources.c.ref, sources.c.opened_by, passages.c.ref, citations.c.ref, notes.c.origin)
+
+
+def change_channel_id(tx: Transaction, old: str, new: str) -> None:
+    """Doing it again changes nothing."""
+    before, after = Audience.channel(old), Audience.channel(new)
+    _move_notes(tx, old, new)
+    for column in _AUDIENCES:
+        _set(tx, column, after, column == before)
+    for column in _IDS:
+        _set(tx, column, new, column == old)
+    targets = connections.c.target
+    if tx.execute(sa.select(targets).where(targets == new)).first():
+        # Someone connected it afresh first, so what was read before keeps its refs.
+        _set(tx, connections.c.scheduled, False, targets == old)
+    else:
+        _set(tx, targets, new, targets == old)
+        _move_refs(tx, f"slack:{old}:", f"slack:{new}:")
+
+
+def _move_notes(tx: Transaction, old: str, new: str) -> None:
+    theirs = sa.select(notes.c.id).where(notes.c.audience == Audience.channel(old))
+    ledger.update(tx, tx.execute(theirs).scalars().all(), audience=Audience.channel(new))
+    named = made_in(old)
+    for key, channels in tx.execute(sa.select(notes.c.id, notes.c.channels).where(named)).all():
+        _set(tx, notes.c.channels, sorted({*channels, new} - {old}), notes.c.id == key)
+
+
+def _move_refs(tx: Transaction, old: str, new: str) -> None:
+    """Tombstones are known by ref too, and what was forgotten must stay so (rule 8)."""
+    emptied = passages.c.ref.startswith(old, autoescape=True), ~passages.c.live
+    for ref, key in tx.execute(sa.select(passages.c.ref, passages.c.key).where(*emptied)).all():
+        if tombstones.exists(tx, ("passage", ref, key)):
+            tombstones.add(tx, [("passage", new + ref.removeprefix(old), key)])
+    for column in _REFS:
+        _set(tx, column, sa.func.replace(column, old, new), column.startswith(old, autoescape=True))
+
+
+def _set(
+    tx: Transaction, column: sa.Column[Any], value: object, where: sa.ColumnElement[bool]
+) -> None:
+    tx.execute(sa.update(column.table).where(where).values({column: value}))

@@ -1,0 +1,222 @@
+"""Connections: what a person authorised Sayso to read, and how that reading is going."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.core import Brain
+from brain.db.database import Transaction
+from brain.db.tables import citations, connections, notes, passages, sources
+from brain.jobs import queue
+from brain.notes import ledger, quote_status
+from brain.notes.queries import made_in
+from brain.redaction import redact
+from policies.access import OPERATOR, Actor, Clearance
+from policies.derivation import narrowest
+from policies.errors import NotFoundError
+from policies.labels import TEAM, Audience, Intake
+from policies.reader import Connection
+
+FAILURES_BEFORE_ALERT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class StoredConnection:
+    """A connection with its health. An import's is not `scheduled`."""
+
+    id: int
+    connection: Connection
+    intake: Intake
+    scheduled: bool
+    connected: bool
+    succeeded_at: datetime | None
+    error: str | None
+
+
+def connect(
+    brain: Brain, connection: Connection, actor: Actor, intake: Intake = Intake.EXTERNAL
+) -> StoredConnection:
+    """Authorise a connection to be read on a schedule, starting now."""
+    with brain.db.write() as tx:
+        stored = register(brain, tx, connection, intake, scheduled=True)
+        ledger.Change(tx, "connect", actor).record(None, None, None, str(stored.id))
+        queue.enqueue(tx, queue.SYNC, stored.id)
+        return stored
+
+
+def register(
+    brain: Brain, tx: Transaction, connection: Connection, intake: Intake, *, scheduled: bool
+) -> StoredConnection:
+    """Add a connection or renew it. An export, which may be old, never widens a channel's."""
+    known = find(tx, connection.connector, connection.target)
+    values: dict[str, Any] = {"name": redact(connection.name), "connected": True}
+    if connection.project:
+        values["project"] = connection.project
+    if not known:
+        fixed = {name: getattr(connection, name) for name in ("connector", "target", "channel")}
+        fresh = {"audience": connection.audience, "intake": intake, "scheduled": scheduled}
+        insert = connections.insert().returning(connections.c.id)
+        connection_id = tx.execute(insert, {**values, **fixed, **fresh}).scalar_one()
+    else:
+        connection_id = known.id
+        if scheduled:
+            values |= {"scheduled": True, "failures": 0, "alerted": False}
+        elif known.scheduled:
+            del values["name"]
+        _update(tx, known.id, **values)
+        _relabel(tx, known, connection.project)
+    stored = get(tx, connection_id)
+    audience = connection.audience
+    if connection.channel and not scheduled:
+        audience = narrowest(audience, stored.connection.audience)
+    if connection.channel:
+        follow_channel(brain, tx, connection.channel, audience)
+    elif audience != stored.connection.audience:
+        _update(tx, stored.id, audience=audience)
+        quote_status.narrow(brain, tx, _cited_from(stored.id), audience)
+    return get(tx, stored.id)
+
+
+def follow_channel(
+    brain: Brain, tx: Transaction, channel: str, audience: Audience, name: str | None = None
+) -> None:
+    """A channel has this audience now. Its evidence follows, and so do notes made in it."""
+    renamed = {"name": name} if name else {}
+    update = connections.update().where(connections.c.channel == channel)
+    tx.execute(update.values(audience=audience, **renamed))
+    if audience == TEAM:
+        return
+    mentions = made_in(channel)
+    wider = sa.select(notes.c.id, notes.c.audience).where(mentions, notes.c.audience != audience)
+    # What is one person's alone is already narrower than the channel that they saved it in.
+    saved = [row for row in tx.execute(wider) if row.audience.scope != "person"]
+    cited = sa.and_(citations.c.channel == channel, citations.c.audience == TEAM)
+    cited_ids = tx.execute(sa.select(citations.c.id).where(cited)).scalars().all()
+    if saved or cited_ids:
+        quote_status.narrow(brain, tx, citations.c.id.in_(cited_ids), audience, saved)
+
+
+def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
+    """Stop reading and hide the evidence. Connecting again brings it, and its proposals, back."""
+    with brain.db.write() as tx:
+        get(tx, connection_id, actor.clearance)
+        _update(tx, connection_id, connected=False, scheduled=False, noticed_seq=0)
+        cited = _cited_from(connection_id)
+        quote_status.withdraw(brain, tx, cited)
+        citing = tx.execute(sa.select(citations.c.note_id).where(cited)).scalars()
+        ledger.refresh_cards(tx, set(citing))
+        ledger.Change(tx, "disconnect", actor).record(None, None, None, str(connection_id))
+
+
+def rewind(brain: Brain, connection_id: int) -> None:
+    """Drop a connection's checkpoint, so that its next run checks everything."""
+    with brain.db.write() as tx:
+        _update(tx, connection_id, checkpoint=None)
+
+
+def record_success(tx: Transaction, connection_id: int, error: str | None) -> None:
+    """The connection was read to its end. `error` tells of items that were not."""
+    _update(tx, connection_id, succeeded_at=tx.now, error=error, failures=0, alerted=False)
+
+
+def record_failure(tx: Transaction, connection_id: int, error: str, *, permanent: bool) -> None:
+    """Tell the reviewers once, when it is clear that the connection will not mend itself."""
+    row = tx.execute(sa.select(connections).where(connections.c.id == connection_id)).one()
+    alert = row.scheduled and (permanent or row.failures + 1 >= FAILURES_BEFORE_ALERT)
+    _update(tx, row.id, error=error, failures=row.failures + 1, alerted=row.alerted or alert)
+    if alert and not row.alerted:
+        key = f"{row.id}:{tx.advance('seq')[0]}"
+        queue.enqueue(tx, queue.ALERT, key, {"connection": row.id})
+
+
+def get(tx: Transaction, connection_id: int, clearance: Clearance = OPERATOR) -> StoredConnection:
+    found = _select(tx, connections.c.id == connection_id)
+    if not found or not clearance.allows(found[0].connection.audience):
+        raise NotFoundError("There is no such connection.")
+    return found[0]
+
+
+def find(tx: Transaction, connector: str, target: str) -> StoredConnection | None:
+    found = _select(tx, connections.c.connector == connector, connections.c.target == target)
+    return found[0] if found else None
+
+
+def named(tx: Transaction, name: str) -> StoredConnection:
+    """The connection that an operator means by its number, its target or its name."""
+    everything, wanted = _select(tx), name.casefold().replace("-", "")
+    found = [it for it in everything if str(it.id) == name] or [
+        it
+        for it in everything
+        for known_as in (it.connection.target, it.connection.name)
+        if known_as.casefold().replace("-", "") == wanted
+    ]
+    if len({it.id for it in found}) != 1:
+        raise NotFoundError(f"No single connection is {name}. Use its number in `sayso status`.")
+    return found[0]
+
+
+def visible(tx: Transaction, clearance: Clearance) -> list[StoredConnection]:
+    return [stored for stored in _select(tx) if clearance.allows(stored.connection.audience)]
+
+
+def sizes(tx: Transaction) -> dict[int, tuple[int, int]]:
+    """How many sources and passages each connection holds, by its id."""
+    counts = (sa.func.count(sa.distinct(sources.c.id)), sa.func.count())
+    query = sa.select(sources.c.connection_id, *counts).join_from(sources, passages)
+    rows = tx.execute(query.where(passages.c.live).group_by(sources.c.connection_id))
+    return {connection_id: (held, said) for connection_id, held, said in rows}
+
+
+def revisions(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str, str]:
+    """The stamps of a connection's sources whose refs begin with `prefix`, by ref."""
+    query = sa.select(sources.c.ref, sources.c.stamp).where(
+        sources.c.connection_id == connection_id,
+        sources.c.live,
+        sources.c.ref.startswith(prefix, autoescape=True),
+    )
+    return {ref: stamp or "" for ref, stamp in tx.execute(query)}
+
+
+def reindex(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
+    """Have every index read these passages again, because their source's labels changed."""
+    if ids := tx.execute(sa.select(passages.c.id).where(which, passages.c.live)).scalars().all():
+        rows = zip(ids, tx.advance("seq", len(ids)), strict=True)
+        update = passages.update().where(passages.c.id == sa.bindparam("row_id"))
+        tx.execute(update, [{"row_id": row_id, "seq": seq} for row_id, seq in rows])
+
+
+def _relabel(tx: Transaction, known: StoredConnection, project: str | None) -> None:
+    """A connection that names a new project passes it to the evidence that had the old one."""
+    if not project or project == known.connection.project:
+        return
+    old = sources.c.project.is_not_distinct_from(known.connection.project)
+    relabelled = sa.and_(sources.c.connection_id == known.id, old)
+    reindex(tx, passages.c.source_id.in_(sa.select(sources.c.id).where(relabelled)))
+    tx.execute(sources.update().where(relabelled).values(project=project))
+
+
+def _cited_from(connection_id: int) -> sa.ColumnElement[bool]:
+    held = sa.select(sources.c.id).where(sources.c.connection_id == connection_id)
+    return quote_status.citing(passages.c.source_id.in_(held))
+
+
+def _update(tx: Transaction, connection_id: int, **values: Any) -> None:
+    tx.execute(connections.update().where(connections.c.id == connection_id).values(values))
+
+
+def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[StoredConnection]:
+    columns = [column for column in connections.c if column.name != "checkpoint"]
+    return [
+        StoredConnection(
+            row.id,
+            Connection(row.connector, row.target, row.name, row.audience, row.project, row.channel),
+            Intake(row.intake),
+            row.scheduled,
+            row.connected,
+            row.succeeded_at,
+            row.error,
+        )
+        for row in tx.execute(sa.select(*columns).where(*conditions).order_by(connections.c.id))
+    ]

@@ -1,0 +1,201 @@
+"""Reading stored evidence: single passages, and the source around one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+from brain.db.database import Transaction
+from brain.db.tables import connections, passages, sources
+from policies.access import Clearance
+from policies.errors import NotFoundError, SaysoError
+from policies.evidence import Event, Form, PassageKind, Speaker, doubtful_words
+from policies.labels import Intake, Labels, Provenance
+from policies.recall import hits
+from policies.recall.hits import Hit
+from policies.text import counted
+
+if TYPE_CHECKING:
+    from brain.core import Brain
+
+PAGE_CHARACTERS = 8_000
+_HEADING_CHARACTERS = 200
+"""What a passage's author, date and id count towards a page, which so holds 40 at most."""
+
+_LIVE = (
+    sa.select(
+        passages,
+        *sources.c["title", "form", "client", "version", "omitted", "complete", "opened_by"],
+        sources.c.ref.label("source_ref"),
+        sources.c.url.label("source_url"),
+        sources.c.connection_id,
+        sa.func.coalesce(sources.c.project, connections.c.project).label("project"),
+        *connections.c["audience", "intake"],
+    )
+    .select_from(passages.join(sources).join(connections))
+    .where(passages.c.live, sources.c.live, connections.c.connected)
+)
+_BY_ID = _LIVE.where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
+
+Piece = tuple[int, int]
+"""A passage's number and an offset in its text. A long passage runs over several pages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A bounded stretch of one version of a source. Pages count from 1."""
+
+    ref: str
+    title: str
+    url: str | None
+    form: Form
+    labels: Labels
+    version: int
+    number: int
+    pages: int
+    focus: str
+    """The id of the passage that was asked for."""
+    passages: tuple[Hit, ...]
+    omitted: Mapping[str, int]
+    complete: bool
+
+    @property
+    def notices(self) -> list[str]:
+        """How this differs from the original, in plain words."""
+        notices = []
+        if self.form is Form.TRANSCRIPT:
+            notices.append("This is a reading of the transcript, not a copy of it.")
+        if self.omitted:
+            counts = (f"{what.replace('_', ' ')} ({n:,})" for what, n in self.omitted.items())
+            notices.append(f"Left out: {', '.join(counts)}.")
+        if not self.complete:
+            notices.append("The reading stops short of the source's end.")
+        return notices
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ref": self.ref,
+            "title": self.title,
+            "url": self.url,
+            "provenance": self.labels.provenance.value,
+            "intake": self.labels.intake.value,
+            "audience": str(self.labels.audience),
+            "version": self.version,
+            "page": self.number,
+            "pages": self.pages,
+            "focus": self.focus,
+            "omitted": dict(self.omitted),
+            "complete": self.complete,
+            "notices": self.notices,
+            "passages": [passage.as_json() for passage in self.passages],
+        }
+
+
+def load(tx: Transaction, numbers: Collection[int], clearance: Clearance) -> dict[int, Hit]:
+    """Those of some passages that are live and that the clearance allows."""
+    return {row["id"]: _hit(row) for row in _rows(tx, numbers, clearance)}
+
+
+def read(
+    brain: Brain,
+    passage_id: int | str,
+    clearance: Clearance,
+    *,
+    page: int | None = None,
+    version: int | None = None,
+) -> Page:
+    """The page that holds a passage, or another `page` of its source.
+
+    Give the `version` of an earlier page to be refused, rather than misled, if it has changed.
+    """
+    number = hits.passage_number(f"p{passage_id}" if isinstance(passage_id, int) else passage_id)
+    with brain.db.read() as tx:
+        found = _rows(tx, [number] if number else [], clearance)
+        if not found:
+            raise NotFoundError("There is no such passage. Take its id from a recall.")
+        focus = found[0]
+        if version not in (None, focus["version"]):
+            raise SaysoError("The source has changed since that page. Read it again from the hit.")
+        pages = _pages(tx, focus)
+        if page is None:
+            page = next(at for at, pieces in enumerate(pages, 1) if (number, 0) in pieces)
+        if not 1 <= page <= len(pages):
+            raise SaysoError(f"The source has {counted(len(pages), 'page')}, counted from 1.")
+        whole = load(tx, [key for key, _ in pages[page - 1]], clearance)
+    return Page(
+        ref=focus["source_ref"],
+        title=focus["title"],
+        url=focus["source_url"],
+        form=Form(focus["form"]),
+        labels=_labels(focus),
+        version=focus["version"],
+        number=page,
+        pages=len(pages),
+        focus=hits.passage_id(focus["id"]),
+        passages=tuple(
+            replace(whole[key], text=whole[key].text[start : start + PAGE_CHARACTERS])
+            for key, start in pages[page - 1]
+        ),
+        omitted=focus["omitted"] or {},
+        complete=focus["complete"],
+    )
+
+
+def _pages(tx: Transaction, focus: sa.RowMapping) -> list[list[Piece]]:
+    """Lay out a source, under the message that opened it, from the lengths of its passages."""
+    lengths = _LIVE.with_only_columns(passages.c.id, sa.func.length(passages.c.text))
+    own = lengths.where(passages.c.source_id == focus["source_id"])
+    rows = [*tx.execute(own.order_by(passages.c.position, passages.c.at, passages.c.id))]
+    if focus["opened_by"]:
+        opener = lengths.where(
+            passages.c.ref == focus["opened_by"],
+            passages.c.source_id != focus["source_id"],
+            sources.c.connection_id == focus["connection_id"],
+        )
+        rows[:0] = tx.execute(opener.limit(1))
+    pages: list[list[Piece]] = []
+    room = 0
+    for key, length in rows:
+        for start in range(0, max(length, 1), PAGE_CHARACTERS):
+            size = min(length - start, PAGE_CHARACTERS) + _HEADING_CHARACTERS
+            if size > room:
+                pages.append([])
+                room = PAGE_CHARACTERS
+            pages[-1].append((key, start))
+            room -= size
+    return pages
+
+
+def _rows(tx: Transaction, numbers: Collection[int], clearance: Clearance) -> list[sa.RowMapping]:
+    rows = tx.execute(_BY_ID, {"ids": list(numbers)}).mappings().all()
+    return [row for row in rows if clearance.allows(row["audience"])]
+
+
+def _labels(row: sa.RowMapping) -> Labels:
+    return Labels(Intake(row["intake"]), Provenance.EVIDENCE, row["audience"])
+
+
+def _hit(row: sa.RowMapping) -> Hit:
+    scan = row["scan"] or ()
+    return Hit(
+        id=hits.passage_id(row["id"]),
+        text=row["text"],
+        labels=_labels(row),
+        author=row["author"],
+        date=row["at"],
+        ref=row["ref"],
+        url=row["url"] or row["source_url"],
+        where=", ".join(dict.fromkeys(part for part in (row["title"], row["place"]) if part)),
+        project=row["project"],
+        client=row["client"],
+        form=Form(row["form"]),
+        kind=PassageKind(row["kind"]),
+        speaker=Speaker(row["speaker"]),
+        event=Event(**row["event"]) if row["event"] else None,
+        ocr_confidence=round(fmean(sure for _, sure in scan), 3) if scan else None,
+        doubtful=doubtful_words(scan),
+    )

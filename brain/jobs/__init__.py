@@ -1,0 +1,1 @@
+"""Work that is due, kept as rows with leases."""

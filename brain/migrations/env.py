@@ -1,8 +1,0 @@
-"""Alembic runs this inside the transaction that `Database.migrate` opened."""
-
-from alembic import context
-
-from brain.tables import metadata
-
-context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
-context.run_migrations()

@@ -1,0 +1,1 @@
+"""A note's life: capture, review, revision and undo."""

@@ -1,0 +1,43 @@
+"""What time does to notes. Nothing here retires a note that a person gave no end date."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from brain.core import Brain
+from brain.db import tables
+from brain.jobs import queue
+from brain.notes import ledger
+from brain.notes.queries import select_notes
+from policies.access import OPERATOR
+from policies.notes import State
+
+PROMPT_LAPSES_AFTER = timedelta(days=1)
+PENDING_EXPIRES_AFTER = timedelta(days=30)
+CHECKS_PER_PASS = 20
+
+
+def expire_notes(brain: Brain) -> None:
+    """Lapse prompts, bring back holds, expire the untouched, end the dated, ask after the old."""
+    columns = tables.notes.c
+    pending, canon = columns.state == State.PENDING, columns.state == State.CANON
+    with brain.db.write() as tx:
+        now, today = tx.now, tx.now.date()
+        asked = columns.state == State.UNCONFIRMED
+        changes = (
+            ("lapse", State.EXPIRED, asked & (columns.touched_at < now - PROMPT_LAPSES_AFTER)),
+            ("release", State.PENDING, pending & (columns.held_until <= now)),
+            ("expire", State.EXPIRED, pending & (columns.touched_at < now - PENDING_EXPIRES_AFTER)),
+            ("end", State.ENDED, canon & (columns.ends_on < today)),
+        )
+        for action, state, due in changes:
+            for note in select_notes(tx, OPERATOR, due):
+                ledger.Change(tx, action).move(note, state)
+        old = sa.select(columns.id).where(canon, columns.check_on <= today)
+        for key in tx.execute(old.limit(CHECKS_PER_PASS)).scalars().all():
+            # Its owner is asked once; without an answer it stays canon, and due a check.
+            ledger.update(tx, [key], check_on=None)
+            queue.enqueue(
+                tx, queue.TELL_OWNER, f"check:{key}:{today}", {"note": key, "about": "check"}
+            )
+        tx.execute(tables.kv.delete().where(tables.kv.c.expires_at <= now))

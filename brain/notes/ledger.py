@@ -1,0 +1,168 @@
+"""Rule 2: the only writes to notes. Bytes are written once, and each change of state is logged."""
+
+import secrets
+import string
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.db.database import Transaction
+from brain.db.tables import cards, citations, links, log, notes
+from brain.jobs import queue
+from brain.notes.queries import Link
+from policies.access import SAYSO, Actor
+from policies.commonwealth.frontmatter import note_slug, write_note
+from policies.compare.relation import canonical
+from policies.curator import Assessment
+from policies.labels import Labels
+from policies.notes import Candidate, Citation, Note, State
+from policies.text import digest
+
+CHECK_AFTER = timedelta(days=180)
+
+
+@dataclass
+class Change:
+    """One act by one actor. All the notes that it moves are logged, and undone, together."""
+
+    tx: Transaction
+    action: str
+    actor: Actor = SAYSO
+    detail: str | None = None
+    act: int | None = None
+
+    def record(
+        self, key: int | None, before: State | None, after: State | None, detail: str | None = None
+    ) -> None:
+        self.act = self.act or self.tx.advance("seq")[0]
+        line = {"act": self.act, "action": self.action, "actor_id": self.actor.id}
+        moved = {"note_id": key, "before": before, "after": after, "detail": detail or self.detail}
+        self.tx.execute(log.insert(), {**line, **moved, "at": self.tx.now})
+
+    def add(
+        self,
+        candidate: Candidate,
+        labels: Labels,
+        state: State,
+        assessment: Assessment,
+        *,
+        supersedes: Sequence[str] = (),
+        **columns: Any,
+    ) -> int:
+        """Store a new note under the labels that it was given, and return its key."""
+        created = candidate.created or self.tx.now.date()
+        suffix = "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(4))
+        slug = note_slug(candidate.title, created, suffix)
+        as_given = "kind title body project client author author_id ends_on origin score".split()
+        row = {
+            **{field: getattr(candidate, field) for field in as_given},
+            "slug": slug,
+            "markdown": write_note(slug, candidate, labels.intake, created, supersedes),
+            "digest": fingerprint(candidate),
+            "intake": labels.intake,
+            "provenance": labels.provenance,
+            "audience": labels.audience,
+            "channels": [],
+            "verdict": assessment.verdict,
+            "reason": assessment.reason,
+            "created_at": self.tx.now,
+            "seq": self.tx.advance("seq")[0],
+            **self._entering(state),
+            **columns,
+        }
+        key: int = self.tx.execute(notes.insert().returning(notes.c.id), row).scalar_one()
+        cite(self.tx, key, candidate.citations)
+        self.record(key, None, state)
+        return key
+
+    def move(self, note: Note, state: State, **columns: Any) -> None:
+        update(self.tx, [note.id], **{**self._entering(state), **columns})
+        self.record(note.id, note.state, state)
+
+    def restore(self, note: Note) -> None:
+        """Return a note to canon, still on the say-so of whoever approved it."""
+        update(self.tx, [note.id], state=State.CANON, touched_at=self.tx.now)
+        self.record(note.id, note.state, State.CANON)
+
+    def keep(self, note: Note, **columns: Any) -> None:
+        """Log an act that leaves the note's state as it is."""
+        update(self.tx, [note.id], touched_at=self.tx.now, **columns)
+        self.record(note.id, note.state, note.state)
+
+    def erase(self, keys: Collection[int]) -> None:
+        """Delete notes with their quotes and links. The log keeps only that it happened."""
+        refresh_cards(self.tx, keys)
+        erased = notes.delete().where(notes.c.id.in_(keys)).returning(notes.c.id, notes.c.state)
+        for key, state in self.tx.execute(erased).all():
+            self.record(key, State(state), None)
+
+    def _entering(self, state: State) -> dict[str, Any]:
+        now = self.tx.now
+        undecided = state in (State.PENDING, State.UNCONFIRMED)
+        columns: dict[str, Any] = {"state": state, "touched_at": now, "held_until": None}
+        if state is State.CANON:
+            columns["check_on"] = (now + CHECK_AFTER).date()
+        if state not in (State.SUPERSEDED, State.ENDED):  # These keep their approver.
+            columns["decided_by"] = None if undecided else self.actor.name
+            columns["decided_by_id"] = None if undecided else self.actor.id
+            columns["decided_at"] = None if undecided else now
+        return columns
+
+
+def fingerprint(candidate: Candidate | Note) -> str:
+    """Equal for notes with the same body, under whatever title or project."""
+    return digest(canonical(candidate.body))
+
+
+def update(tx: Transaction, keys: Collection[int], **columns: Any) -> None:
+    """Change what surrounds notes' bytes, and tell the indexes and the cards."""
+    for key in keys:
+        tx.execute(
+            notes.update().where(notes.c.id == key).values(seq=tx.advance("seq")[0], **columns)
+        )
+    refresh_cards(tx, keys)
+
+
+def refresh_cards(tx: Transaction, keys: Collection[int]) -> None:
+    """Redraw the cards of these notes, and of those whose cards show them."""
+    beside = sa.union(
+        sa.select(links.c.note_id).where(links.c.other_id.in_(keys)),
+        sa.select(links.c.other_id).where(links.c.note_id.in_(keys)),
+    )
+    shown = sa.or_(cards.c.note_id.in_(keys), cards.c.note_id.in_(beside))
+    for key in tx.execute(sa.select(cards.c.note_id).where(shown).distinct()).scalars().all():
+        queue.enqueue(tx, queue.REFRESH_CARDS, key)
+
+
+def cite(tx: Transaction, key: int, cited: Iterable[Citation]) -> None:
+    as_given = "passage_id ref quote basis standing channel url author speaker at".split()
+    rows = [
+        {
+            **{field: getattr(citation, field) for field in as_given},
+            "note_id": key,
+            "intake": citation.labels.intake,
+            "audience": citation.labels.audience,
+            "doubtful": list(citation.doubtful) or None,
+        }
+        for citation in cited
+    ]
+    if rows:
+        tx.execute(citations.insert(), rows)
+
+
+def link(tx: Transaction, key: int, relation: Link, others: Iterable[Note]) -> None:
+    rows = [{"note_id": key, "other_id": other.id, "relation": relation} for other in others]
+    if rows:
+        tx.execute(tx.upsert(links).on_conflict_do_nothing(), rows)
+
+
+def unlink(tx: Transaction, key: int, relation: Link, others: Collection[int]) -> None:
+    either_way = sa.or_(
+        sa.and_(links.c.note_id == key, links.c.other_id.in_(others)),
+        sa.and_(links.c.other_id == key, links.c.note_id.in_(others)),
+    )
+    tx.execute(links.delete().where(links.c.relation == relation, either_way))
+    refresh_cards(tx, [key, *others])

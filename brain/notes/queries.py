@@ -1,0 +1,221 @@
+"""Reading notes. Every read takes a clearance, and what it hides leaves no trace (rule 7)."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.db.database import Transaction
+from brain.db.tables import (
+    citations,
+    connections,
+    links,
+    log,
+    notes,
+    passages,
+    readable_notes,
+    sources,
+)
+from policies.access import Clearance
+from policies.errors import NotFoundError
+from policies.evidence import Speaker
+from policies.labels import Intake, Labels, Provenance
+from policies.notes import WAITING, Citation, Kind, Note, QuoteStatus, State, Verdict
+
+_AS_STORED = (
+    "markdown digest title body reason created_at project client author author_id owner owner_id"
+    " decided_by decided_by_id decided_at held_until ends_on check_on origin run_id graduates_to"
+).split()
+_CHUNK = 500
+
+
+class Link(StrEnum):
+    """How a note stands to an older one."""
+
+    CONFLICTS = "conflicts"
+    SUPERSEDES = "supersedes"
+    """It takes the other's place on reaching canon."""
+    DERIVES = "derives"
+    RELATES = "relates"
+    """A meeting, to a decision drawn from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    """One line of the log."""
+
+    note_id: int
+    action: str
+    actor_id: str
+    at: datetime
+    before: State | None
+    after: State | None
+
+
+def made_in(channel: str) -> sa.ColumnElement[bool]:
+    """The notes that came from a conversation."""
+    return sa.cast(notes.c.channels, sa.Text).contains(f'"{channel}"', autoescape=True)
+
+
+def disputing() -> sa.ColumnElement[bool]:
+    """The notes that were flagged as disagreeing with an older one."""
+    return notes.c.id.in_(sa.select(links.c.note_id).where(links.c.relation == Link.CONFLICTS))
+
+
+def load_notes(tx: Transaction, keys: Sequence[int], clearance: Clearance) -> list[Note]:
+    """The notes with these keys that the clearance allows, in the order given."""
+    found: dict[int, Note] = {}
+    for start in range(0, len(keys), _CHUNK):
+        found |= _load(tx, keys[start : start + _CHUNK], clearance)
+    return [found[key] for key in keys if key in found]
+
+
+def get_note(tx: Transaction, which: int | str, clearance: Clearance) -> Note:
+    """One note, by its id or its slug."""
+    column = notes.c.id if isinstance(which, int) else notes.c.slug
+    found = select_notes(tx, clearance, column == which)
+    if not found:
+        raise NotFoundError("There is no such note.")
+    return found[0]
+
+
+def select_notes(
+    tx: Transaction,
+    clearance: Clearance,
+    *conditions: sa.ColumnElement[bool],
+    order: Sequence[Any] = (notes.c.id,),
+    limit: int | None = None,
+) -> list[Note]:
+    query = sa.select(notes.c.id).where(readable_notes(clearance), *conditions)
+    return load_notes(
+        tx, tx.execute(query.order_by(*order).limit(limit)).scalars().all(), clearance
+    )
+
+
+def successor_of(tx: Transaction, key: int, clearance: Clearance) -> Note | None:
+    """The note that took this one's place."""
+    newer = sa.select(links.c.note_id).where(
+        links.c.other_id == key, links.c.relation == Link.SUPERSEDES
+    )
+    standing = notes.c.state != State.WITHDRAWN
+    found = select_notes(tx, clearance, notes.c.id.in_(newer), standing, order=[notes.c.id.desc()])
+    return found[0] if found else None
+
+
+def linked_ids(tx: Transaction, keys: Collection[int], relation: Link) -> set[int]:
+    """The keys of the notes at the other end of these notes' links, in either direction."""
+    related = links.c.relation == relation
+    query = sa.union(
+        sa.select(links.c.note_id).where(related, links.c.other_id.in_(keys)),
+        sa.select(links.c.other_id).where(related, links.c.note_id.in_(keys)),
+    )
+    return set(tx.execute(query).scalars())
+
+
+def log_of(tx: Transaction, key: int) -> list[LogLine]:
+    """Who decided what about a note, oldest first. It outlives the note."""
+    about = sa.and_(log.c.note_id == key, log.c.action != "drop")
+    rows = tx.execute(sa.select(log).where(about).order_by(log.c.id))
+    return [
+        LogLine(key, row.action, row.actor_id, row.at, _state(row.before), _state(row.after))
+        for row in rows
+    ]
+
+
+def _state(value: str | None) -> State | None:
+    return State(value) if value else None
+
+
+def _load(tx: Transaction, keys: Sequence[int], clearance: Clearance) -> dict[int, Note]:
+    linked = tx.execute(
+        sa.select(links).where(sa.or_(links.c.note_id.in_(keys), links.c.other_id.in_(keys)))
+    ).all()
+    wanted = {*keys, *(key for link in linked for key in (link.note_id, link.other_id))}
+    rows = tx.execute(sa.select(notes).where(notes.c.id.in_(wanted), readable_notes(clearance)))
+    bare = {row.id: _note(row) for row in rows}
+    conflicts: dict[int, list[Note]] = defaultdict(list)
+    relatives: dict[int, list[Note]] = defaultdict(list)
+    superseded: dict[int, list[Note]] = defaultdict(list)
+    for link in linked:
+        if link.note_id not in bare or link.other_id not in bare:
+            continue
+        newer, older = bare[link.note_id], bare[link.other_id]
+        if link.relation == Link.SUPERSEDES:
+            superseded[newer.id].append(older)
+        elif link.relation != Link.DERIVES:
+            beside = conflicts if link.relation == Link.CONFLICTS else relatives
+            # A canon note never shows a waiting one (rule 4).
+            for one, other in ((newer, older), (older, newer)):
+                if other.state is State.CANON or {one.state, other.state} <= WAITING:
+                    beside[one.id].append(other)
+    cited = _citations(tx, bare.keys() & keys, clearance)
+    return {
+        key: replace(
+            bare[key],
+            citations=tuple(cited[key]),
+            conflicts_with=tuple(conflicts[key]),
+            relates_to=tuple(relatives[key]),
+            supersedes=tuple(superseded[key]),
+        )
+        for key in bare.keys() & keys
+    }
+
+
+def _note(row: sa.Row[Any]) -> Note:
+    return Note(
+        id=row.id,
+        slug=row.slug,
+        kind=Kind(row.kind),
+        labels=Labels(Intake(row.intake), Provenance(row.provenance), row.audience),
+        state=State(row.state),
+        verdict=Verdict(row.verdict),
+        channels=tuple(row.channels),
+        **{name: getattr(row, name) for name in _AS_STORED},
+    )
+
+
+def _citations(
+    tx: Transaction, keys: Collection[int], clearance: Clearance
+) -> dict[int, list[Citation]]:
+    query = (
+        sa.select(
+            citations,
+            passages.c.source_id,
+            sources.c.title,
+            connections.c.connected,
+            connections.c.audience.label("current_audience"),
+        )
+        .outerjoin(passages, passages.c.id == citations.c.passage_id)
+        .outerjoin(sources, sources.c.id == passages.c.source_id)
+        .outerjoin(connections, connections.c.id == sources.c.connection_id)
+        .where(citations.c.note_id.in_(keys))
+        .order_by(citations.c.id)
+    )
+    cited: dict[int, list[Citation]] = defaultdict(list)
+    for row in tx.execute(query):
+        audience = row.current_audience or row.audience
+        if row.connected is False or not clearance.allows(audience):
+            continue
+        cited[row.note_id].append(
+            Citation(
+                row.passage_id,
+                row.ref,
+                row.quote,
+                Labels(Intake(row.intake), Provenance.EVIDENCE, audience),
+                basis=row.basis,
+                source_id=row.source_id,
+                source_title=row.title or None,
+                channel=row.channel,
+                url=row.url,
+                author=row.author,
+                speaker=Speaker(row.speaker),
+                at=row.at,
+                doubtful=tuple(row.doubtful or ()),
+                standing=QuoteStatus(row.standing),
+            )
+        )
+    return cited

@@ -1,0 +1,182 @@
+"""A note's later life. Each revision is a new note, labelled by the one derivation (rule 3)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from brain.core import Brain
+from brain.db.database import Transaction
+from brain.jobs import queue
+from brain.notes import ledger, review
+from brain.notes.capture import conflicts, find_neighbours, related, sanitize
+from brain.notes.queries import Link, get_note, load_notes, successor_of
+from brain.notes.review import Decision
+from policies import gate
+from policies.access import OPERATOR, Actor, clearance_of
+from policies.commonwealth.frontmatter import split_note
+from policies.curator import Assessment, Case
+from policies.derivation import derive
+from policies.errors import RefusedError
+from policies.language.note_text import end_date
+from policies.notes import IN_PLAY, WAITING, Candidate, Kind, Note, State, Verdict
+
+_OWN_TO_KIND = {
+    Kind.MEMORY: (),
+    Kind.DECISION: ("deciders",),
+    Kind.WORK_STATE: ("status", "owner"),
+    Kind.PERSON: ("name", "org", "role", "email"),
+    Kind.MEETING: ("meeting_date", "attendees", "source_type"),
+}
+
+
+def edit(
+    brain: Brain,
+    which: int | str,
+    actor: Actor,
+    *,
+    text: str | None = None,
+    kind: Kind | None = None,
+    project: str | None = None,
+    ends_on: date | None = None,
+) -> Decision:
+    """Reword, reclassify, refile or date a note. A waiting note's edit goes on waiting."""
+    [note] = _current(brain, [which], actor)
+    before = _candidate(note, kind or note.kind)
+    after = _reworded(brain, before, text, actor)
+    after = replace(after, project=note.project if project is None else project or None)
+    after = replace(after, ends_on=ends_on or after.ends_on)
+    if after == before and after.kind is note.kind:
+        return Decision(note, changed=False)
+    return _revise(brain, "reclassify" if after == before else "edit", [note], after, actor)
+
+
+def merge(
+    brain: Brain, which: Sequence[int | str], actor: Actor, text: str | None = None
+) -> Decision:
+    """Make one note of several, in the first one's words unless others are given."""
+    parents = list({note.id: note for note in _current(brain, which, actor)}.values())
+    if len(parents) < 2:
+        raise RefusedError("Merging takes at least two different notes.")
+    merged = _reworded(brain, _candidate(parents[0], parents[0].kind), text, actor)
+    cited = {(c.ref, c.quote): c for note in parents for c in note.citations}
+    return _revise(brain, "merge", parents, replace(merged, citations=(*cited.values(),)), actor)
+
+
+def graduate(brain: Brain, which: int | str, actor: Actor) -> Decision:
+    """Offer a private note to the team, without its quotes or citations.
+
+    The copy keeps the narrow audience until someone in that audience approves it. When the
+    audience is the actor alone, asking is approving.
+    """
+    with brain.db.write() as tx:
+        note = review.decidable(brain, tx, which, actor)
+        offered = successor_of(tx, note.id, actor.clearance)
+        if offered and offered.graduates_to and offered.state in (State.PENDING, State.CANON):
+            return Decision(offered, changed=False)
+        if note.state is not State.CANON:
+            raise RefusedError("Only a current, approved note can be shared with the team.")
+        labels = derive([note.labels], graduate=True)
+        entry = ledger.Change(tx, "graduate", actor)
+        whole = _candidate(note, note.kind)
+        bare = {key: value for key, value in whole.fields.items() if key in _OWN_TO_KIND[note.kind]}
+        key = entry.add(
+            replace(whole, citations=(), origin=None, fields=bare),
+            replace(labels, audience=note.labels.audience),
+            State.PENDING,
+            Assessment(Verdict.HOLD, "Approving this shows it to the whole team."),
+            graduates_to=labels.audience,
+            channels=list(note.channels),
+            owner=actor.name,
+            owner_id=actor.id,
+        )
+        _descend(tx, key, [note])
+        if note.labels.audience.scope == "person":
+            review.admit(ledger.Change(tx, "promote", actor), get_note(tx, key, OPERATOR))
+        return Decision(get_note(tx, key, actor.clearance), changed=True)
+
+
+def _current(brain: Brain, which: Sequence[int | str], actor: Actor) -> list[Note]:
+    """The notes with all their citations: a revision must not lose those hidden from its actor."""
+    with brain.db.read() as tx:
+        keys = [review.decidable(brain, tx, each, actor).id for each in which]
+        found = load_notes(tx, keys, OPERATOR)
+    if any(note.state not in IN_PLAY for note in found):
+        raise RefusedError("Only a note that is current or waiting can be changed.")
+    return found
+
+
+def _candidate(note: Note, kind: Kind) -> Candidate:
+    front, _ = split_note(note.markdown)
+    outgrown = () if kind is note.kind else _OWN_TO_KIND[note.kind]
+    return Candidate(
+        note.title,
+        note.body,
+        kind,
+        tags=tuple(map(str, front.get("tags") or ())),
+        project=note.project,
+        client=note.client,
+        author=note.author,
+        author_id=note.author_id,
+        ends_on=note.ends_on,
+        fields={str(key): value for key, value in front.items() if key not in outgrown},
+        citations=note.citations,
+        origin=note.origin,
+    )
+
+
+def _reworded(brain: Brain, candidate: Candidate, text: str | None, actor: Actor) -> Candidate:
+    """New words are their editor's, however the old ones came about."""
+    if text is None or text.strip() in (candidate.body, candidate.text):
+        return candidate
+    worded = sanitize(replace(candidate, title="", body=text))
+    if drop := gate.too_thin(worded.body):
+        raise RefusedError(drop.reason)
+    ends_on = end_date(worded.body, brain.db.clock().date())
+    return replace(worded, author=actor.name, author_id=actor.id, ends_on=ends_on)
+
+
+def _revise(
+    brain: Brain, action: str, parents: Sequence[Note], candidate: Candidate, actor: Actor
+) -> Decision:
+    labels = derive([note.labels for note in parents])
+    if any(note.labels.audience != labels.audience for note in parents):
+        raise RefusedError("These notes have different readers. Share the private one first.")
+    item = find_neighbours(brain, sanitize(candidate), labels)
+    readers = clearance_of(labels.audience)
+    keys = [note.id for note in parents]
+    with brain.db.write() as tx:
+        now = load_notes(tx, keys, OPERATOR)
+        if [(n.state, n.labels) for n in now] != [(n.state, n.labels) for n in parents]:
+            raise RefusedError("Someone changed this note a moment ago. Look again.")
+        approved = all(note.state is State.CANON for note in parents)
+        first = parents[0]
+        state = State.CANON if approved else first.state if len(parents) == 1 else State.PENDING
+        disputed = [note for note in conflicts(related(tx, item)) if note.id not in keys]
+        visible = [c for c in candidate.citations if readers.allows(c.labels.audience)]
+        entry = ledger.Change(tx, action, actor)
+        key = entry.add(
+            item.candidate,
+            labels,
+            state,
+            brain.curator(Case(candidate.text, labels, visible, disputed)),
+            supersedes=[note.slug for note in parents if note.state is State.CANON],
+            channels=sorted({channel for note in parents for channel in note.channels}),
+            owner=first.owner,
+            owner_id=first.owner_id,
+            run_id=first.run_id,
+            graduates_to=None if approved or len(parents) > 1 else first.graduates_to,
+        )
+        _descend(tx, key, parents)
+        ledger.link(tx, key, Link.CONFLICTS, disputed)
+        for note in parents:
+            if note.state in WAITING:
+                ledger.link(tx, key, Link.SUPERSEDES, note.supersedes)
+            if approved or note.state in WAITING:
+                entry.move(note, State.SUPERSEDED if approved else State.WITHDRAWN)
+        return Decision(get_note(tx, key, actor.clearance), changed=True)
+
+
+def _descend(tx: Transaction, key: int, parents: Sequence[Note]) -> None:
+    ledger.link(tx, key, Link.DERIVES, parents)
+    ledger.link(tx, key, Link.SUPERSEDES, parents)
+    queue.enqueue(tx, queue.EMBED)

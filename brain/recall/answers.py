@@ -1,0 +1,101 @@
+"""Answering a question with canon notes and the evidence that a reader may see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from brain.db.database import Transaction
+from brain.evidence import snapshots
+from brain.notes.queries import load_notes
+from brain.redaction import redact
+from policies.access import Clearance
+from policies.errors import SaysoError
+from policies.notes import Citation, State
+from policies.recall.hits import Answer, Hit, excerpt
+from policies.recall.query import Query, check_length, parse
+
+if TYPE_CHECKING:
+    from brain.core import Brain
+    from brain.search.query.rank import Match
+
+MAX_HITS = 200
+MAX_HIT_CHARACTERS = 4_000
+KEYWORDS_ONLY = "Searching by keywords only: the embedding model is off or could not be loaded."
+
+_JUDGED = 5
+"""An answer further down than this is no reason for confidence: few read so far."""
+_SPARE = 5
+"""Matches fetched beyond the limit, since some will fold under a note or fail the last check."""
+
+
+def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10) -> Answer:
+    """The best hits for a question. Notes that answer it lead; no hit repeats their evidence."""
+    if not 1 <= limit <= MAX_HITS:
+        raise SaysoError(f"The limit must be between 1 and {MAX_HITS}.")
+    check_length(question)
+    question = redact(question)
+    query = parse(question, brain.db.clock().date())
+    reach = limit + _SPARE
+    while True:
+        matches = brain.search.matches(query, clearance, reach)
+        with brain.db.read() as tx:
+            found = list(_without_repeats(_fetch(tx, matches, query, clearance)))[:limit]
+        if len(found) == limit or len(matches) < reach or reach > 2 * MAX_HITS:
+            break
+        reach *= 4
+    return Answer(
+        query=question,
+        confident=any(match.relevant for match, _ in found[:_JUDGED]),
+        hits=tuple(_explained(match, hit) for match, hit in found),
+        notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
+    )
+
+
+def _fetch(
+    tx: Transaction, matches: Sequence[Match], query: Query, clearance: Clearance
+) -> list[tuple[Match, Hit]]:
+    """The index only suggests. What is current and who may read it is settled here, from SQL."""
+    hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance)
+    if keys := [-match.key for match in matches if match.key < 0]:
+        for note in load_notes(tx, keys, clearance):
+            if note.state is State.CANON and not note.is_over(tx.now.date()):
+                hits[-note.id] = Hit.of_note(note)
+    return [
+        (match, hit)
+        for match in matches
+        if (hit := hits.get(match.key))
+        and all(phrase.is_in(f"{hit.where} {hit.text}") for phrase in query.phrases)
+    ]
+
+
+def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match, Hit]]:
+    """Put a note in the place of the evidence that it stands for, and show each hit once."""
+    found_notes = [(match, hit) for match, hit in found if hit.note]
+    shown = set()
+    for match, hit in found:
+        for note_match, note_hit in () if hit.note else found_notes:
+            if any(_stands_for(note_match, cited, match, hit) for cited in note_hit.evidence):
+                by_evidence = replace(match, why=f"{match.why} (in its evidence)")
+                match, hit = note_match if note_match.relevant else by_evidence, note_hit
+                break
+        if hit.id not in shown:
+            shown.add(hit.id)
+            yield match, hit
+
+
+def _stands_for(note_match: Match, cited: Citation, match: Match, passage: Hit) -> bool:
+    """The answer may lie in a part of the passage that the note does not quote."""
+    same = cited.passage_id == match.key if cited.passage_id else cited.ref == passage.ref
+    return same and (note_match.relevant or passage.text in cited.quote)
+
+
+def _explained(match: Match, hit: Hit) -> Hit:
+    return replace(
+        hit,
+        text=hit.text if hit.note else excerpt(hit.text, match.terms, MAX_HIT_CHARACTERS),
+        matched=match.terms,
+        why=match.why,
+        relevant=match.relevant,
+    )

@@ -1,0 +1,1 @@
+"""The local index, and how it follows the database."""

@@ -1,0 +1,217 @@
+"""Each entry's vector and the numbers that filters need, as memory-mapped columns.
+
+An entry's row is its *slot*. Processes share the pages, so opening a catalog reads nothing.
+It holds no words, only fingerprints of names.
+"""
+
+import os
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from brain.search.index.documents import Document, DocumentType
+from policies.recall.query import name_key
+
+Slots = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float64]
+
+NOWHERE = 0
+"""A slot that holds no entry and is never visible. It stands for "no neighbour"."""
+
+_ROW = np.dtype(
+    [
+        ("key", "i8"),
+        ("sort", "u1"),
+        ("digest", "S24"),
+        ("length", "u4"),
+        ("traits", "u1"),
+        ("at", "f8"),
+        ("connection", "i4"),
+        ("names", "u4", 4),
+        ("project", "u4"),
+        ("audience", "u4"),
+        ("intake", "u4"),
+        ("provenance", "u4"),
+    ]
+)
+_DERIVED = {
+    "embedded": np.dtype("?"),
+    **dict.fromkeys(("previous", "next", "opener"), np.dtype("i4")),
+}
+_GROWTH = 8_192
+_QUESTION_MARK = re.compile(r"\?(?!\w)|？")
+_DIGIT = re.compile(r"\d")
+
+
+class Trait(IntEnum):
+    """Bits for what a text has in it."""
+
+    ASKS = 1
+    LINK = 2
+    NUMBER = 4
+
+
+@lru_cache(maxsize=4_096)
+def code(name: object) -> int:
+    """A number for a name, label or audience, or 0 for none."""
+    return zlib.crc32(name_key(str(name)).encode()) if name else 0
+
+
+def quantise(vector: NDArray[np.float32]) -> NDArray[np.int8]:
+    """A vector in a quarter of the space. A cosine does not depend on the scale."""
+    return np.asarray(np.rint(vector * (127 / np.abs(vector).max())), dtype=np.int8)
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Vectors along the last axis, scaled to length 1. Zeros stay zeros."""
+    floats = vectors.astype(np.float32)
+    return np.asarray(floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-9))
+
+
+class Catalog:
+    """The first `size` slots of the columns in a folder. Write only under the index's lock."""
+
+    def __init__(self, folder: Path, size: int, dimensions: int) -> None:
+        self._folder = folder
+        self.size = size
+        self.dimensions = dimensions
+        for name, kind in self._kinds().items():
+            if size > 1 and (folder / name).stat().st_size < size * kind.itemsize:
+                raise ValueError("A column is cut short.")
+        self._map()
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return np.asarray(self._files[column])[: self.size]
+
+    def _kinds(self) -> dict[str, np.dtype[Any]]:
+        vector = {"vector": np.dtype(("i1", self.dimensions))} if self.dimensions else {}
+        return {name: _ROW[name] for name in _ROW.names or ()} | _DERIVED | vector
+
+    def _map(self) -> None:
+        self._capacity = (self.size // _GROWTH + 1) * _GROWTH
+        self._files = {name: self._column(name, kind) for name, kind in self._kinds().items()}
+
+    def _column(self, name: str, kind: np.dtype[Any]) -> np.memmap[Any, Any]:
+        path = self._folder / name
+        path.touch()
+        if path.stat().st_size < self._capacity * kind.itemsize:
+            os.truncate(path, self._capacity * kind.itemsize)
+        return np.memmap(path, kind, "r+", shape=self._capacity)
+
+    def slots_of(self, keys: NDArray[np.int64]) -> Slots:
+        """Each key's slot, or `NOWHERE`."""
+        known = np.append(np.flatnonzero(np.isin(self["key"], keys)), NOWHERE)
+        known = known[np.argsort(self["key"][known])]
+        slots = known.take(np.searchsorted(self["key"][known], keys), mode="clip")
+        return np.where(self["key"][slots] == keys, slots, NOWHERE)
+
+    def put(self, entries: Sequence[Document]) -> Slots:
+        """Write entries over their earlier selves or into new slots, as yet without vectors."""
+        rows = np.array([_row(entry) for entry in entries], dtype=_ROW)
+        slots = self.slots_of(rows["key"])
+        new = np.flatnonzero(slots == NOWHERE)
+        slots[new] = self.size + np.arange(len(new))
+        self.size += len(new)
+        if self.size > self._capacity:
+            self._map()
+        for name in _DERIVED:
+            self[name][slots] = 0
+        for name in _ROW.names or ():
+            self[name][slots] = rows[name]
+        return slots
+
+    def put_vectors(self, slots: Slots, vectors: Mapping[str, bytes]) -> None:
+        """Give each of `slots` the vector for its digest, if there is one."""
+        if not vectors:
+            return
+        if not self.dimensions:
+            self.dimensions = len(next(iter(vectors.values())))
+            self._map()
+        slots = slots[np.isin(self["digest"][slots], np.array(list(vectors), dtype="S24"))]
+        joined = b"".join(vectors[found] for found in self.digests(slots))
+        self["vector"][slots] = np.frombuffer(joined, np.int8).reshape(-1, self.dimensions)
+        self["embedded"][slots] = True
+
+    def flush(self) -> None:
+        for column in self._files.values():
+            column.flush()
+
+    def digests(self, slots: Slots) -> list[str]:
+        return [found.decode() for found in self["digest"][slots].tolist()]
+
+    def unembedded(self) -> Slots:
+        return np.flatnonzero(~self["embedded"] & (self["sort"] != DocumentType.GONE))
+
+    def step(self, direction: str, slots: Slots, visible: Mask) -> Slots:
+        """The `previous`, `next` or `opener` of each slot, if it is visible."""
+        found = self[direction][slots].astype(np.intp)
+        found[found >= self.size] = NOWHERE  # Another process has added slots since we looked.
+        return np.where(visible[found], found, NOWHERE)
+
+    def cosines(self, vector: NDArray[np.int8], slots: Slots | slice) -> Scores:
+        """How alike a vector is to those in some slots: 0 for a slot that has none."""
+        embedded = self["embedded"][slots]
+        if not self.dimensions or not len(embedded):
+            return np.zeros(len(embedded))
+        distances = simsimd.cdist(vector[None], self["vector"][slots], metric="cosine")
+        return np.where(embedded, 1 - np.asarray(distances)[0], 0.0)
+
+    def vectors(self, slots: Slots) -> NDArray[np.float32]:
+        """The unit vectors in some slots: zeros for a slot that has none."""
+        return unit(self["vector"][slots] * self["embedded"][slots, None])
+
+    def nearest(self, vector: NDArray[np.int8], among: Mask, limit: int) -> Slots:
+        """The slots whose vectors are most like `vector`, best first."""
+        slots = np.flatnonzero(among & self["embedded"])
+        few = len(slots) < self.size // 8  # Then copying them costs less than scanning all.
+        cosines = self.cosines(vector, slots) if few else self.cosines(vector, slice(None))[slots]
+        return slots[best(cosines, limit)]
+
+
+def best(scores: Scores, limit: int) -> Slots:
+    """The places of the highest scores, highest first."""
+    top = np.argpartition(-scores, limit)[:limit] if len(scores) > limit else np.arange(len(scores))
+    return top[np.argsort(-scores[top], kind="stable")]
+
+
+def _row(entry: Document) -> tuple[object, ...]:
+    return (
+        entry.key,
+        entry.sort,
+        entry.digest if entry.sort else "",
+        len(entry.text),
+        _traits(entry.text),
+        entry.at.timestamp() if entry.at else np.nan,
+        entry.connection,
+        _name_codes(entry.author, entry.author_id),
+        code(entry.project),
+        code(entry.audience),
+        code(entry.intake),
+        code(entry.provenance),
+    )
+
+
+def _traits(text: str) -> int:
+    start, end = text[:1_500], text[-40:]
+    linked = "://" in start
+    return (
+        Trait.ASKS * bool(_QUESTION_MARK.search(end))
+        + Trait.LINK * linked
+        + Trait.NUMBER * (not linked and bool(_DIGIT.search(start)))
+    )
+
+
+@lru_cache(maxsize=4_096)
+def _name_codes(author: str | None, author_id: str | None) -> tuple[int, int, int, int]:
+    """The ways to name someone: by id, in full, or by first or last name."""
+    parts = name_key(author or "").split() or [""]
+    return code(author_id), code(author), code(parts[0]), code(parts[-1])

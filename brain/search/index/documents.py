@@ -1,0 +1,173 @@
+"""Passages and notes, read from SQL in the one shape that the index keeps."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.db.database import Transaction
+from brain.db.tables import notes, passages, sources
+from policies.evidence import TOOL_KINDS, Form, PassageKind, Speaker
+from policies.labels import Audience, Provenance
+from policies.notes import WAITING, State
+from policies.text import digest
+
+AGENT, USER = "agent", "user"
+"""What questions call the two sides of a transcript."""
+
+_GIST_CHARACTERS = 1_000
+_PROBLEM = re.compile(r"error|fail|exception|fatal|panic|denied|warn", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
+_ADDRESS = re.compile(r"https?://(\S+)")
+_ADDRESS_WORD = re.compile(r"\b(?!(?:www|com|org|html)\b)[A-Za-z]{3,}\b")
+_DECORATION = re.compile(r"(?<!\w)(?:@(?:[A-Z]\w+ [A-Z])?\w+:?|:[a-z_+1-]+:)|`")
+_TITLED = frozenset({Form.DOCUMENT, Form.TASK})
+
+
+class DocumentType(IntEnum):
+    """What an entry is to search. Only those from `CANON` on may be recalled."""
+
+    GONE = 0
+    WAITING = 1
+    CANON = 2
+    SAID = 3
+    WRITTEN = 4
+    MACHINE = 5
+    """A bot's notice, or what a coding agent's client injected."""
+    TURN = 6
+    """A message in a transcript. This and those after it are a coding agent's events."""
+    REASONING = 7
+    TOOL = 8
+
+
+PLUMBING = (DocumentType.MACHINE, DocumentType.TOOL)
+"""What must not crowd out what people said."""
+
+_EVENTS = {
+    PassageKind.MESSAGE: DocumentType.TURN,
+    PassageKind.ANALYSIS: DocumentType.REASONING,
+    PassageKind.CLIENT_CONTEXT: DocumentType.MACHINE,
+    **dict.fromkeys(TOOL_KINDS, DocumentType.TOOL),
+}
+
+
+@dataclass(slots=True)
+class Document:
+    """A passage, keyed by its id, or a note, keyed by the negative of its."""
+
+    key: int
+    seq: int
+    sort: DocumentType
+    text: str
+    gist: str
+    """What is embedded."""
+    at: datetime | None
+    author: str | None
+    author_id: str | None
+    project: str | None
+    connection: int = 0
+    audience: Audience | None = None
+    intake: str | None = None
+    provenance: str = Provenance.EVIDENCE
+
+    @property
+    def digest(self) -> str:
+        return digest(self.gist)
+
+
+_PASSAGES = sa.select(
+    *passages.c["id", "seq", "live", "kind", "text", "place", "speaker", "at"],
+    *passages.c["author", "author_id"],
+    *sources.c["connection_id", "title", "form", "project"],
+).join_from(passages, sources)
+_NOTES = sa.select(
+    *notes.c["id", "seq", "state", "title", "body", "created_at", "author", "author_id"],
+    *notes.c["project", "audience", "intake", "provenance"],
+)
+
+
+def changed(tx: Transaction, after: int, through: int) -> list[Document]:
+    """The entries whose last change has a `seq` in a range."""
+    return _read(
+        tx, passages.c.seq.between(after + 1, through), notes.c.seq.between(after + 1, through)
+    )
+
+
+def by_key(tx: Transaction, keys: Sequence[int]) -> list[Document]:
+    """The entries that still exist among `keys`."""
+    return _read(tx, passages.c.id.in_(keys), notes.c.id.in_([-key for key in keys]))
+
+
+def _read(
+    tx: Transaction, which_passages: sa.ColumnElement[bool], which_notes: sa.ColumnElement[bool]
+) -> list[Document]:
+    return [
+        *map(_passage, tx.execute(_PASSAGES.where(which_passages))),
+        *map(_note, tx.execute(_NOTES.where(which_notes))),
+    ]
+
+
+def _passage(row: Any) -> Document:
+    key, seq, live, kind, text, place, speaker, at, author, author_id, *rest = row
+    connection, title, form, project = rest
+    sort = _sort(form, kind, speaker) if live else DocumentType.GONE
+    if form == Form.TRANSCRIPT and not author_id:
+        author_id = AGENT if speaker == Speaker.MACHINE else USER
+    if form in _TITLED:
+        # A section or a comment seldom repeats the name of what it is about.
+        text = "\n".join(part for part in (title, place, text) if part)
+    gist = reduced(text) if kind in TOOL_KINDS else _plain(text)
+    return Document(key, seq, sort, text, gist, at, author, author_id, project, connection)
+
+
+def _sort(form: Form, kind: PassageKind, speaker: Speaker | None) -> DocumentType:
+    if form == Form.TRANSCRIPT:
+        return _EVENTS.get(kind, DocumentType.WRITTEN)
+    if speaker == Speaker.MACHINE:
+        return DocumentType.MACHINE
+    return DocumentType.SAID if kind == PassageKind.MESSAGE else DocumentType.WRITTEN
+
+
+def _note(row: Any) -> Document:
+    sort = DocumentType.WAITING if row.state in WAITING else DocumentType.GONE
+    text = _statement(row.title, row.body)
+    return Document(
+        key=-row.id,
+        seq=row.seq,
+        sort=DocumentType.CANON if row.state == State.CANON else sort,
+        text=text,
+        gist=text,
+        at=row.created_at,
+        author=row.author,
+        author_id=row.author_id,
+        project=row.project,
+        audience=row.audience,
+        intake=row.intake,
+        provenance=row.provenance,
+    )
+
+
+def _statement(title: str, body: str) -> str:
+    return body if body.startswith(title.removesuffix("…")) else f"{title}\n{body}"
+
+
+def _plain(text: str) -> str:
+    """A text without mentions, emoji or most of each address, which cost tokens and mean little."""
+    bare = _ADDRESS.sub(lambda found: " ".join(_ADDRESS_WORD.findall(found[1]))[:80], text)
+    return " ".join(_DECORATION.sub("", bare).split()) or text
+
+
+def reduced(text: str) -> str:
+    """What tells most about a long tool event: its start, one of each kind of problem, its end."""
+    if len(text) <= _GIST_CHARACTERS:
+        return text
+    fifth = _GIST_CHARACTERS // 5
+    middle = text[2 * fifth : -fifth].splitlines()
+    problems = {
+        _NUMBER.sub("", line[:fifth]): line[:fifth] for line in middle if _PROBLEM.search(line)
+    }
+    return "\n".join((text[: 2 * fifth], "\n".join(problems.values())[: 2 * fifth], text[-fifth:]))

@@ -1,0 +1,148 @@
+"""Keeping a folder's catalog and keywords level with the database."""
+
+import json
+import shutil
+import threading
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from brain.db.database import Database, Transaction
+from brain.db.tables import counters, passages, vectors
+from brain.search.index import documents, threads
+from brain.search.index.catalog import Catalog
+from brain.search.index.keywords import Keywords
+from policies.text import digest
+
+_FORMAT = 4
+"""Raise this whenever what the files hold changes, and every index rebuilds itself."""
+_BATCH = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A point in a database's history. Nothing indexed in one `era` is of use in another."""
+
+    era: str
+    seq: int = 0
+    vector: int = 0
+
+    def covers(self, other: "Position") -> bool:
+        return self.era == other.era and self.seq >= other.seq and self.vector >= other.vector
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The index as of a mark. Searching it takes no lock."""
+
+    mark: Position
+    catalog: Catalog
+    keywords: Keywords
+
+
+_LATEST = sa.select(
+    sa.select(counters.c.value).where(counters.c.name == "epoch").scalar_subquery(),
+    sa.select(passages.c.key).order_by(passages.c.id).limit(1).scalar_subquery(),
+    sa.select(counters.c.value).where(counters.c.name == "seq").scalar_subquery(),
+    sa.select(sa.func.max(vectors.c.id)).scalar_subquery(),
+)
+
+
+def latest(tx: Transaction) -> Position:
+    """An era ends with an erasure. The first passage tells one database from another."""
+    epoch, first, seq, vector = tx.connection.execute(_LATEST).one()
+    return Position(digest(str(_FORMAT), str(epoch), str(first)), seq, vector or 0)
+
+
+class Index:
+    """One model's index in a folder, which any number of threads and processes may share."""
+
+    def __init__(self, db: Database, folder: Path, model: str) -> None:
+        self._db = db
+        self._root = folder
+        self._model = model
+        self._turn = threading.Lock()
+        self.view: View | None = None
+        """As of the last catch-up."""
+
+    def catch_up(self) -> View:
+        """A view of everything committed before this call."""
+        with self._db.read() as tx:
+            wanted = latest(tx)
+        if (view := self._covering(wanted)) is not None:
+            return view
+        self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self._turn:
+            if (view := self._covering(wanted)) is not None:
+                return view
+            with FileLock(self._root / "lock", poll_interval=0.005), self._db.read() as tx:
+                self.view = self._advance(tx)
+            return self.view
+
+    def _covering(self, wanted: Position) -> View | None:
+        view = self.view
+        return view if view and view.mark.covers(wanted) else None
+
+    def _advance(self, tx: Transaction) -> View:
+        target = latest(tx)
+        folder = self._root / f"era-{target.era}" / digest(self._model)
+        # Tantivy keeps deleted words until a merge that we cannot force, so an era starts afresh.
+        for past in self._root.glob("era-*"):
+            if past != folder.parent:
+                shutil.rmtree(past)
+        view = _open(folder, target)
+        if view.mark.covers(target):
+            return view
+        self._add_vectors(tx, view)
+        if view.mark.seq < target.seq:
+            self._add_entries(tx, view, target.seq)
+        view = replace(view, mark=target)
+        _save(folder, view)
+        return view
+
+    def _add_vectors(self, tx: Transaction, view: View) -> None:
+        new = self._vectors().where(vectors.c.id > view.mark.vector)
+        for rows in tx.execute(new.execution_options(yield_per=10 * _BATCH)).partitions():
+            view.catalog.put_vectors(view.catalog.unembedded(), {r.digest: r.vector for r in rows})
+
+    def _add_entries(self, tx: Transaction, view: View, through: int) -> None:
+        catalog = view.catalog
+        with view.keywords.writing() as writer:
+            for after in range(view.mark.seq, through, _BATCH):
+                if batch := documents.changed(tx, after, after + _BATCH):
+                    slots = catalog.put(batch)
+                    known = self._vectors().where(vectors.c.digest.in_(catalog.digests(slots)))
+                    catalog.put_vectors(slots, {r.digest: r.vector for r in tx.execute(known)})
+                    writer.put(batch, slots)
+            threads.link(tx, catalog, view.mark.seq)
+
+    def _vectors(self) -> sa.Select[str, bytes]:
+        return sa.select(vectors.c.digest, vectors.c.vector).where(vectors.c.model == self._model)
+
+
+def _open(folder: Path, target: Position) -> View:
+    """What the folder holds, or an empty index if that is missing, damaged or from the future."""
+    try:
+        saved = json.loads((folder / "state.json").read_bytes())
+        mark = Position(**saved["mark"])
+        if mark.seq <= target.seq and (folder / "keywords" / "meta.json").exists():
+            catalog = Catalog(folder, saved["size"], saved["dimensions"])
+            return View(mark, catalog, Keywords(folder / "keywords"))
+    except (FileNotFoundError, ValueError):
+        pass
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    empty = Position(target.era, seq=-1, vector=target.vector)
+    return View(empty, Catalog(folder, size=1, dimensions=0), Keywords(folder / "keywords"))
+
+
+def _save(folder: Path, view: View) -> None:
+    """The mark moves last, so work that was cut short is simply done again."""
+    catalog = view.catalog
+    catalog.flush()
+    state = {"mark": asdict(view.mark), "size": catalog.size, "dimensions": catalog.dimensions}
+    draft = folder / "state.new"
+    draft.write_text(json.dumps(state))
+    draft.replace(folder / "state.json")

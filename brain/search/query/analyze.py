@@ -1,0 +1,106 @@
+"""What a question gives search to go on: its terms, how rare each is, and its vector."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.search.embedder import Embedder
+from brain.search.index.catalog import Mask, Scores, quantise
+from brain.search.index.keywords import MAX_TERMS, Keywords
+from brain.search.query.visibility import Scope
+from policies.recall.query import Query, Term, words
+
+_READ_TERMS = 64
+_EMBEDDED_TERMS = 8
+_RESPELT_TERMS = 4
+_RESPELT_LETTERS = range(5, 21)
+
+
+@dataclass(frozen=True, slots=True)
+class AnalyzedQuery:
+    """`terms` come rarest last, and their `weights` add up to 1."""
+
+    text: str
+    terms: tuple[Term, ...]
+    weights: Scores
+    unseen: Mask
+    """Which terms occur nowhere."""
+    names: Mask
+    """Which terms are names or identifiers, which an answer cannot put in other words."""
+    vector: NDArray[np.int8] | None
+    term_vectors: NDArray[np.float32]
+    """A row for each term: zeros for those left unread, and no columns without a `vector`."""
+
+
+def analyze_query(
+    query: Query, keywords: Keywords, embedder: Embedder, scope: Scope
+) -> AnalyzedQuery:
+    """Mend typos and weigh terms, by what the reader may see and so without hinting at the rest."""
+    text, visible = query.text, scope.visible
+    counts = {term: keywords.count(term, visible) for term in query.terms[:_READ_TERMS]}
+    unknown = [term for term, count in counts.items() if not count and _may_be_typo(term, embedder)]
+    for typo in [] if query.phrases else unknown[:_RESPELT_TERMS]:
+        known = (Term((word,), word) for word in keywords.known(_slips(typo.words[0])))
+        respellings = {term: keywords.count(term, visible) for term in known}
+        if any(respellings.values()):
+            meant = max(respellings, key=respellings.__getitem__)
+            del counts[typo]
+            counts[meant] = respellings[meant]
+            text = text.replace(typo.typed, meant.typed)
+    rarity = {term: _rarity(term, count, scope.size) for term, count in counts.items()}
+    terms = tuple(sorted(rarity, key=rarity.__getitem__)[-MAX_TERMS:])
+    weights = np.array([rarity[term] for term in terms])
+    unseen = np.array([not counts[term] for term in terms], dtype=np.bool_)
+    names = np.array([_is_name(term.typed, text) for term in terms], dtype=np.bool_)
+    vector = vector_of(text, embedder)
+    term_vectors = _term_vectors(terms, vector, embedder)
+    return AnalyzedQuery(text, terms, weights / weights.sum(), unseen, names, vector, term_vectors)
+
+
+def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:
+    """None if the model cannot read the text: to it, all texts in a strange script are alike."""
+    written = " ".join(words(text))
+    embedded = embedder.embed([text]) if written and embedder.reads(written) else None
+    return None if embedded is None else quantise(embedded[0])
+
+
+def _term_vectors(
+    terms: Sequence[Term], vector: NDArray[np.int8] | None, embedder: Embedder
+) -> NDArray[np.float32]:
+    """Each costs a millisecond, so a long question gets them only for its rarest terms."""
+    rows = np.zeros((len(terms), 0 if vector is None else len(vector)), dtype=np.float32)
+    if vector is not None and terms:
+        rows[-_EMBEDDED_TERMS:] = embedder.embed([term.typed for term in terms[-_EMBEDDED_TERMS:]])
+    return rows
+
+
+def _is_name(typed: str, question: str) -> bool:
+    capitals = typed[1:] if question.startswith(typed) else typed
+    return capitals != capitals.lower() or typed[-1].isdigit()
+
+
+def _rarity(term: Term, count: int, size: int) -> float:
+    if term.guessed and not count:
+        return 0.5
+    # The floor keeps a handful of entries from making every word they hold look common.
+    return float(np.log(1 + max(size, 1_000) / (count + 1)))
+
+
+def _may_be_typo(term: Term, embedder: Embedder) -> bool:
+    word, *others = term.words
+    spelt = word.isascii() and word.isalpha() and len(word) in _RESPELT_LETTERS
+    return spelt and not others and not embedder.knows(word)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """Every spelling that is one slip of the fingers away. People rarely miss the first letter."""
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        yield head + tail[1:]
+        for letter in ascii_lowercase:
+            yield head + letter + tail
+            yield head + letter + tail[1:]

@@ -1,0 +1,1 @@
+"""Commonwealth's formats for notes and candidates."""

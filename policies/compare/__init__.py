@@ -1,0 +1,1 @@
+"""How one note stands to another, and a claim to its quote."""

@@ -1,0 +1,1 @@
+"""Reading a sentence: its words, its dates and how it is put."""

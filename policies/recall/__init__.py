@@ -1,0 +1,1 @@
+"""Questions, and the hits that answer them."""

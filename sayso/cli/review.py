@@ -1,0 +1,192 @@
+"""Commands for review: the queue, each decision about a note, and forget."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from policies.errors import SaysoError
+from sayso.cli import output
+from sayso.cli.common import Anyway, As, DryRun, Json, NoteIds, Yes, confirm, services
+
+if TYPE_CHECKING:
+    from brain.core import Brain
+    from brain.notes.review import Decision
+    from policies.access import Actor
+    from policies.notes import Note
+
+commands = typer.Typer()
+
+
+@commands.command()
+def pending(person: As = None, json: Json = False) -> None:
+    """List the notes that wait for a person, best first."""
+    from brain.notes import review
+
+    wired = services()
+    clearance = wired.actor(person).clearance
+    with wired.db.read() as tx:
+        waiting = review.queue(tx, clearance)
+    lines = [line for note in waiting for line in _pending_lines(note)] or ["Nothing is waiting."]
+    output.report(json, [note_json(note) for note in waiting], lines)
+
+
+@commands.command()
+def promote(
+    ids: NoteIds,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Supersede the notes that it conflicts with.")
+    ] = False,
+    anyway: Anyway = False,
+    person: As = None,
+    json: Json = False,
+) -> None:
+    """Say yes: make notes canon."""
+    from functools import partial
+
+    from brain.notes import review
+
+    _decide(partial(review.promote, replacing=replace, anyway=anyway), ids, person, json, "canon")
+
+
+@commands.command()
+def reject(ids: NoteIds, person: As = None, json: Json = False) -> None:
+    """Say no, for good."""
+    from brain.notes import review
+
+    _decide(review.reject, ids, person, json, "rejected")
+
+
+@commands.command()
+def hold(ids: NoteIds, person: As = None, json: Json = False) -> None:
+    """Say "not now": bring notes back in a week."""
+    from brain.notes import review
+
+    _decide(review.hold, ids, person, json, "pending")
+
+
+@commands.command()
+def keep_both(ids: NoteIds, person: As = None, json: Json = False) -> None:
+    """Say that a note and those it seems to conflict with are all true."""
+    from brain.notes import review
+
+    _decide(review.keep_both, ids, person, json, "canon")
+
+
+@commands.command("confirm")
+def still_true(ids: NoteIds, person: As = None, json: Json = False) -> None:
+    """Say that old notes are still true."""
+    from brain.notes import review
+
+    _decide(review.confirm, ids, person, json, "canon")
+
+
+@commands.command()
+def retire(ids: NoteIds, person: As = None, json: Json = False) -> None:
+    """Say that notes are no longer true. They stay in the history."""
+    from brain.notes import review
+
+    _decide(review.retire, ids, person, json, "ended")
+
+
+@commands.command()
+def undo(ids: NoteIds, person: As = None, json: Json = False) -> None:
+    """Take back the last decision about each note."""
+    from brain.notes import review
+
+    _decide(review.undo, ids, person, json, None)
+
+
+@commands.command()
+def forget(
+    ids: NoteIds,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    person: As = None,
+    json: Json = False,
+) -> None:
+    """Erase notes with their versions and the passages they quote, or passages. It is final."""
+    from brain.erasure.forget import forget_notes, preview_forget, scrub
+    from policies.text import counted, one_line
+
+    wired = services()
+    brain, actor = wired.brain, wired.member(person)
+    erasure = preview_forget(brain, ids, actor)
+    output.say("This erases:", err=json)
+    for note in erasure.notes:
+        output.say(f"note {note.slug}", indent=2, err=json)
+    for quote in erasure.quotes:
+        output.say(f"passage {quote.ref}: {one_line(quote.quote, 300)}", indent=2, err=json)
+    for note in erasure.spared:
+        output.say(f"This holds the same words, and stays: {note.slug}", err=json)
+    if not dry_run:
+        confirm("Erase them for good?", yes or not sys.stdin.isatty())
+        erasure = forget_notes(brain, ids, actor)
+        scrub(brain)
+    result = {
+        "erased": not dry_run,
+        "notes": [note.slug for note in erasure.notes],
+        "passages": [quote.ref for quote in erasure.quotes],
+        "spared": [note.slug for note in erasure.spared],
+    }
+    notes, passages = counted(len(erasure.notes), "note"), counted(len(erasure.quotes), "passage")
+    done = f"Erased {notes} and {passages}."
+    output.report(json, result, [] if dry_run else [done])
+
+
+def note_json(note: Note) -> dict[str, Any]:
+    return {
+        "id": note.slug,
+        "title": note.title,
+        "text": note.text,
+        "kind": note.kind,
+        "state": note.state,
+        "intake": note.labels.intake,
+        "provenance": note.labels.provenance,
+        "audience": str(note.labels.audience),
+        "project": note.project,
+        "verdict": note.verdict,
+        "reason": note.reason,
+        "conflicts_with": [rival.slug for rival in note.conflicts_with],
+        "sources": list(dict.fromkeys(citation.ref for citation in note.citations)),
+    }
+
+
+def _pending_lines(note: Note) -> Iterator[str]:
+    from policies.labels import Intake
+
+    external = "  ⇢ external intake" if note.labels.intake is Intake.EXTERNAL else ""
+    yield f"{note.slug}  [{note.kind}] {note.title}{external}"
+    yield f"    {note.verdict}: {note.reason}"
+    yield from (f"    conflicts with {rival.slug}: {rival.title}" for rival in note.conflicts_with)
+
+
+def _decide(
+    decide: Callable[[Brain, str, Actor], Decision],
+    ids: list[str],
+    person: str | None,
+    as_json: bool,
+    wanted: str | None,
+) -> None:
+    """Decide each note. One that was already decided the `wanted` way is no failure."""
+    wired = services()
+    actor = wired.member(person)
+    results: list[dict[str, Any]] = []
+    for name in ids:
+        try:
+            decision = decide(wired.brain, name, actor)
+            state = decision.note.state
+            if not decision.changed and state != wanted:
+                raise SaysoError(f"It is {state}, and nothing was changed.")
+            results.append({"id": name, "state": state, "changed": decision.changed})
+        except SaysoError as error:
+            results.append({"id": name, "error": str(error)})
+            output.fail(f"{name}: {error}")
+    done = [each for each in results if "error" not in each]
+    lines = (f"{it['id']} is {'now' if it['changed'] else 'already'} {it['state']}." for it in done)
+    output.report(as_json, results, lines)
+    if len(done) < len(results):
+        raise typer.Exit(1)

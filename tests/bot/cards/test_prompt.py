@@ -1,0 +1,114 @@
+"""Never nag."""
+
+import pytest
+
+from brain.jobs import queue
+from tests.bot.office import DECISION
+
+DECISIONS = [
+    DECISION,
+    "Decision: from now on every design review happens in Figma, not in slides.",
+    "We agreed that production deploys always need a second approver.",
+    "We decided to use Postgres for all new client projects going forward.",
+    "Decision: from now on we never start work without a signed contract.",
+]
+
+
+@pytest.fixture(autouse=True)
+def reading(office):
+    office.connect(office.general)
+
+
+def test_a_decision_is_asked_about_in_its_thread_and_only_a_yes_saves_it(office):
+    said = office.say(office.ben, office.general, DECISION)
+    [prompt] = said.replies
+    assert "Want me to remember that" in prompt.words
+    assert "*Decision*" not in office.command(office.cy, "/recall invoicing").words
+    office.react(office.ben, prompt, "white_check_mark")
+    [note] = office.notes()
+    assert (note.state, note.labels.intake, note.author) == ("canon", "internal", "Ben Okafor")
+    assert "by Ben Okafor" in prompt.words
+
+
+def test_small_talk_bots_and_old_messages_earn_no_prompt(office):
+    office.say(office.ben, office.general, "anyone for lunch?")
+    robot = office.slack.add_bot("Deploys")
+    robot.join(office.general)
+    office.say(robot, office.general, DECISIONS[1])
+    office.clock.advance(hours=1)
+    office.say(office.ben, office.general, DECISION)
+    assert office.posts(office.general) == office.notes() == []
+
+
+def test_a_no_is_final_through_the_next_sync(office):
+    [prompt] = office.say(office.ben, office.general, DECISION).replies
+    office.click(office.ben, prompt, "No")
+    assert "Ben Okafor said no" in prompt.words
+    office.connect(office.general)
+    assert office.states() == ["rejected"]
+
+
+def test_an_ignored_prompt_tidies_itself_away(office):
+    office.say(office.ben, office.general, DECISION)
+    office.clock.advance(hours=25)
+    office.run(queue.UPKEEP)
+    assert (office.posts(office.general), office.states()) == ([], ["expired"])
+
+
+def test_a_thread_is_asked_once(office):
+    parent = office.say(office.ben, office.general, DECISION)
+    office.say(office.ana, parent, DECISIONS[1])
+    assert len(office.posts(office.general)) == 1
+
+
+def test_a_person_is_asked_three_times_a_day_and_the_rest_reaches_the_queue(office):
+    for decision in DECISIONS:
+        office.say(office.ben, office.general, decision)
+    assert len(office.posts(office.general)) == 3
+    office.connect(office.general)
+    assert office.states() == ["unconfirmed"] * 3 + ["pending"] * 2
+
+
+def test_a_channel_that_keeps_saying_no_is_left_alone(office):
+    for decision in DECISIONS[:3]:
+        office.click(office.ben, office.say(office.ben, office.general, decision).replies[0], "No")
+    assert office.say(office.ana, office.general, DECISIONS[3]).replies == []
+
+
+@pytest.mark.parametrize(("scope", "others_asked"), [("", True), ("channel", False)])
+def test_mute_works_for_me_or_for_the_channel(office, scope, others_asked):
+    office.command(office.ben, f"/sayso mute {scope}")
+    assert office.say(office.ben, office.general, DECISION).replies == []
+    assert bool(office.say(office.ana, office.general, DECISIONS[1]).replies) == others_asked
+    office.command(office.ben, f"/sayso unmute {scope}")
+    assert office.say(office.ben, office.general, DECISIONS[2]).replies
+
+
+def test_where_a_guest_reads_the_prompt_comes_by_dm_and_the_guest_gets_none(office):
+    office.connect(office.client)
+    office.say(office.gus, office.client, DECISIONS[1])
+    office.say(office.ben, office.client, DECISION)
+    assert office.posts(office.client) == office.posts(office.gus.dm) == []
+    [prompt] = office.posts(office.ben.dm)
+    office.click(office.ben, prompt, "Yes")
+    assert office.states() == ["canon"]
+
+
+@pytest.mark.parametrize("how", ["guest joins", "shared", "member becomes a guest"])
+def test_an_open_prompt_moves_to_a_dm_when_outsiders_arrive(office, how):
+    office.say(office.ben, office.general, DECISION)
+    {
+        "guest joins": lambda: office.ana.invite(office.general, office.gus),
+        "shared": lambda: office.slack.share(office.general),
+        "member becomes a guest": office.cy.become_guest,
+    }[how]()
+    office.work()
+    assert office.posts(office.general) == []
+    assert "always goes through Xero?" in office.posts(office.ben.dm)[0].words
+
+
+def test_saving_a_message_answers_its_prompt(office):
+    said = office.say(office.ben, office.general, DECISION)
+    office.react(office.ana, said, "brain")
+    assert "Saved by Ana Ruiz" in said.replies[0].words
+    assert office.states().count("canon") == 1

@@ -1,0 +1,171 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from brain import cards, erasure
+from brain.db import tables
+from brain.erasure import Subject
+from brain.erasure.forget import scrub
+from brain.evidence import connections
+from brain.jobs import queue
+from brain.notes import capture, review, revise
+from brain.people import tokens
+from brain.people.roster import Roster
+from policies.access import OPERATOR, Actor, Person
+from policies.errors import SaysoError
+from policies.evidence import Form, Passage, Source
+from policies.intake import Run
+from policies.labels import TEAM, Audience, Intake, Labels, Provenance
+from policies.notes import Candidate, Citation, State
+from policies.reader import Connection
+from tests.support import (
+    ADA,
+    MONDAY,
+    all_notes,
+    channel,
+    day,
+    load_sources,
+    message,
+    remember,
+    stored_passages,
+    sync,
+    texts,
+)
+
+ZOE = Person("UZOË", "Zoë", member=True)
+HERS = message("The quokka account is ours from May.", author="Zoë")
+ADAS = message("Lunch is on the terrace.", 1)
+
+
+@pytest.fixture
+def brain(make_brain):
+    return make_brain("none")
+
+
+def propose(brain, words):
+    """A conclusion that rests on the passage with these words."""
+    row = next(row for row in stored_passages(brain) if words in row.text)
+    labels = Labels(Intake.EXTERNAL, Provenance.EVIDENCE, TEAM)
+    cited = (Citation(row.id, row.ref, row.text, labels, author=row.author),)
+    run = Run.conclusions("a sync", Intake.EXTERNAL)
+    outcome = capture.save(brain, run, Candidate("", row.text, citations=cited, origin=row.ref))
+    return outcome.note or outcome.drop.duplicate_of  # The sync may have drawn it already.
+
+
+def erase(brain, subject, which):
+    brain.search.catch_up()
+    planned, receipt = erasure.plan(brain, subject, which), erasure.erase(brain, subject, which)
+    assert planned.counts == receipt.counts
+    scrub(brain)
+    return {name: count for name, count in receipt.counts.items() if count}
+
+
+def traces(brain, *words):
+    """The tables, and for SQLite the files of its home, that hold any of these words."""
+    with brain.db.read() as tx:
+        held = {
+            t.name: repr([*map(tuple, tx.execute(t.select()))]).encode()
+            for t in tables.metadata.sorted_tables
+        }
+    if brain.db.is_sqlite:
+        home = Path(brain.db.engine.url.database).parent
+        held |= {str(path): path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    return [name for name, data in held.items() if any(w.encode() in data.lower() for w in words)]
+
+
+def test_an_erased_person_is_in_no_file_and_stays_out(brain):
+    zoe, talk = Actor.of(ZOE), [day(HERS, ADAS)]
+    sync(brain, channel(), talk)
+    Roster(brain.db).update([ZOE], MONDAY.date())
+    token = tokens.issue(brain.db, ZOE.id)
+    drawn = review.promote(brain, propose(brain, "quokka").id, ADA).note
+    revise.edit(brain, drawn.id, ADA, text="From May the quokka work is ours.")
+    remember(brain, "My wombat allergy is severe.", zoe, Audience.person(ZOE.id))
+    approved = review.promote(brain, propose(brain, "terrace").id, zoe).note
+    with brain.db.write() as tx:
+        queue.enqueue(tx, queue.ALERT, "event", {"user": ZOE.id, "text": "numbat"})
+        queue.enqueue(tx, queue.ALERT, "other", {"user": "UADA", "text": "bilby"})
+        cards.intend(tx, cards.Card("welcome", cards.CardKind.WELCOME, "D1", ZOE.id))
+    words = ("quokka", "wombat", "numbat", "zoë")
+    assert traces(brain, *words)
+
+    assert erase(brain, Subject.PERSON, "ZOË") == {
+        "notes": 3,
+        "passages": 1,
+        "quotes": 2,
+        "names_on_other_notes": 1,
+        "queued_jobs": 1,
+        "roster_entries": 1,
+        "tokens": 1,
+        "cards": 1,
+    }
+
+    sync(brain, channel(), [day(HERS, ADAS, message("More quokka news.", 2, author="Zoë"))])
+    Roster(brain.db).update([ZOE], MONDAY.date())
+    assert traces(brain, *words) == []
+    assert "jobs" in traces(brain, "bilby") and tokens.holder(brain.db, token) is None
+    assert list(texts(brain).values()) == [[ADAS.text]]
+    assert [(note.slug, note.state) for note in all_notes(brain)] == [(approved.slug, State.CANON)]
+
+
+def test_a_namesake_is_never_erased(brain):
+    talk = day(HERS, replace(ADAS, author="Zoë"))
+    load_sources(brain, channel(), talk)
+    with pytest.raises(SaysoError, match="UADA, UZOË"):
+        erasure.plan(brain, Subject.PERSON, "zoë")
+    erase(brain, Subject.PERSON, "UZOË")
+    load_sources(brain, channel(), talk)
+    assert list(texts(brain).values()) == [[ADAS.text]]
+
+
+def test_someone_known_only_by_name_is_erased_with_the_title_of_what_they_wrote(brain):
+    page = Source("notion:1", "Quokka plan", Form.DOCUMENT, [Passage("Feed it.", author="Kim Lee")])
+    load_sources(brain, Connection("notion", "1", "Wiki", TEAM), page)
+    remember(brain, "Kim Lee runs the workshop.")
+    receipt = erasure.plan(brain, Subject.PERSON, "kim  lee")
+    assert receipt.still_named_in == {"notes": 1, "passages": 0}
+    assert erase(brain, Subject.PERSON, "kim lee") == {"passages": 1}
+    load_sources(brain, Connection("notion", "1", "Wiki", TEAM), page)
+    assert traces(brain, "quokka", "feed it") == []
+
+
+def test_an_erased_project_is_disconnected_and_stays_out(brain):
+    task = Source("productive:task:1", "Wombat", Form.TASK, [Passage("Dig it.")], project="ACME")
+    other = replace(task, ref="productive:task:2", title="Fence", project="Bolt")
+    tracker = Connection("productive", "all", "Productive", TEAM)
+    sync(brain, channel(project="Acme"), [day(HERS)])
+    sync(brain, tracker, [task, other])
+    review.promote(brain, propose(brain, "quokka").id, ADA)
+    capture.save(brain, Run.save(ADA), Candidate("", "The numbat logo is final.", project="acme"))
+    kept = remember(brain, "Invoices go out on the first.")
+
+    assert erase(brain, Subject.PROJECT, "acme")["notes"] == 2
+
+    with brain.db.read() as tx:
+        assert [each.connected for each in connections.visible(tx, OPERATOR)] == [False, True]
+    sync(brain, tracker, [task, other])
+    load_sources(brain, channel(), day(HERS))
+    assert traces(brain, "quokka", "wombat", "numbat") == []
+    assert (list(texts(brain)), all_notes(brain)) == (["productive:task:2"], [kept])
+
+
+def test_an_erased_connection_may_be_read_afresh_but_a_no_stays_no(brain):
+    sync(brain, channel("CPLATYPUS"), [day(HERS, ADAS)])
+    review.promote(brain, propose(brain, "quokka").id, ADA)
+    review.reject(brain, propose(brain, "terrace").id, ADA)
+
+    assert erase(brain, Subject.CONNECTION, "1")["connections"] == 1
+
+    assert traces(brain, "quokka", "terrace", "platypus") == []
+    sync(brain, channel("CPLATYPUS"), [day(HERS, ADAS)])
+    assert propose(brain, "quokka") and not propose(brain, "terrace")
+
+
+@pytest.mark.parametrize("subject", Subject)
+@pytest.mark.parametrize("which", ["", "%", "nobody"])
+def test_an_unknown_name_erases_nothing(brain, subject, which):
+    load_sources(brain, channel(project="Acme"), day(HERS))
+    with pytest.raises(SaysoError):
+        erasure.erase(brain, subject, which)
+    assert texts(brain)

@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from policies.compare.grounding import Claim, supported
+
+EVIDENCE = "ok so Priya says we’re billing Acme $1,200 on Friday at 9am.\nWe don't  bill Globex"
+QUOTE = "we're billing acme $1,200"
+
+
+@pytest.mark.parametrize(
+    ("statement", "quote"),
+    [
+        ("We bill Acme $1200 on Friday at 9:00.", QUOTE),
+        ("Priya says the Acme bill is $1,200.", QUOTE),
+        ("Ada reported the bill for Acme.", QUOTE),
+        ("We do not bill Globex.", "We don't bill Globex."),
+    ],
+)
+def test_other_words_for_what_the_evidence_says_stand(statement, quote):
+    assert supported(Claim(statement, quote), EVIDENCE, ["Ada"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "We bill Acme $1,300.",
+        "We bill Acme €1,200.",
+        "We bill Acme twelve times.",
+        "We bill Acme on Monday.",
+        "We bill Acme in March.",
+        "We bill Acme tomorrow.",
+        "We bill Acme at 9pm.",
+        "We bill Initech.",
+        "Bob bills Acme.",
+        "We bill Acme at https://pay.example.test/acme",
+        "We bill Acme with [redacted].",
+        "We bill Acme. " * 40,
+        "",
+    ],
+)
+def test_a_value_that_the_evidence_lacks_sinks_a_claim(statement):
+    assert not supported(Claim(statement, QUOTE), EVIDENCE)
+
+
+@pytest.mark.parametrize("quote", ["we will bill Acme", "", " . ", "$", "Ada"])
+def test_a_claim_whose_quote_is_not_in_the_evidence_is_dropped(quote):
+    assert not supported(Claim("We bill Acme.", quote), EVIDENCE, ["Ada"])
+
+
+def test_a_negation_is_neither_added_nor_lost():
+    assert not supported(Claim("We bill Globex.", "We don't bill Globex"), EVIDENCE)
+    assert not supported(Claim("We never bill Acme.", "bill Acme"), "We bill Acme")
+
+
+@given(st.integers(0, 10**9), st.integers(0, 10**9))
+def test_only_the_number_that_was_said_stands(said, claimed):
+    claim = Claim(f"The budget is {claimed:,}.", "budget is")
+    assert supported(claim, f"our budget is {said}") == (said == claimed)

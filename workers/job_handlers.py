@@ -1,0 +1,71 @@
+"""The brain's own jobs. Each may run twice, and be stopped anywhere."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from brain.core import Brain
+from brain.erasure.forget import scrub
+from brain.evidence import connections, ingest, llm_tags
+from brain.evidence.connections import StoredConnection
+from brain.jobs import maintenance, queue
+from brain.jobs.queue import Job
+from brain.notes import llm_conflicts
+from brain.notes.expiry import expire_notes
+from policies.errors import NotFoundError, UnavailableError
+from policies.reader import Reader
+from workers.leases import check_in
+from workers.runner import Handlers
+
+EMBEDDED_AT_ONCE = 256
+PERIODIC = {
+    queue.UPKEEP: timedelta(minutes=10),
+    queue.PRUNE: timedelta(hours=1),
+    queue.EMBED: timedelta(minutes=15),  # Catches up after the model could not be loaded.
+    llm_tags.TAG: timedelta(minutes=10),
+}
+
+
+def handlers(brain: Brain, reader: Callable[[StoredConnection], Reader]) -> Handlers:
+    """The handler of each kind. `reader` makes the reader of a connection."""
+    return {
+        queue.SYNC: partial(_sync, brain, reader),
+        queue.EMBED: lambda job: _embed(brain),
+        queue.SCRUB: lambda job: scrub(brain),
+        queue.UPKEEP: lambda job: expire_notes(brain),
+        queue.PRUNE: lambda job: _prune(brain),
+        llm_conflicts.JUDGE: lambda job: llm_conflicts.judge_saved(brain, int(job.key)),
+        llm_tags.TAG: lambda job: _tag(brain),
+    }
+
+
+def _sync(brain: Brain, reader: Callable[[StoredConnection], Reader], job: Job) -> None:
+    try:
+        with brain.db.read() as tx:
+            stored = connections.get(tx, int(job.key))
+    except NotFoundError:
+        return
+    if not stored.scheduled:
+        return
+    report = ingest.sync(brain, stored, reader(stored), lambda *_: check_in())
+    if report.retry_after:
+        raise UnavailableError("The service asked Sayso to wait.", report.retry_after)
+
+
+def _embed(brain: Brain) -> None:
+    """One slice, and then to the back of the queue, so that a scrub need not wait for the rest."""
+    if brain.search.embed_pending(EMBEDDED_AT_ONCE, lambda *_: check_in()):
+        with brain.db.write() as tx:
+            queue.enqueue(tx, queue.EMBED)
+
+
+def _tag(brain: Brain) -> None:
+    """One call, and then to the back of the queue, behind all other work."""
+    if llm_tags.tag_slice(brain):
+        with brain.db.write() as tx:
+            queue.enqueue(tx, llm_tags.TAG)
+
+
+def _prune(brain: Brain) -> None:
+    while maintenance.prune(brain.db):
+        check_in()
