@@ -1,7 +1,7 @@
 """Candidates, notes and the states that a note passes through."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
@@ -95,32 +95,56 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
-    """A proposed note. It has no place for an id, a label or a state: the run gives those."""
+class NoteContent:
+    """What a note says and who said it, which a candidate and a stored note share.
+
+    Each field has a column of its name. It is stored, loaded and copied to a revision from this
+    list. Unless it is one of the `IDENTIFIERS`, it is also redacted, exported and imported.
+    """
 
     title: str
     body: str
     kind: Kind = Kind.MEMORY
-    tags: tuple[str, ...] = ()
+    _: KW_ONLY
     project: str | None = None
     client: str | None = None
     author: str | None = None
     author_id: str | None = None
-    created: date | None = None
     ends_on: date | None = None
-    fields: Mapping[str, Any] = field(default_factory=dict)
-    citations: tuple[Citation, ...] = ()
     origin: str | None = None
     """Names the message or sentence it came from, which yields one candidate only."""
-    score: float = 0.0
 
     @property
     def text(self) -> str:
-        return _statement(self.title, self.body)
+        """As people read it: the body, under the title if that adds anything."""
+        if self.title.removesuffix("…").casefold() in " ".join(self.body.split()).casefold():
+            return self.body
+        return f"{self.title}\n{self.body}".strip()
+
+    def content(self) -> dict[str, Any]:
+        """The value of each content field, by name."""
+        return {name: getattr(self, name) for name in CONTENT_FIELDS}
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+CONTENT_FIELDS = tuple(each.name for each in fields(NoteContent))
+IDENTIFIERS = frozenset({"author_id", "origin"})
+"""Sayso sets these itself and matches them exactly, so they are never redacted or exported."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate(NoteContent):
+    """A proposed note. It has no place for an id, a label or a state: the run gives those."""
+
+    tags: tuple[str, ...] = ()
+    created: date | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Further frontmatter. Like the tags, it is kept only in the note's Markdown."""
+    citations: tuple[Citation, ...] = ()
+    score: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note(NoteContent):
     """A stored note, with only those citations and links that its reader may see."""
 
     id: int
@@ -128,20 +152,13 @@ class Note:
     slug: str
     """The public id, made from the title. It is `id` in frontmatter and in JSON."""
     markdown: str
-    kind: Kind
-    title: str
-    body: str
     labels: Labels
     state: State
     verdict: Verdict
     reason: str
     created_at: datetime
     digest: str = ""
-    """Shared by notes that are truly the same. If a model worded it, of what was first said."""
-    project: str | None = None
-    client: str | None = None
-    author: str | None = None
-    author_id: str | None = None
+    """Equal for notes with the same body. A model's rewording keeps that of the original words."""
     owner: str | None = None
     """Who saved it or, failing that, who approved it."""
     owner_id: str | None = None
@@ -149,10 +166,8 @@ class Note:
     decided_by_id: str | None = None
     decided_at: datetime | None = None
     held_until: datetime | None = None
-    ends_on: date | None = None
     check_on: date | None = None
     """When its owner is next asked if it is still true. None on a canon note means now."""
-    origin: str | None = None
     run_id: int | None = None
     channels: tuple[str, ...] = ()
     """The conversations it came from. Its audience follows them if they turn private."""
@@ -163,10 +178,6 @@ class Note:
     supersedes: tuple["Note", ...] = ()
 
     @property
-    def text(self) -> str:
-        return _statement(self.title, self.body)
-
-    @property
     def standing(self) -> QuoteStatus:
         """The worst that has happened to any passage it cites."""
         order = list(QuoteStatus)
@@ -175,12 +186,5 @@ class Note:
         )
 
     def is_over(self, today: date) -> bool:
-        """Whether its last day has passed. Its state says so only after the next upkeep."""
+        """Whether its last day has passed. Its state says so only once the expiry job has run."""
         return self.ends_on is not None and self.ends_on < today
-
-
-def _statement(title: str, body: str) -> str:
-    """A note as people read it: the body, under the title if that adds anything."""
-    if title.removesuffix("…").casefold() in " ".join(body.split()).casefold():
-        return body
-    return f"{title}\n{body}".strip()

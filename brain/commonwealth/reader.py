@@ -87,17 +87,9 @@ class _Load:
             self._add(tx, file, candidate)
 
     def _candidate(self, file: NoteFile) -> Candidate:
-        front = file.front
-        return Candidate(
-            front.title,
-            file.body,
-            front.kind,
-            project=self.project or project_of(front, self.projects),
-            client=front.client,
-            author=front.author,
-            ends_on=front.ends_on,
-            origin=origin_of(front.id),
-        )
+        content = file.content()
+        content["project"] = self.project or project_of(file.front, self.projects)
+        return Candidate(**content, origin=origin_of(file.front.id))
 
     def _compare(self, file: NoteFile, held: Note) -> None:
         made_here = held.origin != origin_of(held.slug)
@@ -128,31 +120,31 @@ class _Load:
         return "It was rejected." if State.REJECTED in states and not states & ONCE_CANON else None
 
     def _add(self, tx: Transaction, file: NoteFile, candidate: Candidate) -> None:
-        name = file.front.id
+        slug = file.front.id
         # A brain does not record who worded a note, so we cannot say that a person did.
         labels = Labels(file.intake, Provenance.SUMMARY, self.audience)
-        state = file.state(tx.now.date(), replaced=name in self.replaced)
+        state = file.state(tx.now.date(), replaced=slug in self.replaced)
         created_at = datetime.combine(file.front.created, time(), UTC)
-        entry = ledger.Change(tx, "import", THE_OPERATOR)
-        entry.add(
+        change = ledger.Change(tx, "import", THE_OPERATOR)
+        change.add(
             candidate,
             labels,
             state,
             self.brain.curator(Case(candidate.text, labels, (), ())),
-            slug=name,
+            slug=slug,
             markdown=file.markdown,
             path=file.path,
             created_at=created_at,
             decided_at=None if file.staged else created_at,
             channels=[self.audience.id] if self.audience.scope == "channel" else [],
         )
-        self._tie(entry, self.ties.get(name, ()))
+        self._tie(change, self.ties.get(slug, ()))
         queue.enqueue(tx, queue.EMBED)
         self.report.changed += 1
         self.report.proposed += file.staged
 
-    def _tie(self, entry: ledger.Change, ties: Sequence[Tie]) -> None:
-        tx = entry.tx
+    def _tie(self, change: ledger.Change, ties: Sequence[Tie]) -> None:
+        tx = change.tx
         for newer_id, relation, older_id in ties:
             ends = {
                 n.slug: n for n in select_notes(tx, OPERATOR, _NOTE.slug.in_([newer_id, older_id]))
@@ -164,7 +156,7 @@ class _Load:
                 if not clearance_of(older.labels.audience).allows(newer.labels.audience):
                     continue
                 if newer.state in ONCE_CANON and older.state is State.CANON:
-                    entry.move(older, State.SUPERSEDED)
+                    change.move(older, State.SUPERSEDED)
             ledger.link(tx, newer.id, relation, [older])
             reassess(self.brain, tx, [newer.id, older.id])
 

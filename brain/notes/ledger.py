@@ -18,7 +18,7 @@ from policies.commonwealth.frontmatter import note_slug, write_note
 from policies.compare.relation import canonical
 from policies.curator import Assessment
 from policies.labels import Labels
-from policies.notes import Candidate, Citation, Note, State
+from policies.notes import Candidate, Citation, Note, NoteContent, State
 from policies.text import digest
 
 CHECK_AFTER = timedelta(days=180)
@@ -35,11 +35,20 @@ class Change:
     act: int | None = None
 
     def record(
-        self, key: int | None, before: State | None, after: State | None, detail: str | None = None
+        self,
+        note_id: int | None,
+        before: State | None,
+        after: State | None,
+        detail: str | None = None,
     ) -> None:
         self.act = self.act or self.tx.advance("seq")[0]
         line = {"act": self.act, "action": self.action, "actor_id": self.actor.id}
-        moved = {"note_id": key, "before": before, "after": after, "detail": detail or self.detail}
+        moved = {
+            "note_id": note_id,
+            "before": before,
+            "after": after,
+            "detail": detail or self.detail,
+        }
         self.tx.execute(log.insert(), {**line, **moved, "at": self.tx.now})
 
     def add(
@@ -52,13 +61,13 @@ class Change:
         supersedes: Sequence[str] = (),
         **columns: Any,
     ) -> int:
-        """Store a new note under the labels that it was given, and return its key."""
+        """Store a new note under the labels that it was given, and return its id."""
         created = candidate.created or self.tx.now.date()
         suffix = "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(4))
         slug = note_slug(candidate.title, created, suffix)
-        as_given = "kind title body project client author author_id ends_on origin score".split()
         row = {
-            **{field: getattr(candidate, field) for field in as_given},
+            **candidate.content(),
+            "score": candidate.score,
             "slug": slug,
             "markdown": write_note(slug, candidate, labels.intake, created, supersedes),
             "digest": fingerprint(candidate),
@@ -73,10 +82,10 @@ class Change:
             **self._entering(state),
             **columns,
         }
-        key: int = self.tx.execute(notes.insert().returning(notes.c.id), row).scalar_one()
-        cite(self.tx, key, candidate.citations)
-        self.record(key, None, state)
-        return key
+        note_id: int = self.tx.execute(notes.insert().returning(notes.c.id), row).scalar_one()
+        cite(self.tx, note_id, candidate.citations)
+        self.record(note_id, None, state)
+        return note_id
 
     def move(self, note: Note, state: State, **columns: Any) -> None:
         update(self.tx, [note.id], **{**self._entering(state), **columns})
@@ -92,12 +101,12 @@ class Change:
         update(self.tx, [note.id], touched_at=self.tx.now, **columns)
         self.record(note.id, note.state, note.state)
 
-    def erase(self, keys: Collection[int]) -> None:
+    def erase(self, note_ids: Collection[int]) -> None:
         """Delete notes with their quotes and links. The log keeps only that it happened."""
-        refresh_cards(self.tx, keys)
-        erased = notes.delete().where(notes.c.id.in_(keys)).returning(notes.c.id, notes.c.state)
-        for key, state in self.tx.execute(erased).all():
-            self.record(key, State(state), None)
+        refresh_cards(self.tx, note_ids)
+        erased = notes.delete().where(notes.c.id.in_(note_ids)).returning(notes.c.id, notes.c.state)
+        for note_id, state in self.tx.execute(erased).all():
+            self.record(note_id, State(state), None)
 
     def _entering(self, state: State) -> dict[str, Any]:
         now = self.tx.now
@@ -112,37 +121,37 @@ class Change:
         return columns
 
 
-def fingerprint(candidate: Candidate | Note) -> str:
+def fingerprint(content: NoteContent) -> str:
     """Equal for notes with the same body, under whatever title or project."""
-    return digest(canonical(candidate.body))
+    return digest(canonical(content.body))
 
 
-def update(tx: Transaction, keys: Collection[int], **columns: Any) -> None:
-    """Change what surrounds notes' bytes, and tell the indexes and the cards."""
-    for key in keys:
+def update(tx: Transaction, note_ids: Collection[int], **columns: Any) -> None:
+    """Set columns other than the content, and have the indexes and the cards catch up."""
+    for note_id in note_ids:
         tx.execute(
-            notes.update().where(notes.c.id == key).values(seq=tx.advance("seq")[0], **columns)
+            notes.update().where(notes.c.id == note_id).values(seq=tx.advance("seq")[0], **columns)
         )
-    refresh_cards(tx, keys)
+    refresh_cards(tx, note_ids)
 
 
-def refresh_cards(tx: Transaction, keys: Collection[int]) -> None:
+def refresh_cards(tx: Transaction, note_ids: Collection[int]) -> None:
     """Redraw the cards of these notes, and of those whose cards show them."""
     beside = sa.union(
-        sa.select(links.c.note_id).where(links.c.other_id.in_(keys)),
-        sa.select(links.c.other_id).where(links.c.note_id.in_(keys)),
+        sa.select(links.c.note_id).where(links.c.other_id.in_(note_ids)),
+        sa.select(links.c.other_id).where(links.c.note_id.in_(note_ids)),
     )
-    shown = sa.or_(cards.c.note_id.in_(keys), cards.c.note_id.in_(beside))
-    for key in tx.execute(sa.select(cards.c.note_id).where(shown).distinct()).scalars().all():
-        queue.enqueue(tx, queue.REFRESH_CARDS, key)
+    shown = sa.or_(cards.c.note_id.in_(note_ids), cards.c.note_id.in_(beside))
+    for note_id in tx.execute(sa.select(cards.c.note_id).where(shown).distinct()).scalars().all():
+        queue.enqueue(tx, queue.REFRESH_CARDS, note_id)
 
 
-def cite(tx: Transaction, key: int, cited: Iterable[Citation]) -> None:
+def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:
     as_given = "passage_id ref quote basis standing channel url author speaker at".split()
     rows = [
         {
             **{field: getattr(citation, field) for field in as_given},
-            "note_id": key,
+            "note_id": note_id,
             "intake": citation.labels.intake,
             "audience": citation.labels.audience,
             "doubtful": list(citation.doubtful) or None,
@@ -153,16 +162,16 @@ def cite(tx: Transaction, key: int, cited: Iterable[Citation]) -> None:
         tx.execute(citations.insert(), rows)
 
 
-def link(tx: Transaction, key: int, relation: Link, others: Iterable[Note]) -> None:
-    rows = [{"note_id": key, "other_id": other.id, "relation": relation} for other in others]
+def link(tx: Transaction, note_id: int, relation: Link, others: Iterable[Note]) -> None:
+    rows = [{"note_id": note_id, "other_id": other.id, "relation": relation} for other in others]
     if rows:
         tx.execute(tx.upsert(links).on_conflict_do_nothing(), rows)
 
 
-def unlink(tx: Transaction, key: int, relation: Link, others: Collection[int]) -> None:
+def unlink(tx: Transaction, note_id: int, relation: Link, others: Collection[int]) -> None:
     either_way = sa.or_(
-        sa.and_(links.c.note_id == key, links.c.other_id.in_(others)),
-        sa.and_(links.c.other_id == key, links.c.note_id.in_(others)),
+        sa.and_(links.c.note_id == note_id, links.c.other_id.in_(others)),
+        sa.and_(links.c.other_id == note_id, links.c.note_id.in_(others)),
     )
     tx.execute(links.delete().where(links.c.relation == relation, either_way))
-    refresh_cards(tx, [key, *others])
+    refresh_cards(tx, [note_id, *others])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -26,10 +26,7 @@ from policies.evidence import Speaker
 from policies.labels import Intake, Labels, Provenance
 from policies.notes import WAITING, Citation, Kind, Note, QuoteStatus, State, Verdict
 
-_AS_STORED = (
-    "markdown digest title body reason created_at project client author author_id owner owner_id"
-    " decided_by decided_by_id decided_at held_until ends_on check_on origin run_id graduates_to"
-).split()
+_NOTE_COLUMNS = [each.name for each in fields(Note) if each.name in notes.c]
 _CHUNK = 500
 
 
@@ -66,18 +63,18 @@ def disputing() -> sa.ColumnElement[bool]:
     return notes.c.id.in_(sa.select(links.c.note_id).where(links.c.relation == Link.CONFLICTS))
 
 
-def load_notes(tx: Transaction, keys: Sequence[int], clearance: Clearance) -> list[Note]:
-    """The notes with these keys that the clearance allows, in the order given."""
+def load_notes(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> list[Note]:
+    """The notes with these ids that the clearance allows, in the order given."""
     found: dict[int, Note] = {}
-    for start in range(0, len(keys), _CHUNK):
-        found |= _load(tx, keys[start : start + _CHUNK], clearance)
-    return [found[key] for key in keys if key in found]
+    for start in range(0, len(note_ids), _CHUNK):
+        found |= _load(tx, note_ids[start : start + _CHUNK], clearance)
+    return [found[note_id] for note_id in note_ids if note_id in found]
 
 
-def get_note(tx: Transaction, which: int | str, clearance: Clearance) -> Note:
+def get_note(tx: Transaction, id_or_slug: int | str, clearance: Clearance) -> Note:
     """One note, by its id or its slug."""
-    column = notes.c.id if isinstance(which, int) else notes.c.slug
-    found = select_notes(tx, clearance, column == which)
+    column = notes.c.id if isinstance(id_or_slug, int) else notes.c.slug
+    found = select_notes(tx, clearance, column == id_or_slug)
     if not found:
         raise NotFoundError("There is no such note.")
     return found[0]
@@ -96,32 +93,32 @@ def select_notes(
     )
 
 
-def successor_of(tx: Transaction, key: int, clearance: Clearance) -> Note | None:
+def successor_of(tx: Transaction, note_id: int, clearance: Clearance) -> Note | None:
     """The note that took this one's place."""
     newer = sa.select(links.c.note_id).where(
-        links.c.other_id == key, links.c.relation == Link.SUPERSEDES
+        links.c.other_id == note_id, links.c.relation == Link.SUPERSEDES
     )
-    standing = notes.c.state != State.WITHDRAWN
-    found = select_notes(tx, clearance, notes.c.id.in_(newer), standing, order=[notes.c.id.desc()])
+    kept = notes.c.state != State.WITHDRAWN
+    found = select_notes(tx, clearance, notes.c.id.in_(newer), kept, order=[notes.c.id.desc()])
     return found[0] if found else None
 
 
-def linked_ids(tx: Transaction, keys: Collection[int], relation: Link) -> set[int]:
-    """The keys of the notes at the other end of these notes' links, in either direction."""
+def linked_ids(tx: Transaction, note_ids: Collection[int], relation: Link) -> set[int]:
+    """The ids of the notes at the other end of these notes' links, in either direction."""
     related = links.c.relation == relation
     query = sa.union(
-        sa.select(links.c.note_id).where(related, links.c.other_id.in_(keys)),
-        sa.select(links.c.other_id).where(related, links.c.note_id.in_(keys)),
+        sa.select(links.c.note_id).where(related, links.c.other_id.in_(note_ids)),
+        sa.select(links.c.other_id).where(related, links.c.note_id.in_(note_ids)),
     )
     return set(tx.execute(query).scalars())
 
 
-def log_of(tx: Transaction, key: int) -> list[LogLine]:
+def log_of(tx: Transaction, note_id: int) -> list[LogLine]:
     """Who decided what about a note, oldest first. It outlives the note."""
-    about = sa.and_(log.c.note_id == key, log.c.action != "drop")
+    about = sa.and_(log.c.note_id == note_id, log.c.action != "drop")
     rows = tx.execute(sa.select(log).where(about).order_by(log.c.id))
     return [
-        LogLine(key, row.action, row.actor_id, row.at, _state(row.before), _state(row.after))
+        LogLine(note_id, row.action, row.actor_id, row.at, _state(row.before), _state(row.after))
         for row in rows
     ]
 
@@ -130,11 +127,13 @@ def _state(value: str | None) -> State | None:
     return State(value) if value else None
 
 
-def _load(tx: Transaction, keys: Sequence[int], clearance: Clearance) -> dict[int, Note]:
+def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dict[int, Note]:
     linked = tx.execute(
-        sa.select(links).where(sa.or_(links.c.note_id.in_(keys), links.c.other_id.in_(keys)))
+        sa.select(links).where(
+            sa.or_(links.c.note_id.in_(note_ids), links.c.other_id.in_(note_ids))
+        )
     ).all()
-    wanted = {*keys, *(key for link in linked for key in (link.note_id, link.other_id))}
+    wanted = {*note_ids, *(note_id for link in linked for note_id in (link.note_id, link.other_id))}
     rows = tx.execute(sa.select(notes).where(notes.c.id.in_(wanted), readable_notes(clearance)))
     bare = {row.id: _note(row) for row in rows}
     conflicts: dict[int, list[Note]] = defaultdict(list)
@@ -152,34 +151,33 @@ def _load(tx: Transaction, keys: Sequence[int], clearance: Clearance) -> dict[in
             for one, other in ((newer, older), (older, newer)):
                 if other.state is State.CANON or {one.state, other.state} <= WAITING:
                     beside[one.id].append(other)
-    cited = _citations(tx, bare.keys() & keys, clearance)
+    cited = _citations(tx, bare.keys() & note_ids, clearance)
     return {
-        key: replace(
-            bare[key],
-            citations=tuple(cited[key]),
-            conflicts_with=tuple(conflicts[key]),
-            relates_to=tuple(relatives[key]),
-            supersedes=tuple(superseded[key]),
+        note_id: replace(
+            bare[note_id],
+            citations=tuple(cited[note_id]),
+            conflicts_with=tuple(conflicts[note_id]),
+            relates_to=tuple(relatives[note_id]),
+            supersedes=tuple(superseded[note_id]),
         )
-        for key in bare.keys() & keys
+        for note_id in bare.keys() & note_ids
     }
 
 
 def _note(row: sa.Row[Any]) -> Note:
-    return Note(
-        id=row.id,
-        slug=row.slug,
+    stored = {name: getattr(row, name) for name in _NOTE_COLUMNS}
+    stored.update(
         kind=Kind(row.kind),
         labels=Labels(Intake(row.intake), Provenance(row.provenance), row.audience),
         state=State(row.state),
         verdict=Verdict(row.verdict),
         channels=tuple(row.channels),
-        **{name: getattr(row, name) for name in _AS_STORED},
     )
+    return Note(**stored)
 
 
 def _citations(
-    tx: Transaction, keys: Collection[int], clearance: Clearance
+    tx: Transaction, note_ids: Collection[int], clearance: Clearance
 ) -> dict[int, list[Citation]]:
     query = (
         sa.select(
@@ -192,7 +190,7 @@ def _citations(
         .outerjoin(passages, passages.c.id == citations.c.passage_id)
         .outerjoin(sources, sources.c.id == passages.c.source_id)
         .outerjoin(connections, connections.c.id == sources.c.connection_id)
-        .where(citations.c.note_id.in_(keys))
+        .where(citations.c.note_id.in_(note_ids))
         .order_by(citations.c.id)
     )
     cited: dict[int, list[Citation]] = defaultdict(list)

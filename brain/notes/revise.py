@@ -1,4 +1,4 @@
-"""A note's later life. Each revision is a new note, labelled by the one derivation (rule 3)."""
+"""Editing, merging and sharing. Each makes a new note, labelled from its parents (rule 3)."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +8,10 @@ from brain.core import Brain
 from brain.db.database import Transaction
 from brain.jobs import queue
 from brain.notes import ledger, review
-from brain.notes.capture import conflicts, find_neighbours, related, sanitize
+from brain.notes.neighbours import conflicts, find_neighbours, related
 from brain.notes.queries import Link, get_note, load_notes, successor_of
 from brain.notes.review import Decision
+from brain.notes.sanitize import sanitize
 from policies import gate
 from policies.access import OPERATOR, Actor, clearance_of
 from policies.commonwealth.frontmatter import split_note
@@ -20,7 +21,7 @@ from policies.errors import RefusedError
 from policies.language.note_text import end_date
 from policies.notes import IN_PLAY, WAITING, Candidate, Kind, Note, State, Verdict
 
-_OWN_TO_KIND = {
+_FIELDS_OF_KIND = {
     Kind.MEMORY: (),
     Kind.DECISION: ("deciders",),
     Kind.WORK_STATE: ("status", "owner"),
@@ -31,7 +32,7 @@ _OWN_TO_KIND = {
 
 def edit(
     brain: Brain,
-    which: int | str,
+    id_or_slug: int | str,
     actor: Actor,
     *,
     text: str | None = None,
@@ -40,7 +41,7 @@ def edit(
     ends_on: date | None = None,
 ) -> Decision:
     """Reword, reclassify, refile or date a note. A waiting note's edit goes on waiting."""
-    [note] = _current(brain, [which], actor)
+    [note] = _current(brain, [id_or_slug], actor)
     before = _candidate(note, kind or note.kind)
     after = _reworded(brain, before, text, actor)
     after = replace(after, project=note.project if project is None else project or None)
@@ -51,10 +52,10 @@ def edit(
 
 
 def merge(
-    brain: Brain, which: Sequence[int | str], actor: Actor, text: str | None = None
+    brain: Brain, ids_or_slugs: Sequence[int | str], actor: Actor, text: str | None = None
 ) -> Decision:
     """Make one note of several, in the first one's words unless others are given."""
-    parents = list({note.id: note for note in _current(brain, which, actor)}.values())
+    parents = list({note.id: note for note in _current(brain, ids_or_slugs, actor)}.values())
     if len(parents) < 2:
         raise RefusedError("Merging takes at least two different notes.")
     merged = _reworded(brain, _candidate(parents[0], parents[0].kind), text, actor)
@@ -62,24 +63,28 @@ def merge(
     return _revise(brain, "merge", parents, replace(merged, citations=(*cited.values(),)), actor)
 
 
-def graduate(brain: Brain, which: int | str, actor: Actor) -> Decision:
+def graduate(brain: Brain, id_or_slug: int | str, actor: Actor) -> Decision:
     """Offer a private note to the team, without its quotes or citations.
 
     The copy keeps the narrow audience until someone in that audience approves it. When the
     audience is the actor alone, asking is approving.
     """
     with brain.db.write() as tx:
-        note = review.decidable(brain, tx, which, actor)
+        note = review.decidable(brain, tx, id_or_slug, actor)
         offered = successor_of(tx, note.id, actor.clearance)
         if offered and offered.graduates_to and offered.state in (State.PENDING, State.CANON):
             return Decision(offered, changed=False)
         if note.state is not State.CANON:
             raise RefusedError("Only a current, approved note can be shared with the team.")
         labels = derive([note.labels], graduate=True)
-        entry = ledger.Change(tx, "graduate", actor)
+        change = ledger.Change(tx, "graduate", actor)
         whole = _candidate(note, note.kind)
-        bare = {key: value for key, value in whole.fields.items() if key in _OWN_TO_KIND[note.kind]}
-        key = entry.add(
+        bare = {
+            name: value
+            for name, value in whole.fields.items()
+            if name in _FIELDS_OF_KIND[note.kind]
+        }
+        note_id = change.add(
             replace(whole, citations=(), origin=None, fields=bare),
             replace(labels, audience=note.labels.audience),
             State.PENDING,
@@ -89,17 +94,17 @@ def graduate(brain: Brain, which: int | str, actor: Actor) -> Decision:
             owner=actor.name,
             owner_id=actor.id,
         )
-        _descend(tx, key, [note])
+        _link_to_parents(tx, note_id, [note])
         if note.labels.audience.scope == "person":
-            review.admit(ledger.Change(tx, "promote", actor), get_note(tx, key, OPERATOR))
-        return Decision(get_note(tx, key, actor.clearance), changed=True)
+            review.admit(ledger.Change(tx, "promote", actor), get_note(tx, note_id, OPERATOR))
+        return Decision(get_note(tx, note_id, actor.clearance), changed=True)
 
 
-def _current(brain: Brain, which: Sequence[int | str], actor: Actor) -> list[Note]:
+def _current(brain: Brain, ids_or_slugs: Sequence[int | str], actor: Actor) -> list[Note]:
     """The notes with all their citations: a revision must not lose those hidden from its actor."""
     with brain.db.read() as tx:
-        keys = [review.decidable(brain, tx, each, actor).id for each in which]
-        found = load_notes(tx, keys, OPERATOR)
+        parent_ids = [review.decidable(brain, tx, each, actor).id for each in ids_or_slugs]
+        found = load_notes(tx, parent_ids, OPERATOR)
     if any(note.state not in IN_PLAY for note in found):
         raise RefusedError("Only a note that is current or waiting can be changed.")
     return found
@@ -107,25 +112,19 @@ def _current(brain: Brain, which: Sequence[int | str], actor: Actor) -> list[Not
 
 def _candidate(note: Note, kind: Kind) -> Candidate:
     front, _ = split_note(note.markdown)
-    outgrown = () if kind is note.kind else _OWN_TO_KIND[note.kind]
+    dropped = () if kind is note.kind else _FIELDS_OF_KIND[note.kind]
+    content = note.content()
+    content["kind"] = kind
     return Candidate(
-        note.title,
-        note.body,
-        kind,
+        **content,
         tags=tuple(map(str, front.get("tags") or ())),
-        project=note.project,
-        client=note.client,
-        author=note.author,
-        author_id=note.author_id,
-        ends_on=note.ends_on,
-        fields={str(key): value for key, value in front.items() if key not in outgrown},
+        fields={str(name): value for name, value in front.items() if name not in dropped},
         citations=note.citations,
-        origin=note.origin,
     )
 
 
 def _reworded(brain: Brain, candidate: Candidate, text: str | None, actor: Actor) -> Candidate:
-    """New words are their editor's, however the old ones came about."""
+    """The candidate with new text, if any is given. Its editor then becomes its author."""
     if text is None or text.strip() in (candidate.body, candidate.text):
         return candidate
     worded = sanitize(replace(candidate, title="", body=text))
@@ -143,18 +142,18 @@ def _revise(
         raise RefusedError("These notes have different readers. Share the private one first.")
     item = find_neighbours(brain, sanitize(candidate), labels)
     readers = clearance_of(labels.audience)
-    keys = [note.id for note in parents]
+    parent_ids = [note.id for note in parents]
     with brain.db.write() as tx:
-        now = load_notes(tx, keys, OPERATOR)
+        now = load_notes(tx, parent_ids, OPERATOR)
         if [(n.state, n.labels) for n in now] != [(n.state, n.labels) for n in parents]:
             raise RefusedError("Someone changed this note a moment ago. Look again.")
         approved = all(note.state is State.CANON for note in parents)
         first = parents[0]
         state = State.CANON if approved else first.state if len(parents) == 1 else State.PENDING
-        disputed = [note for note in conflicts(related(tx, item)) if note.id not in keys]
+        disputed = [note for note in conflicts(related(tx, item)) if note.id not in parent_ids]
         visible = [c for c in candidate.citations if readers.allows(c.labels.audience)]
-        entry = ledger.Change(tx, action, actor)
-        key = entry.add(
+        change = ledger.Change(tx, action, actor)
+        note_id = change.add(
             item.candidate,
             labels,
             state,
@@ -166,17 +165,17 @@ def _revise(
             run_id=first.run_id,
             graduates_to=None if approved or len(parents) > 1 else first.graduates_to,
         )
-        _descend(tx, key, parents)
-        ledger.link(tx, key, Link.CONFLICTS, disputed)
+        _link_to_parents(tx, note_id, parents)
+        ledger.link(tx, note_id, Link.CONFLICTS, disputed)
         for note in parents:
             if note.state in WAITING:
-                ledger.link(tx, key, Link.SUPERSEDES, note.supersedes)
+                ledger.link(tx, note_id, Link.SUPERSEDES, note.supersedes)
             if approved or note.state in WAITING:
-                entry.move(note, State.SUPERSEDED if approved else State.WITHDRAWN)
-        return Decision(get_note(tx, key, actor.clearance), changed=True)
+                change.move(note, State.SUPERSEDED if approved else State.WITHDRAWN)
+        return Decision(get_note(tx, note_id, actor.clearance), changed=True)
 
 
-def _descend(tx: Transaction, key: int, parents: Sequence[Note]) -> None:
-    ledger.link(tx, key, Link.DERIVES, parents)
-    ledger.link(tx, key, Link.SUPERSEDES, parents)
+def _link_to_parents(tx: Transaction, note_id: int, parents: Sequence[Note]) -> None:
+    ledger.link(tx, note_id, Link.DERIVES, parents)
+    ledger.link(tx, note_id, Link.SUPERSEDES, parents)
     queue.enqueue(tx, queue.EMBED)

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from enum import Enum
 from typing import Any
 
 import yaml
 
 from policies.errors import SaysoError
 from policies.labels import Intake
-from policies.notes import Candidate, Kind
+from policies.notes import CONTENT_FIELDS, IDENTIFIERS, Candidate, Kind
+
+FRONTMATTER_FIELDS = tuple(name for name in CONTENT_FIELDS if name not in {"body", *IDENTIFIERS})
+"""The content fields that a note's frontmatter holds, each under its own name."""
 
 _KEY_ORDER = (
     "id kind title name org role owner status meeting_date attendees source_type tags created"
@@ -42,28 +46,30 @@ def note_slug(title: str, created: date, suffix: str) -> str:
 
 
 def write_note(
-    name: str, candidate: Candidate, intake: Intake, created: date, supersedes: Sequence[str] = ()
+    slug: str, candidate: Candidate, intake: Intake, created: date, supersedes: Sequence[str] = ()
 ) -> str:
     """The bytes of a new note. Keys that Sayso owns win over the candidate's fields."""
     owned = {
-        "id": name,
-        "kind": candidate.kind.value,
-        "title": candidate.title,
+        **{name: _as_yaml(getattr(candidate, name)) for name in FRONTMATTER_FIELDS},
+        "id": slug,
         "tags": list(candidate.tags),
         "created": str(created),
-        "author": candidate.author,
-        "project": candidate.project,
-        "client": candidate.client,
         "intake": intake.value if intake is Intake.EXTERNAL else None,
-        "ends_on": candidate.ends_on and str(candidate.ends_on),
     }
     front = {"relates": [], **_defaults(candidate, created), **candidate.fields, **owned}
-    # A mere link may turn private without the note, and bytes cannot follow it.
+    # Evidence that is only linked is left out: it may turn private, and the bytes never change.
     if refs := [c.ref for c in candidate.citations if c.basis or c.ref == candidate.origin]:
         front["sources"] = list(dict.fromkeys(refs))
     if supersedes:
         front["supersedes"] = list(supersedes)
     return join_note({k: v for k, v in front.items() if v is not None}, candidate.body)
+
+
+def _as_yaml(value: object) -> object:
+    """Commonwealth writes a date as a quoted string, and YAML has no form for an enum."""
+    if isinstance(value, Enum):
+        return value.value
+    return str(value) if isinstance(value, date) else value
 
 
 def _defaults(candidate: Candidate, created: date) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from policies.commonwealth.candidate_json import MAX_FIELD_DEPTH
-from policies.commonwealth.frontmatter import join_note, split_note
+from policies.commonwealth.frontmatter import FRONTMATTER_FIELDS, join_note, split_note
 from policies.errors import SaysoError
 from policies.labels import Intake, intake_of
 from policies.notes import WORK_STATUSES, Kind, Note, State
@@ -80,6 +80,12 @@ class NoteFile:
     intake: Intake
     values: str
     """Its frontmatter's text with YAML's escapes undone, which could otherwise hide a secret."""
+
+    def content(self) -> dict[str, Any]:
+        """The content fields that a file can hold, by name."""
+        return {"body": self.body} | {
+            name: getattr(self.front, name) for name in FRONTMATTER_FIELDS
+        }
 
     def state(self, today: date, *, replaced: bool = False) -> State:
         """Approval by hand leaves the status of the note that it `replaced` as it was."""

@@ -55,6 +55,7 @@ def capture(
 ) -> None:
     """Take a JSON array of candidates on stdin through the gate and the curator."""
     from brain.notes import capture
+    from brain.notes.sanitize import check_size
     from policies.access import THE_OPERATOR
     from policies.commonwealth.candidate_json import read_candidate
     from policies.gate import Drop
@@ -65,7 +66,7 @@ def capture(
     items = _read_array()
     for position, item in enumerate(items):
         try:
-            candidates.append(capture.sanitize(read_candidate(item)))
+            candidates.append(check_size(read_candidate(item)))
         except SaysoError as error:
             invalid[position] = capture.Outcome(drop=Drop(str(error)))
     brain = services().brain

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from policies.evidence import Event, PassageKind
 from policies.labels import TEAM, Intake, Labels, Provenance
-from policies.notes import Kind, Note, State, Verdict
+from policies.notes import Note, State, Verdict
 from policies.recall.hits import Hit, caption, excerpt, label, note_label, passage_number
 
 AT = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -19,7 +19,17 @@ SAID = Hit("p1", "Tuesdays.", EVIDENCE, "Ada", AT, "slack:C1:1.0", kind=PassageK
 def note(intake, provenance, **people):
     labels = Labels(intake, provenance, TEAM)
     return Note(
-        1, "n", "", Kind.MEMORY, "T", "B", labels, State.CANON, Verdict.HOLD, "", AT, **people
+        "T",
+        "B",
+        id=1,
+        slug="n",
+        markdown="",
+        labels=labels,
+        state=State.CANON,
+        verdict=Verdict.HOLD,
+        reason="",
+        created_at=AT,
+        **people,
     )
 
 
