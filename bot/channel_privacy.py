@@ -11,9 +11,11 @@ from brain.db.database import Transaction
 from brain.evidence import connections
 from brain.jobs import queue
 from policies.access import Privacy
+from policies.connectors import SLACK
 from policies.labels import TEAM, Audience
 from policies.notes import Note
 from policies.recall.hits import Hit
+from policies.refs import Ref
 
 T = TypeVar("T")
 
@@ -73,8 +75,8 @@ def public_channels(shown: Iterable[Note | Hit]) -> Iterator[str]:
     for item in shown:
         note = item if isinstance(item, Note) else item.note
         if isinstance(item, Hit) and not note and item.labels.audience == TEAM:
-            service, _, rest = (item.ref or "").partition(":")
-            yield from [rest.partition(":")[0]] if service == "slack" else ()
+            ref = Ref.parse(item.ref)
+            yield from ref.parts[:1] if ref.service == SLACK.service else ()
         if note:
             yield from note.channels if note.labels.audience == TEAM else ()
             yield from (

@@ -27,6 +27,7 @@ from policies.errors import SaysoError
 from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake
 from policies.notes import Candidate, Kind
+from policies.recall.as_json import answer_json, hit_json
 from policies.recall.hits import Hit
 from policies.text import shorten
 from sayso.wiring import Services
@@ -63,7 +64,8 @@ def http_app(services: Services) -> Starlette:
     issuer = AnyHttpUrl(services.settings.public_url or "http://127.0.0.1")
     auth = AuthSettings(issuer_url=issuer, resource_server_url=None)
     server = _server(services, holder, token_verifier=_Verifier(services), auth=auth)
-    # Every request needs the token, which a rebinding page cannot have; and a host name is unknown.
+    # DNS rebinding protection needs our host name, which we do not know. It can be left off because
+    # every request needs a token, and an attacker's page has none.
     any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     return server.streamable_http_app(
         stateless_http=True, json_response=True, transport_security=any_host
@@ -95,9 +97,9 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
         with _plain_errors():
             ask = partial(recall, brain, question, asker().clearance, limit=limit)
             answer = services.rechecked(ask, lambda answer: answer.hits)
-        return _within(
+        return _fit_hits(
             max_characters,
-            replace(answer, query=shorten(answer.query, 100), hits=()).as_json(),
+            answer_json(replace(answer, query=shorten(answer.query, 100), hits=())),
             answer.hits,
         )
 
@@ -115,7 +117,7 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
         with _plain_errors():
             ask = partial(recent.decisions, brain, asker().clearance, project)
             found = services.rechecked(ask, lambda found: found)
-        return _within(max_characters, {}, [Hit.of_note(note) for note in found])
+        return _fit_hits(max_characters, {}, [Hit.of_note(note) for note in found])
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, open_world_hint=False))
     def propose(
@@ -131,7 +133,8 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
 def _propose(services: Services, actor: Actor, candidate: Candidate) -> dict[str, Any]:
     """We cannot see what an agent read, so what it proposes is an external summary.
 
-    If it reads as a person it may have read something private, so the note is theirs to share.
+    An agent that acts for a person may have read something private, so only that person sees
+    the note until they share it.
     """
     audience = TEAM if actor is THE_TEAM else Audience.person(actor.id)
     run = Run.conclusions("a coding agent", Intake.EXTERNAL, actor, audience)
@@ -146,20 +149,20 @@ def _propose(services: Services, actor: Actor, candidate: Candidate) -> dict[str
     }
 
 
-def _within(budget: int, frame: dict[str, Any], hits: Iterable[Hit]) -> dict[str, Any]:
+def _fit_hits(budget: int, frame: dict[str, Any], hits: Iterable[Hit]) -> dict[str, Any]:
     """As many hits as fit, best first, each cut to a fair share of the budget."""
     hits = list(hits)
     result = {"data_notice": DATA_NOTICE, **frame, "hits": [], "left_out": len(hits)}
     share = max(_SHORTEST_EXCERPT, budget // (2 * len(hits) or 1))
     for hit in hits:
-        shown = hit.as_json()
+        shown = hit_json(hit)
         shown["text"] = hit.excerpt(share)
         if evidence := shown.get("evidence"):
             shown["evidence"] = [
                 e | {"quote": e["quote"][:_SHORTEST_EXCERPT]} for e in evidence[:3]
             ]
         fuller = result | {"hits": [*result["hits"], shown], "left_out": result["left_out"] - 1}
-        # The SDK indents the JSON that a model reads.
+        # The SDK indents the JSON that it sends to the model, so indentation counts too.
         if len(orjson.dumps(fuller, option=orjson.OPT_INDENT_2).decode()) > budget:
             break
         result = fuller

@@ -30,7 +30,8 @@ from brain.notes.recent import Changes
 from brain.recall.llm_answer import Written
 from policies.evidence import Form, PassageKind
 from policies.notes import WAITING, Note, State
-from policies.recall.hits import Answer, Hit, label, passage_number
+from policies.recall.captions import label
+from policies.recall.hits import Answer, Hit, passage_number
 from policies.text import split
 
 KNOWN = "Here is what I know."

@@ -28,7 +28,7 @@ from bot.blocks.elements import (
 from bot.requests import Intent
 from brain.erasure.forget_plan import ForgetPlan
 from policies.notes import Note, QuoteStatus
-from policies.recall.hits import note_label
+from policies.recall.captions import note_label
 from policies.text import counted, one_line
 
 _NOTHING_WAITS = "Nothing is waiting for you."

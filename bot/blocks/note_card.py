@@ -20,9 +20,10 @@ from bot.blocks.elements import (
 )
 from bot.requests import Intent
 from policies import prompt_budget
+from policies.connectors import connector_of
 from policies.labels import Audience, Intake, Provenance
 from policies.notes import IN_PLAY, WAITING, Citation, Note, QuoteStatus, State, Verdict
-from policies.recall.hits import note_label
+from policies.recall.captions import note_label
 from policies.text import counted
 
 QUOTES, RIVALS = 3, 2
@@ -163,8 +164,9 @@ def credit(note: Note) -> Block:
 
 
 def place(ref: str | None, title: str | None) -> str | None:
-    """Where something was found. A task's title alone would not say that it is one."""
-    service = " (Productive)" if (ref or "").startswith("productive:") else ""
+    """Where something was found. The service is named where a title alone would be unclear."""
+    connector = connector_of(ref)
+    service = f" ({connector.title})" if connector and connector.named_on_cards else ""
     return inline(title) + service if title else None
 
 

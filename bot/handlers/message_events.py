@@ -19,7 +19,9 @@ from connectors.slack.files import SharedFiles
 from connectors.slack.messages import Channel
 from connectors.slack.refs import is_day, ref_of, time_of
 from connectors.slack.workspace import Record
+from policies.connectors import SLACK
 from policies.notes import Note
+from policies.refs import Ref
 
 _ALWAYS_VISIBLE = timedelta(days=89)
 """Slack's free plan hides older messages, and that looks just like a deletion."""
@@ -50,7 +52,7 @@ def on_files(bot: Bot, job: Job) -> None:
     channel, ts, key = (job.payload[name] for name in ("channel", "ts", "key"))
     with bot.brain.db.read() as tx:
         stored = connected(tx, channel)
-        known = connections.revisions(tx, stored.id, ref_of(channel, f"{ts}:")) if stored else {}
+        known = connections.revisions(tx, stored.id, SLACK.ref(channel, ts, "")) if stored else {}
     if stored:
         event = _as_event(bot, channel, ts, key, fetch_message(bot.api, channel, ts))
         files = SharedFiles(bot.api, _channel(bot, channel, stored), known)
@@ -60,8 +62,8 @@ def on_files(bot: Bot, job: Job) -> None:
 def recheck_evidence(bot: Bot, note: Note) -> None:
     """Ask Slack what the messages that a note quotes say now, in case an event was missed."""
     for ref in {citation.ref for citation in note.citations if citation.quote}:
-        match ref.split(":"):
-            case ["slack", channel, ts]:
+        match Ref.parse(ref):
+            case Ref(service=SLACK.service, parts=(channel, ts)):
                 try:
                     message = fetch_message(bot.api, channel, ts)
                 except SlackAccessError:

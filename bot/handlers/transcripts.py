@@ -18,6 +18,7 @@ from policies.access import Actor
 from policies.errors import UnreadableError
 from policies.labels import Audience, Intake
 from policies.reader import Connection, Feed, ReaderItem
+from policies.refs import TRANSCRIPT, Ref
 from policies.text import counted
 
 _MAX_FILES = 10
@@ -47,7 +48,7 @@ def _receive(bot: Bot, actor: Actor, file: Record) -> str:
         name = file.get("name") or ""
         if not is_transcript_name(name):
             return "In a DM I read only coding agents' transcripts. Share it in a channel I read."
-        ref = f"transcript:slack/{file['id']}"
+        ref = str(Ref(TRANSCRIPT, f"slack/{file['id']}"))
         source = read_transcript(name, download(bot.api, file), ref=ref)
     except (UnreadableError, SlackAccessError, SlackNotFoundError) as error:
         return inline(str(error), 200)

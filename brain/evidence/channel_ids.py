@@ -9,6 +9,7 @@ from brain.db.database import Transaction
 from brain.db.tables import cards, citations, connections, notes, passages, sources
 from brain.notes import ledger
 from brain.notes.queries import made_in
+from policies.connectors import SLACK
 from policies.labels import Audience
 
 _AUDIENCES = (connections.c.audience, citations.c.audience, notes.c.graduates_to)
@@ -30,7 +31,7 @@ def change_channel_id(tx: Transaction, old: str, new: str) -> None:
         _set(tx, connections.c.scheduled, False, targets == old)
     else:
         _set(tx, targets, new, targets == old)
-        _move_refs(tx, f"slack:{old}:", f"slack:{new}:")
+        _move_refs(tx, SLACK.ref(old, ""), SLACK.ref(new, ""))
 
 
 def _move_notes(tx: Transaction, old: str, new: str) -> None:

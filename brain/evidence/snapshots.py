@@ -16,6 +16,7 @@ from policies.errors import NotFoundError, SaysoError
 from policies.evidence import Event, Form, PassageKind, Speaker, doubtful_words
 from policies.labels import Intake, Labels, Provenance
 from policies.recall import hits
+from policies.recall.as_json import hit_json
 from policies.recall.hits import Hit
 from policies.text import counted
 
@@ -91,7 +92,7 @@ class Page:
             "omitted": dict(self.omitted),
             "complete": self.complete,
             "notices": self.notices,
-            "passages": [passage.as_json() for passage in self.passages],
+            "passages": [hit_json(passage) for passage in self.passages],
         }
 
 

@@ -8,7 +8,8 @@ from brain.llm.client import Task
 from policies.compare.grounding import Claim, supported
 from policies.derivation import least_trusted
 from policies.labels import Intake, Provenance
-from policies.recall.hits import Answer, Hit, caption
+from policies.recall.captions import caption
+from policies.recall.hits import Answer, Hit
 
 HITS_READ = 5
 MAX_SENTENCES = 4

@@ -9,6 +9,7 @@ from typing import Any
 from connectors.files.formats import check_size, is_supported, read_file
 from connectors.files.scans import UNREAD_SCANS, ocr_installed
 from connectors.files.walk import File, Listing, existing, printable, unopened, walk
+from policies.connectors import FOLDER
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience
 from policies.reader import (
@@ -60,7 +61,7 @@ class FolderReader:
         for done, file in enumerate(listing.files, 1):
             yield from self._read_file(file, known.get(_ref(file)))
             yield Progress(done, len(listing.files))
-        unseen = tuple(f"file:{path}/" for path in listing.unlisted + unmounted)
+        unseen = tuple(FOLDER.ref(f"{path}/") for path in listing.unlisted + unmounted)
         for ref in sorted(known.keys() - map(_ref, listing.files)):
             if not f"{ref}/".startswith(unseen):
                 yield Gone(ref, listed_at)
@@ -98,7 +99,7 @@ def _readings(file: File, stamp: str) -> Iterator[ReaderItem]:
 
 
 def _ref(file: File) -> str:
-    return f"file:{printable(file.path)}"
+    return FOLDER.ref(printable(file.path))
 
 
 def _unmounted(mounts: list[str], listing: Listing) -> list[str]:

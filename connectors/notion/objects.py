@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 from uuid import UUID
 
+from policies.connectors import NOTION
 from policies.text import one_line
 
 Json = Mapping[str, Any]
@@ -73,7 +74,7 @@ def last_id(text: str) -> str | None:
 
 
 def ref_of(id: str) -> str:
-    return f"notion:{id}"
+    return NOTION.ref(id)
 
 
 def url_of(id: str) -> str:

@@ -9,7 +9,9 @@ from connectors.markup import sections
 from connectors.productive.bodies import attachment, from_html, from_prosemirror
 from connectors.productive.projects import Project
 from connectors.productive.records import Record
+from policies.connectors import PRODUCTIVE
 from policies.evidence import Form, Passage, PassageKind, Source, Speaker
+from policies.refs import Ref
 from policies.text import digest
 
 VERSION = "1"
@@ -31,12 +33,12 @@ class Item(NamedTuple):
 
     @classmethod
     def parse(cls, ref: str) -> Self:
-        _, kind, item_id = ref.split(":")
+        kind, item_id = Ref.parse(ref).parts
         return cls(Kind(kind), item_id)
 
     @property
     def ref(self) -> str:
-        return f"productive:{self.kind}:{self.id}"
+        return PRODUCTIVE.ref(self.kind, self.id)
 
 
 # Sparse fields keep e-mail keys, public links, contact details and file addresses from ever

@@ -16,6 +16,7 @@ from connectors.slack.messages import TOUCHED, Channel
 from connectors.slack.refs import day_of, is_day, ref_of
 from connectors.slack.workspace import Record
 from policies.reader import Failed, ReaderItem
+from policies.refs import Ref
 from policies.text import digest
 
 OUTAGE_FAILURES = 3
@@ -39,9 +40,11 @@ class Comparison:
     ) -> None:
         self._api, self._channel, self._created, self._now = api, channel, created, now
         self._files = SharedFiles(api, channel, known)
-        prefix = ref_of(channel.id, "")
-        keys = ((ref.removeprefix(prefix), stamp) for ref, stamp in known.items())
-        self.stamps = {key: stamp for key, stamp in keys if ":" not in key}
+        # A day or a thread is named by its channel and key. A shared file's ref has a third part.
+        paths = ((Ref.parse(ref).parts, stamp) for ref, stamp in known.items())
+        self.stamps = {
+            parts[1]: stamp for parts, stamp in paths if len(parts) == 2 and parts[0] == channel.id
+        }
         self.fetched: set[str] = set()
         self._failures = 0
         self._threads: dict[str, list[str]] = defaultdict(list)

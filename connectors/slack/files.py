@@ -14,11 +14,12 @@ from connectors.slack.content import files_of
 from connectors.slack.download import address_of, download, full_record
 from connectors.slack.events import change_in
 from connectors.slack.messages import Channel
-from connectors.slack.refs import ref_of
 from connectors.slack.workspace import Record
+from policies.connectors import SLACK
 from policies.errors import UnavailableError, UnreadableError
 from policies.evidence import Form, Passage, Source, Speaker
 from policies.reader import Failed, Gone, ReaderItem
+from policies.refs import Ref
 
 MAX_FAILURES = 3
 """After this many failed downloads, the rest of the files wait for a later run."""
@@ -32,7 +33,7 @@ class SharedFiles:
         self._failures = 0
         self._stored: dict[str, set[str]] = defaultdict(set)
         for ref, stamp in known.items():
-            if ref.count(":") == 3:
+            if len(Ref.parse(ref).parts) == 3:  # A channel, a message and a file.
                 self._stored[stamp].add(ref)
 
     def of_listing(
@@ -50,7 +51,7 @@ class SharedFiles:
         change = change_in(event)
         if change is None:
             return
-        prefix = ref_of(self._channel.id, f"{change.ts}:")
+        prefix = SLACK.ref(self._channel.id, change.ts, "")
         had = {ref for ref in self._stored[change.key] if ref.startswith(prefix)}
         has = set(self._refs(change.now)) if change.now else set()
         yield from self._remove(change.key, had - has, change.at)
@@ -59,7 +60,7 @@ class SharedFiles:
 
     def _refs(self, message: Record) -> dict[str, Record]:
         ts = message["ts"]
-        return {ref_of(self._channel.id, f"{ts}:{file['id']}"): file for file in files_of(message)}
+        return {SLACK.ref(self._channel.id, ts, file["id"]): file for file in files_of(message)}
 
     def _remove(self, key: str, refs: set[str], as_of: datetime) -> Iterator[ReaderItem]:
         self._stored[key] -= refs

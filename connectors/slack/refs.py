@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from connectors.slack.workspace import Identity, Record
+from policies.connectors import SLACK
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TS = re.compile(r"(\d{1,10})(?:\.(\d{1,6}))?")
@@ -30,7 +31,7 @@ def thread_of(message: Record) -> str | None:
 
 def ref_of(channel: str, key: str) -> str:
     """The ref of a message, a thread or a day in a channel."""
-    return f"slack:{channel}:{key}"
+    return SLACK.ref(channel, key)
 
 
 def source_key(message: Record) -> str:

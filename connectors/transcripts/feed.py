@@ -16,6 +16,7 @@ from connectors.transcripts.records import check_size
 from policies.errors import UnreadableError
 from policies.labels import Audience, Intake
 from policies.reader import Connection, Failed, Feed, Omitted, Progress, ReaderItem, Skipped
+from policies.refs import TRANSCRIPT, Ref
 
 VERSION = 2
 """Raise it when a client is read differently: every transcript is then read again, once."""
@@ -51,7 +52,8 @@ class TranscriptsReader:
         for file in listing.files:
             if file.path == self._root or is_transcript_name(file.path.name):
                 # Codex compresses an idle rollout. It stays one source, and the plain file wins.
-                files.setdefault(f"transcript:{printable(file.path).removesuffix('.zst')}", file)
+                path = printable(file.path).removesuffix(".zst")
+                files.setdefault(str(Ref(TRANSCRIPT, path)), file)
         for done, (ref, file) in enumerate(files.items(), 1):
             if known.get(ref) != file.stamp(VERSION):
                 yield from self._attempt(file, ref, expected=ref in known)

@@ -1,25 +1,16 @@
-"""What recall hands back, and the plain words in which every surface describes it."""
+"""What recall hands back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-from policies.evidence import TOOL_KINDS, Event, Form, PassageKind, Speaker
-from policies.labels import Intake, Labels, Provenance
+from policies.evidence import Event, Form, PassageKind, Speaker
+from policies.labels import Intake, Labels
 from policies.notes import Citation, Note
 from policies.recall.query import fold
 from policies.text import shorten, split
 
 _NEAREST = 3
-_NOT_A_TEAMMATE = {Speaker.OUTSIDER: ", from outside the team", Speaker.MACHINE: ", a bot"}
-_FOUND_IN = {
-    "slack": "Slack",
-    "notion": "Notion",
-    "productive": "Productive",
-    "file": "a file",
-    "transcript": "a coding agent's transcript",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,37 +82,6 @@ class Hit:
         """At most `limit` characters of the text, from where it matched."""
         return excerpt(self.text, self.matched, limit)
 
-    def as_json(self) -> dict[str, Any]:
-        """The keys that every hit has, then those that apply to this one."""
-        always = {
-            "id": self.id,
-            "text": self.text,
-            "provenance": self.labels.provenance.value,
-            "intake": self.labels.intake.value,
-            "audience": str(self.labels.audience),
-            "author": self.author,
-            "date": _iso(self.date),
-            "ref": self.ref,
-            "url": self.url,
-            "label": label(self),
-            "where": self.where,
-            "why": self.why,
-            "relevant": self.relevant,
-        }
-        sometimes = {
-            "project": self.project,
-            "client": self.client,
-            "role": self.role,
-            "kind": self.kind.value if self.event and self.kind else None,
-            "tool": self.event.tool if self.event else None,
-            "as_of": _iso(self.as_of),
-            "ocr_confidence": self.ocr_confidence,
-            "doubtful": list(self.doubtful) or None,
-            "approved_by": self.note.decided_by if self.note else None,
-            "evidence": [_citation_json(cited) for cited in self.evidence] if self.note else None,
-        }
-        return always | {key: value for key, value in sometimes.items() if value is not None}
-
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -139,11 +99,6 @@ class Answer:
             return tuple(hit for hit in self.hits if hit.relevant)
         return self.hits[:_NEAREST]
 
-    def as_json(self) -> dict[str, Any]:
-        hits = [hit.as_json() for hit in self.hits]
-        notice = {"notice": self.notice} if self.notice else {}
-        return {"query": self.query, "confident": self.confident, "hits": hits, **notice}
-
 
 def passage_id(number: int) -> str:
     """The public id of a passage."""
@@ -155,50 +110,6 @@ def passage_number(hit_id: str) -> int | None:
     digits = hit_id[1:]
     is_passage = hit_id[:1] == "p" and digits.isascii() and digits.isdigit() and len(digits) < 19
     return int(digits) if is_passage else None
-
-
-def label(hit: Hit) -> str:
-    """What a hit is and on whose say-so. It holds people's names, so escape it like any text."""
-    if hit.note:
-        return note_label(hit.note)
-    if hit.event:
-        return _event_label(hit, hit.event)
-    if hit.author and hit.kind is PassageKind.MESSAGE:
-        return f"said by {hit.author}{_NOT_A_TEAMMATE.get(hit.speaker, '')}"
-    return f"found in {_FOUND_IN.get((hit.ref or '').partition(':')[0], 'a source')}"
-
-
-def note_label(note: Note) -> str:
-    """Whose statement a note is, and who else stood behind it."""
-    if note.labels.provenance is Provenance.SUMMARY:
-        approved = f", approved by {note.decided_by}" if note.decided_by else ""
-        imported = (note.origin or "").startswith("commonwealth:")
-        return ("imported from Commonwealth" if imported else "drawn by Sayso") + approved
-    said = f"said by {note.author or note.owner or 'a teammate'}"
-    if note.labels.intake is Intake.EXTERNAL and note.decided_by:
-        return f"{said}, approved by {note.decided_by}"
-    if note.author and note.owner not in (None, note.author):
-        return f"{said}, saved by {note.owner}"
-    return said
-
-
-def _event_label(hit: Hit, event: Event) -> str:
-    if hit.kind in TOOL_KINDS:
-        what = "output of" if hit.kind is PassageKind.TOOL_OUTPUT else "call to"
-        return f"{what} {event.tool or 'a tool'} in a coding agent's transcript"
-    if hit.kind is PassageKind.MESSAGE and event.role == "user":
-        return f"said by {hit.author or 'a teammate'} to a coding agent"
-    if event.role == "assistant":
-        return "written by a coding agent"
-    return f"found in {_FOUND_IN['transcript']}"
-
-
-def caption(hit: Hit) -> list[str]:
-    """The facts to show beside a hit, in order: what it is, if external, where, when, doubts."""
-    when = f"{'as of ' if hit.as_of else ''}{hit.date:%Y-%m-%d}" if hit.date else ""
-    scanned = "" if hit.ocr_confidence is None else f"scanned, {hit.ocr_confidence:.0%} sure"
-    facts = (label(hit), "external" if hit.external else "", hit.where, when, scanned)
-    return [fact for fact in facts if fact]
 
 
 def excerpt(text: str, wanted: Sequence[str], limit: int) -> str:
@@ -214,20 +125,3 @@ def excerpt(text: str, wanted: Sequence[str], limit: int) -> str:
             worth[at] += 1 / len(holders)
     first = max(worth.index(max(worth)) - 1, 0)
     return shorten(("…" if first else "") + "".join(pieces[first:]), limit)
-
-
-def _iso(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="seconds") if moment else None
-
-
-def _citation_json(cited: Citation) -> dict[str, Any]:
-    return {
-        "id": passage_id(cited.passage_id) if cited.passage_id else None,
-        "quote": cited.quote,
-        "author": cited.author,
-        "date": _iso(cited.at),
-        "ref": cited.ref,
-        "url": cited.url,
-        "intake": cited.labels.intake.value,
-        "standing": cited.standing.value,
-    }

@@ -11,7 +11,9 @@ from brain.notes.recent import Changes
 from brain.recall.llm_answer import Written
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from policies.notes import Citation, Note, QuoteStatus
-from policies.recall.hits import Answer, Hit, caption
+from policies.recall import as_json
+from policies.recall.captions import caption
+from policies.recall.hits import Answer, Hit
 from policies.text import counted, one_line
 from sayso.cli.review import note_json
 
@@ -21,7 +23,7 @@ Tags = Mapping[str, list[str]]
 
 
 def answer_json(found: Answer, written: Written | None, tags: Tags) -> dict[str, Any]:
-    whole = found.as_json()
+    whole = as_json.answer_json(found)
     for hit in whole["hits"]:
         hit |= {"model_tags": tags[hit["id"]]} if hit["id"] in tags else {}
     return whole | ({"summary": written.as_json()} if written else {})
@@ -74,7 +76,7 @@ def chain(found: NoteHistory) -> Iterator[str]:
 
 
 def chain_json(found: NoteHistory) -> dict[str, Any]:
-    return Hit.of_note(found.note).as_json() | {
+    return as_json.hit_json(Hit.of_note(found.note)) | {
         "state": found.note.state,
         "history": [{"action": s.action, "actor": s.actor_id, "at": s.at} for s in found.steps],
         "replaced": [old.slug for old in found.earlier],

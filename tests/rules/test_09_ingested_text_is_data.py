@@ -9,6 +9,7 @@ from policies.commonwealth.frontmatter import split_note, write_note
 from policies.evidence import Speaker
 from policies.labels import Intake
 from policies.notes import Candidate, Verdict
+from policies.recall.as_json import hit_json
 from sayso.cli import output, views
 from tests.scenes import captured, recall, store_quietly
 from tests.support import ADA, channel, day, message
@@ -58,4 +59,4 @@ def test_a_message_cannot_pass_for_a_label_or_drive_the_terminal(brain, capsys):
 def test_a_clients_words_cannot_pass_for_a_teammates(brain):
     store_quietly(brain, channel(), day(message("Budget is fine", speaker=Speaker.OUTSIDER)))
     [hit] = recall(brain, "budget", ADA.clearance).hits
-    assert hit.as_json()["label"] == "said by Ada, from outside the team"
+    assert hit_json(hit)["label"] == "said by Ada, from outside the team"

@@ -14,6 +14,7 @@ from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake, Labels, Provenance
 from policies.notes import Candidate, Citation
 from policies.reader import Connection
+from policies.recall.as_json import answer_json
 from tests.support import ADA, BEN, MONDAY, channel, day, message, remember, stored_passages, sync
 
 LEADS = Audience.channel("GLEADS")
@@ -109,7 +110,7 @@ def test_people_are_shown_the_relevant_hits_or_else_the_few_nearest(brain):
     remember(brain, "Invoices go out on the first of the month.")
     answer = recall(brain, "when are design reviews?", OPERATOR)
     assert [hit.id for hit in answer.worth_showing()] == [note.slug]
-    assert [hit["relevant"] for hit in answer.as_json()["hits"]] == [True] + [False] * 9
+    assert [hit["relevant"] for hit in answer_json(answer)["hits"]] == [True] + [False] * 9
     assert answer.hits[-1].why == "only the nearest there is"
     doubtful = recall(brain, "Which font did Fernway choose?", OPERATOR)
     assert doubtful.worth_showing() == doubtful.hits[:3]

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from policies.evidence import Event, PassageKind
 from policies.labels import TEAM, Intake, Labels, Provenance
 from policies.notes import Note, State, Verdict
-from policies.recall.hits import Hit, caption, excerpt, label, note_label, passage_number
+from policies.recall.as_json import hit_json
+from policies.recall.captions import caption, label, note_label
+from policies.recall.hits import Hit, excerpt, passage_number
 
 AT = datetime(2026, 3, 2, 9, tzinfo=UTC)
 EVIDENCE = Labels(Intake.EXTERNAL, Provenance.EVIDENCE, TEAM)
@@ -66,10 +68,10 @@ def test_a_status_is_shown_as_of_its_time():
 
 
 def test_json_has_the_fixed_keys_and_only_the_others_that_apply():
-    plain = json.loads(json.dumps(SAID.as_json()))
+    plain = json.loads(json.dumps(hit_json(SAID)))
     assert {"id", "text", "provenance", "intake", "author", "date", "ref", "url"} <= plain.keys()
     assert not {"role", "kind", "ocr_confidence"} & plain.keys()
-    event = replace(SAID, event=Event("user", 1), ocr_confidence=0.0).as_json()
+    event = hit_json(replace(SAID, event=Event("user", 1), ocr_confidence=0.0))
     assert (event["role"], event["kind"], event["ocr_confidence"]) == ("user", "message", 0.0)
 
 

@@ -1,0 +1,63 @@
+"""Answers and hits as the JSON that the command line and the MCP server return."""
+
+from datetime import datetime
+from typing import Any
+
+from policies.notes import Citation
+from policies.recall.captions import label
+from policies.recall.hits import Answer, Hit, passage_id
+
+
+def answer_json(answer: Answer) -> dict[str, Any]:
+    hits = [hit_json(hit) for hit in answer.hits]
+    notice = {"notice": answer.notice} if answer.notice else {}
+    return {"query": answer.query, "confident": answer.confident, "hits": hits, **notice}
+
+
+def hit_json(hit: Hit) -> dict[str, Any]:
+    """The keys that every hit has, then those that apply to this one."""
+    always = {
+        "id": hit.id,
+        "text": hit.text,
+        "provenance": hit.labels.provenance.value,
+        "intake": hit.labels.intake.value,
+        "audience": str(hit.labels.audience),
+        "author": hit.author,
+        "date": _iso(hit.date),
+        "ref": hit.ref,
+        "url": hit.url,
+        "label": label(hit),
+        "where": hit.where,
+        "why": hit.why,
+        "relevant": hit.relevant,
+    }
+    sometimes = {
+        "project": hit.project,
+        "client": hit.client,
+        "role": hit.role,
+        "kind": hit.kind.value if hit.event and hit.kind else None,
+        "tool": hit.event.tool if hit.event else None,
+        "as_of": _iso(hit.as_of),
+        "ocr_confidence": hit.ocr_confidence,
+        "doubtful": list(hit.doubtful) or None,
+        "approved_by": hit.note.decided_by if hit.note else None,
+        "evidence": [_citation_json(cited) for cited in hit.evidence] if hit.note else None,
+    }
+    return always | {key: value for key, value in sometimes.items() if value is not None}
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None
+
+
+def _citation_json(cited: Citation) -> dict[str, Any]:
+    return {
+        "id": passage_id(cited.passage_id) if cited.passage_id else None,
+        "quote": cited.quote,
+        "author": cited.author,
+        "date": _iso(cited.at),
+        "ref": cited.ref,
+        "url": cited.url,
+        "intake": cited.labels.intake.value,
+        "standing": cited.standing.value,
+    }
