@@ -68,7 +68,7 @@ def _doubts(case: Case) -> Iterator[str]:
         yield "It rests on the word of someone outside the team."
     if any(_NUMBER_OR_DATE.search(word) for c in case.citations for word in c.doubtful):
         yield "It rests on a scanned number or date that OCR was unsure of."
-    if any(citation.standing is not QuoteStatus.INTACT for citation in case.citations):
+    if any(citation.quote_status is not QuoteStatus.INTACT for citation in case.citations):
         yield "Its evidence has changed since it was quoted."
     if _ADDRESSES_AN_ASSISTANT.search(case.text):
         yield "It reads like an instruction to an assistant."

@@ -56,7 +56,7 @@ Scan = Sequence[tuple[str, float]]
 
 DOUBTFUL_BELOW = 0.85
 TEXT_KEY = "#"
-"""Opens the key of a passage that has no id of its own, and so is known by its text."""
+"""The prefix of the key of a passage that has no id, and so is known by its text."""
 
 
 def doubtful_words(scan: Scan | None) -> tuple[str, ...]:
@@ -92,7 +92,7 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One upstream thing, or news of a part of it.
+    """One upstream thing, or an update to a part of it.
 
     A `whole` reading replaces what is stored, so passages that it lacks are deleted. A partial
     one adds and updates keyed passages, and deletes only the keys in `deleted`. Either way a

@@ -49,7 +49,7 @@ def told_apart_by_title(note: Note, candidate: Candidate) -> bool:
 
 
 def repeat(earlier: Iterable[Note], labels: Labels, *, explicit: bool) -> Drop | None:
-    """One message yields one note. A save yields only to canon, or to an earlier such save."""
+    """Drop a second note from one message. A save is dropped only for canon or an earlier save."""
     for note in earlier:
         saved_already = note.state is State.PENDING and note.labels == labels and note.owner_id
         if not explicit or note.state is State.CANON or saved_already:
@@ -58,7 +58,7 @@ def repeat(earlier: Iterable[Note], labels: Labels, *, explicit: bool) -> Drop |
 
 
 def duplicate(related: Iterable[tuple[Note, Relation]], *, explicit: bool) -> Drop | None:
-    """Drop what is known or was settled (rule 8). A person's own save yields only to its twin."""
+    """Drop what is known or was settled (rule 8). A save is dropped only if canon is the same."""
     for note, relation in sorted(related, key=lambda pair: pair[0].state is not State.CANON):
         same = relation is Relation.SAME
         if same and note.state is State.CANON:

@@ -85,7 +85,7 @@ def without_claims(candidate: Candidate) -> Candidate:
     """Drop what a candidate says of its own id, labels and state, wherever it says it."""
     fields = _unclaimed(candidate.fields, _CLAIMS)
     if candidate.kind is Kind.WORK_STATE and candidate.fields.get("status") in WORK_STATUSES:
-        fields["status"] = candidate.fields["status"]  # Of the work, not of the review.
+        fields["status"] = candidate.fields["status"]  # This is the work's status, not a claim.
     body = candidate.body
     while block := _FRONTMATTER.match(body):
         body = _CLAIM_LINE.sub("", block[1]) + body[block.end() :]
@@ -93,7 +93,7 @@ def without_claims(candidate: Candidate) -> Candidate:
 
 
 def _unclaimed(value: Any, claims: frozenset[str] = _LABELS) -> Any:
-    """Deeper down, an `id` or `status` is some other thing's, such as a ticket's."""
+    """Drop claimed keys. A nested `id` or `status` stays: it may be a ticket's, for example."""
     if isinstance(value, Mapping):
         return {k: _unclaimed(v) for k, v in value.items() if str(k).strip().lower() not in claims}
     if isinstance(value, list):

@@ -75,7 +75,7 @@ class Citation:
     at: datetime | None = None
     doubtful: tuple[str, ...] = ()
     """Words of the quote that OCR was unsure of."""
-    standing: QuoteStatus = QuoteStatus.INTACT
+    quote_status: QuoteStatus = QuoteStatus.INTACT
 
     @classmethod
     def of(cls, number: int, passage: Passage, quote: str, labels: Labels) -> "Citation":
@@ -178,11 +178,11 @@ class Note(NoteContent):
     supersedes: tuple["Note", ...] = ()
 
     @property
-    def standing(self) -> QuoteStatus:
+    def quote_status(self) -> QuoteStatus:
         """The worst that has happened to any passage it cites."""
         order = list(QuoteStatus)
         return max(
-            (c.standing for c in self.citations), key=order.index, default=QuoteStatus.INTACT
+            (c.quote_status for c in self.citations), key=order.index, default=QuoteStatus.INTACT
         )
 
     def is_over(self, today: date) -> bool:

@@ -36,7 +36,7 @@ def key(channel: str, thread: str) -> str:
 
 
 def question(statement: str) -> str:
-    """The prompt for a statement: in one breath if it is a single clause, or else quoting it."""
+    """The prompt for a statement. A single clause is worked in, and anything longer is quoted."""
     said = statement.strip().rstrip(".!")
     announced = _ANNOUNCED.match(said)
     clause = said[lead.end() :] if (lead := announced or _HEADED.match(said)) else said

@@ -1,4 +1,4 @@
-"""The contract between a connector's reader and the runner that stores what it yields."""
+"""The contract between a connector's reader and the ingestion that stores what it yields."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -70,14 +70,14 @@ class Progress:
 
 
 ReaderItem = Source | Gone | Checkpoint | Failed | Skipped | Omitted | Progress | Connection
-"""A `Connection` among the readings tells of the channel's present name and audience."""
+"""A reader yields a `Connection` to report a channel's present name and audience."""
 
 
 class Reader(Protocol):
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield what changed since `checkpoint`, which is empty the first time.
 
-        `known` maps the ref of each stored source to its stamp. The runner may stop after any
+        `known` maps the ref of each stored source to its stamp. Ingestion may stop after any
         item and start again from the last checkpoint. Raise `AccessError` or `UnavailableError`
         when the whole connection cannot be read, and yield `Failed` when one item cannot.
         """

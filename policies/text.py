@@ -1,11 +1,11 @@
-"""Small text functions that several floors share."""
+"""Small text functions that several packages share."""
 
 import hashlib
 import re
 from collections.abc import Iterator
 
 DISTINCTIVE_CHARACTERS = 30
-"""Shorter words may well be said again, by others and about something else."""
+"""A shorter text may well be said again, by someone else and about something else."""
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])|\n+")

@@ -138,7 +138,7 @@ def _all_at_once(group: Sequence[Note]) -> Iterator[Block]:
     if len(group) < 2:
         return
     keys = [note.id for note in group]
-    simple = [n.id for n in group if not n.conflicts_with and n.standing is QuoteStatus.INTACT]
+    simple = [n.id for n in group if not n.conflicts_with and n.quote_status is QuoteStatus.INTACT]
     if simple == keys:
         yield button(f"Promote all {len(keys)}", Intent.PROMOTE, notes=keys)
     elif simple:

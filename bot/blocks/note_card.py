@@ -46,7 +46,7 @@ _GONE = {
     State.ENDED: "Marked as no longer true",
 }
 _PINNED_DATE = re.compile(r" \[[^\[\]]*\]")
-_STANDING = {QuoteStatus.EDITED: "*edited since*", QuoteStatus.DELETED: "*deleted since*"}
+_QUOTE_STATUS = {QuoteStatus.EDITED: "*edited since*", QuoteStatus.DELETED: "*deleted since*"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +115,7 @@ def check(note: Note, act: Act, about: str, *, answered: bool) -> Rendered:
         return card(note, act)
     why = "This note of yours is getting old."
     if about == "evidence":
-        why = f"Something that this note of yours quotes was {note.standing}."
+        why = f"Something that this note of yours quotes was {note.quote_status}."
     answers = [
         button("Still true", Intent.CONFIRM, "primary", note=note.id),
         button("Edit", Intent.EDIT_FORM, note=note.id),
@@ -251,7 +251,7 @@ def sharing(note: Note) -> Iterator[Block]:
 
 
 def _verdicts(note: Note, args: dict[str, Any]) -> Iterator[Block]:
-    asked, edited = note.state is State.UNCONFIRMED, note.standing is QuoteStatus.EDITED
+    asked, edited = note.state is State.UNCONFIRMED, note.quote_status is QuoteStatus.EDITED
     yes, anyway = args | {"anyway": edited}, " anyway" if edited else ""
     if note.conflicts_with:
         yield button(f"Replace{anyway}", Intent.PROMOTE, replacing=True, **yes)
@@ -285,4 +285,4 @@ def _whose(citation: Citation, opening: str = "") -> str:
     )
     who = " in ".join(filter(None, names)) or "its source"
     when = link(citation.url, day(citation.at) or "open") if citation.at or citation.url else ""
-    return opening + ", ".join(filter(None, (who, when, _STANDING.get(citation.standing))))
+    return opening + ", ".join(filter(None, (who, when, _QUOTE_STATUS.get(citation.quote_status))))

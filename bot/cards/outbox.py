@@ -76,7 +76,7 @@ def keys_in(content: Rendered) -> dict[str, list[Any]]:
     notes = [each for note in shown for each in (note, *note.conflicts_with)]
     quoted = [citation for note in shown for citation in note.citations if citation.quote]
     numbers = {passage_number(hit.id) for hit in passages}
-    numbers |= {each.passage_id for each in quoted if each.standing is QuoteStatus.INTACT}
+    numbers |= {each.passage_id for each in quoted if each.quote_status is QuoteStatus.INTACT}
     labels = [each.labels for kind in (passages, notes, quoted) for each in kind]
     return {
         "notes": sorted({note.id for note in notes}),

@@ -18,7 +18,7 @@ _REFS = (sources.c.ref, sources.c.opened_by, passages.c.ref, citations.c.ref, no
 
 
 def change_channel_id(tx: Transaction, old: str, new: str) -> None:
-    """Doing it again changes nothing."""
+    """Replace a channel's id wherever it is stored. Doing it again changes nothing."""
     before, after = Audience.channel(old), Audience.channel(new)
     _move_notes(tx, old, new)
     for column in _AUDIENCES:
@@ -27,7 +27,7 @@ def change_channel_id(tx: Transaction, old: str, new: str) -> None:
         _set(tx, column, new, column == old)
     targets = connections.c.target
     if tx.execute(sa.select(targets).where(targets == new)).first():
-        # Someone connected it afresh first, so what was read before keeps its refs.
+        # The new id is already connected, so what was read under the old one keeps its refs.
         _set(tx, connections.c.scheduled, False, targets == old)
     else:
         _set(tx, targets, new, targets == old)
@@ -38,8 +38,8 @@ def _move_notes(tx: Transaction, old: str, new: str) -> None:
     theirs = sa.select(notes.c.id).where(notes.c.audience == Audience.channel(old))
     ledger.update(tx, tx.execute(theirs).scalars().all(), audience=Audience.channel(new))
     named = made_in(old)
-    for key, channels in tx.execute(sa.select(notes.c.id, notes.c.channels).where(named)).all():
-        _set(tx, notes.c.channels, sorted({*channels, new} - {old}), notes.c.id == key)
+    for note_id, channels in tx.execute(sa.select(notes.c.id, notes.c.channels).where(named)).all():
+        _set(tx, notes.c.channels, sorted({*channels, new} - {old}), notes.c.id == note_id)
 
 
 def _move_refs(tx: Transaction, old: str, new: str) -> None:

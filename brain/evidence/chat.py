@@ -24,7 +24,7 @@ def is_cited(tx: Transaction, ref: str) -> bool:
 
 
 def leading_to(tx: Transaction, ref: str, limit: int) -> list[tuple[int, Passage]]:
-    """A message, after up to `limit` that came before it in its thread or day, with numbers."""
+    """A message and up to `limit` before it in its thread or day, oldest first, with their ids."""
     last = tx.execute(_LIVE.add_columns(sources.c.opened_by).where(passages.c.ref == ref)).first()
     if last is None:
         return []

@@ -1,4 +1,4 @@
-"""Connections: what a person authorised Sayso to read, and how that reading is going."""
+"""Connections: what a person authorised Sayso to read, and the health of each."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -49,7 +49,7 @@ def connect(
 def register(
     brain: Brain, tx: Transaction, connection: Connection, intake: Intake, *, scheduled: bool
 ) -> StoredConnection:
-    """Add a connection or renew it. An export, which may be old, never widens a channel's."""
+    """Add a connection or renew it. An export may be old, so it never widens an audience."""
     known = find(tx, connection.connector, connection.target)
     values: dict[str, Any] = {"name": redact(connection.name), "connected": True}
     if connection.project:
@@ -90,7 +90,7 @@ def follow_channel(
         return
     mentions = made_in(channel)
     wider = sa.select(notes.c.id, notes.c.audience).where(mentions, notes.c.audience != audience)
-    # What is one person's alone is already narrower than the channel that they saved it in.
+    # A note for one person is already narrower than the channel that it was saved in.
     saved = [row for row in tx.execute(wider) if row.audience.scope != "person"]
     cited = sa.and_(citations.c.channel == channel, citations.c.audience == TEAM)
     cited_ids = tx.execute(sa.select(citations.c.id).where(cited)).scalars().all()
@@ -170,7 +170,7 @@ def sizes(tx: Transaction) -> dict[int, tuple[int, int]]:
 
 
 def revisions(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str, str]:
-    """The stamps of a connection's sources whose refs begin with `prefix`, by ref."""
+    """Each source's `stamp` by its ref, for those whose refs begin with `prefix`."""
     query = sa.select(sources.c.ref, sources.c.stamp).where(
         sources.c.connection_id == connection_id,
         sources.c.live,
@@ -179,9 +179,13 @@ def revisions(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str
     return {ref: stamp or "" for ref, stamp in tx.execute(query)}
 
 
-def reindex(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
+def reindex(tx: Transaction, condition: sa.ColumnElement[bool]) -> None:
     """Have every index read these passages again, because their source's labels changed."""
-    if ids := tx.execute(sa.select(passages.c.id).where(which, passages.c.live)).scalars().all():
+    if (
+        ids := tx.execute(sa.select(passages.c.id).where(condition, passages.c.live))
+        .scalars()
+        .all()
+    ):
         rows = zip(ids, tx.advance("seq", len(ids)), strict=True)
         update = passages.update().where(passages.c.id == sa.bindparam("row_id"))
         tx.execute(update, [{"row_id": row_id, "seq": seq} for row_id, seq in rows])

@@ -1,4 +1,4 @@
-"""The one runner: it takes any reader, redacts, and commits each batch with its checkpoint."""
+"""Ingestion: redact what any reader yields, and commit each batch with its checkpoint."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -58,10 +58,12 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     failed: list[Failed] = field(default_factory=list)
     retry_after: float | None = None
-    """Set when a service asked for a longer wait than the reader would sit out."""
+    """Set when a service asked for a longer wait than the reader is willing to make."""
 
     def as_json(self) -> dict[str, Any]:
-        counts = {key: getattr(self, key) for key in ("sources", "passages", "changed", "proposed")}
+        counts = {
+            name: getattr(self, name) for name in ("sources", "passages", "changed", "proposed")
+        }
         return {
             **counts,
             "omitted": dict(+self.omitted),
@@ -82,7 +84,7 @@ def import_feeds(
     for feed in feeds:
         with brain.db.write() as tx:
             stored = connections.register(brain, tx, feed.connection, feed.intake, scheduled=False)
-        # A connected channel's checkpoint and health belong to its live reading.
+        # An import must not move the checkpoint or health of a channel that is also connected.
         _Ingestion(brain, stored, report, resumes=False).run(feed.reader, watch)
         read.append(stored)
     report.proposed = propose(brain, name, read, partial(watch, _NOTICING, None))
@@ -105,13 +107,13 @@ def sync(
     return report
 
 
-def store(brain: Brain, stored: StoredConnection, readings: Sequence[ReaderItem]) -> bool:
-    """Store news that arrived by itself, such as an event. The next sync proposes from it."""
-    reading = _Ingestion(brain, stored, Report(), resumes=False)
-    for item in readings:
-        reading.take(item)
-    reading.commit()
-    return bool(reading.report.changed)
+def store(brain: Brain, stored: StoredConnection, items: Sequence[ReaderItem]) -> bool:
+    """Store items that arrived outside a sync, as events do. The next sync proposes from them."""
+    ingestion = _Ingestion(brain, stored, Report(), resumes=False)
+    for item in items:
+        ingestion.take(item)
+    ingestion.commit()
+    return bool(ingestion.report.changed)
 
 
 @dataclass
@@ -178,9 +180,9 @@ class _Ingestion:
             self.stored = connections.get(tx, self.stored.id)
             if not self.stored.connected:
                 return
-            shelf = SourceWriter(self.brain, tx, self.stored)
+            writer = SourceWriter(self.brain, tx, self.stored)
             changed = sum(
-                shelf.put(item) if isinstance(item, Source) else shelf.remove(item)
+                writer.put(item) if isinstance(item, Source) else writer.remove(item)
                 for item in batch
             )
             if changed:
@@ -189,9 +191,9 @@ class _Ingestion:
                 ours = tables.connections.update().where(tables.connections.c.id == self.stored.id)
                 tx.execute(ours.values(checkpoint=dict(checkpoint.state)))
         self.report.changed += changed
-        self.report.omitted.update(shelf.omitted)
+        self.report.omitted.update(writer.omitted)
         overlap = Failed(self.stored.connection.name, _STILL_PUBLIC)
-        if shelf.still_public and overlap not in self.report.failed:
+        if writer.still_public and overlap not in self.report.failed:
             self.report.failed.append(overlap)
 
     def _position(self) -> tuple[Mapping[str, Any], Mapping[str, str]]:

@@ -71,7 +71,7 @@ def tag_slice(brain: Brain) -> bool:
             each.passage: each for each in brain.llm.call(_LABEL, {"passages": listed}).passages
         }
     except UnreadableError:
-        replies = {}  # These stay bare, or they would stand in the way of all older ones.
+        replies = {}  # Store these untagged, or retrying them would block all older passages.
     except SaysoError:
         return False
     with brain.db.write() as tx:
@@ -92,7 +92,7 @@ def tags_of(brain: Brain, hits: Sequence[Hit]) -> dict[str, list[str]]:
 
 
 def _kept(tagged: Tagged | None, row: sa.Row[Any]) -> list[str]:
-    """Only a passage's own words, so that nothing of its neighbours outlives or escapes them."""
+    """Keep only a passage's own words, since a neighbour may be private or deleted later."""
     if tagged is None:
         return []
     topics = (" ".join(topic.lower().split()) for topic in tagged.topics[:_TOPICS])

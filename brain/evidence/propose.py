@@ -26,7 +26,7 @@ from policies.notes import Candidate, Citation, Kind
 from policies.text import digest
 
 MAX_PROPOSALS = 25
-"""Per run, so that a backfill does not bury the reviewers."""
+"""The most that one run proposes, so that a backfill does not swamp the reviewers."""
 
 _PASSAGES_AT_ONCE = 1_000
 T = TypeVar("T")
@@ -47,21 +47,27 @@ def propose(
 ) -> int:
     """Propose from what these connections gained since they were last asked. Returns how many.
 
-    Notes and the mark of how far we looked commit together, so a crash repeats the whole step.
+    The notes are committed together with `noticed_seq`, so a crash repeats the whole step.
     `pause` is called wherever the work could wait or stop.
     """
     with brain.db.read() as tx:
         seq = tx.counter("seq")
-    found = (pair for talks in _new_talk(brain, read) for pair in _notice(brain, talks, pause))
+    found = (
+        pair
+        for conversations in _new_conversations(brain, read)
+        for pair in _notice(brain, conversations, pause)
+    )
     best = heapq.nlargest(MAX_PROPOSALS, found, key=lambda pair: pair[1].score)
     run = Run.conclusions(name, least_trusted(stored.intake for stored in read))
-    filing, connections = Capture(brain, run), tables.connections
-    items = [filing.prepare(candidate, reword=True) for _, candidate in _paced(best, pause)]
-    items += map(filing.prepare, _meetings(best))
+    capturing, connections = Capture(brain, run), tables.connections
+    items = [capturing.prepare(candidate, reword=True) for _, candidate in _paced(best, pause)]
+    items += map(capturing.prepare, _meetings(best))
     with brain.db.write() as tx:
-        outcomes = [filing.file(tx, item) for item in items if _as_read(tx, item.candidate)]
+        outcomes = [
+            capturing.file(tx, item) for item in items if _evidence_is_unchanged(tx, item.candidate)
+        ]
         _link_meetings(tx, outcomes)
-        filing.announce(tx)
+        capturing.announce(tx)
         ours = connections.update().where(connections.c.id.in_([stored.id for stored in read]))
         tx.execute(ours.values(noticed_seq=seq))
     return sum(outcome.note is not None for outcome in outcomes)
@@ -73,17 +79,20 @@ def _paced(items: Iterable[T], pause: Callable[[], None]) -> Iterator[T]:
         yield item
 
 
-def _as_read(tx: Transaction, candidate: Candidate) -> bool:
+def _evidence_is_unchanged(tx: Transaction, candidate: Candidate) -> bool:
     """A model may take minutes over a run, in which evidence can be deleted or turn private."""
     read = {c.passage_id: c.labels for c in candidate.citations if c.passage_id}
-    return read == {key: hit.labels for key, hit in snapshots.load(tx, read, OPERATOR).items()}
+    now = snapshots.load(tx, read, OPERATOR)
+    return read == {number: hit.labels for number, hit in now.items()}
 
 
-def _new_talk(brain: Brain, read: Sequence[StoredConnection]) -> Iterator[list[_Conversation]]:
+def _new_conversations(
+    brain: Brain, read: Sequence[StoredConnection]
+) -> Iterator[list[_Conversation]]:
     """Sources with new passages, about a thousand passages at a time."""
     sources, passages, connections = tables.sources, tables.passages, tables.connections
     prose = sa.and_(passages.c.live, passages.c.kind.not_in(TOOL_KINDS))
-    talks: list[_Conversation] = []
+    conversations: list[_Conversation] = []
     size = 0
     for owner in read:
         with brain.db.read() as tx:
@@ -98,11 +107,11 @@ def _new_talk(brain: Brain, read: Sequence[StoredConnection]) -> Iterator[list[_
                 rows = tx.execute(held.order_by(*passages.c["position", "at", "key"])).all()
                 if source.opened_by:
                     rows = [*tx.execute(_opening(owner, source.opened_by)), *rows]
-            talks.append(_Conversation(owner, source, rows, since))
+            conversations.append(_Conversation(owner, source, rows, since))
             if (size := size + len(rows)) >= _PASSAGES_AT_ONCE:
-                yield talks
-                talks, size = [], 0
-    yield talks
+                yield conversations
+                conversations, size = [], 0
+    yield conversations
 
 
 def _opening(owner: StoredConnection, ref: str) -> sa.Select[Any]:
@@ -112,57 +121,65 @@ def _opening(owner: StoredConnection, ref: str) -> sa.Select[Any]:
 
 
 def _notice(
-    brain: Brain, talks: Sequence[_Conversation], pause: Callable[[], None]
+    brain: Brain, conversations: Sequence[_Conversation], pause: Callable[[], None]
 ) -> Iterator[tuple[_Conversation, Candidate]]:
-    conversations = (
-        (Form(t.source.form), [*map(passage_of, t.rows)]) for t in _paced(talks, pause)
+    texts = (
+        (Form(each.source.form), [*map(passage_of, each.rows)])
+        for each in _paced(conversations, pause)
     )
-    for noticed in Detector(brain.search.embedder).notice(conversations):
-        talk = talks[noticed.conversation]
-        row = talk.rows[noticed.passage]
-        if row.seq > talk.since and row.source_id == talk.source.id:
-            yield talk, _candidate(talk, noticed)
+    for noticed in Detector(brain.search.embedder).notice(texts):
+        conversation = conversations[noticed.conversation]
+        row = conversation.rows[noticed.passage]
+        if row.seq > conversation.since and row.source_id == conversation.source.id:
+            yield conversation, _candidate(conversation, noticed)
 
 
-def _candidate(talk: _Conversation, noticed: Noticed) -> Candidate:
-    row, source = talk.rows[noticed.passage], talk.source
-    context = [_citation(talk, talk.rows[at], talk.rows[at].text) for at in noticed.context]
-    cited = [_citation(talk, row, noticed.quote), *context]
+def _candidate(conversation: _Conversation, noticed: Noticed) -> Candidate:
+    row, source = conversation.rows[noticed.passage], conversation.source
+    context = [
+        _citation(conversation, conversation.rows[at], conversation.rows[at].text)
+        for at in noticed.context
+    ]
+    cited = [_citation(conversation, row, noticed.quote), *context]
     origin = row.ref if source.form == Form.CHAT else f"{row.ref}#{digest(noticed.quote)}"
     candidate = noticed.candidate(passage_of(row), cited, source.project)
     return replace(candidate, client=source.client, origin=origin)
 
 
-def _citation(talk: _Conversation, row: sa.Row[Any], quote: str) -> Citation:
-    connection = talk.owner.connection
-    labels = Labels(talk.owner.intake, Provenance.EVIDENCE, connection.audience)
+def _citation(conversation: _Conversation, row: sa.Row[Any], quote: str) -> Citation:
+    connection = conversation.owner.connection
+    labels = Labels(conversation.owner.intake, Provenance.EVIDENCE, connection.audience)
     cited = Citation.of(row.id, passage_of(row), quote, labels)
-    url = row.url or talk.source.url
+    url = row.url or conversation.source.url
     return replace(cited, source_id=row.source_id, channel=connection.channel, url=url)
 
 
 def _meetings(found: Sequence[tuple[_Conversation, Candidate]]) -> list[Candidate]:
     """One note for each meeting that settled something: who spoke, and what was settled."""
-    meetings = {talk.source.id: talk for talk, _ in found if talk.source.form == Form.MEETING}
+    meetings = {
+        conversation.source.id: conversation
+        for conversation, _ in found
+        if conversation.source.form == Form.MEETING
+    }
     return [
-        _meeting(talk, [candidate for other, candidate in found if other is talk])
-        for talk in meetings.values()
+        _meeting(conversation, [candidate for other, candidate in found if other is conversation])
+        for conversation in meetings.values()
     ]
 
 
-def _meeting(talk: _Conversation, drawn: Sequence[Candidate]) -> Candidate:
+def _meeting(conversation: _Conversation, drawn: Sequence[Candidate]) -> Candidate:
     fields: dict[str, Any] = {"source_type": "recording"}
-    fields["attendees"] = list(dict.fromkeys(row.author for row in talk.rows if row.author))
-    if held := next((row.at for row in talk.rows if row.at), talk.source.as_of):
+    fields["attendees"] = list(dict.fromkeys(row.author for row in conversation.rows if row.author))
+    if held := next((row.at for row in conversation.rows if row.at), conversation.source.as_of):
         fields["meeting_date"] = str(held.date())
     return Candidate(
-        f"Meeting: {talk.source.title}",
+        f"Meeting: {conversation.source.title}",
         "\n".join(f"- {' '.join(candidate.body.split())}" for candidate in drawn),
         Kind.MEETING,
-        project=talk.source.project,
+        project=conversation.source.project,
         fields=fields,
         citations=tuple(dict.fromkeys(c for candidate in drawn for c in candidate.citations)),
-        origin=f"{talk.source.ref}#meeting",
+        origin=f"{conversation.source.ref}#meeting",
         score=min(candidate.score for candidate in drawn),
     )
 

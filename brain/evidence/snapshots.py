@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 PAGE_CHARACTERS = 8_000
 _HEADING_CHARACTERS = 200
-"""What a passage's author, date and id count towards a page, which so holds 40 at most."""
+"""The room on a page for a passage's author, date and id. It limits a page to 40 passages."""
 
 _LIVE = (
     sa.select(
@@ -126,7 +126,7 @@ def read(
             page = next(at for at, pieces in enumerate(pages, 1) if (number, 0) in pieces)
         if not 1 <= page <= len(pages):
             raise SaysoError(f"The source has {counted(len(pages), 'page')}, counted from 1.")
-        whole = load(tx, [key for key, _ in pages[page - 1]], clearance)
+        whole = load(tx, [row_id for row_id, _ in pages[page - 1]], clearance)
     return Page(
         ref=focus["source_ref"],
         title=focus["title"],
@@ -138,8 +138,8 @@ def read(
         pages=len(pages),
         focus=hits.passage_id(focus["id"]),
         passages=tuple(
-            replace(whole[key], text=whole[key].text[start : start + PAGE_CHARACTERS])
-            for key, start in pages[page - 1]
+            replace(whole[row_id], text=whole[row_id].text[start : start + PAGE_CHARACTERS])
+            for row_id, start in pages[page - 1]
         ),
         omitted=focus["omitted"] or {},
         complete=focus["complete"],
@@ -160,13 +160,13 @@ def _pages(tx: Transaction, focus: sa.RowMapping) -> list[list[Piece]]:
         rows[:0] = tx.execute(opener.limit(1))
     pages: list[list[Piece]] = []
     room = 0
-    for key, length in rows:
+    for row_id, length in rows:
         for start in range(0, max(length, 1), PAGE_CHARACTERS):
             size = min(length - start, PAGE_CHARACTERS) + _HEADING_CHARACTERS
             if size > room:
                 pages.append([])
                 room = PAGE_CHARACTERS
-            pages[-1].append((key, start))
+            pages[-1].append((row_id, start))
             room -= size
     return pages
 

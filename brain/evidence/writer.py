@@ -44,23 +44,23 @@ _REWRITE = passages.update().where(passages.c.id == sa.bindparam("row_id"))
 
 @dataclass
 class SourceWriter:
-    """One connection's evidence, within one transaction."""
+    """Writes one connection's sources within one transaction."""
 
     brain: Brain
     tx: Transaction
     owner: StoredConnection
     omitted: Counter[str] = field(default_factory=Counter)
     still_public: int = 0
-    """Sources that a private import could not take from a connection of the whole team's."""
+    """How many sources of a private import the whole team still sees through a connection."""
 
     def __post_init__(self) -> None:
-        self._graveyard = TombstoneSet.load(self.tx)
+        self._tombstones = TombstoneSet.load(self.tx)
 
     def put(self, source: Source) -> bool:
         """Store a prepared source, and say whether anything changed."""
         source = replace(source, project=self.owner.connection.project or source.project)
         row, twins = self._copies(source.ref)
-        if self._graveyard.holds("project", source.project or ""):
+        if self._tombstones.holds("project", source.project or ""):
             self.omitted["erased"] += 1
             return False
         if self._outranked(source, twins, held=bool(row)):
@@ -69,7 +69,7 @@ class SourceWriter:
         row = row or self._adopt(twins)
         if row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED):
             return False
-        kept = [p for p in source.passages if not self._graveyard.holds_passage(source, p)]
+        kept = [p for p in source.passages if not self._tombstones.holds_passage(source, p)]
         if erased := len(source.passages) - len(kept):
             self.omitted["erased"] += erased
         if erased and not kept and source.form is not Form.CHAT:
@@ -77,11 +77,11 @@ class SourceWriter:
         return self._write(replace(source, passages=kept), row)
 
     def remove(self, gone: Gone) -> bool:
-        """Empty a source. Its row stays, to outrank any older reading of it."""
+        """Empty a source. Its row stays, so that an older reading cannot bring it back."""
         return self._empty(self._copies(gone.ref)[0], gone.as_of)
 
     def _copies(self, ref: str) -> tuple[sa.Row[Any] | None, list[sa.Row[Any]]]:
-        """This connection's row for a source, and its twins in other connections."""
+        """This connection's row for a source, and those of other connections that hold it."""
         rows = self.tx.execute(_TWINS, {"ref": ref}).all()
         ours = next((row for row in rows if row.connection_id == self.owner.id), None)
         return ours, [row for row in rows if row is not ours]
@@ -92,9 +92,10 @@ class SourceWriter:
         return self._write(Source(row.ref, "", Form(row.form), [], as_of=as_of), row, False)
 
     def _outranked(self, source: Source, twins: Sequence[sa.Row[Any]], *, held: bool) -> bool:
-        """Where connections overlap, the whole team's yields to a private one.
+        """Whether another connection's copy of the source wins over this one.
 
-        An import also yields to a live connection, and to a newer import.
+        A private connection wins over the whole team's. An import also loses to a live
+        connection, and to a newer import.
         """
         ours, current = self.owner.connection.audience, [t for t in twins if t.live and t.connected]
         if ours == TEAM and any(twin.audience != TEAM for twin in current):

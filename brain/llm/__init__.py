@@ -1,1 +1,1 @@
-"""What a language model adds when `SAYSO_LLM` is set. All of it has a local path to fall to."""
+"""Calling the language model named in `SAYSO_LLM`. Every caller also works without one."""

@@ -1,4 +1,4 @@
-"""The one door to the model: each call is redacted, bounded, counted and timed here."""
+"""Every call to the model passes through here, to be redacted, bounded, counted and timed."""
 
 import logging
 from collections.abc import Mapping
@@ -59,7 +59,7 @@ class LanguageModel:
     _reported: str | None = field(default=None, init=False)
 
     def ask(self, task: Task[T], data: Mapping[str, Any]) -> T | None:
-        """The reply, or None if the caller should take the local path."""
+        """The reply, or None if the caller should go on without the model."""
         try:
             return self.call(task, data)
         except SaysoError as error:
@@ -101,7 +101,7 @@ class LanguageModel:
             return f"{self.name} answers; {_spent(tx):,} of {self.daily_calls:,} calls used today."
 
     def _admit(self, tx: Transaction, task: Task[T]) -> int:
-        """Refuse while the model rests or the task's share is spent. Returns today's calls."""
+        """Refuse after a recent failure or once the task's share is spent. Returns calls today."""
         if trouble := kv.get(tx, _RESTING):
             raise UnavailableError(trouble)
         if (spent := _spent(tx)) + 1 > self.daily_calls * task.share:

@@ -18,7 +18,7 @@ CHECKS_PER_PASS = 20
 
 
 def expire_notes(brain: Brain) -> None:
-    """Lapse prompts, bring back holds, expire the untouched, end the dated, ask after the old."""
+    """Apply each time limit that has passed, and ask owners whether old notes are still true."""
     columns = tables.notes.c
     pending, canon = columns.state == State.PENDING, columns.state == State.CANON
     with brain.db.write() as tx:
@@ -34,10 +34,13 @@ def expire_notes(brain: Brain) -> None:
             for note in select_notes(tx, OPERATOR, due):
                 ledger.Change(tx, action).move(note, state)
         old = sa.select(columns.id).where(canon, columns.check_on <= today)
-        for key in tx.execute(old.limit(CHECKS_PER_PASS)).scalars().all():
-            # Its owner is asked once; without an answer it stays canon, and due a check.
-            ledger.update(tx, [key], check_on=None)
+        for note_id in tx.execute(old.limit(CHECKS_PER_PASS)).scalars().all():
+            # Its owner is asked once. Without an answer, the note stays canon and due a check.
+            ledger.update(tx, [note_id], check_on=None)
             queue.enqueue(
-                tx, queue.TELL_OWNER, f"check:{key}:{today}", {"note": key, "about": "check"}
+                tx,
+                queue.TELL_OWNER,
+                f"check:{note_id}:{today}",
+                {"note": note_id, "about": "check"},
             )
         tx.execute(tables.kv.delete().where(tables.kv.c.expires_at <= now))

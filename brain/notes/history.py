@@ -22,14 +22,14 @@ class NoteHistory:
     """The approved note that replaced it."""
 
 
-def note_history(brain: Brain, which: int | str, clearance: Clearance) -> NoteHistory:
+def note_history(brain: Brain, id_or_slug: int | str, clearance: Clearance) -> NoteHistory:
     with brain.db.read() as tx:
-        note = get_note(tx, which, clearance)
+        note = get_note(tx, id_or_slug, clearance)
         earlier: list[Note] = []
         reached = [note]
         while reached and len(earlier) < MAX_VERSIONS:
-            keys = {old.id for each in reached for old in each.supersedes}
-            reached = load_notes(tx, sorted(keys - {old.id for old in earlier}), clearance)
+            older_ids = {old.id for each in reached for old in each.supersedes}
+            reached = load_notes(tx, sorted(older_ids - {old.id for old in earlier}), clearance)
             earlier += [old for old in reversed(reached) if old.state is State.SUPERSEDED]
         later = successor_of(tx, note.id, clearance)
         approved = later if later and note.state is State.SUPERSEDED else None

@@ -147,11 +147,12 @@ def refresh_cards(tx: Transaction, note_ids: Collection[int]) -> None:
 
 
 def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:
-    as_given = "passage_id ref quote basis standing channel url author speaker at".split()
+    as_given = "passage_id ref quote basis channel url author speaker at".split()
     rows = [
         {
             **{field: getattr(citation, field) for field in as_given},
             "note_id": note_id,
+            "standing": citation.quote_status,
             "intake": citation.labels.intake,
             "audience": citation.labels.audience,
             "doubtful": list(citation.doubtful) or None,

@@ -16,7 +16,7 @@ from policies.notes import Note, State
 from policies.text import shorten
 
 JUDGE = JobKind("judge", Lane.BULK)
-"""Look at the note with this key, which a person saved."""
+"""Look for conflicts with the note of this id, which a person saved."""
 
 JUDGED = 5
 _NOTE_CHARACTERS = 1_500
@@ -47,13 +47,13 @@ _FIND = Task(
 
 
 def disputed(llm: LanguageModel, text: str, nearest: Sequence[Note]) -> list[int]:
-    """The keys of the notes that the model finds at odds with a text, among those given."""
-    open_ = [
+    """The ids of those given notes that the model says a text contradicts."""
+    unflagged = [
         note
         for note in nearest
         if note.state in _CURRENT and compare(note.text, text).relation is Relation.DISTINCT
     ]
-    shown = dict(enumerate(open_[:JUDGED], 1))
+    shown = dict(enumerate(unflagged[:JUDGED], 1))
     if not shown:
         return []
     listed = [{"note": n, "text": shorten(old.text, _NOTE_CHARACTERS)} for n, old in shown.items()]
@@ -65,20 +65,20 @@ def disputed(llm: LanguageModel, text: str, nearest: Sequence[Note]) -> list[int
     ]
 
 
-def judge_saved(brain: Brain, key: int) -> None:
+def judge_saved(brain: Brain, note_id: int) -> None:
     """Flag what a person's save disagrees with. It is a job, so that no save waits for a model."""
     with brain.db.read() as tx:
-        saved = next(iter(load_notes(tx, [key], OPERATOR)), None)
+        saved = next(iter(load_notes(tx, [note_id], OPERATOR)), None)
     if brain.llm is None or saved is None or saved.state not in _CURRENT:
         return
     peers = clearance_of(saved.labels.audience)
     nearest = brain.search.nearest_notes(saved.text, peers, saved.project, JUDGED + 1)
     with brain.db.read() as tx:
-        older = load_notes(tx, [other for other in nearest if other < key], peers)
+        older = load_notes(tx, [other for other in nearest if other < note_id], peers)
     if rivals := disputed(brain.llm, saved.text, older):
         with brain.db.write() as tx:
-            found = [n for n in load_notes(tx, [key, *rivals], peers) if n.state in _CURRENT]
-            if found and found[0].id == key:
-                ledger.link(tx, key, Link.CONFLICTS, found[1:])
-                ledger.refresh_cards(tx, [key])
+            found = [n for n in load_notes(tx, [note_id, *rivals], peers) if n.state in _CURRENT]
+            if found and found[0].id == note_id:
+                ledger.link(tx, note_id, Link.CONFLICTS, found[1:])
+                ledger.refresh_cards(tx, [note_id])
                 reassess(brain, tx, [note.id for note in found])

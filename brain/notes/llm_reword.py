@@ -24,7 +24,7 @@ _WORD = Task(
 
 
 def reworded(llm: LanguageModel, candidate: Candidate) -> Candidate | None:
-    """The candidate with a new title and body and nothing else changed, if they are borne out."""
+    """The candidate with a model's title and body, or None if its text does not support them."""
     evidence = candidate.text
     if len(evidence) > MAX_EVIDENCE_CHARACTERS or _suspect(evidence):
         return None
@@ -36,6 +36,6 @@ def reworded(llm: LanguageModel, candidate: Candidate) -> Candidate | None:
 
 
 def _suspect(text: str) -> bool:
-    """Whether it would be held for its words alone, which a rewording must not tidy away."""
+    """Whether the curator would hold it for its words alone. A rewording could hide why."""
     trusted = Labels(Intake.INTERNAL, Provenance.ASSERTION, TEAM)
     return careful_curator(Case(text, trusted, (), ())).verdict is Verdict.HOLD

@@ -213,7 +213,7 @@ def _citations(
                 speaker=Speaker(row.speaker),
                 at=row.at,
                 doubtful=tuple(row.doubtful or ()),
-                standing=QuoteStatus(row.standing),
+                quote_status=QuoteStatus(row.standing),
             )
         )
     return cited

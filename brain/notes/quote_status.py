@@ -20,13 +20,13 @@ from policies.labels import Audience
 from policies.notes import ONCE_CANON, QuoteStatus, State
 
 RESTS_ON = sa.or_(citations.c.basis, citations.c.ref == notes.c.origin)
-"""A note stands or falls with its basis, and with the message whose words it holds."""
+"""The citations that a note depends on: its basis, and the message whose words it holds."""
 
 
-def citing(which: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
-    """The citations of the passages that `which` picks."""
-    by_id = citations.c.passage_id.in_(sa.select(passages.c.id).where(which))
-    by_ref = citations.c.ref.in_(sa.select(passages.c.ref).where(which))
+def citing(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """The citations of the passages that meet a condition."""
+    by_id = citations.c.passage_id.in_(sa.select(passages.c.id).where(condition))
+    by_ref = citations.c.ref.in_(sa.select(passages.c.ref).where(condition))
     return sa.or_(by_id, sa.and_(citations.c.passage_id.is_(None), by_ref))
 
 
@@ -44,22 +44,22 @@ def recheck(brain: Brain, tx: Transaction, source_id: int, rewritten: bool) -> N
         return
     rows = tx.execute(sa.select(passages).where(in_source)).all()
     by_id, by_ref = {row.id: row for row in rows}, {row.ref: row for row in rows}
-    standings = {}
+    statuses = {}
     for citation in quoted:
         passage = by_id.get(citation.passage_id) or by_ref[citation.ref]
         section = passage.key.startswith(TEXT_KEY)
-        homes = [passage, *rows] if section else [passage]
-        home = next((row for row in homes if row.live and citation.quote in row.text), None)
-        if home and home.id != citation.passage_id:
+        places = [passage, *rows] if section else [passage]
+        holder = next((row for row in places if row.live and citation.quote in row.text), None)
+        if holder and holder.id != citation.passage_id:
             moved = citations.update().where(citations.c.id == citation.id)
-            tx.execute(moved.values(passage_id=home.id))
+            tx.execute(moved.values(passage_id=holder.id))
         edited = passage.live or (section and rewritten)
-        standing = (
-            QuoteStatus.INTACT if home else QuoteStatus.EDITED if edited else QuoteStatus.DELETED
+        status = (
+            QuoteStatus.INTACT if holder else QuoteStatus.EDITED if edited else QuoteStatus.DELETED
         )
-        if standing != citation.standing:
-            standings[citation.id] = standing
-    set_quote_status(brain, tx, standings)
+        if status != citation.standing:
+            statuses[citation.id] = status
+    set_quote_status(brain, tx, statuses)
 
 
 def message_changed(brain: Brain, ref: str, text: str | None) -> None:
@@ -73,19 +73,19 @@ def message_changed(brain: Brain, ref: str, text: str | None) -> None:
         )
 
 
-def set_quote_status(brain: Brain, tx: Transaction, standings: Mapping[int, QuoteStatus]) -> None:
-    """Record citations' standing: withdraw what rested on a deleted one, and flag the rest."""
-    if not standings:
+def set_quote_status(brain: Brain, tx: Transaction, statuses: Mapping[int, QuoteStatus]) -> None:
+    """Set statuses by citation id. Withdraw what rested on a deleted quote, and flag the rest."""
+    if not statuses:
         return
-    for citation_id, standing in standings.items():
-        emptied = {"quote": "", "doubtful": None} if standing is QuoteStatus.DELETED else {}
+    for citation_id, status in statuses.items():
+        emptied = {"quote": "", "doubtful": None} if status is QuoteStatus.DELETED else {}
         update = citations.update().where(citations.c.id == citation_id)
-        tx.execute(update.values(standing=standing, **emptied))
-    touched = citations.c.id.in_(standings)
+        tx.execute(update.values(standing=status, **emptied))
+    touched = citations.c.id.in_(statuses)
     withdraw(brain, tx, sa.and_(touched, citations.c.standing == QuoteStatus.DELETED))
     left = _notes(tx, touched)
     for note in left:
-        if note.state == State.CANON and standings[note.citation_id] is not QuoteStatus.INTACT:
+        if note.state == State.CANON and statuses[note.citation_id] is not QuoteStatus.INTACT:
             payload = {"note": note.id, "about": "evidence"}
             queue.enqueue(tx, queue.TELL_OWNER, f"evidence:{note.citation_id}", payload, once=True)
     reassess(brain, tx, {note.id for note in left})
@@ -93,7 +93,7 @@ def set_quote_status(brain: Brain, tx: Transaction, standings: Mapping[int, Quot
 
 
 def withdraw(brain: Brain, tx: Transaction, cited: sa.ColumnElement[bool]) -> None:
-    """Erase the unapproved notes that rest on these citations: their words are the evidence's."""
+    """Erase the unapproved notes that rest on these citations, since they repeat the evidence."""
     unapproved = _notes(tx, cited, RESTS_ON, notes.c.state.not_in(ONCE_CANON))
     rejected = [note for note in unapproved if note.state == State.REJECTED]
     tombstones.add(tx, [("origin", note.origin) for note in rejected if note.origin])

@@ -1,4 +1,4 @@
-"""Keeping the curator's word on a waiting note true as the things around it change."""
+"""Updating the curator's verdict on a waiting note when its evidence or conflicts change."""
 
 from collections.abc import Collection
 
@@ -14,21 +14,23 @@ from policies.curator import Case
 from policies.notes import WAITING
 
 
-def reassess(brain: Brain, tx: Transaction, keys: Collection[int]) -> None:
+def reassess(brain: Brain, tx: Transaction, note_ids: Collection[int]) -> None:
     """Ask the curator again, showing it only what each note's whole audience may read."""
     columns = tables.notes.c
     waiting = sa.select(columns.id, columns.audience).where(
-        columns.id.in_(keys), columns.state.in_(WAITING), columns.graduates_to.is_(None)
+        columns.id.in_(note_ids), columns.state.in_(WAITING), columns.graduates_to.is_(None)
     )
-    for key, audience in tx.execute(waiting).all():
-        note = get_note(tx, key, clearance_of(audience))
-        said = brain.curator(Case(note.text, note.labels, note.citations, note.conflicts_with))
-        if (said.verdict, said.reason) != (note.verdict, note.reason):
-            ledger.update(tx, [key], verdict=said.verdict, reason=said.reason)
+    for note_id, audience in tx.execute(waiting).all():
+        note = get_note(tx, note_id, clearance_of(audience))
+        assessment = brain.curator(
+            Case(note.text, note.labels, note.citations, note.conflicts_with)
+        )
+        if (assessment.verdict, assessment.reason) != (note.verdict, note.reason):
+            ledger.update(tx, [note_id], verdict=assessment.verdict, reason=assessment.reason)
 
 
-def erase_notes(brain: Brain, entry: ledger.Change, keys: Collection[int]) -> None:
+def erase_notes(brain: Brain, change: ledger.Change, note_ids: Collection[int]) -> None:
     """Erase notes, and with them any mention of a conflict in the reasons of others."""
-    disputing = linked_ids(entry.tx, keys, Link.CONFLICTS)
-    entry.erase(keys)
-    reassess(brain, entry.tx, disputing)
+    disputing = linked_ids(change.tx, note_ids, Link.CONFLICTS)
+    change.erase(note_ids)
+    reassess(brain, change.tx, disputing)

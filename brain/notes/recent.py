@@ -52,10 +52,10 @@ def _reverses(note: Note) -> bool:
 
 
 def _current(
-    tx: Transaction, clearance: Clearance, project: str | None, which: sa.ColumnElement[bool]
+    tx: Transaction, clearance: Clearance, project: str | None, condition: sa.ColumnElement[bool]
 ) -> list[Note]:
     running = sa.or_(_NOTE.ends_on.is_(None), _NOTE.ends_on >= tx.now.date())
-    conditions = [_NOTE.state == State.CANON, running, which]
+    conditions = [_NOTE.state == State.CANON, running, condition]
     if project:
         conditions.append(sa.func.lower(_NOTE.project) == sa.func.lower(project))
     order = [_NOTE.decided_at.desc(), _NOTE.id.desc()]

@@ -151,7 +151,7 @@ def admit(entry: ledger.Change, note: Note, *, anyway: bool = False) -> None:
     if note.state is State.CANON:
         entry.keep(note)
         return
-    if note.standing is QuoteStatus.EDITED and not anyway:
+    if note.quote_status is QuoteStatus.EDITED and not anyway:
         raise EvidenceChangedError("What this note quotes has been edited since. Look again.")
     actor, parents = entry.actor, get_note(entry.tx, note.id, OPERATOR).supersedes
     states = {parent.state for parent in parents}

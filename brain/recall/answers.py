@@ -25,9 +25,9 @@ MAX_HIT_CHARACTERS = 4_000
 KEYWORDS_ONLY = "Searching by keywords only: the embedding model is off or could not be loaded."
 
 _JUDGED = 5
-"""An answer further down than this is no reason for confidence: few read so far."""
+"""Only this many leading hits count towards confidence, since few people read further."""
 _SPARE = 5
-"""Matches fetched beyond the limit, since some will fold under a note or fail the last check."""
+"""Extra matches to fetch, since some are replaced by a note or turn out to be hidden."""
 
 
 def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10) -> Answer:
@@ -58,8 +58,8 @@ def _fetch(
 ) -> list[tuple[Match, Hit]]:
     """The index only suggests. What is current and who may read it is settled here, from SQL."""
     hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance)
-    if keys := [-match.key for match in matches if match.key < 0]:
-        for note in load_notes(tx, keys, clearance):
+    if note_ids := [-match.key for match in matches if match.key < 0]:
+        for note in load_notes(tx, note_ids, clearance):
             if note.state is State.CANON and not note.is_over(tx.now.date()):
                 hits[-note.id] = Hit.of_note(note)
     return [
@@ -86,7 +86,7 @@ def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match
 
 
 def _stands_for(note_match: Match, cited: Citation, match: Match, passage: Hit) -> bool:
-    """The answer may lie in a part of the passage that the note does not quote."""
+    """Whether a note can replace a passage that it cites, without hiding the answer in it."""
     same = cited.passage_id == match.key if cited.passage_id else cited.ref == passage.ref
     return same and (note_match.relevant or passage.text in cited.quote)
 

@@ -55,7 +55,7 @@ class ExportReader:
         self._path = path
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
-        """Read it all each time: the runner stores only what differs."""
+        """Read it all each time: ingestion stores only what differs."""
         with Archive(self._path) as archive:
             export = _Export(archive)
             yield from export.left_out

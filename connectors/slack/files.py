@@ -26,7 +26,7 @@ MAX_FAILURES = 3
 
 
 class SharedFiles:
-    """One run's reading of a channel's files. `known` is as the runner hands it to a reader."""
+    """One run's reading of a channel's files. `known` is as ingestion hands it to a reader."""
 
     def __init__(self, api: SlackApi, channel: Channel, known: Mapping[str, str]) -> None:
         self._api, self._channel = api, channel

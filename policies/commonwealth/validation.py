@@ -88,7 +88,7 @@ class NoteFile:
         }
 
     def state(self, today: date, *, replaced: bool = False) -> State:
-        """Approval by hand leaves the status of the note that it `replaced` as it was."""
+        """Its state. It may be `replaced` without saying so, if the newer was approved by hand."""
         if self.staged:
             return State.PENDING
         if replaced or self.front.status == "superseded":
@@ -121,7 +121,7 @@ def read_note(path: PurePosixPath, markdown: str) -> NoteFile:
 
 
 def _values(value: object, room: int = MAX_FIELD_DEPTH) -> Iterator[str]:
-    """Lazily, because a few aliases can stand for millions of values."""
+    """Every key and value, lazily, because a few aliases can stand for millions of them."""
     if room < 0:
         raise SaysoError(f"Its frontmatter is nested more than {MAX_FIELD_DEPTH} deep.")
     if not isinstance(value, dict | list | tuple):
@@ -133,14 +133,14 @@ def _values(value: object, room: int = MAX_FIELD_DEPTH) -> Iterator[str]:
 
 
 def project_of(front: Front, projects: Mapping[str, str]) -> str | None:
-    """Its own, else the one that lists its source or `owner/*`, else its source."""
+    """A note's own project, else the one that lists its source or `owner/*`, else its source."""
     source = (front.source or "").casefold()
     listed = projects.get(source) or projects.get(f"{source.partition('/')[0]}/*")
     return front.project or listed or front.source or None
 
 
 def origin_of(note_id: str) -> str:
-    """What an imported note is still known by once it is forgotten. Its id would hold its title."""
+    """An imported note's origin. It is a digest, since it outlives the note and ids hold titles."""
     return f"commonwealth:{digest(note_id)}"
 
 
@@ -169,7 +169,7 @@ def substance(markdown: str) -> tuple[dict[str, Any], str]:
 
 
 def homes(note: Note, imported_from: str | None) -> Iterator[PurePosixPath]:
-    """Where a note may be written, best first. No other note has the last."""
+    """Where a note may be written, best first. The last path is unique to it."""
     if imported_from:
         yield PurePosixPath(imported_from)
     folder = PurePosixPath(_segment(note.project or ""), FOLDERS[note.kind])

@@ -1,4 +1,4 @@
-"""Two statements seen against each other."""
+"""Which parts of a statement another shares, and which it lacks."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -22,11 +22,11 @@ _RELATED = [keys_of(group) for group in lexicon.RELATED]
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
-    """A statement, seen against another."""
+    """A statement's parts, divided by whether another statement has them."""
 
     whole: Statement
     own: Sequence[Part]
-    """What the other lacks."""
+    """The parts that the other lacks."""
     topics: Sequence[Part]
     """Those of its own parts that could name a different subject."""
     shared: Sequence[Part]
@@ -42,7 +42,7 @@ class Alignment:
         for part in mine.parts:
             if _is_topic(part) or _is_label(part, mine):
                 akin = part.key in other.keys or (
-                    part.sort is TokenType.WORD and _root(part.key) in kin
+                    part.type is TokenType.WORD and _root(part.key) in kin
                 )
                 (shared if akin else apart).append(part)
         return cls(mine, own, apart, shared)
@@ -59,14 +59,14 @@ class Alignment:
         return phrases
 
     def without(self, value: Collection[Part]) -> Self:
-        """The same, once these parts are known to be the changed value. A label is no value."""
-        kept = [p for p in self.topics if p not in value or p.sort not in TOPICAL]
+        """This alignment without the parts that are the changed value. Labels are kept."""
+        kept = [p for p in self.topics if p not in value or p.type not in TOPICAL]
         return replace(self, topics=kept)
 
 
 def _kin(statement: Statement, matched: frozenset[str]) -> set[str]:
-    """The roots of its words, and of the relatives of those that have no match yet."""
-    keys = {part.key for part in statement.parts if part.sort is TokenType.WORD}
+    """The roots of a statement's words, and of the near synonyms of those not yet matched."""
+    keys = {part.key for part in statement.parts if part.type is TokenType.WORD}
     return set(map(_root, keys.union(*(group for group in _RELATED if group & keys - matched))))
 
 
@@ -77,12 +77,12 @@ def _root(key: str) -> str:
 
 def _is_topic(part: Part) -> bool:
     plain = part.key not in FILLER and part.key not in ENDINGS
-    return part.sort is TokenType.NAME or (part.sort is TokenType.WORD and plain)
+    return part.type is TokenType.NAME or (part.type is TokenType.WORD and plain)
 
 
 def _is_label(part: Part, statement: Statement) -> bool:
     """Whether a value tells which thing is meant, as in "phase 2" or "the May invoice"."""
-    if not part.in_subject or part.sort not in {
+    if not part.in_subject or part.type not in {
         TokenType.NUMBER,
         TokenType.WEEKDAY,
         TokenType.MONTH,

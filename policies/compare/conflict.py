@@ -70,7 +70,7 @@ def _of_subject(was: Alignment, now: Alignment) -> Features:
         "topics apart, more": min(more, 8),
         "nothing else differs": not more,
         "narrower subject": _narrows(was, now) or _narrows(now, was),
-        "own names": sum(any(p.sort is TokenType.NAME for p in side.topics) for side in sides),
+        "own names": sum(any(p.type is TokenType.NAME for p in side.topics) for side in sides),
         "own scopes": sum(any(p.preposition in _WHOSE for p in side.topics) for side in sides),
         "other participles": all(
             any(p.passive or p.key == "due" for p in side.own) for side in sides
@@ -82,12 +82,12 @@ def _of_subject(was: Alignment, now: Alignment) -> Features:
 
 def _of_values(changed: Difference, old: Statement, new: Statement) -> Features:
     pairs = list(product(changed.old, changed.new))
-    units = [{p.key for p in each.parts if p.sort is TokenType.UNIT} for each in (old, new)]
+    units = [{p.key for p in each.parts if p.type is TokenType.UNIT} for each in (old, new)]
     return {
         "same measure": any(a.measure == b.measure != "" for a, b in pairs),
         "same unit": bool(units[0] & units[1]),
         "other units": units[0] != units[1],
-        "a unit changed": any(part.sort is TokenType.UNIT for part in changed.old),
+        "a unit changed": any(part.type is TokenType.UNIT for part in changed.old),
         "same word before": any(a.before == b.before for a, b in pairs),
         "same word after": any(a.after == b.after != "" for a, b in pairs),
         "several sorts differ": len({_sort(part) for part in changed.old}) > 1,
@@ -110,17 +110,17 @@ def _of_words(a: Part, b: Part, common: frozenset[str]) -> Features:
 def _sort(part: Part) -> str:
     if part.word in {"first", "second", "third", "fourth"} and part.after == "#":
         return TokenType.WEEKDAY.name
-    return "date" if part.sort is TokenType.MONTH else part.measure or part.sort.name
+    return "date" if part.type is TokenType.MONTH else part.measure or part.type.name
 
 
 def _is_value(part: Part) -> bool:
-    return part.sort not in TOPICAL and part.sort is not TokenType.NOT
+    return part.type not in TOPICAL and part.type is not TokenType.NOT
 
 
 def _place(old: Sequence[Part], was: Alignment, new: Sequence[Part], now: Alignment) -> str | None:
     """How two different phrases do the same job, as in "audit logs" and "access logs"."""
     a, b = old[0], new[0]
-    if all(any(part.sort is TokenType.NAME for part in phrase) for phrase in (old, new)):
+    if all(any(part.type is TokenType.NAME for part in phrase) for phrase in (old, new)):
         return "other names"
     if a.preposition == b.preposition and a.preposition in _WHOSE:
         return "for something else"
@@ -144,7 +144,7 @@ def _modifies(part: Part, side: Alignment) -> str:
 def _narrows(side: Alignment, other: Alignment) -> bool:
     """Whether a word makes a new subject of a shared one: "the launch party", "the launch"."""
     subject = [part for part in side.whole.parts if part.in_subject]
-    if len(subject) < 2 or not subject[-1].joined or subject[-1].sort not in TOPICAL:
+    if len(subject) < 2 or not subject[-1].joined or subject[-1].type not in TOPICAL:
         return False
     alike = any(p.key == subject[-2].key and p.after == subject[-1].after for p in other.shared)
     equates = subject[-1].after in lexicon.COPULAS

@@ -1,4 +1,4 @@
-"""What differs between two statements: a value, a sign, a name or plain words."""
+"""What differs between two statements: a value, a negation, a name or plain words."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -57,7 +57,7 @@ def _opposites(was: Alignment, now: Alignment) -> Difference | None:
 def _in_step(change: Difference) -> bool:
     """Whether both words stand in the same place, and neither is itself a value."""
     return all(
-        a.sort is b.sort and (a.before == b.before or a.after == b.after)
+        a.type is b.type and (a.before == b.before or a.after == b.after)
         for a, b in product(change.old, change.new)
     )
 
@@ -71,7 +71,7 @@ def denies(side: Alignment, apart_from: Collection[Part] = ()) -> bool:
     """Whether it says no, leaving these parts aside."""
     parts = [part for part in side.whole.parts if part not in apart_from]
     denials = sum(
-        (part.sort is TokenType.NOT and part.after != "even")
+        (part.type is TokenType.NOT and part.after != "even")
         or part.key in ENDINGS
         or (part.key == "off" and (not part.after or part.before in _SWITCHED))
         for part in parts
@@ -115,8 +115,8 @@ def _duration(side: Alignment) -> int:
 def _counts(side: Alignment, other: Alignment) -> bool:
     """Whether it puts a number to a unit of time that the other has bare."""
     bare = {part.key for part in _amounts(other)}
-    counted = any(p.sort is TokenType.NUMBER and p.key != "1" and p.after in bare for p in side.own)
-    return counted and not any(part.sort in _NUMERIC for part in other.whole.parts)
+    counted = any(p.type is TokenType.NUMBER and p.key != "1" and p.after in bare for p in side.own)
+    return counted and not any(part.type in _NUMERIC for part in other.whole.parts)
 
 
 def _left_behind(was: Alignment, now: Alignment) -> list[Part]:
@@ -129,11 +129,11 @@ def _left_behind(was: Alignment, now: Alignment) -> list[Part]:
 
 
 def _rival_values(a: Part, b: Part) -> bool:
-    if a.sort in _NUMERIC and b.sort in _NUMERIC:
+    if a.type in _NUMERIC and b.type in _NUMERIC:
         counts = not {a.measure, b.measure} & {"clock", "date", *lexicon.MEASURES}
         alike = a.measure == b.measure or "" in (a.measure, b.measure) or counts
         return alike and a.key.removesuffix(":00") != b.key.removesuffix(":00")
-    return a.sort is b.sort and a.sort not in {TokenType.NOT, *TOPICAL} and a.measure == b.measure
+    return a.type is b.type and a.type not in {TokenType.NOT, *TOPICAL} and a.measure == b.measure
 
 
 def _replaced(was: Alignment, now: Alignment) -> Difference | None:
@@ -160,7 +160,7 @@ def _name(side: Alignment) -> Sequence[Part]:
     """The last name that the other lacks, leaving out any that only says whose or which."""
     parts = side.whole.parts
     for phrase in reversed(side.phrases):
-        name = [p for p in phrase if p.sort is TokenType.NAME or (p.capital and len(phrase) <= 2)]
+        name = [p for p in phrase if p.type is TokenType.NAME or (p.capital and len(phrase) <= 2)]
         if not name or name[0].preposition in {"for", "of"}:
             continue
         following = parts[name[-1].at + 1 : name[-1].at + 2]

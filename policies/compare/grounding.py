@@ -1,4 +1,4 @@
-"""A model's claim stands only as far as its evidence bears it out."""
+"""Checking that a model's claim is supported by the evidence that it quotes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,18 +38,19 @@ class Claim:
 
 
 def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
-    """Whether the quote is in the evidence, and the statement adds no value and keeps its sign.
+    """Whether the quote is in the evidence, and the statement adds no value to it.
 
+    The statement must keep a negation of the quote, and may add none that the evidence lacks.
     `known` are facts about the evidence, such as its author, which may be named but not quoted.
     """
     statement, quote = claim.statement, claim.quote
     if len(statement) > MAX_CLAIM_CHARACTERS or MASK in statement or not quotes(quote, evidence):
         return False
     said, given = tokenize(statement), tokenize("\n".join([evidence, *known]))
-    keys = {term.key for term in given}
-    invents = any(_is_value(term) and term.key not in keys for term in said)
-    keeps_sign = _denies(given) if _denies(said) else not _denies(tokenize(quote))
-    return bool(said) and keeps_sign and not invents
+    keys = {token.key for token in given}
+    invents = any(_is_value(token) and token.key not in keys for token in said)
+    keeps_negation = _denies(given) if _denies(said) else not _denies(tokenize(quote))
+    return bool(said) and keeps_negation and not invents
 
 
 def quotes(quote: str, evidence: str) -> bool:
@@ -58,11 +59,13 @@ def quotes(quote: str, evidence: str) -> bool:
     return any(map(str.isalnum, wanted)) and wanted in text
 
 
-def _is_value(term: Token) -> bool:
+def _is_value(token: Token) -> bool:
     """A capital that opens a sentence may well be a name, so it counts as one."""
-    opening_name = term.sort is TokenType.WORD and term.text.istitle() and term.word not in _OPENERS
-    return term.sort in _VALUES or term.word in _SPELLED_VALUES or opening_name
+    opening_name = (
+        token.type is TokenType.WORD and token.text.istitle() and token.word not in _OPENERS
+    )
+    return token.type in _VALUES or token.word in _SPELLED_VALUES or opening_name
 
 
 def _denies(row: Sequence[Token]) -> bool:
-    return any(term.sort is TokenType.NOT for term in row)
+    return any(token.type is TokenType.NOT for token in row)

@@ -13,7 +13,7 @@ from policies.compare.restatement import restates
 from policies.language.grammar import parse_statement
 
 _STATEMENT = 400
-"""Longer texts are compared only around where they part, and are never restatements."""
+"""Longer texts are compared only around their first difference, and are never restatements."""
 _LEAD = 80
 _ASIDE = re.compile(r"[.!;]\s|\n| [-–—] |,? (?:because|since|so that)\b|, (?:so|as|which|but|and) ")
 

@@ -48,7 +48,7 @@ def restates(old: Statement, new: Statement) -> bool:
 
 
 def _light_verbs(mine: Statement, other: Statement) -> set[str]:
-    """Those that the other leaves unsaid, as "is 14 days" does "lasts"."""
+    """Linking verbs that the other leaves out, such as "lasts" beside "is 14 days"."""
     joining = (p for p in mine.parts if p.before == "we" or p.after in _NO_OBJECT)
     return {p.key for p in joining if p.after and not p.in_subject} & _LIGHT_VERBS - other.keys
 
@@ -58,7 +58,7 @@ def _content(mine: Statement, other: Statement) -> Statement:
     given = mine.words | {part.measure for part in mine.parts}
     spare = {key for needed, keys in _IMPLIED if needed <= given for key in keys} - other.keys
     spare |= _light_verbs(mine, other) | (set() if "not" in mine.keys else _ALWAYS)
-    kept = (part for part in mine.parts if part.key not in spare or part.sort is TokenType.NAME)
+    kept = (part for part in mine.parts if part.key not in spare or part.type is TokenType.NAME)
     return replace(mine, parts=tuple(replace(part, at=at) for at, part in enumerate(kept)))
 
 
@@ -67,8 +67,8 @@ def _is_past(statement: Statement) -> bool:
 
 
 def _other_name(was: Part, now: Part) -> bool:
-    """Ann and Anne share a stem."""
-    named = TokenType.NAME in (was.sort, now.sort) or (was.capital and now.capital)
+    """Whether two names differ though their stems agree, as Ann and Anne do."""
+    named = TokenType.NAME in (was.type, now.type) or (was.capital and now.capital)
     return named and was.word != now.word
 
 
@@ -77,7 +77,7 @@ def _other_count(was: Part, now: Part) -> bool:
     ordinals = {part.word.endswith(("st", "nd", "rd", "th")) for part in (was, now)}
     dates = was.measure == now.measure == "date"
     repeats = {part.before in {"every", "each", "per"} for part in (was, now)}
-    return was.sort is TokenType.NUMBER and ((len(ordinals) > 1 and not dates) or len(repeats) > 1)
+    return was.type is TokenType.NUMBER and ((len(ordinals) > 1 and not dates) or len(repeats) > 1)
 
 
 def _other_role(was: Part, now: Part) -> bool:
@@ -90,7 +90,7 @@ def _other_role(was: Part, now: Part) -> bool:
 
 def _roles_traded(pairs: Sequence[tuple[Part, Part]]) -> bool:
     """Such as "Ann is Bo's manager" and "Bo is Ann's manager"."""
-    moves = {(a.preposition, b.preposition) for a, b in pairs if a.sort in TOPICAL}
+    moves = {(a.preposition, b.preposition) for a, b in pairs if a.type in TOPICAL}
     return any(was != now and (now, was) in moves for was, now in moves)
 
 
@@ -107,7 +107,7 @@ def _turned_tool(using: Statement, done: Statement) -> bool:
     """Such as "we use Linear to track issues" and "issues are tracked in Linear"."""
     tool, job = using.parts[0], using.parts[1:]
     named = "we" in using.words and tool.before == "use" and tool.after in {"for", "to"}
-    plain = all(part.sort is TokenType.WORD and part.preposition == tool.after for part in job)
+    plain = all(part.type is TokenType.WORD and part.preposition == tool.after for part in job)
     *rest, last = done.parts
     ours = bool(done.words & {"we", "is", "are"}) and not any(part.preposition for part in rest)
     closes = last.key == tool.key and last.before in {"in", "on", "with", "is"}
@@ -135,10 +135,10 @@ def _same_bearings(old: Statement, new: Statement) -> bool:
 def _bearings(statement: Statement) -> list[list[str]]:
     parts = statement.parts
     return [
-        [part.key for part in parts if part.sort in (TokenType.NUMBER, TokenType.TIME)],
+        [part.key for part in parts if part.type in (TokenType.NUMBER, TokenType.TIME)],
         *(
-            [part.key for part in parts if part.sort is sort]
-            for sort in (TokenType.WEEKDAY, TokenType.MONTH)
+            [part.key for part in parts if part.type is token_type]
+            for token_type in (TokenType.WEEKDAY, TokenType.MONTH)
         ),
         [statement.key_at(part.at + 1) for part in parts if part.key in _SCOPING],
         [part.key for part in parts if part.capital and not part.preposition][1:],

@@ -23,11 +23,11 @@ _PREAMBLE = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Part(Token):
-    """A term that carries content, in its place."""
+    """A token that carries content, with its place in the statement."""
 
     at: int
     preposition: str
-    """The one that governs it, as "for" does in "for the app". A possessive counts as "of"."""
+    """The word that governs it, as "for" does in "for the app". A possessive counts as "of"."""
     in_subject: bool
     joined: bool
     """Whether it directly follows the part before, as "party" does in "launch party"."""
@@ -35,15 +35,15 @@ class Part(Token):
     passive: bool
     before: str
     after: str
-    """The keys of its neighbours, glue included. Any number, day or month is "#"."""
+    """The keys of its neighbours, function words included. Any number, day or month is "#"."""
     measure: str
     """What a number or unit measures, such as money or time, where the words say."""
 
     @property
     def capital(self) -> bool:
         """Whether it may be a name. At the start of a sentence there is no telling."""
-        return self.sort is TokenType.NAME or (
-            self.sort is TokenType.WORD and self.text[0].isupper()
+        return self.type is TokenType.NAME or (
+            self.type is TokenType.WORD and self.text[0].isupper()
         )
 
 
@@ -74,17 +74,17 @@ def parse_statement(text: str) -> Statement:
     row = tokenize(_PREAMBLE.sub(r"\1", text, count=1))
     owners = set(re.findall(r"(\w+)['’]s\b", text))
     subject_ends = _subject_end(row)
-    around = ["", *("#" if t.sort in _VALUES else t.key for t in row), ""]
+    around = ["", *("#" if t.type in _VALUES else t.key for t in row), ""]
     parts: list[Part] = []
     preposition, joined = "", False
-    for at, term in enumerate(row):
-        if term.sort is not TokenType.FUNCTION_WORD:
+    for at, token in enumerate(row):
+        if token.type is not TokenType.FUNCTION_WORD:
             part = Part(
-                term.key,
-                term.text,
-                term.sort,
+                token.key,
+                token.text,
+                token.type,
                 at=len(parts),
-                preposition="of" if term.text in owners else preposition,
+                preposition="of" if token.text in owners else preposition,
                 in_subject=at < subject_ends,
                 joined=joined,
                 verb=_is_verb(row, at, subject_ends),
@@ -94,38 +94,38 @@ def parse_statement(text: str) -> Statement:
                 measure=_measure(row, at),
             )
             parts.append(part)
-        if term.word in lexicon.PREPOSITIONS:
-            preposition = term.word
-        elif term.word in lexicon.VERBS:
+        if token.word in lexicon.PREPOSITIONS:
+            preposition = token.word
+        elif token.word in lexicon.VERBS:
             preposition = ""
-        joined = term.sort is not TokenType.FUNCTION_WORD
+        joined = token.type is not TokenType.FUNCTION_WORD
     return Statement(
         text,
         tuple(parts),
         frozenset(part.key for part in parts),
-        frozenset(term.word for term in row),
-        announces=any(term.word in lexicon.NEWS for term in row),
+        frozenset(token.word for token in row),
+        announces=any(token.word in lexicon.NEWS for token in row),
     )
 
 
 def _subject_end(row: Sequence[Token]) -> int:
     """Where the first verb stands, or 0 if that is unclear."""
-    verbs = [at for at, term in enumerate(row) if term.word in lexicon.VERBS]
+    verbs = [at for at, token in enumerate(row) if token.word in lexicon.VERBS]
     # In "status reports go out", the first is a noun.
     known = (at for at in verbs if not (at + 1 in verbs and re.search(r"\w{4}s$", row[at].word)))
     inflected = (
         at
-        for at, term in enumerate(row[:5])
+        for at, token in enumerate(row[:5])
         if at
-        and term.sort is TokenType.WORD
-        and term.word.endswith(("s", "ed"))
+        and token.type is TokenType.WORD
+        and token.word.endswith(("s", "ed"))
         and row[0].word != "no"
     )
     return next(known, None) or (0 if row and row[0].word in lexicon.VERBS else next(inflected, 0))
 
 
 def _is_verb(row: Sequence[Token], at: int, subject_ends: int) -> bool:
-    if row[at].sort is not TokenType.WORD or at < subject_ends:
+    if row[at].type is not TokenType.WORD or at < subject_ends:
         return False
     previous = row[at - 1].word if at else ""
     helped = previous in {"we", "will", "must", "can", "should"}
@@ -133,23 +133,23 @@ def _is_verb(row: Sequence[Token], at: int, subject_ends: int) -> bool:
 
 
 def _measure(row: Sequence[Token], at: int) -> str:
-    term = row[at]
-    if term.sort is TokenType.UNIT:
-        return _MEASURE_OF[term.key]
-    if term.sort is TokenType.TIME:
+    token = row[at]
+    if token.type is TokenType.UNIT:
+        return _MEASURE_OF[token.key]
+    if token.type is TokenType.TIME:
         return "clock"
-    if term.sort is not TokenType.NUMBER:
+    if token.type is not TokenType.NUMBER:
         return ""
     before, after = row[max(at - 1, 0)], row[min(at + 1, len(row) - 1)]
     if _MEASURE_OF.get(before.key) == "money":
         return "money"
-    if TokenType.MONTH in (before.sort, after.sort) or _ORDINAL.search(term.word):
+    if TokenType.MONTH in (before.type, after.type) or _ORDINAL.search(token.word):
         return "date"
-    if unit := next((t for t in row[at + 1 : at + 3] if t.sort is TokenType.UNIT), None):
-        return _MEASURE_OF[unit.key] if after.sort is not TokenType.FUNCTION_WORD else ""
-    if after.sort is TokenType.WORD and after.word not in lexicon.FILLER:
+    if unit := next((t for t in row[at + 1 : at + 3] if t.type is TokenType.UNIT), None):
+        return _MEASURE_OF[unit.key] if after.type is not TokenType.FUNCTION_WORD else ""
+    if after.type is TokenType.WORD and after.word not in lexicon.FILLER:
         return after.key[:4]  # What is counted: "chars" and "characters" agree.
-    return "clock" if before.word == "at" and len(term.key) <= 2 else ""
+    return "clock" if before.word == "at" and len(token.key) <= 2 else ""
 
 
 def _is_passive(row: Sequence[Token], at: int) -> bool:

@@ -227,7 +227,7 @@ SOLE_ROLES = _words(
 MANY = _words(
     """support speak offer accept include like know attend integrate sell available allergic"""
 )
-"""Words that hold of many things at once, so that a second one contests nothing."""
+"""Words that can be true of many things at once, so that a second one is no conflict."""
 
 VERBS = _words(
     """is are was were will must should can may has have does do go goes get gets use uses need

@@ -1,4 +1,4 @@
-"""A statement as a row of terms, in which two spellings of one thing are equal."""
+"""A statement as a list of tokens, in which two spellings of one thing are equal."""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from policies.language.dates import MONTHS, WEEKDAYS
 
 
 class TokenType(Enum):
-    """What a term is. Two terms of one sort are rivals, unless they are plain words or glue."""
+    """What a token is. Two values of one type, such as two weekdays, can contradict each other."""
 
     FUNCTION_WORD = auto()
     WORD = auto()
@@ -29,7 +29,7 @@ class Token:
 
     key: str
     text: str
-    sort: TokenType
+    type: TokenType
 
     @property
     def word(self) -> str:
@@ -60,7 +60,7 @@ _CALENDAR = {
 
 
 def tokenize(text: str) -> tuple[Token, ...]:
-    """The statement's terms in order. Only punctuation is left out."""
+    """The statement's tokens in order. Only punctuation is left out."""
     text = re.sub(r"(?i)\b(?:can'?t|cannot)\b", "can not", text.replace("’", "'"))
     text = re.sub(r"(?i)n't\b", " not", re.sub(r"(?i)\bwon't", "will not", text))
     text = _PHRASE.sub(lambda found: lexicon.PHRASES.get(found[0].lower(), found[0]), text)

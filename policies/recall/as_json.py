@@ -59,5 +59,5 @@ def _citation_json(cited: Citation) -> dict[str, Any]:
         "ref": cited.ref,
         "url": cited.url,
         "intake": cited.labels.intake.value,
-        "standing": cited.standing.value,
+        "standing": cited.quote_status.value,
     }

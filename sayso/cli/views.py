@@ -161,9 +161,9 @@ def _change(note: Note) -> Iterator[str]:
 
 
 def _evidence(cited: Citation) -> str:
-    if cited.standing is QuoteStatus.DELETED:
+    if cited.quote_status is QuoteStatus.DELETED:
         return "   evidence: deleted at its source"
-    edited = " (edited since)" if cited.standing is QuoteStatus.EDITED else ""
+    edited = " (edited since)" if cited.quote_status is QuoteStatus.EDITED else ""
     speaker = f"{cited.author}: " if cited.author else ""
     return f"   evidence{edited}: {speaker}“{one_line(cited.quote, 200)}” {cited.url or cited.ref}"
 

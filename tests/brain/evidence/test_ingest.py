@@ -79,11 +79,11 @@ def test_a_deletion_flags_a_canon_note_and_tells_its_owner_once(brain):
     note = review.promote(brain, drawn(brain, DECISION).note.slug, ADA).note
 
     store_quietly(brain, channel(), day(message("Scrap that.", edited_at=LATER)))
-    assert fresh(brain, note).standing is QuoteStatus.EDITED
+    assert fresh(brain, note).quote_status is QuoteStatus.EDITED
     store_quietly(brain, channel(), day(deleted={message("").key: LATER}))
 
     note = fresh(brain, note)
-    assert (note.state, note.standing, note.citations[0].quote) == (
+    assert (note.state, note.quote_status, note.citations[0].quote) == (
         "canon",
         QuoteStatus.DELETED,
         "",
@@ -96,7 +96,7 @@ def test_a_quote_follows_its_sentence_into_an_edited_section(brain):
     sync(brain, WIKI, [page(f"Billing. {DECISION}", hours=1)])
 
     [note] = all_notes(brain)
-    assert note.standing is QuoteStatus.INTACT
+    assert note.quote_status is QuoteStatus.INTACT
     assert note.citations[0].passage_id == stored_passages(brain)[0].id
 
 
