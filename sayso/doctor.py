@@ -4,6 +4,7 @@ import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 from slack_sdk import WebClient
@@ -14,6 +15,7 @@ from brain.jobs import maintenance
 from brain.search.embedder import NO_MODEL
 from connectors.retry import TIMEOUT_SECONDS, Retry
 from policies.access import Privacy
+from policies.connectors import CONNECTORS, Connector
 from policies.errors import SaysoError
 from policies.text import counted
 from sayso import registry
@@ -39,7 +41,7 @@ class Finding:
     detail: str
 
 
-class _CautionError(SaysoError):
+class _CheckWarningError(SaysoError):
     """Sayso can run like this, but probably not as the operator means it to."""
 
 
@@ -48,7 +50,7 @@ Check = Callable[[Services], str | None]
 
 
 def examine(load: Callable[[], Settings] = Settings.load) -> Iterator[Finding]:
-    """Run every check. One whose ground has already failed is skipped."""
+    """Run every check. A check is skipped if the one that it depends on has failed."""
     try:
         services = Services(load())
     except SaysoError as error:
@@ -68,7 +70,7 @@ def examine(load: Callable[[], Settings] = Settings.load) -> Iterator[Finding]:
 def _run(name: str, check: Check, services: Services) -> Finding:
     try:
         found = check(services)
-    except _CautionError as error:
+    except _CheckWarningError as error:
         return Finding(name, Verdict.WARNING, str(error))
     except SaysoError as error:
         return Finding(name, Verdict.FAILED, str(error))
@@ -94,7 +96,7 @@ def _database(services: Services) -> str:
         setting = "DATABASE_URL" if settings.database_url else "SAYSO_HOME"
         raise SaysoError(f"Cannot write to it: {cause}. Check {setting}.") from None
     if settings.redis_url and not settings.database_url:
-        raise _CautionError("SQLite serves one machine only. For several, set DATABASE_URL.")
+        raise _CheckWarningError("SQLite serves one machine only. For several, set DATABASE_URL.")
     return "PostgreSQL." if settings.database_url else f"SQLite, in {settings.home}."
 
 
@@ -116,9 +118,9 @@ def _jobs(services: Services) -> str:
         parked, stall = maintenance.parked(tx), maintenance.stall(tx)
     if parked:
         count = counted(len(parked), "job")
-        raise _CautionError(f"{count} parked. See `sayso status`, then run `sayso retry`.")
+        raise _CheckWarningError(f"{count} parked. See `sayso status`, then run `sayso retry`.")
     if stall:
-        raise _CautionError(f"{stall} Run `sayso serve`, or `sayso worker` and `sayso beat`.")
+        raise _CheckWarningError(f"{stall} Run `sayso serve`, or `sayso worker` and `sayso beat`.")
     return "A worker is keeping up."
 
 
@@ -137,7 +139,7 @@ def _scopes(services: Services) -> str:
     return "All granted."
 
 
-def _way_in(services: Services) -> str:
+def _transport(services: Services) -> str:
     transports.check_credentials(services.settings)
     if not services.settings.slack_app_token:
         return "Signed HTTP at /slack/events."
@@ -148,7 +150,7 @@ def _way_in(services: Services) -> str:
 def _review_channel(services: Services) -> str:
     channel_id = services.settings.review_channel
     if not channel_id:
-        raise _CautionError("None is set. Set SAYSO_REVIEW_CHANNEL to a channel's id.")
+        raise _CheckWarningError("None is set. Set SAYSO_REVIEW_CHANNEL to a channel's id.")
     channel = services.slack.call("conversations.info", channel=channel_id)["channel"]
     conversation = services.directory.conversation(channel_id)
     if conversation.privacy is Privacy.DIRECT or channel.get("is_archived"):
@@ -170,19 +172,11 @@ def _reviewers(services: Services) -> str:
     return f"{counted(len(named), 'member')}." if named else "Any member who can read the note."
 
 
-def _notion(services: Services) -> str | None:
-    if not services.settings.notion_token:
+def _connector_token(connector: Connector, services: Services) -> str | None:
+    if not connector.token_setting or not getattr(services.settings, connector.token_setting):
         return None
-    with registry.notion_api(services, Retry(attempts=2)) as api:
-        api.get("users/me")
-    return "The token is accepted."
-
-
-def _productive(services: Services) -> str | None:
-    if not services.settings.productive_token:
-        return None
-    with registry.productive_api(services, Retry(attempts=2)) as api:
-        api.check()
+    with registry.open_adapter(connector.name, services.settings, Retry(attempts=2)) as adapter:
+        adapter.check()
     return "The token is accepted."
 
 
@@ -191,7 +185,7 @@ def _embedding_model(services: Services) -> str | None:
     if embedder.model == NO_MODEL:
         return None
     if not embedder.available:
-        raise _CautionError(
+        raise _CheckWarningError(
             f"Cannot load {embedder.model}, so recall goes by keywords alone. "
             "Allow huggingface.co, or set SAYSO_EMBEDDING_MODEL to a folder that holds it."
         )
@@ -209,11 +203,14 @@ _CHECKS: tuple[tuple[str, Check, str | None], ...] = (
     ("jobs", _jobs, "database"),
     ("bot token", _bot_token, "database"),
     ("scopes", _scopes, "bot token"),
-    ("Slack's way in", _way_in, "bot token"),
+    ("Slack's way in", _transport, "bot token"),
     ("review channel", _review_channel, "bot token"),
     ("reviewers", _reviewers, "bot token"),
-    ("Notion", _notion, None),
-    ("Productive", _productive, None),
+    *(
+        (each.title, partial(_connector_token, each), None)
+        for each in CONNECTORS
+        if each.token_setting
+    ),
     ("embedding model", _embedding_model, "database"),
     ("language model", _language_model, "database"),
 )

@@ -1,67 +1,41 @@
-"""The scheduled connectors. A new one is a reader and a line in `READERS`."""
+"""Opens a connector by its name, loading only that connector's code."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import Any
 
-from connectors.files import FolderReader
-from connectors.notion import NotionApi, NotionReader
-from connectors.productive import ProductiveApi, ProductiveReader
 from connectors.retry import Retry
-from connectors.slack.directory import SlackDirectory
-from connectors.slack.reader import ChannelReader
-from policies.reader import Connection, Reader, ReaderItem
-
-if TYPE_CHECKING:
-    from sayso.wiring import Services
-
-
-def notion_api(services: Services, retry: Retry) -> NotionApi:
-    token = services.settings.require("notion_token", "read Notion")
-    return NotionApi(token, services.settings.notion_api_url, retry)
+from policies.connectors import CONNECTORS
+from policies.errors import SaysoError
+from policies.reader import Connection, ReaderItem
+from sayso.adapters.base import Adapter
+from sayso.settings import Settings
 
 
-def productive_api(services: Services, retry: Retry) -> ProductiveApi:
-    settings = services.settings
-    token = settings.require("productive_token", "read Productive")
-    organisation = settings.require("productive_org_id", "read Productive")
-    return ProductiveApi(token, organisation, settings.productive_api_url, retry)
+def adapter_class(name: str) -> type[Adapter]:
+    if all(connector.name != name for connector in CONNECTORS):
+        raise SaysoError(f"This version of Sayso has no connector called {name}.")
+    found: type[Adapter] = import_module(f"sayso.adapters.{name}").ADAPTER
+    return found
+
+
+@contextmanager
+def open_adapter(name: str, settings: Settings, retry: Retry) -> Iterator[Adapter]:
+    """A connector that is ready to use. Its clients are closed when the block ends."""
+    with ExitStack() as clients:
+        yield adapter_class(name)(settings, retry, clients)
 
 
 @dataclass(frozen=True)
-class Registered:
-    """A connection's reader, made when the run starts so that a missing token fails that run."""
+class LazyReader:
+    """Opens a connection's reader when a run starts, so that a missing token fails that run."""
 
-    services: Services
     connection: Connection
+    settings: Settings
     retry: Retry
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
-        with ExitStack() as clients:
-            yield from READERS[self.connection.connector](self, clients).read(checkpoint, known)
-
-
-def _slack(run: Registered, _clients: ExitStack) -> Reader:
-    api = run.services.slack_api(run.retry)
-    return ChannelReader(api, SlackDirectory(api), run.connection.target, run.connection.project)
-
-
-def _notion(run: Registered, clients: ExitStack) -> Reader:
-    return NotionReader(clients.enter_context(notion_api(run.services, run.retry)), run.connection)
-
-
-def _productive(run: Registered, clients: ExitStack) -> Reader:
-    api = clients.enter_context(productive_api(run.services, run.retry))
-    return ProductiveReader(api, run.connection, doc_url=run.services.settings.productive_doc_url)
-
-
-READERS: Mapping[str, Callable[[Registered, ExitStack], Reader]] = {
-    "slack": _slack,
-    "notion": _notion,
-    "productive": _productive,
-    "folder": lambda run, _clients: FolderReader(run.connection),
-}
-"""A client that is entered on the stack is closed when the run ends."""
+        with open_adapter(self.connection.connector, self.settings, self.retry) as adapter:
+            yield from adapter.reader(self.connection).read(checkpoint, known)

@@ -1,9 +1,10 @@
-"""Builds each part from the settings when it is first needed, and hands it to the floors below."""
+"""Builds each part from the settings when it is first needed. Lower layers read no settings."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,15 +27,17 @@ if TYPE_CHECKING:
     from connectors.retry import Retry
     from connectors.slack.api import SlackApi
     from connectors.slack.directory import SlackDirectory
+    from policies.connectors import Connector
     from policies.notes import Note
     from policies.reader import Reader
     from policies.recall.hits import Hit
+    from sayso.adapters.base import Adapter
 
 T = TypeVar("T")
 
 
 class Services:
-    """Everything one process uses. A command pays only for the parts that it touches."""
+    """Everything one process uses. A command loads only the parts that it needs."""
 
     def __init__(self, settings: Settings, clock: Clock = utc_now) -> None:
         self.settings = settings
@@ -77,18 +80,11 @@ class Services:
         pacer = SharedPacer(self.db)
         return Retry(pacer) if patience is None else Retry(pacer, patience=patience)
 
-    def slack_api(self, retry: Retry) -> SlackApi:
-        from connectors.slack.api import SlackApi
-
-        token = self.settings.require("slack_bot_token", "reach Slack")
-        return SlackApi(token, self.settings.slack_api_url, retry)
-
     @cached_property
     def slack(self) -> SlackApi:
-        """For work that someone is waiting on, so it gives up sooner than a connector does."""
-        from connectors.retry import Retry
+        from sayso.adapters.slack import interactive_api
 
-        return self.slack_api(Retry(SharedPacer(self.db), attempts=3, backoff=0.1, patience=1))
+        return interactive_api(self.settings, SharedPacer(self.db))
 
     @cached_property
     def directory(self) -> SlackDirectory:
@@ -108,13 +104,19 @@ class Services:
         options = Options(settings.review_channel, settings.digest_at, settings.timezone, mcp_url)
         return Bot(self.brain, self.slack, self.directory, options)
 
-    def reader(self, stored: StoredConnection, patience: float | None = None) -> Reader:
-        from sayso.registry import Registered
+    def adapter(self, connector: Connector) -> AbstractContextManager[Adapter]:
+        """A connector, ready to describe a target or read it for the length of a `with` block."""
+        from sayso.registry import open_adapter
 
-        return Registered(self, stored.connection, self.retry(patience))
+        return open_adapter(connector.name, self.settings, self.retry())
+
+    def reader(self, stored: StoredConnection, patience: float | None = None) -> Reader:
+        from sayso.registry import LazyReader
+
+        return LazyReader(stored.connection, self.settings, self.retry(patience))
 
     def actor(self, person_id: str | None) -> Actor:
-        """The operator, or this person as Slack knows them. Without a token, as an export did."""
+        """The operator, or this person as Slack knows them. With no token, as imported."""
         if person_id is None:
             return THE_OPERATOR
         people: Directory = self.directory if self.settings.slack_bot_token else Roster(self.db)

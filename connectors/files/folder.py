@@ -35,7 +35,7 @@ _OLD_FORMATS = frozenset({".doc", ".xls", ".ppt", ".rtf", ".odt", ".ods", ".odp"
 def folder_feed(path: Path | str, audience: Audience, project: str | None = None) -> Feed:
     """The feed of a folder, or of one file. Raises `SaysoError` if there is no such path."""
     root = existing(path)
-    connection = Connection("folder", str(root), root.name or str(root), audience, project)
+    connection = Connection(FOLDER.name, str(root), root.name or str(root), audience, project)
     return Feed(connection, FolderReader(connection))
 
 

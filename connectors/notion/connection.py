@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 from connectors.notion.api import CapabilityError, NotionApi
 from connectors.notion.objects import Kind, last_id
 from connectors.notion.tree import fetch_either
+from policies.connectors import NOTION
 from policies.errors import AccessError, SaysoError
 from policies.labels import Audience
 from policies.reader import Connection
@@ -23,13 +24,13 @@ def describe(
     if root.trashed:
         raise SaysoError("That page is in Notion's trash. Restore it first.")
     if root.link.kind is Kind.DATABASE:
-        return Connection("notion", root.id, f"{root.title} and its rows", audience, project)
+        return Connection(NOTION.name, root.id, f"{root.title} and its rows", audience, project)
     name = f"{root.title} and the pages under it"
     try:
         next(api.items("comments", block_id=root.id), None)
     except CapabilityError:
         name += ", without comments"
-    return Connection("notion", root.id, name, audience, project)
+    return Connection(NOTION.name, root.id, name, audience, project)
 
 
 def _page_id(page: str) -> str:

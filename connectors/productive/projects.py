@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from connectors.productive.api import ProductiveApi
 from connectors.productive.records import Record
+from policies.connectors import PRODUCTIVE
 from policies.errors import NotFoundError, SaysoError
 from policies.labels import Audience
 from policies.reader import Connection
@@ -50,7 +51,7 @@ def describe(
         what = f"all projects ({counted(len(found), 'project')} when connected)"
     else:
         what = f"{found[0].name} ({found[0].client})" if found[0].client else found[0].name
-    return Connection("productive", target, f"Tasks and docs of {what}", audience, project)
+    return Connection(PRODUCTIVE.name, target, f"Tasks and docs of {what}", audience, project)
 
 
 def find_projects(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from policies.connectors import SLACK
 from policies.evidence import Speaker
 from policies.labels import TEAM, Audience
 from policies.reader import Connection
@@ -89,7 +90,7 @@ def connection_of(channel: Record, project: str | None) -> Connection:
     channel_id = channel["id"]
     audience = TEAM if is_public(channel) else Audience.channel(channel_id)
     name = f"#{channel.get('name') or channel_id}"
-    return Connection("slack", channel_id, name, audience, project, channel_id)
+    return Connection(SLACK.name, channel_id, name, audience, project, channel_id)
 
 
 def _any(record: Record, *flags: str) -> bool:

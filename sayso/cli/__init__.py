@@ -5,7 +5,7 @@ import sys
 import typer
 
 from policies.errors import SaysoError
-from sayso.cli import capture, connect, data, demo, output, recall, review, revise, service
+from sayso.cli import capture, data, demo, evidence, output, recall, review, revise, service
 
 app = typer.Typer(
     help="A team's memory in Slack that always says on whose say-so it knows a thing.",
@@ -15,23 +15,23 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, connect, capture, review, revise, recall, data, service):
+for module in (demo, evidence, capture, review, revise, recall, data, service):
     app.add_typer(module.commands)
 
 
 def main() -> None:
-    """Run a command. What a person can put right is a message, never a traceback."""
+    """Run a command. An error that a person can fix is shown as a message, not a traceback."""
     try:
         app()
     except Exception as error:
-        message = _explained(error)
+        message = _explain(error)
         if message is None:
             raise
         output.fail(message, as_json="--json" in sys.argv)
         sys.exit(1)
 
 
-def _explained(error: Exception) -> str | None:
+def _explain(error: Exception) -> str | None:
     from sqlalchemy.exc import DBAPIError
 
     if isinstance(error, SaysoError):

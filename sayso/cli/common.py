@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from policies.labels import Audience
     from sayso.wiring import Services
 
+AUDIENCE_FORMS = "team|channel:ID|person:ID"
+
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on stdout.")]
 As = Annotated[
     str | None,
@@ -21,7 +23,7 @@ As = Annotated[
 Project = Annotated[str | None, typer.Option(metavar="NAME", help="The project it belongs to.")]
 AudienceOption = Annotated[
     str | None,
-    typer.Option(metavar="team|channel:ID|person:ID", help="Who may read it."),
+    typer.Option(metavar=AUDIENCE_FORMS, help="Who may read it."),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what it would erase.")]

@@ -1,181 +1,49 @@
-"""Commands that bring evidence in: import, connect, sync and disconnect."""
-
-from __future__ import annotations
+"""`sayso connect`, with one command for each connector in `policies.connectors`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from policies.errors import SaysoError
+from policies.connectors import CONNECTORS, Connector
 from sayso.cli import output
-from sayso.cli.common import AudienceOption, Json, Project, services, stated_audience
+from sayso.cli.common import AUDIENCE_FORMS, Json, Project, services, stated_audience
 
-if TYPE_CHECKING:
-    from policies.reader import Connection, Feed
-    from sayso.wiring import Services
-
-commands = typer.Typer()
-importing = typer.Typer(help="Read an export, a folder or transcripts once.", no_args_is_help=True)
-connecting = typer.Typer(help="Have Sayso read something on a schedule.", no_args_is_help=True)
-commands.add_typer(importing, name="import")
-commands.add_typer(connecting, name="connect")
-
-Where = Annotated[Path, typer.Argument(metavar="PATH", readable=False)]
+commands = typer.Typer(help="Have Sayso read something on a schedule.", no_args_is_help=True)
 
 
-@importing.command("slack")
-def import_slack(
-    path: Where, audience: AudienceOption = None, project: Project = None, json: Json = False
+def _add_command(connector: Connector) -> None:
+    target_type = Path if connector.target_is_path else str
+    argument = typer.Argument(metavar=connector.target, help=connector.target_help, readable=False)
+    audience_option = typer.Option(
+        metavar=AUDIENCE_FORMS, help="Who may read it.", hidden=connector.knows_audience
+    )
+
+    @commands.command(connector.name, help=connector.summary)
+    def connect(
+        target: Annotated[target_type, argument],  # type: ignore[valid-type]
+        audience: Annotated[str | None, audience_option] = None,
+        project: Project = None,
+        json: Json = False,
+    ) -> None:
+        if connector.knows_audience and audience is not None:
+            raise typer.BadParameter(
+                f"{connector.title} says who may read it. Leave --audience out."
+            )
+        _connect(connector, str(target), audience, project, json)
+
+
+def _connect(
+    connector: Connector, target: str, audience: str | None, project: str | None, as_json: bool
 ) -> None:
-    """Read a Slack export, zipped or not. Private channels keep their audience."""
-    from dataclasses import replace
-
-    from brain.people.roster import Roster
-    from connectors.slack.export import SlackExport
-    from policies.labels import TEAM
-    from sayso.cli import foreground
-
-    with SlackExport(path.expanduser()) as export:
-        if audience and stated_audience(audience) != TEAM:
-            raise SaysoError("A Slack export carries its own audiences. Leave --audience out.")
-        brain = services().brain
-        Roster(brain.db).update(export.people, export.last_day)
-        report = foreground.import_feeds(brain, "a Slack export", export.feeds(project))
-    report.omitted.update(export.omitted)
-    skipped, failed = export.skipped + report.skipped, export.failed + report.failed
-    foreground.finish(replace(report, skipped=skipped, failed=failed), json)
-
-
-@importing.command("notion")
-def import_notion(
-    path: Where, audience: AudienceOption = None, project: Project = None, json: Json = False
-) -> None:
-    """Read a Notion export of the Markdown & CSV kind."""
-    from connectors.notion import export_feed
-
-    _import(export_feed(path, stated_audience(audience), project), json)
-
-
-@importing.command("folder")
-def import_folder(
-    path: Where, audience: AudienceOption = None, project: Project = None, json: Json = False
-) -> None:
-    """Read the documents, tables, scans and meeting captions in a folder."""
-    from connectors.files import folder_feed
-
-    _import(folder_feed(path, stated_audience(audience), project), json)
-
-
-@importing.command("transcripts")
-def import_transcripts(
-    path: Where,
-    audience: AudienceOption = None,
-    project: Project = None,
-    cwd: Annotated[
-        Path | None, typer.Option(help="Only conversations held in this working directory.")
-    ] = None,
-    json: Json = False,
-) -> None:
-    """Read transcripts of Claude Code, Codex, Cursor, Cline or Copilot CLI."""
-    from connectors.transcripts import transcripts_feed
-
-    _import(transcripts_feed(path, stated_audience(audience), project, cwd), json)
-
-
-@connecting.command("slack")
-def connect_slack(channel_id: str, project: Project = None, json: Json = False) -> None:
-    """Read a channel that the bot has been invited to."""
-    from connectors.slack.channels import describe
-
-    wired = services()
-    _connect(wired, describe(wired.slack, channel_id.strip(), project), json)
-
-
-@connecting.command("notion")
-def connect_notion(
-    page: str, audience: AudienceOption = None, project: Project = None, json: Json = False
-) -> None:
-    """Read a Notion page or database, by URL or id, and everything under it."""
-    from connectors.notion import describe
-    from sayso.registry import notion_api
-
-    wired = services()
-    with notion_api(wired, wired.retry()) as api:
-        _connect(wired, describe(api, page, stated_audience(audience), project), json)
-
-
-@connecting.command("productive")
-def connect_productive(
-    project_id: Annotated[str, typer.Argument(help="A project's id, or `all`.")],
-    audience: AudienceOption = None,
-    project: Project = None,
-    json: Json = False,
-) -> None:
-    """Read a Productive project's tasks, comments and docs."""
-    from connectors.productive import describe
-    from sayso.registry import productive_api
-
-    wired = services()
-    with productive_api(wired, wired.retry()) as api:
-        _connect(wired, describe(api, project_id, stated_audience(audience), project), json)
-
-
-@connecting.command("folder")
-def connect_folder(
-    path: Where, audience: AudienceOption = None, project: Project = None, json: Json = False
-) -> None:
-    """Keep reading a folder as its files change."""
-    from connectors.files import folder_feed
-
-    _connect(services(), folder_feed(path, stated_audience(audience), project).connection, json)
-
-
-@commands.command()
-def sync(
-    full: Annotated[
-        bool, typer.Option("--full", help="Check everything, not only what is new.")
-    ] = False,
-    json: Json = False,
-) -> None:
-    """Read every connection now."""
-    from sayso.cli import foreground
-
-    foreground.finish(foreground.sync(services(), full=full), json)
-
-
-@commands.command()
-def disconnect(
-    connection: Annotated[
-        list[str],
-        typer.Argument(help="Its number in `sayso status`, or as it was connected: slack C0123."),
-    ],
-    json: Json = False,
-) -> None:
-    """Stop reading a connection and hide its evidence. `sayso erase` erases it."""
     from brain.evidence import connections
     from policies.access import THE_OPERATOR
+    from sayso.adapters.base import ConnectRequest
 
-    brain = services().brain
-    with brain.db.read() as tx:
-        stored = connections.named(tx, connection[-1])
-    connections.disconnect(brain, stored.id, THE_OPERATOR)
-    name = stored.connection.name
-    done = f"{name} is disconnected and hidden. To erase it: sayso erase connection {stored.id}"
-    output.report(json, {"id": stored.id, "name": name}, [done])
-
-
-def _import(feed: Feed, as_json: bool) -> None:
-    from sayso.cli import foreground
-
-    name = f"a {feed.connection.connector.replace('-', ' ')} import"
-    foreground.finish(foreground.import_feeds(services().brain, name, [feed]), as_json)
-
-
-def _connect(wired: Services, connection: Connection, as_json: bool) -> None:
-    from brain.evidence import connections
-    from policies.access import THE_OPERATOR
-
+    wired = services()
+    with wired.adapter(connector) as adapter:
+        readers = None if connector.knows_audience else stated_audience(audience)
+        connection = adapter.describe(ConnectRequest(target, readers, project))
     stored = connections.connect(wired.brain, connection, THE_OPERATOR)
     connected = stored.connection
     result = {"id": stored.id, "name": connected.name, "audience": str(connected.audience)}
@@ -185,3 +53,7 @@ def _connect(wired: Services, connection: Connection, as_json: bool) -> None:
         "`sayso serve` reads it on a schedule, and `sayso sync` reads it now.",
     ]
     output.report(as_json, result, lines)
+
+
+for _connector in CONNECTORS:
+    _add_command(_connector)

@@ -21,7 +21,7 @@ from sayso.cli.common import (
     services,
     stated_audience,
 )
-from sayso.cli.connect import Where, importing
+from sayso.cli.evidence import Where, importing
 
 if TYPE_CHECKING:
     from brain.erasure import Receipt

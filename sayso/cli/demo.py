@@ -24,7 +24,7 @@ def demo(
     with stage.stage(export and export.expanduser()) as ready:
         output.warn_of(ready.unreadable)
         if web:
-            story.hand_over(ready, port)
+            story.explore(ready, port)
         else:
             story.play(ready)
     raise typer.Exit(1 if ready.unreadable else 0)

@@ -1,4 +1,4 @@
-"""Running a reading to its end in the foreground, and reporting on it."""
+"""Runs an import or a sync to its end in the foreground, and reports on it."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -92,13 +92,14 @@ def retry(
 
 
 def _run(role: str, host: str = _LOOPBACK) -> None:
-    """Serve until SIGTERM or Ctrl-C, and then be gone within `_EXIT_SECONDS`, whatever hangs."""
+    """Serve until SIGTERM or Ctrl-C, and then exit within `_EXIT_SECONDS` even if a job hangs."""
     from sayso.service import Role, Service, logs
     from sayso.settings import reveal
 
     services, stopping = common.services(), threading.Event()
     logs.configure(reveal(services.settings.sentry_dsn))
-    # An acknowledgement gives up the interpreter many times, and by default waits 5 ms for each.
+    # A thread that acknowledges a Slack request releases the GIL many times. While other threads
+    # are busy, it waits this long to get it back each time, and the default is 5 ms.
     sys.setswitchinterval(0.0005)
 
     def stop(number: int, frame: object) -> None:
@@ -112,4 +113,5 @@ def _run(role: str, host: str = _LOOPBACK) -> None:
         stopping.wait()
         _log.info("Stopping.")
     logging.shutdown()
-    os._exit(0)  # Python would wait for the threads of jobs that were given back.
+    # A normal exit would wait for the threads of interrupted jobs, which are queued again already.
+    os._exit(0)

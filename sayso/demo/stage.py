@@ -14,13 +14,13 @@ from bot.manifest import manifest
 from brain.db import tables
 from brain.evidence import connections
 from brain.jobs import queue
-from connectors import notion, productive
 from connectors.slack.workspace import connection_of
 from policies.access import THE_OPERATOR
+from policies.connectors import NOTION, PRODUCTIVE
 from policies.errors import SaysoError
 from policies.labels import TEAM
 from policies.reader import Connection, Failed
-from sayso import registry
+from sayso.adapters.base import ConnectRequest
 from sayso.demo import agency
 from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
@@ -55,7 +55,7 @@ class Stage:
     to_connect: list[Connection]
     unreadable: list[Failed]
     questions: Sequence[str]
-    """Those that its other connections can answer."""
+    """Questions that the Notion and Productive connections can answer."""
 
     def sync(self) -> None:
         """Connect everything, and wait until the worker has read it and posted its cards."""
@@ -89,7 +89,8 @@ def stage(export: Path | None) -> Iterator[Stage]:
         tasks = stack.enter_context(ProductiveSandbox(agency.last_week))
         slack.install(manifest())
         slack.workspace.page_size = 200
-        slack.courier.ack_timeout = 60  # Slack's own time would count against the bot here.
+        # The stand-in shares this process with the bot, so its own work delays acknowledgements.
+        slack.courier.ack_timeout = 60
         unreadable = slack.load_export(export) if export else []
         channels = [*slack.workspace.channels.values()] if export else agency.fill_slack(slack)
         member = slack.add_member("Demo Member") if export else slack.person("Priya Nair")
@@ -107,7 +108,8 @@ def stage(export: Path | None) -> Iterator[Stage]:
             to_connect += _wiki_and_tasks(services, wiki, tasks)
         services.brain.search.warm()
         stack.enter_context(Service(services))
-        stack.callback(slack.courier.sockets.close)  # Or the bot waits for Slack to hang up.
+        # Close Slack's end of the socket first, or the bot waits for it while stopping.
+        stack.callback(slack.courier.sockets.close)
         slack.wait_for(lambda: slack.courier.connected, math.inf)
         cast = member, guest, review, studio, client
         yield Stage(
@@ -118,8 +120,9 @@ def stage(export: Path | None) -> Iterator[Stage]:
 def _wiki_and_tasks(
     services: Services, wiki: NotionSandbox, tasks: ProductiveSandbox
 ) -> list[Connection]:
-    page, project, retry = agency.fill_notion(wiki), agency.fill_productive(tasks), services.retry()
-    with registry.notion_api(services, retry) as api:
-        handbook = notion.describe(api, page, TEAM)
-    with registry.productive_api(services, retry) as tasks_api:
-        return [handbook, productive.describe(tasks_api, project, TEAM)]
+    targets = {NOTION: agency.fill_notion(wiki), PRODUCTIVE: agency.fill_productive(tasks)}
+    described = []
+    for connector, target in targets.items():
+        with services.adapter(connector) as adapter:
+            described.append(adapter.describe(ConnectRequest(target, TEAM)))
+    return described

@@ -37,10 +37,11 @@ def play(stage: Stage) -> None:
     say("\nAdd --web to try it yourself, in a browser.")
 
 
-def hand_over(stage: Stage, port: int) -> None:
-    """Sync, and then leave the acting to a visitor until Ctrl-C."""
+def explore(stage: Stage, port: int) -> None:
+    """Sync, and then let a visitor use the stand-in for Slack in a browser until Ctrl-C."""
     with SlackWindow(stage.slack, port) as window, suppress(KeyboardInterrupt):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up too.
+        # SIGTERM is treated like Ctrl-C, so that it also removes the temporary files.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         _sync(stage)
         scene(f"Open {window.url}#as={stage.member.id}&channel={stage.review.id}")
         aside(f"Decide a card in a thread, state a decision in #{stage.studio.name}, or /recall.")
@@ -68,7 +69,7 @@ def _review(stage: Stage) -> str | None:
         aside("Nothing in the public channels seemed worth remembering.")
         return None
     thread = max(threads, key=lambda thread: len(thread.replies))
-    card = min(thread.replies, key=lambda card: len(card.blocks))  # The plainest.
+    card = min(thread.replies, key=lambda card: len(card.blocks))  # Show the shortest card.
     show(thread.blocks, f"in #{stage.review.name}")
     show(card.blocks, "in that thread")
     statement = texts(card.blocks)[0]

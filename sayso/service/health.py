@@ -9,7 +9,7 @@ from brain.jobs import maintenance
 
 
 def troubles(db: Database, connected: Callable[[], bool], *, workers: bool) -> list[str]:
-    """What is wrong, in words fit for anyone to see. Stalled workers count only if asked for."""
+    """What is wrong, in words that are safe to publish. With `workers`, stalled jobs count."""
     found = [] if connected() else ["The socket to Slack is closed."]
     try:
         with db.read() as tx:

@@ -64,20 +64,20 @@ class Service:
         self._stack.close()
 
     def _start(self, stack: ExitStack, app: Celery) -> None:
-        """They stop in reverse order: the door closes, and then the work in hand ends."""
-        services, door = self._services, None
+        """Start each part. They stop in reverse order, so requests end before running jobs do."""
+        services, transport = self._services, None
         if Role.WEB in self._roles:
             from sayso.service.transports import Transport
 
-            door = stack.enter_context(closing(Transport(services, self._host)))
+            transport = stack.enter_context(closing(Transport(services, self._host)))
         services.db.wake = stack.enter_context(closing(broker.Waker(app))).wake
         redaction.warm()
         stack.enter_context(_indexing(services.brain.search))
         if Role.WORKER in self._roles:
             stack.enter_context(_worker(services, app))
-        if door:
-            stack.enter_context(door.open())
-            self.url = door.url
+        if transport:
+            stack.enter_context(transport.open())
+            self.url = transport.url
 
 
 def _worker(services: Services, app: Celery) -> Worker:
@@ -96,7 +96,7 @@ def _worker(services: Services, app: Celery) -> Worker:
 
 @contextmanager
 def _indexing(search: Search) -> Iterator[None]:
-    """Keep this process's index level, so that an erasure reaches it though nobody searches."""
+    """Keep this process's index up to date, so that it drops erased text even when idle."""
     stopped = threading.Event()
 
     def follow() -> None:

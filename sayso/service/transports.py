@@ -1,4 +1,4 @@
-"""How the world reaches a process: Socket Mode or signed HTTP, `/healthz` and `/mcp`."""
+"""How requests reach a process: Socket Mode or signed HTTP, `/healthz` and `/mcp`."""
 
 import logging
 import os
@@ -24,12 +24,12 @@ from sayso.service.web import web_app
 from sayso.settings import Settings, reveal
 from sayso.wiring import Services
 
-_CLOSING_SECONDS = 3  # Slack waits no longer for an answer.
+_CLOSING_SECONDS = 3  # Slack gives up on a request after this long, so waiting longer is useless.
 _log = logging.getLogger(__name__)
 
 
 class Transport:
-    """Making one checks the settings and takes the port, before any work starts."""
+    """Receives requests. Creating it checks the settings and binds the port, to fail early."""
 
     def __init__(self, services: Services, host: str) -> None:
         self._services = services
@@ -107,7 +107,7 @@ def _listen(host: str, port: int) -> socket.socket:
         raise SaysoError(
             f"Cannot listen on {host}:{port}. {reason}. Choose another PORT or --host."
         ) from None
-    # Connections inherit this. Without it, a reply sent in two parts waits 40 ms.
+    # Accepted sockets inherit this. Without it, a reply sent in two parts waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -22,11 +22,11 @@ MAX_BODY_BYTES = 4 * 2**20
 def web_app(
     services: Services, bolt: App | None = None, connected: Callable[[], bool] = lambda: True
 ) -> Starlette:
-    """`bolt` takes signed requests, if Slack sends any. `connected` tells of the socket."""
-    own = partial(health.troubles, services.db, connected)
+    """Pass `bolt` to take Slack's requests over HTTP, or `connected` to watch Socket Mode."""
+    troubles = partial(health.troubles, services.db, connected)
     routes: list[BaseRoute] = [
-        Route("/healthz", lambda request: _report(own(workers=True))),
-        Route("/readyz", lambda request: _report(own(workers=False))),
+        Route("/healthz", lambda request: _report(troubles(workers=True))),
+        Route("/readyz", lambda request: _report(troubles(workers=False))),
     ]
     if bolt:
         events = partial(_slack_events, bolt)
@@ -37,7 +37,8 @@ def web_app(
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with mcp.router.lifespan_context(mcp):  # Starlette runs none for a mounted app.
+        # Starlette does not run the lifespan of a mounted app.
+        async with mcp.router.lifespan_context(mcp):
             yield
 
     return Starlette(routes=[*routes, Mount("", mcp)], lifespan=lifespan)
@@ -48,7 +49,7 @@ def _report(troubles: list[str]) -> Response:
 
 
 async def _slack_events(bolt: App, request: Request) -> Response:
-    """Bolt's own adapter would dispatch on the event loop, and so one request at a time."""
+    """Dispatch in a thread. Bolt's own adapter blocks the event loop during each request."""
     try:
         parsed = to_bolt_request(request, await request.body())
     except (ClientDisconnect, ValueError, TypeError, AttributeError, LookupError, RecursionError):

@@ -9,7 +9,7 @@ from brain.db import tables
 from brain.jobs import queue
 from policies.labels import TEAM
 from policies.reader import Connection
-from sayso.registry import Registered
+from sayso.registry import LazyReader
 from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
 from sayso.settings import Settings
@@ -122,7 +122,7 @@ def test_a_run_hangs_up_when_it_ends(connector, request, tmp_path):
     service = request.getfixturevalue(connector)
     services = Services(Settings.only(SAYSO_HOME=tmp_path, **service.env))
     connection = Connection(connector, getattr(service, "root", "all"), "Work", TEAM)
-    readings = Registered(services, connection, services.retry()).read({}, {})
+    readings = LazyReader(connection, services.settings, services.retry()).read({}, {})
     next(readings)
     assert len(service._server.connections) == 1
     readings.close()
