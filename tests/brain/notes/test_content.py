@@ -12,7 +12,7 @@ from brain.notes import capture, revise, sanitize
 from policies.access import OPERATOR, clearance_of
 from policies.intake import Run
 from policies.labels import TEAM, Audience
-from policies.notes import CONTENT_FIELDS, IDENTIFIERS, Candidate, Kind, NoteContent, State
+from policies.notes import CONTENT_FIELDS, IDENTIFIERS, Candidate, Kind, Note, NoteContent, State
 from tests.scenes import DECISION, TOKEN, every_value
 from tests.support import ADA, all_notes, remember
 
@@ -35,6 +35,11 @@ def saved(brain, candidate=FULL):
 
 def test_every_field_has_a_column():
     assert set(CONTENT_FIELDS) <= set(tables.notes.c.keys())
+
+
+def test_every_column_is_loaded_unless_it_is_a_label_or_bookkeeping():
+    not_loaded = set(tables.notes.c.keys()) - {each.name for each in fields(Note)}
+    assert not_loaded <= {"intake", "provenance", "audience", "score", "touched_at", "path", "seq"}
 
 
 def test_only_ids_that_sayso_sets_escape_redaction():
