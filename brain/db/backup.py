@@ -11,7 +11,7 @@ import secrets
 import tempfile
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import date
 from itertools import islice
@@ -21,20 +21,20 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
-from brain.db import tables
+from brain.db import schema, tables
 from brain.db.database import REVISION, Database, Transaction
 from policies.errors import RefusedError, SaysoError
 
 MAX_ROW_BYTES = 128 << 20
 
-_HEADER = {"format": "sayso-backup", "version": 1, "revision": REVISION}
+_FORMAT, _VERSION = "sayso-backup", 1
 _BATCH = 500
 _DECODERS: dict[type, Callable[[str], object]] = {
     sa.LargeBinary: b64decode,
     sa.Date: date.fromisoformat,
 }
 _IN_USE = {"counters": sa.false(), "kv": sa.false(), "jobs": tables.jobs.c.payload.is_not(None)}
-"""A service that was merely started leaves rows in these tables, and only some of them matter."""
+"""Merely starting the service writes to these tables, so only these rows count as data."""
 _SQLITE_SEQUENCE = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
@@ -61,6 +61,15 @@ class _Seal:
         return seal
 
 
+@dataclass(frozen=True, slots=True)
+class _Section:
+    """One table in a backup: its columns in the file's order, its last id, and a line per row."""
+
+    table: sa.TableClause
+    last_id: int | None
+    lines: Iterator[bytes]
+
+
 def backup(db: Database, path: Path) -> dict[str, int]:
     """Write one consistent snapshot to a new file, and return the rows in each table."""
     if os.path.lexists(path):
@@ -82,51 +91,77 @@ def backup(db: Database, path: Path) -> dict[str, int]:
 
 def check(path: Path) -> dict[str, int]:
     """The rows in each table of a backup. Raises `SaysoError` unless all of it is intact."""
-    return {str(table.name): sum(1 for _ in lines) for table, _, lines in _sections(path)}
+    sections = _sections(path, schema.tables_at(_revision(path)))
+    return {section.table.name: sum(1 for _ in section.lines) for section in sections}
 
 
 def restore(db: Database, path: Path) -> dict[str, int]:
-    """Fill an empty store from a backup, all or nothing, and return the rows in each table."""
-    counts = check(path)
-    with db.write() as tx:
-        _clear(tx)
-        for table, last_id, lines in _sections(path):
-            seal = _Seal()
-            rows = _decoded(table, seal.over(lines))
-            while batch := list(islice(rows, _BATCH)):
-                tx.execute(_plain(table).insert(), batch)
-            if _Seal.of(_rows(tx, table)) != seal:
-                raise SaysoError(f"The table {table.name} read back wrong. Nothing was restored.")
-            _continue_ids(tx, table, last_id)
-        # An index left by any other life of this store must not pass for this one's.
+    """Fill an empty store from a backup, all or nothing, and return the rows in each of its tables.
+
+    An older backup is loaded into the schema that it was written from. The migrations since then
+    run on it in the same transaction, just as they would have on the original database.
+    """
+    counts, revision = check(path), _revision(path)
+    written_from = schema.tables_at(revision)
+    with db.alter() as tx:
+        _require_empty(tx)
+        if revision != REVISION:
+            schema.recreate_at(tx.connection, revision)
+        for table in reversed(written_from.values()):
+            tx.execute(table.delete())
+        for section in _sections(path, written_from):
+            _load(tx, section)
+        schema.upgrade(tx.connection, REVISION)
+        # A new epoch makes every process rebuild any index that it had of this store.
         tx.advance("epoch", 1 + secrets.randbits(40))
     return counts
 
 
+def _load(tx: Transaction, section: _Section) -> None:
+    table, seal = section.table, _Seal()
+    rows = _decoded(table, seal.over(section.lines))
+    while batch := list(islice(rows, _BATCH)):
+        tx.execute(table.insert(), batch)
+    if _Seal.of(_rows(tx, table)) != seal:
+        raise SaysoError(f"The table {table.name} read back wrong. Nothing was restored.")
+    _continue_ids(tx, table.name, section.last_id)
+
+
 def _snapshot(tx: Transaction) -> Iterator[bytes]:
-    yield _line(_HEADER)
+    yield _line({"format": _FORMAT, "version": _VERSION, "revision": REVISION})
     for table in tables.metadata.sorted_tables:
         yield _line(
             {"table": table.name, "columns": table.c.keys(), "last_id": _last_id(tx, table)}
         )
         seal = _Seal()
-        yield from seal.over(_rows(tx, table))
+        yield from seal.over(_rows(tx, _as_stored(table, table.c.keys())))
         yield _line(asdict(seal))
 
 
-def _sections(path: Path) -> Iterator[tuple[sa.Table, int | None, Iterator[bytes]]]:
-    """Each table, the last id that it gave out, and its rows, which must be read in turn."""
-    lines = _lines(path)
-    header = _record(path, next(lines, b""))
-    if header.get("format") != _HEADER["format"]:
+def _revision(path: Path) -> str:
+    """The migration that the backed-up database had reached."""
+    header = _record(path, next(_lines(path), b""))
+    version, revision = header.get("version"), header.get("revision")
+    if header.get("format") != _FORMAT or not isinstance(version, int):
         raise _damaged(path)
-    if header != _HEADER:
-        raise SaysoError(f"Another version of Sayso wrote {path}. Restore it with that version.")
-    for table in tables.metadata.sorted_tables:
+    if version > _VERSION or (isinstance(revision, str) and not schema.is_known(revision)):
+        raise SaysoError(f"A newer Sayso wrote {path}. Upgrade Sayso, then restore it.")
+    if not isinstance(revision, str):
+        raise _damaged(path)
+    return revision
+
+
+def _sections(path: Path, expected: Mapping[str, sa.Table]) -> Iterator[_Section]:
+    """A section for each expected table. Read all of one's lines before asking for the next."""
+    lines, remaining = islice(_lines(path), 1, None), dict(expected)
+    while remaining:
         opening = _record(path, next(lines, b""))
-        if (opening.get("table"), opening.get("columns")) != (table.name, table.c.keys()):
+        table, columns = remaining.pop(str(opening.get("table")), None), opening.get("columns")
+        if table is None or not isinstance(columns, list):
             raise _damaged(path)
-        yield table, opening.get("last_id"), _sealed(path, lines)
+        if sorted(columns, key=str) != sorted(table.c.keys()):
+            raise _damaged(path)
+        yield _Section(_as_stored(table, columns), opening.get("last_id"), _sealed(path, lines))
     if next(lines, None) is not None:
         raise _damaged(path)
 
@@ -174,18 +209,19 @@ def _line(value: object) -> bytes:
     return orjson.dumps(value, default=lambda raw: b64encode(raw).decode()) + b"\n"
 
 
-def _plain(table: sa.Table) -> sa.TableClause:
-    """The table as it is stored, so that times and audiences pass through unconverted."""
-    columns = (sa.column(c.name, getattr(c.type, "impl_instance", c.type)) for c in table.c)
+def _as_stored(table: sa.Table, names: Iterable[str]) -> sa.TableClause:
+    """These columns with their stored types, so that times and audiences are not converted."""
+    types = {column.name: column.type for column in table.c}
+    columns = (sa.column(n, getattr(types[n], "impl_instance", types[n])) for n in names)
     return sa.table(table.name, *columns)
 
 
-def _rows(tx: Transaction, table: sa.Table) -> Iterator[bytes]:
-    with tx.execute(_plain(table).select().execution_options(yield_per=_BATCH)) as rows:
+def _rows(tx: Transaction, table: sa.TableClause) -> Iterator[bytes]:
+    with tx.execute(table.select().execution_options(yield_per=_BATCH)) as rows:
         yield from (_line(tuple(row)) for row in rows)
 
 
-def _decoded(table: sa.Table, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+def _decoded(table: sa.TableClause, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     names = table.c.keys()
     decoders = {c.name: _DECODERS[type(c.type)] for c in table.c if type(c.type) in _DECODERS}
     for line in lines:
@@ -193,15 +229,14 @@ def _decoded(table: sa.Table, lines: Iterable[bytes]) -> Iterator[dict[str, Any]
         yield row | {n: decode(row[n]) for n, decode in decoders.items() if row[n] is not None}
 
 
-def _clear(tx: Transaction) -> None:
-    for table in reversed(tables.metadata.sorted_tables):
+def _require_empty(tx: Transaction) -> None:
+    for table in tables.metadata.sorted_tables:
         used = sa.select(sa.true()).select_from(table).where(_IN_USE.get(table.name, sa.true()))
         if tx.execute(used.limit(1)).first():
             raise RefusedError(
                 "This store is not empty, so nothing was restored. "
                 "Point SAYSO_HOME or DATABASE_URL at a new one."
             )
-        tx.execute(table.delete())
 
 
 def _last_id(tx: Transaction, table: sa.Table) -> int | None:
@@ -211,19 +246,19 @@ def _last_id(tx: Transaction, table: sa.Table) -> int | None:
     if tx.connection.dialect.name == "sqlite":
         query = sa.select(_SQLITE_SEQUENCE.c.seq).where(_SQLITE_SEQUENCE.c.name == table.name)
     else:
-        query = sa.select(sa.func.pg_sequence_last_value(_sequence(table)))
+        query = sa.select(sa.func.pg_sequence_last_value(_sequence(table.name)))
     return tx.execute(query).scalar()
 
 
-def _continue_ids(tx: Transaction, table: sa.Table, last_id: int | None) -> None:
+def _continue_ids(tx: Transaction, table: str, last_id: int | None) -> None:
     if not last_id:
         return
     if tx.connection.dialect.name == "sqlite":
-        tx.execute(_SQLITE_SEQUENCE.delete().where(_SQLITE_SEQUENCE.c.name == table.name))
-        tx.execute(_SQLITE_SEQUENCE.insert().values(name=table.name, seq=last_id))
+        tx.execute(_SQLITE_SEQUENCE.delete().where(_SQLITE_SEQUENCE.c.name == table))
+        tx.execute(_SQLITE_SEQUENCE.insert().values(name=table, seq=last_id))
     else:
         tx.execute(sa.select(sa.func.setval(_sequence(table), last_id)))
 
 
-def _sequence(table: sa.Table) -> sa.Function[str]:
-    return sa.func.pg_get_serial_sequence(table.name, "id")
+def _sequence(table: str) -> sa.Function[str]:
+    return sa.func.pg_get_serial_sequence(table, "id")

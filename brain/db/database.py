@@ -1,4 +1,4 @@
-"""Opening the database, and the two kinds of transaction."""
+"""Opening the database, and its transactions."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -76,9 +76,9 @@ class Database:
         """Told of each job that a transaction made due, after the commit."""
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._line = threading.Lock()
+        self._background_lock = threading.Lock()
         # SQLite makes waiting writers poll, which starves them behind a backfill.
-        self._turn: AbstractContextManager[Any] = (
+        self._write_lock: AbstractContextManager[Any] = (
             threading.Lock() if self.is_sqlite else nullcontext()
         )
 
@@ -106,30 +106,44 @@ class Database:
 
         That settles simultaneous clicks and keeps `seq` in commit order. Do slow work first.
         """
-        line = self._line if in_background.get() else nullcontext()
-        with line, self._turn, self.engine.begin() as connection:
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self.is_sqlite else "SELECT pg_advisory_xact_lock(53450)"
-            )
-            transaction = Transaction(connection, self.clock())
+        background_lock = self._background_lock if in_background.get() else nullcontext()
+        with background_lock, self._write_lock, self.engine.begin() as connection:
+            transaction = self._begin_write(connection)
             yield transaction
         for job_id in transaction.due_jobs:
             self.wake(job_id)
 
+    @contextmanager
+    def alter(self) -> Iterator[Transaction]:
+        """A write that may change the schema.
+
+        SQLite alters a table by copying it and dropping the original, which would cascade to the
+        rows that refer to it. So its foreign keys are off here, and are checked before the commit.
+        """
+        with self._write_lock, self.engine.begin() as connection:
+            connection.detach()  # It is closed afterwards, so no other transaction inherits this.
+            if self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            yield self._begin_write(connection)
+            if self.is_sqlite:
+                _check_foreign_keys(connection)
+
     def migrate(self) -> None:
         """Bring the schema up to date. Several processes may call this at once."""
-        if self._revision() == REVISION:
+        if (revision := self._revision()) == REVISION:
             return
-        from alembic import command, config, util
+        from brain.db import schema
 
-        settings = config.Config()
-        settings.set_main_option("script_location", "brain.db:migrations")
-        with self.write() as transaction:
-            settings.attributes["connection"] = transaction.connection
-            try:
-                command.upgrade(settings, "head")
-            except util.CommandError as error:
-                raise SaysoError("A newer Sayso wrote this database. Upgrade Sayso.") from error
+        if revision and not schema.is_known(revision):
+            raise SaysoError("A newer Sayso wrote this database. Upgrade Sayso.")
+        with self.alter() as tx:
+            schema.upgrade(tx.connection, REVISION)
+
+    def _begin_write(self, connection: sa.Connection) -> Transaction:
+        connection.exec_driver_sql(
+            "BEGIN IMMEDIATE" if self.is_sqlite else "SELECT pg_advisory_xact_lock(53450)"
+        )
+        return Transaction(connection, self.clock())
 
     def _revision(self) -> str | None:
         with self.engine.connect() as connection:
@@ -167,7 +181,15 @@ def _engine(address: str) -> sa.Engine:
         raise SaysoError("PostgreSQL needs Sayso's `postgres` extra. Install it.") from error
 
 
+def _check_foreign_keys(connection: sa.Connection) -> None:
+    if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise SaysoError(
+            f"A row of {orphan.table} refers to a missing row of {orphan.parent}. "
+            "The database was left as it was."
+        )
+
+
 def _prepare_sqlite(connection: Any, _record: Any) -> None:
-    connection.isolation_level = None  # We say BEGIN ourselves.
+    connection.isolation_level = None  # The driver must not begin transactions by itself.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")

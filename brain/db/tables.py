@@ -1,10 +1,9 @@
-"""The schema. Nothing else holds state that matters."""
+"""The schema. All lasting state is here, and the search index is rebuilt from it."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.ext.compiler import compiles
 
 from policies.access import Clearance
 from policies.labels import Audience
@@ -63,13 +62,6 @@ def _child_of(name: str, table: str, **options: Any) -> sa.Column[int]:
 
 
 _JSON = sa.JSON(none_as_null=True)
-
-
-@compiles(sa.JSON, "sqlite")
-def _json_as_text(*_: object, **__: object) -> str:
-    """SQLite takes a column declared JSON for a numeric one, and would turn "1.0" into 1."""
-    return "TEXT"
-
 
 counters = sa.Table(
     "counters",
@@ -152,12 +144,12 @@ passages = _table(
     _required("seq", sa.BigInteger, index=True),
     sa.UniqueConstraint("source_id", "key"),
 )
-"""A deleted passage keeps an emptied row: it tells indexes, and outranks an older reading."""
+"""A deleted passage keeps an empty row, so indexes drop it and no old export brings it back."""
 
 tombstones = sa.Table(
     "tombstones",
     metadata,
-    _required("mark", primary_key=True),
+    _required("fingerprint", primary_key=True),
     _required("kind"),
 )
 """Fingerprints of what was forgotten or erased, so that no resync brings it back."""
@@ -177,7 +169,7 @@ runs = _table(
 
 notes = _table(
     "notes",
-    _required("slug"),
+    _required("slug", unique=True),
     _required("markdown"),
     _required("kind"),
     _required("title"),
@@ -211,7 +203,6 @@ notes = _table(
     _optional("path"),
     _required("seq", sa.BigInteger, index=True),
     sa.Index("ix_notes_state_score", "state", "score"),
-    sa.UniqueConstraint("slug", name="uq_notes_name"),  # SQLite cannot rename a constraint.
 )
 """`slug` is a note's public id, and `channels` are the conversations that it came from."""
 
@@ -252,7 +243,7 @@ log = _table(
     _optional("after"),
     _optional("detail"),
 )
-"""Append-only. It holds keys and ids, never a note's words, so erasure leaves it alone."""
+"""Append-only. It holds ids, never a note's words, so erasure leaves it alone."""
 
 people = sa.Table(
     "people",

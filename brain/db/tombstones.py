@@ -14,19 +14,21 @@ TombstoneKey = tuple[str, ...]
 """What kind of thing was erased, then what identifies it."""
 
 
-def add(tx: Transaction, marks: Iterable[TombstoneKey]) -> None:
-    rows = [{"mark": _fingerprint(mark), "kind": mark[0]} for mark in set(marks)]
+def add(tx: Transaction, keys: Iterable[TombstoneKey]) -> None:
+    rows = [{"fingerprint": _fingerprint(key), "kind": key[0]} for key in set(keys)]
     if rows:
         tx.execute(tx.upsert(tombstones).on_conflict_do_nothing(), rows)
 
 
-def exists(tx: Transaction, *marks: TombstoneKey) -> bool:
-    query = sa.select(tombstones.c.mark).where(tombstones.c.mark.in_(map(_fingerprint, marks)))
+def exists(tx: Transaction, *keys: TombstoneKey) -> bool:
+    query = sa.select(tombstones.c.fingerprint).where(
+        tombstones.c.fingerprint.in_(map(_fingerprint, keys))
+    )
     return tx.execute(query).first() is not None
 
 
-def _fingerprint(mark: TombstoneKey) -> str:
-    return digest(*(" ".join(part.casefold().split()) for part in mark))
+def _fingerprint(key: TombstoneKey) -> str:
+    return digest(*(" ".join(part.casefold().split()) for part in key))
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,13 @@ class TombstoneSet:
 
     @classmethod
     def load(cls, tx: Transaction) -> "TombstoneSet":
-        query = sa.select(tombstones.c.mark).where(tombstones.c.kind.not_in(["note", "origin"]))
+        query = sa.select(tombstones.c.fingerprint).where(
+            tombstones.c.kind.not_in(["note", "origin"])
+        )
         return cls(frozenset(tx.execute(query).scalars()))
 
-    def holds(self, *mark: str) -> bool:
-        return bool(self.fingerprints) and _fingerprint(mark) in self.fingerprints
+    def holds(self, *key: str) -> bool:
+        return bool(self.fingerprints) and _fingerprint(key) in self.fingerprints
 
     def holds_passage(self, source: Source, passage: Passage) -> bool:
         if not self.fingerprints:
@@ -51,7 +55,7 @@ class TombstoneSet:
             self.holds("passage", ref, passage.key or "")
             or self.holds("person", passage.author_id or passage.author or "")
             or any(
-                self.holds("sentence", said) or (unkeyed and self.holds("quote", ref, said))
-                for said in sentences(passage.text)
+                self.holds("sentence", sentence) or (unkeyed and self.holds("quote", ref, sentence))
+                for sentence in sentences(passage.text)
             )
         )

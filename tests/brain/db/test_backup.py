@@ -109,7 +109,9 @@ DAMAGE = {
     "edited": repacked(lambda text: text.replace(b"freeze", b"breeze")),
     "last line lost": repacked(lambda text: b"".join(text.splitlines(keepends=True)[:-1])),
     "added to": repacked(lambda text: text + b"[]\n"),
-    "newer": repacked(lambda text: text.replace(b'"version":1', b'"version":2', 1)),
+    "no revision": repacked(lambda text: text.replace(b'"revision"', b'"other"', 1)),
+    "other column": repacked(lambda text: text.replace(b'"markdown"', b'"other"', 1)),
+    "other table": repacked(lambda text: text.replace(b'"table":"log"', b'"table":"runs"', 1)),
 }
 
 
@@ -118,9 +120,18 @@ DAMAGE = {
 def test_a_damaged_file_restores_nothing(file, db, damage):
     before = rows(db)
     file.write_bytes(DAMAGE[damage](file.read_bytes()))
-    with pytest.raises(SaysoError, match=r"damaged|Another version"):
+    with pytest.raises(SaysoError, match="damaged"):
         backup.restore(db, file)
     assert rows(db) == before
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("field", [b'"version":', b'"revision":"'])
+def test_a_backup_from_a_newer_release_is_refused(file, db, field):
+    newer = repacked(lambda text: text.replace(field, field + b"9", 1))
+    file.write_bytes(newer(file.read_bytes()))
+    with pytest.raises(SaysoError, match=r"newer Sayso.*Upgrade"):
+        backup.restore(db, file)
 
 
 def test_a_store_in_use_is_left_as_it_is(file, db):

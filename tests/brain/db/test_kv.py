@@ -4,7 +4,7 @@ from brain.db import kv
 
 
 @pytest.mark.parametrize("value", [1.0, 7, "12", True, {"at": 1.5}])
-def test_a_mark_reads_back_as_it_was_put(db, value):
+def test_a_value_reads_back_as_it_was_put(db, value):
     with db.write() as tx:
         kv.put(tx, "key", value)
         assert repr(kv.get(tx, "key")) == repr(value)
