@@ -15,6 +15,7 @@ from policies.commonwealth.frontmatter import FRONTMATTER_FIELDS, join_note, spl
 from policies.errors import SaysoError
 from policies.labels import Intake, intake_of
 from policies.notes import WORK_STATUSES, Kind, Note, State
+from policies.refs import COMMONWEALTH, Ref
 from policies.text import digest
 
 STAGING = "staging"
@@ -141,7 +142,7 @@ def project_of(front: Front, projects: Mapping[str, str]) -> str | None:
 
 def origin_of(note_id: str) -> str:
     """An imported note's origin. It is a digest, since it outlives the note and ids hold titles."""
-    return f"commonwealth:{digest(note_id)}"
+    return str(Ref(COMMONWEALTH, digest(note_id)))
 
 
 def status_of(kind: Kind, state: State) -> str | None:
