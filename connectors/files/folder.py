@@ -8,7 +8,7 @@ from typing import Any
 
 from connectors.files.formats import check_size, is_supported, read_file
 from connectors.files.scans import UNREAD_SCANS, ocr_installed
-from connectors.files.walk import File, Listing, existing, printable, unopened, walk
+from connectors.files.walk import File, FolderListing, existing, printable, unopened, walk
 from policies.connectors import FOLDER
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience
@@ -102,7 +102,7 @@ def _ref(file: File) -> str:
     return FOLDER.ref(printable(file.path))
 
 
-def _unmounted(mounts: list[str], listing: Listing) -> list[str]:
+def _unmounted(mounts: list[str], listing: FolderListing) -> list[str]:
     """The folders that were mount points and now are not, and hold no file."""
     return [
         folder

@@ -27,7 +27,7 @@ class File:
 
 
 @dataclass(slots=True)
-class Listing:
+class FolderListing:
     """What a walk found."""
 
     files: list[File] = field(default_factory=list)
@@ -56,13 +56,13 @@ def unopened(path: Path, error: OSError) -> Failed:
     return Failed(printable(path), f"It cannot be read: {error.strerror or 'unknown cause'}.")
 
 
-def walk(root: Path) -> Listing:
+def walk(root: Path) -> FolderListing:
     """List `root`, a folder or one file. Raises `UnavailableError` if it cannot be listed."""
-    listing = Listing()
+    listing = FolderListing()
     try:
         status = root.stat()
         if stat.S_ISREG(status.st_mode):
-            return Listing([File(root, status)])
+            return FolderListing([File(root, status)])
         waiting = _children(root, status)
     except OSError as error:
         raise UnavailableError(

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from connectors.productive.api import ProductiveApi, Query
 from connectors.productive.projects import PROJECT_FIELDS
 from connectors.productive.records import Document, Record
-from connectors.productive.sources import PAGE_OF_DISCUSSION, Item, Kind, project_id
+from connectors.productive.sources import PAGE_OF_DISCUSSION, Item, ItemKind, project_id
 from policies.text import digest
 
 OVERLAP = timedelta(minutes=5)
@@ -44,14 +44,14 @@ class Changes:
     """The listing's length is unexplained, which is all we hear of sharing and unsharing."""
 
 
-def latest(api: ProductiveApi, kind: Kind, scope: Query) -> Iterator[Document]:
+def latest(api: ProductiveApi, kind: ItemKind, scope: Query) -> Iterator[Document]:
     """Tasks or pages with their projects, last changed first."""
     fields = {**PROJECT_FIELDS, f"fields[{kind}s]": "created_at,updated_at,project"}
     query = {**scope, **fields, "include": "project.company", "sort": "-updated_at"}
     return api.pages(f"{kind}s", query)
 
 
-def edited(kind: Kind, listing: Iterable[Document], last: Position | None) -> Changes:
+def edited(kind: ItemKind, listing: Iterable[Document], last: Position | None) -> Changes:
     """The tasks or pages that changed, going by their `latest` listing."""
     records, position = _newer(listing, "updated_at", last)
     items = {Item(kind, record.id): project_id(record) for record in records}
@@ -87,7 +87,7 @@ def recommented(api: ProductiveApi, scope: Query, last: Position | None) -> Chan
         return Changes({}, position)
     # The listing is longer than what is watched, so one that newer comments push out is no news.
     differing = {*last.seen}.difference(seen) | {*position.seen}.difference(last.seen)
-    tasks = (Item(Kind.TASK, mark.partition(":")[0]) for mark in sorted(differing))
+    tasks = (Item(ItemKind.TASK, mark.partition(":")[0]) for mark in sorted(differing))
     return Changes(dict.fromkeys(tasks), position)
 
 
@@ -119,15 +119,15 @@ def _newer(
 def _subject(api: ProductiveApi, activity: Record) -> Item | None:
     if activity.text("item_type").lower() not in _EVIDENCE_TYPES:
         return None
-    ids = {name: activity.get(f"{name}_id") for name in (*Kind, "discussion")}
+    ids = {name: activity.get(f"{name}_id") for name in (*ItemKind, "discussion")}
     for role in ("parent", "item"):
         ids[activity.text(f"{role}_type").lower()] = activity.get(f"{role}_id")
     numbers = {name: str(value) for name, value in ids.items() if str(value).isdecimal()}
-    for kind in Kind:
+    for kind in ItemKind:
         if kind in numbers:
             return Item(kind, numbers[kind])
     if "discussion" not in numbers:
         return None
     discussion = api.find("discussions", numbers["discussion"], PAGE_OF_DISCUSSION)
     page = discussion.one("page") if discussion else None
-    return Item(Kind.PAGE, page.id) if page else None
+    return Item(ItemKind.PAGE, page.id) if page else None

@@ -14,8 +14,8 @@ from connectors.productive.sources import (
     FIELDS,
     PAGE_OF_DISCUSSION,
     Item,
-    Kind,
-    Stamp,
+    ItemKind,
+    ItemStamp,
     build,
     is_withheld,
     project_id,
@@ -31,7 +31,7 @@ class Items:
 
     api: ProductiveApi
     projects: Mapping[str, Project]
-    stored: dict[Item, Stamp]
+    stored: dict[Item, ItemStamp]
     clock: Callable[[], datetime]
     doc_url: str | None
     failed: set[str] = field(default_factory=set)
@@ -47,14 +47,14 @@ class Items:
         """Ask for one item directly, which also settles whether it is gone."""
         return self._attempt(item, self._fetch(item))
 
-    def sweep(self, kind: Kind, project: Project) -> Iterator[ReaderItem]:
+    def sweep(self, kind: ItemKind, project: Project) -> Iterator[ReaderItem]:
         """List a project's tasks or pages, then ask directly for stored ones not listed."""
         as_of, scope = self.clock(), {"filter[project_id]": project.id}
-        threads = self._task_threads(scope) if kind is Kind.TASK else {}
+        threads = self._task_threads(scope) if kind is ItemKind.TASK else {}
         listed = set()
         for record in self.api.every(f"{kind}s", {**FIELDS[kind], **scope, "sort": "id"}):
             listed.add(item := Item(kind, record.id))
-            has_discussion = kind is Kind.PAGE and record.id in self._discussed_pages
+            has_discussion = kind is ItemKind.PAGE and record.id in self._discussed_pages
             comments = None if has_discussion else threads.pop(record.id, [])
             yield from self._attempt(item, self._compare(item, record, as_of, comments))
         if project.archived and not listed:
@@ -68,7 +68,7 @@ class Items:
         stamps = ((item, self.stored.get(item)) for item in self._by_project[project])
         return [item for item, stamp in stamps if stamp and stamp.project == project]
 
-    def mismatched(self, kind: Kind, scope: Query) -> dict[Item, str | None]:
+    def mismatched(self, kind: ItemKind, scope: Query) -> dict[Item, str | None]:
         """Items of active projects that are listed or stored but not both, with their projects."""
         fields = {f"fields[{kind}s]": "project", "fields[projects]": "name"}
         records = self.api.every(
@@ -117,14 +117,14 @@ class Items:
         if thread is None or (old and not old.begins(thread)):
             query = {**COMMENT_FIELDS, f"filter[{item.kind}_id]": item.id}
             thread = published(self.api.every("comments", query, by_cursor=False))
-        stamp = Stamp.of(item.kind, record, thread, project)
+        stamp = ItemStamp.of(item.kind, record, thread, project)
         if stamp != old:
             source = build(item.kind, record, thread, project)
             self.stored[item] = stamp
             yield replace(source, url=self._url(item, project), as_of=as_of, stamp=str(stamp))
 
     def _url(self, item: Item, project: Project) -> str:
-        if item.kind is Kind.TASK:
+        if item.kind is ItemKind.TASK:
             return f"https://app.productive.io/{self.api.org_id}/tasks/{item.id}"
         return self.doc_url.replace("{id}", item.id) if self.doc_url else project.url
 

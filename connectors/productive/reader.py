@@ -14,7 +14,7 @@ from connectors.productive.changes import Position, discussed, edited, latest, r
 from connectors.productive.items import Items
 from connectors.productive.projects import ALL, Project, find_projects, unseen
 from connectors.productive.records import Document, Record
-from connectors.productive.sources import VERSION, Item, Kind, Stamp
+from connectors.productive.sources import VERSION, Item, ItemKind, ItemStamp
 from policies.errors import AccessError, SaysoError
 from policies.reader import Checkpoint, Connection, Progress, ReaderItem
 from policies.text import digest
@@ -59,7 +59,7 @@ class ProductiveReader:
                 "Set PRODUCTIVE_ORG_ID back, or erase the connection and connect again."
             )
         target, as_of = self.connection.target, self.clock()
-        stored = {Item.parse(ref): Stamp.parse(stamp) for ref, stamp in known.items() if stamp}
+        stored = {Item.parse(ref): ItemStamp.parse(stamp) for ref, stamp in known.items() if stamp}
         expected = {stamp.project for stamp in stored.values()}
         scope = {} if target == ALL else {"filter[project_id]": target}
         newest, tasks = self._tasks(scope)
@@ -78,11 +78,11 @@ class ProductiveReader:
 
     def _tasks(self, scope: Query) -> tuple[list[Record], Iterable[Document]]:
         """The first tasks of the `latest` listing, which name their project, and that listing."""
-        pages = latest(self.api, Kind.TASK, scope)
+        pages = latest(self.api, ItemKind.TASK, scope)
         try:
             first = next(pages)
         except SaysoError:  # `catch_up` asks again, and reports it.
-            return [], latest(self.api, Kind.TASK, scope)
+            return [], latest(self.api, ItemKind.TASK, scope)
         return first.records(), chain([first], pages)
 
 
@@ -92,7 +92,7 @@ class _Run:
         self._sweeps = {
             f"{kind}:{project.id}": (kind, project)
             for project in items.projects.values()
-            for kind in Kind
+            for kind in ItemKind
         }
         state.swept = {key: last for key, last in state.swept.items() if self._holds(key, *last)}
 
@@ -103,7 +103,7 @@ class _Run:
     def catch_up(self, scope: Query, tasks: Iterable[Document]) -> Iterator[ReaderItem]:
         """Read what changed or failed last time. Where that is a lot, call for a sweep instead."""
         changed: dict[Item, str | None] = dict.fromkeys(map(Item.parse, self.state.retry))
-        for listing in (*_TRACES, *Kind):  # in this order: the last two add an item's project
+        for listing in (*_TRACES, *ItemKind):  # in this order: the last two add an item's project
             try:
                 changed |= self._changes(listing, scope, tasks)
             except SaysoError as error:
@@ -140,8 +140,8 @@ class _Run:
     ) -> dict[Item, str | None]:
         """What one listing says has changed. Its position moves only if all of that is known."""
         api, last = self.items.api, self.state.positions.get(listing)
-        if isinstance(listing, Kind):
-            pages = tasks if listing is Kind.TASK else latest(api, listing, scope)
+        if isinstance(listing, ItemKind):
+            pages = tasks if listing is ItemKind.TASK else latest(api, listing, scope)
             changes = edited(listing, pages, last)
             mismatched = self.items.mismatched(listing, scope) if changes.miscounted else {}
         else:

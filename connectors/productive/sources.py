@@ -18,7 +18,7 @@ VERSION = "1"
 """Raise it when the same records would give a different source: everything is read again."""
 
 
-class Kind(StrEnum):
+class ItemKind(StrEnum):
     """What becomes a source."""
 
     TASK = "task"
@@ -28,13 +28,13 @@ class Kind(StrEnum):
 class Item(NamedTuple):
     """Names one task or page."""
 
-    kind: Kind
+    kind: ItemKind
     id: str
 
     @classmethod
     def parse(cls, ref: str) -> Self:
         kind, item_id = Ref.parse(ref).parts
-        return cls(Kind(kind), item_id)
+        return cls(ItemKind(kind), item_id)
 
     @property
     def ref(self) -> str:
@@ -49,14 +49,14 @@ _RELATED = {
     "fields[projects]": "name",
 }
 FIELDS = {
-    Kind.TASK: {
+    ItemKind.TASK: {
         **_RELATED,
         "include": "project,creator,assignee,workflow_status,attachments",
         "fields[tasks]": "title,description,private,closed,due_date,created_at,updated_at,"
         "deleted_at,project,creator,assignee,workflow_status,attachments",
         "fields[workflow_statuses]": "name",
     },
-    Kind.PAGE: {
+    ItemKind.PAGE: {
         **_RELATED,
         "include": "project,creator,attachments",
         "fields[pages]": "title,body,edited_at,updated_at,project,creator,attachments",
@@ -77,7 +77,7 @@ _SPEAKERS = {1: Speaker.MEMBER, 2: Speaker.OUTSIDER}
 
 
 @dataclass(frozen=True, slots=True)
-class Stamp:
+class ItemStamp:
     """A source's fingerprint, made of ids, times and names: bodies are not yet redacted."""
 
     project: str
@@ -86,7 +86,7 @@ class Stamp:
     content: str
 
     @classmethod
-    def of(cls, kind: Kind, record: Record, thread: Sequence[Record], project: Project) -> Self:
+    def of(cls, kind: ItemKind, record: Record, thread: Sequence[Record], project: Project) -> Self:
         facts = [VERSION, project.name, project.client, _state(record, kind)]
         for each in (record, *thread):
             facts += [each.text("updated_at"), each.text("edited_at"), str(_author(each))]
@@ -112,9 +112,9 @@ def project_id(record: Record) -> str | None:
     return project.id if project else None
 
 
-def is_withheld(kind: Kind, record: Record) -> bool:
+def is_withheld(kind: ItemKind, record: Record) -> bool:
     """Whether a record that the token can see is still not for the project to read."""
-    return kind is Kind.TASK and (record.flag("private") or bool(record.get("deleted_at")))
+    return kind is ItemKind.TASK and (record.flag("private") or bool(record.get("deleted_at")))
 
 
 def published(comments: Iterable[Record]) -> list[Record]:
@@ -125,10 +125,10 @@ def published(comments: Iterable[Record]) -> list[Record]:
     return sorted(shown, key=lambda comment: (comment.time("created_at"), int(comment.id)))
 
 
-def build(kind: Kind, record: Record, thread: Sequence[Record], project: Project) -> Source:
+def build(kind: ItemKind, record: Record, thread: Sequence[Record], project: Project) -> Source:
     """The source for a record and its published comments."""
     title = record.text("title") or "Untitled"
-    if kind is Kind.TASK:
+    if kind is ItemKind.TASK:
         state = f"{title}\n{_state(record, kind)}"
         passages = [Passage(state, PassageKind.STATUS, "status", at=record.time("updated_at"))]
         body, written = from_html(record.text("description")), record.time("created_at")
@@ -143,7 +143,7 @@ def build(kind: Kind, record: Record, thread: Sequence[Record], project: Project
     return Source(
         ref=Item(kind, record.id).ref,
         title=title,
-        form=Form.TASK if kind is Kind.TASK else Form.DOCUMENT,
+        form=Form.TASK if kind is ItemKind.TASK else Form.DOCUMENT,
         passages=passages,
         project=project.name,
         client=project.client,
@@ -151,8 +151,8 @@ def build(kind: Kind, record: Record, thread: Sequence[Record], project: Project
     )
 
 
-def _state(record: Record, kind: Kind) -> str | None:
-    if kind is not Kind.TASK:
+def _state(record: Record, kind: ItemKind) -> str | None:
+    if kind is not ItemKind.TASK:
         return None
     status = "closed" if record.get("closed") else "open"
     if (step := record.one("workflow_status")) and (name := step.text("name")):

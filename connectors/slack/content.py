@@ -19,7 +19,7 @@ _TOKENS = {
 
 
 @dataclass(slots=True)
-class Content:
+class MessageContent:
     """A message's own words, the messages it forwards, and counts of what was left out."""
 
     words: str
@@ -27,9 +27,9 @@ class Content:
     omitted: Counter[str] = field(default_factory=Counter)
 
 
-def content_of(message: Record) -> Content:
+def content_of(message: Record) -> MessageContent:
     """Read a message's body. Link previews are left out: nobody here wrote them."""
-    content = Content("")
+    content = MessageContent("")
     parts = [_body(message.get("text") or "", message.get("blocks") or ())]
     for attachment in message.get("attachments") or ():
         if attachment.get("is_share"):

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from sayso.sandbox.notion import shapes
 from sayso.sandbox.notion.shapes import Json
-from sayso.sandbox.notion.workspace import Item, Workspace
+from sayso.sandbox.notion.workspace import Item, NotionWorkspace
 from sayso.sandbox.server import Reply, Request, StandIn
 
 T = TypeVar("T")
@@ -35,14 +35,14 @@ class _RefusalError(Exception):
     """Ends a request with the status that it holds."""
 
 
-class NotionSandbox(StandIn, Workspace):
+class NotionSandbox(StandIn, NotionWorkspace):
     """A workspace and its API. Its attributes switch on the ways that Notion can be awkward."""
 
     def __init__(
         self, clock: Callable[[], datetime] = lambda: datetime.now(UTC), port: int = 0
     ) -> None:
         StandIn.__init__(self, port)
-        Workspace.__init__(self, clock)
+        NotionWorkspace.__init__(self, clock)
         self.token = "sandbox-notion-token"
         self.capabilities = {"content", "comments", "users"}
         self.search_lag = timedelta(0)  # search leaves out pages edited this recently

@@ -52,7 +52,7 @@ class Item:
         return any(item.trashed for item in self.lineage())
 
 
-class Workspace:
+class NotionWorkspace:
     """Each method takes and returns ids. The same calls give the same ids."""
 
     def __init__(self, clock: Callable[[], datetime]) -> None:
