@@ -90,8 +90,8 @@ def cases(corpus: Corpus, home: Path) -> Iterator[Case]:
         for question in corpus.questions:
             query = parse(question.text, tx.now.date())
             scope = visibility.scope(tx, view.catalog, OPERATOR, query.filters)
-            clues = analyze_query(query, view.keywords, embedder, scope)
-            found = measure(view, clues, scope, retrieve_candidates(view, clues, scope, 10))
+            analyzed = analyze_query(query, view.keywords, embedder, scope)
+            found = measure(view, analyzed, scope, retrieve_candidates(view, analyzed, scope, 10))
             right = [question.answered_by(*known[key]) for key in view.catalog["key"][found.slots]]
             yield Case(found, np.array(right), bool(question.answers))
 

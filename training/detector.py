@@ -16,7 +16,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neural_network import MLPClassifier
 
-from brain.detector.classifier import BIAS, HOPELESS, WEIGHTS, Array, Classifier, correction
+from brain.detector.classifier import BIAS, EMBED_ABOVE, WEIGHTS, Array, Classifier, correction
 from brain.detector.features import CONTEXT, Remark, features
 from brain.search.embedder import Embedder
 from policies.evidence import Form
@@ -38,7 +38,7 @@ _FOLDS = GroupKFold(6)
 _SPREAD = 10
 """A unit vector's entries are too small to learn from quickly."""
 _MEANING = 0.4
-"""The network's say against the sieve's. With more, topics count for more than intent."""
+"""The network's weight against the words'. With more, topics count for more than intent."""
 
 
 def _in_channel(written: Sequence[Example]) -> Iterator[Example]:
@@ -82,7 +82,7 @@ def _joined(written: Sequence[Example]) -> Iterator[Example]:
             yield Example(remark, first.worthy or second.worthy, first.team)
 
 
-def _fit_sieve(rows: Sequence[Example], written: int) -> tuple[dict[str, float], Array]:
+def _fit_word_weights(rows: Sequence[Example], written: int) -> tuple[dict[str, float], Array]:
     """The weights, and the log-odds of the first `written` rows when their team is left out."""
     found = [{n: value for names, value in features(row.remark) for n in names} for row in rows]
     counts = Counter(name for each in found[:written] for name in each)
@@ -133,26 +133,26 @@ def _bar(name: str, logits: Array, worthy: Array) -> float:
 
 
 def train(written: Sequence[Example], embedder: Embedder) -> Classifier:
-    """Fit the sieve and the network, and print how they do on teams that they have not seen."""
+    """Fit both models, and print how they do on teams that they have not seen."""
     texts, size = [*_in_channel(written), *_joined(written)], len(written)
     if (vectors := embedder.embed([row.remark.text for row in texts])) is None:
         sys.exit(f"Cannot load the embedding model {embedder.model}. Check the network and retry.")
     worthy = np.array([row.worthy for row in texts], np.float32)
 
-    sieve, sifted = _fit_sieve(
+    word_weights, word_logits = _fit_word_weights(
         [*texts, *_live(written), *_alone(written), *_doubted(written)], size
     )
-    bar = _bar("words only", sifted, worthy[:size])
-    sieve[BIAS] -= bar
-    sifted -= bar
+    bar = _bar("words only", word_logits, worthy[:size])
+    word_weights[BIAS] -= bar
+    word_logits -= bar
 
     added = np.zeros_like(worthy)
     for seen, unseen in _FOLDS.split(vectors, groups=[row.team for row in texts]):
         added[unseen] = correction(vectors[unseen], *_fit_network(vectors[seen], worthy[seen]))
     hidden, output = _fit_network(vectors, worthy)
-    judged = np.where(sifted > HOPELESS, sifted + added[:size], sifted)
+    judged = np.where(word_logits > EMBED_ABOVE, word_logits + added[:size], word_logits)
     output[-1] -= _bar("with meaning", judged, worthy[:size])
-    return Classifier(embedder.model, sieve, hidden, output)
+    return Classifier(embedder.model, word_weights, hidden, output)
 
 
 if __name__ == "__main__":

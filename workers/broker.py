@@ -1,4 +1,7 @@
-"""The Celery app and what sends to it. A message is a job's id, and losing one costs a tick."""
+"""The Celery app and what sends to it.
+
+A message holds only a job's id. If one is lost, the next tick sends it again.
+"""
 
 import logging
 import queue
@@ -39,11 +42,11 @@ def celery_app(redis_url: str | None) -> Celery:
         task_default_queue="sayso" if redis_url else f"sayso-{secrets.token_hex(4)}",
         task_ignore_result=True,
         task_publish_retry=False,
-        worker_cancel_long_running_tasks_on_connection_loss=True,  # Moot, but it warns if not.
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # Celery warns if unset.
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=0,  # With a limit, a thread pool stalls for 2 s after a burst.
         beat_schedule={"tick": {"task": TICK, "schedule": TICK_SECONDS}},
-        result_expires=None,  # Or the beat schedules a clean-up of results, and there are none.
+        result_expires=None,  # There are no results, so the beat need not clean them up.
     )
     if redis_url and redis_url.startswith("rediss:") and "ssl_" not in urlsplit(redis_url).query:
         # Left alone, Celery would accept any certificate.

@@ -1,4 +1,4 @@
-"""The jobs that one runner has in hand: keeping their leases, and telling them when to stop."""
+"""The jobs that one runner is running: keeping their leases, and telling them when to stop."""
 
 import logging
 import threading
@@ -24,12 +24,12 @@ class JobInterruptedError(Exception):
 
 
 def check_in() -> None:
-    """Bulk work calls this wherever it could stop. It may pause, or raise `RecalledError`."""
+    """Bulk work calls this where it can stop. It may pause or raise `JobInterruptedError`."""
     _check_in.get()()
 
 
 class Leases:
-    """One thread renews them all, for as long as there are any."""
+    """The leases of running jobs. One thread renews them, for as long as there are any."""
 
     def __init__(self, db: Database) -> None:
         self.stopping = False
@@ -45,7 +45,7 @@ class Leases:
 
     @contextmanager
     def keeping(self, job: Job) -> Iterator[None]:
-        """Keep a job's lease for the length of the block, in which `check_in` is about it."""
+        """Keep a job's lease during the block. Inside it, `check_in` refers to this job."""
         with self._changed:
             self._held[job.lease] = job
             if not self._renewing:
@@ -60,7 +60,7 @@ class Leases:
 
     @contextmanager
     def urgently(self) -> Iterator[None]:
-        """Check-ins pause for this block, as threads share an interpreter and a turn to write."""
+        """Pause bulk work during the block, since it competes for the GIL and the write lock."""
         with self._changed:
             self._urgent += 1
         try:

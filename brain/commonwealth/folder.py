@@ -1,4 +1,4 @@
-"""A brain on disk: finding its notes, and writing ours without harming what else is there."""
+"""A Commonwealth folder: reading its notes, and writing ours without harming other files."""
 
 import json
 import os
@@ -52,7 +52,10 @@ def read_projects(root: Path) -> dict[str, str]:
 
 
 def write_notes(root: Path, wanted: Mapping[str, str]) -> tuple[int, list[Failed]]:
-    """Make the exported files these. Returns how many went, and those that were not ours."""
+    """Replace the earlier export with these files, given by path.
+
+    Returns how many files were removed, and a failure for each foreign file that was in the way.
+    """
     (root / ".commonwealth").mkdir(exist_ok=True)
     with _locked(root):
         _scaffold(root)
@@ -62,7 +65,7 @@ def write_notes(root: Path, wanted: Mapping[str, str]) -> tuple[int, list[Failed
         free = [path for path, held in found.items() if _is_free(held, ours.get(path, []))]
         foreign = {path for path in found.keys() - free if found[path] != fresh.get(path)}
         kept = {path: ours[path] for path in ours.keys() - free}
-        # Claim the files first, so that an export that is cut short still knows its own.
+        # Record the files first, so that the next export knows them if this one is cut short.
         _record(root, kept | {path: [found[path] or "", fresh.get(path, "")] for path in free})
         gone = [path for path in free if path not in wanted and found[path]]
         for path in gone:
@@ -97,7 +100,7 @@ def _text(path: Path) -> str:
 
 
 def _fingerprint(root: Path, path: Path) -> str | None:
-    """None for a free place. A link, which may lead out of the brain, has an empty one."""
+    """A file's digest, None if there is no file, or "" for a link or an unreadable file."""
     if os.path.realpath(path) != str(path) or not path.is_relative_to(root):
         return ""
     if not path.exists():

@@ -56,7 +56,7 @@ def export_brain(brain: Brain, root: Path, clearance: Clearance) -> Exported:
 
 
 class _Selection:
-    """The notes that leave. Of those that wait, only the ones that came from `staging/` do."""
+    """The notes to export. A pending note is included only if it came from `staging/`."""
 
     def __init__(self, tx: Transaction, clearance: Clearance) -> None:
         self._tx, self._clearance = tx, clearance
@@ -67,14 +67,18 @@ class _Selection:
         self._moved = set(tx.execute(moves).scalars())
         staged = sa.and_(_NOTE.state == State.PENDING, _NOTE.path.is_not(None))
         held = select_notes(tx, OPERATOR, sa.or_(_NOTE.state.in_(ONCE_CANON), staged))
-        allowed = [self._today(note) for note in held if clearance.allows(note.labels.audience)]
+        allowed = [
+            self._with_current_state(note)
+            for note in held
+            if clearance.allows(note.labels.audience)
+        ]
         self._successors = {
             older.slug: note.slug
             for note in allowed
             if note.state in ONCE_CANON
             for older in note.supersedes
         }
-        self._notes = {note.slug: note for note in allowed if self._has_its_say(note)}
+        self._notes = {note.slug: note for note in allowed if self._can_state_status(note)}
         self.omitted.update(narrower_audience=len(held) - len(allowed))
         self.omitted.update(no_longer_current=len(allowed) - len(self._notes))
         self.omitted = +self.omitted
@@ -89,17 +93,21 @@ class _Selection:
             taken.add(path.casefold())
             yield path, amended(note.markdown, self._changes(note), partial(self._hides, note))
 
-    def _today(self, note: Note) -> Note:
-        """No service may have run since a note's last day."""
+    def _with_current_state(self, note: Note) -> Note:
+        """End a note whose last day has passed, in case no service has run since then."""
         over = note.state is State.CANON and note.is_over(self._tx.now.date())
         return replace(note, state=State.ENDED) if over else note
 
-    def _has_its_say(self, note: Note) -> bool:
+    def _can_state_status(self, note: Note) -> bool:
         """A retired note whose file could not say so would come back as current."""
         retired = note.state in (State.SUPERSEDED, State.ENDED)
-        return not retired or bool(status_of(note.kind, note.state)) or self._as_imported(note)
+        return (
+            not retired
+            or bool(status_of(note.kind, note.state))
+            or self._unchanged_since_import(note)
+        )
 
-    def _as_imported(self, note: Note) -> bool:
+    def _unchanged_since_import(self, note: Note) -> bool:
         """Whether nothing has happened to it, so that its bytes still read as its state."""
         path = self._paths[note.slug]
         if path is None or note.id in self._moved:
@@ -114,7 +122,7 @@ class _Selection:
 
     def _changes(self, note: Note) -> dict[str, str]:
         status = status_of(note.kind, note.state)
-        if status is None or self._as_imported(note):
+        if status is None or self._unchanged_since_import(note):
             return {}
         successor = self._successors.get(note.slug, "")
         if note.state is State.SUPERSEDED and successor in self._notes:
@@ -122,7 +130,7 @@ class _Selection:
         return {"status": status}
 
     def _hides(self, note: Note, link: str) -> bool:
-        """Rule 7: an id holds a title, and a ref names a channel."""
+        """Whether to remove a link, since an id reveals a title and a ref a channel (rule 7)."""
         if link in self._paths:
             return link not in self._notes
         cited = [citation for citation in note.citations if citation.ref == link]

@@ -1,4 +1,4 @@
-"""The trained classifier: a sieve on words alone, then a small network that reads meaning."""
+"""The trained classifier: a linear model of the words, then a small network that reads meaning."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from brain.search.embedder import Embedder
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 BIAS = "always present"
-HOPELESS = -1.5
-"""The sieve's log-odds below which a remark is not worth embedding."""
+EMBED_ABOVE = -1.5
+"""A remark is worth embedding only if its words alone give log-odds above this."""
 
 Array = NDArray[np.float32]
 
@@ -24,35 +24,35 @@ class Classifier:
     """A logistic regression on words, whose log-odds a network on the embedding corrects."""
 
     embedding_model: str
-    sieve: Mapping[str, float]
+    word_weights: Mapping[str, float]
     hidden: Array
     output: Array
     """The network's two layers. The last row of each is its bias."""
 
     def scores(self, remarks: Sequence[Remark], embedder: Embedder) -> list[float]:
-        """From 0 to 1. Without the embedding model it was trained on, the sieve's score stands."""
-        logits = np.array([self._sift(remark) for remark in remarks])
-        hopeful = np.flatnonzero(logits > HOPELESS).tolist()
-        if hopeful and embedder.model == self.embedding_model:
-            vectors = embedder.embed([remarks[at].text for at in hopeful])
+        """From 0 to 1. Without the embedding model it was trained on, only the words count."""
+        logits = np.array([self._word_logit(remark) for remark in remarks])
+        promising = np.flatnonzero(logits > EMBED_ABOVE).tolist()
+        if promising and embedder.model == self.embedding_model:
+            vectors = embedder.embed([remarks[at].text for at in promising])
             if vectors is not None:
-                logits[hopeful] += correction(vectors, self.hidden, self.output)
+                logits[promising] += correction(vectors, self.hidden, self.output)
         return [float(score) for score in 1 / (1 + np.exp(-logits))]
 
-    def _sift(self, remark: Remark) -> float:
-        weight_of = self.sieve.get
+    def _word_logit(self, remark: Remark) -> float:
+        weight_of = self.word_weights.get
         groups = (
             value * sum(filter(None, map(weight_of, names))) for names, value in features(remark)
         )
-        return self.sieve[BIAS] + sum(groups)
+        return self.word_weights[BIAS] + sum(groups)
 
     def save(self, path: Path) -> None:
         """Write plain arrays, which load without unpickling."""
         np.savez_compressed(
             path,
             embedding_model=self.embedding_model,
-            names=np.char.encode(list(self.sieve), "utf-8"),
-            sieve=np.array(list(self.sieve.values()), np.float16),
+            names=np.char.encode(list(self.word_weights), "utf-8"),
+            sieve=np.array(list(self.word_weights.values()), np.float16),
             hidden=self.hidden.astype(np.float16),
             output=self.output,
         )
@@ -71,6 +71,6 @@ class Classifier:
 
 
 def correction(vectors: Array, hidden: Array, output: Array) -> Array:
-    """What each embedding adds to the sieve's log-odds."""
+    """What each embedding adds to the log-odds of the words."""
     active = np.maximum(vectors @ hidden[:-1] + hidden[-1], 0)
     return np.asarray(active @ output[:-1] + output[-1])

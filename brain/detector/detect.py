@@ -1,4 +1,4 @@
-"""Reads conversations and words what is worth remembering in them."""
+"""Finds what is worth remembering in conversations, and words it as notes."""
 
 import heapq
 import re
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from brain.detector.classifier import Classifier
 
 STRONG = 0.5
-"""Training sets the score's scale so that few unworthy examples of unseen teams reach this."""
+"""Training scales the score so that few negative examples from held-out teams reach this."""
 WEAK = 0.25
 BEST_OF_DOCUMENT = 5
 
@@ -66,7 +66,7 @@ class Noticed:
     def candidate(
         self, said: Passage, citations: Sequence[Citation], project: str | None
     ) -> Candidate:
-        """As a candidate from the passage in which it was `said`, and by that passage's author."""
+        """A candidate note, credited to the author of the passage in which it was `said`."""
         return Candidate(
             self.title,
             self.body,
@@ -89,7 +89,7 @@ class _Line:
 
 
 @dataclass(frozen=True, slots=True)
-class _Spot:
+class _LineInContext:
     conversation: int
     line: _Line
     earlier: Sequence[_Line]
@@ -109,32 +109,30 @@ class Detector:
         messages before it too, and keep what is noticed in the last.
         """
         runs = groupby(
-            self._hopeful(conversations),
+            self._scored(conversations),
             lambda scored: (scored[0].conversation, scored[0].remark.form),
         )
         for (_, form), run in runs:
-            found = (_word(spot, score) for spot, score in run)
+            found = (_as_noticed(placed, score) for placed, score in run)
             yield from _best(found) if form is Form.DOCUMENT else found
 
-    def _hopeful(
+    def _scored(
         self, conversations: Iterable[tuple[Form, Sequence[Passage]]]
-    ) -> Iterator[tuple[_Spot, float]]:
-        spots = (
-            spot
+    ) -> Iterator[tuple[_LineInContext, float]]:
+        lines = (
+            placed
             for number, (form, passages) in enumerate(conversations)
-            for spot in _spots(number, form, passages)
+            for placed in _in_context(number, form, passages)
         )
-        while batch := list(islice(spots, _BATCH)):
-            scores = _model().scores([spot.remark for spot in batch], self._embedder)
+        while batch := list(islice(lines, _BATCH)):
+            scores = _model().scores([placed.remark for placed in batch], self._embedder)
             yield from (pair for pair in zip(batch, scores, strict=True) if pair[1] >= WEAK)
 
 
 @cache
 def _model() -> "Classifier":
-    from brain.detector.classifier import (
-        WEIGHTS,
-        Classifier,  # It brings numpy, which is slow to import.
-    )
+    # Imported here because it brings numpy, which is slow to import.
+    from brain.detector.classifier import WEIGHTS, Classifier
 
     return Classifier.load(WEIGHTS)
 
@@ -150,21 +148,23 @@ def _lines(passages: Sequence[Passage]) -> Iterator[_Line]:
                 yield _Line(index, text, passage.at.date() if passage.at else None)
 
 
-def _spots(conversation: int, form: Form, passages: Sequence[Passage]) -> Iterator[_Spot]:
+def _in_context(
+    conversation: int, form: Form, passages: Sequence[Passage]
+) -> Iterator[_LineInContext]:
     lines = list(_lines(passages))
     for at, line in enumerate(lines):
         earlier, later = lines[max(at - CONTEXT, 0) : at], lines[at + 1 : at + 1 + CONTEXT]
         before, after = (tuple(each.text for each in side) for side in (earlier, later))
-        yield _Spot(conversation, line, earlier, Remark(line.text, before, after, form))
+        yield _LineInContext(conversation, line, earlier, Remark(line.text, before, after, form))
 
 
-def _word(spot: _Spot, score: float) -> Noticed:
-    line = spot.line
-    needed = context_needed(line.text, spot.remark.before)
-    context = [] if needed is None else [spot.earlier[needed]]
+def _as_noticed(placed: _LineInContext, score: float) -> Noticed:
+    line = placed.line
+    needed = context_needed(line.text, placed.remark.before)
+    context = [] if needed is None else [placed.earlier[needed]]
     asked, said = (body_of([(e.text, e.said_on) for e in lines]) for lines in (context, [line]))
     return Noticed(
-        conversation=spot.conversation,
+        conversation=placed.conversation,
         passage=line.passage,
         quote=line.text,
         context=tuple(each.passage for each in context if each.passage != line.passage),

@@ -12,7 +12,7 @@ from policies.evidence import Form
 CONTEXT = 3
 """How many remarks on each side are read with one."""
 
-_STAND_INS = (
+_PLACEHOLDERS = (
     (re.compile(r"```.*?(?:```|$)", re.S), " _block "),
     (re.compile(r"`[^`\n]+`"), " _code "),
     (re.compile(r"<?https?://\S+"), " _link "),
@@ -35,15 +35,15 @@ class Remark:
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _Tokenized:
     words: list[str]
     phrases: frozenset[str]
     cues: frozenset[str]
 
 
 def features(remark: Remark) -> Iterator[tuple[Collection[str], float]]:
-    """Groups of named features, with a value that keeps a long remark as quiet as a short one."""
-    own = _read(remark.text)
+    """Groups of named features, each with a value scaled so that length adds no weight."""
+    own = _tokenize(remark.text)
     cues = sorted(own.cues)
     opening = _cues({*own.words[:3], *map(" ".join, pairwise(own.words[:3]))})
     for names, weight in (
@@ -55,17 +55,19 @@ def features(remark: Remark) -> Iterator[tuple[Collection[str], float]]:
         ([f"opens {first} {cue}" for first in opening for cue in cues], 0.7),
     ):
         yield names, weight / max(len(names), 4) ** 0.5
-    yield set(_setting(remark, own)), 0.25
+    yield set(_context_features(remark, own)), 0.25
 
 
 @lru_cache(maxsize=4 * CONTEXT)  # A remark is read again as the context of its neighbours.
-def _read(text: str) -> _Reading:
-    for pattern, stand_in in _STAND_INS:
-        text = pattern.sub(stand_in, text)
+def _tokenize(text: str) -> _Tokenized:
+    for pattern, placeholder in _PLACEHOLDERS:
+        text = pattern.sub(placeholder, text)
     words = ["0" if w[0].isdigit() else w for w in _TOKEN.findall(text.lower().rstrip(". "))]
     phrases = frozenset((*words, *map(" ".join, pairwise(["^", *words, "$"]))))
-    marks = phrases & {"?", "0", "_link", "_block"} | ({"name"} if _NAME.search(text) else set())
-    return _Reading(words, phrases, marks | _cues(phrases))
+    shape_cues = phrases & {"?", "0", "_link", "_block"} | (
+        {"name"} if _NAME.search(text) else set()
+    )
+    return _Tokenized(words, phrases, shape_cues | _cues(phrases))
 
 
 def _cues(phrases: Set[str]) -> set[str]:
@@ -86,22 +88,22 @@ def _shape(word: str) -> str:
     return next(("*" + end for end in ("ing", "ed", "ly", "s") if word.endswith(end)), "*")
 
 
-def _setting(remark: Remark, own: _Reading) -> Iterator[str]:
+def _context_features(remark: Remark, own: _Tokenized) -> Iterator[str]:
     size = min(len(own.words).bit_length(), 6)
     yield f"size {size}"
     yield f"form {remark.form}"
     if "? $" in own.phrases:
         yield "asks at the end"
-    if size < 5 and any(_chooses(own, _read(text)) for text in remark.before):
+    if size < 5 and any(_chooses(own, _tokenize(text)) for text in remark.before):
         yield from ("chooses", f"chooses at size {size}")
-    before = {cue for text in remark.before for cue in _read(text).cues}
-    after = {cue for text in remark.after for cue in _read(text).cues}
+    before = {cue for text in remark.before for cue in _tokenize(text).cues}
+    after = {cue for text in remark.after for cue in _tokenize(text).cues}
     for cue in before & {"?", "proposal", "assent", "social", "today", "trouble"}:
         yield f"before {cue}"
         yield from (f"before {cue} then {mine}" for mine in own.cues & {"assent", "settled"})
     yield from (f"after {cue}" for cue in after & {"assent", "noted", "joke", "social", "hedge"})
 
 
-def _chooses(answer: _Reading, question: _Reading) -> bool:
+def _chooses(answer: _Tokenized, question: _Tokenized) -> bool:
     """Whether a reply names one of the alternatives that were put."""
     return "or" in question.phrases and bool(set(answer.words) & set(question.words) - GRAMMAR)

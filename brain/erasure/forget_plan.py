@@ -1,4 +1,4 @@
-"""How far forgetting a note must reach for its words to be gone, and no further."""
+"""Finding the notes and passages that must be erased for a note's words to be gone."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -47,11 +47,13 @@ def plan_forget(
     phrases = _phrases(versions)
     distinctive = [phrase for phrase in phrases if len(phrase) >= DISTINCTIVE_CHARACTERS]
 
-    copies = sa.select(_PASSAGE.id).where(_holding(_PASSAGE.text, distinctive))
+    copies = sa.select(_PASSAGE.id).where(_contains_any(_PASSAGE.text, distinctive))
     numbers |= {c.passage_id for c in cited if c.passage_id} | set(tx.execute(copies).scalars())
-    quotes = _whole(tx, numbers, cited, actor)
+    quotes = _whole_passages(tx, numbers, cited, actor)
 
-    same = _NOTE.digest.in_([note.digest for note in versions]) | _holding(_NOTE.body, distinctive)
+    same = _NOTE.digest.in_([note.digest for note in versions]) | _contains_any(
+        _NOTE.body, distinctive
+    )
     others = select_notes(tx, actor.clearance, same, _NOTE.id.not_in([n.id for n in versions]))
     projects = {note.project for note in versions}
     spared = [
@@ -62,20 +64,20 @@ def plan_forget(
             note.project in projects and may_decide(actor, note.labels.audience, brain.reviewers)
         )
     ]
-    going = [
+    erased = [
         *versions,
         *(note for note in others if note not in spared),
-        *_resting(tx, quotes, actor),
+        *_dependent_notes(tx, quotes, actor),
     ]
-    return ForgetPlan(list({note.id: note for note in going}.values()), quotes, phrases, spared)
+    return ForgetPlan(list({note.id: note for note in erased}.values()), quotes, phrases, spared)
 
 
 def _versions(tx: Transaction, named: list[Note], actor: Actor) -> list[Note]:
     """Earlier and later versions of a note hold the same words."""
     found, reached = {note.id: note for note in named}, named
     while reached:
-        kin = linked_ids(tx, [note.id for note in reached], Link.DERIVES) - found.keys()
-        reached = load_notes(tx, sorted(kin), actor.clearance)
+        linked = linked_ids(tx, [note.id for note in reached], Link.DERIVES) - found.keys()
+        reached = load_notes(tx, sorted(linked), actor.clearance)
         found |= {note.id: note for note in reached}
     return list(found.values())
 
@@ -83,17 +85,17 @@ def _versions(tx: Transaction, named: list[Note], actor: Actor) -> list[Note]:
 def _phrases(versions: Sequence[Note]) -> list[str]:
     said = [note.body for note in versions]
     said += [citation.quote for note in versions for citation in note.citations[:1]]
-    said += [" ".join(text.split()) for text in said]  # As a meeting's note lists them.
+    said += [" ".join(text.split()) for text in said]  # A meeting's note has each on one line.
     return [text for text in dict.fromkeys(said) if text]
 
 
-def _holding(text: sa.ColumnElement[str], phrases: Sequence[str]) -> sa.ColumnElement[bool]:
-    # Its opening is enough to know a long text by, and SQLite limits a pattern's length.
+def _contains_any(text: sa.ColumnElement[str], phrases: Sequence[str]) -> sa.ColumnElement[bool]:
+    # The start of a long text identifies it, and SQLite limits a pattern's length.
     openings = [phrase[:5_000] for phrase in phrases[:_MAX_PHRASES]]
     return sa.or_(sa.false(), *(text.contains(each, autoescape=True) for each in openings))
 
 
-def _whole(
+def _whole_passages(
     tx: Transaction, numbers: Collection[int], cited: Sequence[Citation], actor: Actor
 ) -> list[Citation]:
     """A passage goes whole, so that is what is shown, even if a note quoted one sentence."""
@@ -108,7 +110,7 @@ def _whole(
     return stored + list({c.ref: c for c in cited if c.passage_id not in held}.values())
 
 
-def _resting(tx: Transaction, quotes: Sequence[Citation], actor: Actor) -> list[Note]:
+def _dependent_notes(tx: Transaction, quotes: Sequence[Citation], actor: Actor) -> list[Note]:
     """Unapproved notes that are withdrawn with these passages."""
     citations = tables.citations.c
     erased = citations.passage_id.in_([quote.passage_id for quote in quotes if quote.passage_id])

@@ -22,7 +22,7 @@ NO_MODEL = "none"
 MAX_TOKENS = 256
 RETRY_SECONDS = 600
 
-_REMEMBERED = 8_192
+_CACHED_VECTORS = 8_192
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx"
 _log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Embedder:
         network = self._load()
         if network is None:
             return None
-        # One at a time: a quantised model scales by its batch, which would sway each vector.
+        # A quantised model scales by its batch, so in a batch a text's vector would vary.
         return np.array([network.embed(text) for text in texts], dtype=np.float32)
 
     def knows(self, word: str) -> bool:
@@ -79,7 +79,7 @@ class Embedder:
 
 class _Network:
     def __init__(self, folder: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or the runtime reports to its maker.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It would send usage data otherwise.
         import onnxruntime
         import tokenizers
 
@@ -88,14 +88,14 @@ class _Network:
         tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
         self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Short texts gain little from more, which spin.
-        options.enable_mem_pattern = False  # Its plans are by length, and would pile up.
+        options.intra_op_num_threads = 1  # More threads busy-wait, and gain little.
+        options.enable_mem_pattern = False  # It would keep a memory plan for every length.
         self._session = onnxruntime.InferenceSession(
             folder / _WEIGHTS, options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [given.name for given in self._session.get_inputs()]
-        # Noticing and search embed many of the same messages, and questions repeat their words.
-        self._vector = lru_cache(_REMEMBERED)(self._run)
+        # The detector and search embed many of the same messages, and questions repeat their words.
+        self._vector = lru_cache(_CACHED_VECTORS)(self._run)
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text[: MAX_TOKENS * 10].encode(errors="replace").decode()).ids

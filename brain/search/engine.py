@@ -1,4 +1,4 @@
-"""The face of search. Its parts need numpy and tantivy, so they are imported at first use."""
+"""The interface to search. Its parts need numpy and tantivy, so are imported at first use."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from brain.search.query.rank import Match
 
 _FEW_NOTES = 64
-"""A question waits for this many to be embedded. More are left to the background."""
+"""A question first embeds up to this many new notes. More are left to the background job."""
 
 
 class Search:

@@ -1,6 +1,6 @@
-"""Each entry's vector and the numbers that filters need, as memory-mapped columns.
+"""Each document's vector and the numbers that filters need, as memory-mapped columns.
 
-An entry's row is its *slot*. Processes share the pages, so opening a catalog reads nothing.
+A document's row is its *slot*. Processes share the pages, so opening a catalog reads nothing.
 It holds no words, only fingerprints of names.
 """
 
@@ -24,13 +24,13 @@ Slots = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float64]
 
-NOWHERE = 0
-"""A slot that holds no entry and is never visible. It stands for "no neighbour"."""
+NO_SLOT = 0
+"""A slot that holds no document and is never visible. It stands for "no neighbour"."""
 
 _ROW = np.dtype(
     [
         ("key", "i8"),
-        ("sort", "u1"),
+        ("sort", "u1"),  # Its `DocumentType`.
         ("digest", "S24"),
         ("length", "u4"),
         ("traits", "u1"),
@@ -108,17 +108,17 @@ class Catalog:
         return np.memmap(path, kind, "r+", shape=self._capacity)
 
     def slots_of(self, keys: NDArray[np.int64]) -> Slots:
-        """Each key's slot, or `NOWHERE`."""
-        known = np.append(np.flatnonzero(np.isin(self["key"], keys)), NOWHERE)
+        """Each key's slot, or `NO_SLOT`."""
+        known = np.append(np.flatnonzero(np.isin(self["key"], keys)), NO_SLOT)
         known = known[np.argsort(self["key"][known])]
         slots = known.take(np.searchsorted(self["key"][known], keys), mode="clip")
-        return np.where(self["key"][slots] == keys, slots, NOWHERE)
+        return np.where(self["key"][slots] == keys, slots, NO_SLOT)
 
-    def put(self, entries: Sequence[Document]) -> Slots:
-        """Write entries over their earlier selves or into new slots, as yet without vectors."""
-        rows = np.array([_row(entry) for entry in entries], dtype=_ROW)
+    def put(self, documents: Sequence[Document]) -> Slots:
+        """Write documents to the slots that they had, or to new ones. They have no vectors yet."""
+        rows = np.array([_row(document) for document in documents], dtype=_ROW)
         slots = self.slots_of(rows["key"])
-        new = np.flatnonzero(slots == NOWHERE)
+        new = np.flatnonzero(slots == NO_SLOT)
         slots[new] = self.size + np.arange(len(new))
         self.size += len(new)
         if self.size > self._capacity:
@@ -154,8 +154,8 @@ class Catalog:
     def step(self, direction: str, slots: Slots, visible: Mask) -> Slots:
         """The `previous`, `next` or `opener` of each slot, if it is visible."""
         found = self[direction][slots].astype(np.intp)
-        found[found >= self.size] = NOWHERE  # Another process has added slots since we looked.
-        return np.where(visible[found], found, NOWHERE)
+        found[found >= self.size] = NO_SLOT  # Another process has added slots since we looked.
+        return np.where(visible[found], found, NO_SLOT)
 
     def cosines(self, vector: NDArray[np.int8], slots: Slots | slice) -> Scores:
         """How alike a vector is to those in some slots: 0 for a slot that has none."""
@@ -178,25 +178,25 @@ class Catalog:
 
 
 def best(scores: Scores, limit: int) -> Slots:
-    """The places of the highest scores, highest first."""
+    """The positions of the highest scores, highest first."""
     top = np.argpartition(-scores, limit)[:limit] if len(scores) > limit else np.arange(len(scores))
     return top[np.argsort(-scores[top], kind="stable")]
 
 
-def _row(entry: Document) -> tuple[object, ...]:
+def _row(document: Document) -> tuple[object, ...]:
     return (
-        entry.key,
-        entry.sort,
-        entry.digest if entry.sort else "",
-        len(entry.text),
-        _traits(entry.text),
-        entry.at.timestamp() if entry.at else np.nan,
-        entry.connection,
-        _name_codes(entry.author, entry.author_id),
-        code(entry.project),
-        code(entry.audience),
-        code(entry.intake),
-        code(entry.provenance),
+        document.key,
+        document.sort,
+        document.digest if document.sort else "",
+        len(document.text),
+        _traits(document.text),
+        document.at.timestamp() if document.at else np.nan,
+        document.connection,
+        _name_codes(document.author, document.author_id),
+        code(document.project),
+        code(document.audience),
+        code(document.intake),
+        code(document.provenance),
     )
 
 

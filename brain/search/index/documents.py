@@ -29,7 +29,7 @@ _TITLED = frozenset({Form.DOCUMENT, Form.TASK})
 
 
 class DocumentType(IntEnum):
-    """What an entry is to search. Only those from `CANON` on may be recalled."""
+    """What a document is to search. Only those from `CANON` on may be recalled."""
 
     GONE = 0
     WAITING = 1
@@ -44,8 +44,8 @@ class DocumentType(IntEnum):
     TOOL = 8
 
 
-PLUMBING = (DocumentType.MACHINE, DocumentType.TOOL)
-"""What must not crowd out what people said."""
+MACHINE_MADE = (DocumentType.MACHINE, DocumentType.TOOL)
+"""Texts that machines wrote, which must not crowd out what people said."""
 
 _EVENTS = {
     PassageKind.MESSAGE: DocumentType.TURN,
@@ -57,14 +57,14 @@ _EVENTS = {
 
 @dataclass(slots=True)
 class Document:
-    """A passage, keyed by its id, or a note, keyed by the negative of its."""
+    """A passage or a note. `key` is a passage's id, or the negative of a note's id."""
 
     key: int
     seq: int
     sort: DocumentType
     text: str
     gist: str
-    """What is embedded."""
+    """The shortened text from which its vector is made."""
     at: datetime | None
     author: str | None
     author_id: str | None
@@ -91,14 +91,14 @@ _NOTES = sa.select(
 
 
 def changed(tx: Transaction, after: int, through: int) -> list[Document]:
-    """The entries whose last change has a `seq` in a range."""
+    """The documents whose last change has a `seq` in a range."""
     return _read(
         tx, passages.c.seq.between(after + 1, through), notes.c.seq.between(after + 1, through)
     )
 
 
 def by_key(tx: Transaction, keys: Sequence[int]) -> list[Document]:
-    """The entries that still exist among `keys`."""
+    """The documents that still exist among `keys`."""
     return _read(tx, passages.c.id.in_(keys), notes.c.id.in_([-key for key in keys]))
 
 
@@ -162,7 +162,7 @@ def _plain(text: str) -> str:
 
 
 def reduced(text: str) -> str:
-    """What tells most about a long tool event: its start, one of each kind of problem, its end."""
+    """Shorten a long tool event to its start, one line for each kind of problem, and its end."""
     if len(text) <= _GIST_CHARACTERS:
         return text
     fifth = _GIST_CHARACTERS // 5

@@ -15,9 +15,9 @@ from policies.recall.query import Term, humps, words
 from policies.text import split
 
 MAX_TERMS = 24
-"""As many as a float32 score has bits."""
+"""`holding` gives each term one bit of a float32 score, which has 24 exact bits."""
 
-_FEW = 16
+_EXACT_COUNT_BELOW = 16
 _PIECE_CHARACTERS = 400
 """A longer text is indexed in pieces, which tells whether its words are near each other."""
 _PROSE_CHARACTERS = 1_500
@@ -43,22 +43,22 @@ class Writer:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def put(self, entries: Sequence[Document], slots: Slots) -> None:
-        """Replace whatever was indexed for these entries."""
-        keys = [entry.key for entry in entries]
+    def put(self, documents: Sequence[Document], slots: Slots) -> None:
+        """Replace whatever was indexed for these documents."""
+        keys = [document.key for document in documents]
         self._writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", keys))
-        for entry, slot in zip(entries, slots.tolist(), strict=True):
-            if entry.sort is not DocumentType.GONE:
-                for piece in _pieces(entry):
-                    document = tantivy.Document()
-                    document.add_integer("key", entry.key)
-                    document.add_integer("slot", slot)
-                    document.add_text("words", piece)
-                    self._writer.add_document(document)
+        for document, slot in zip(documents, slots.tolist(), strict=True):
+            if document.sort is not DocumentType.GONE:
+                for piece in _pieces(document):
+                    indexed = tantivy.Document()
+                    indexed.add_integer("key", document.key)
+                    indexed.add_integer("slot", slot)
+                    indexed.add_text("words", piece)
+                    self._writer.add_document(indexed)
 
 
 class Keywords:
-    """The words of every entry, as they stood when this was opened."""
+    """The words of every document, as they stood when this was opened."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
@@ -92,7 +92,7 @@ class Keywords:
         found, scores = self._search(query, int(np.sum(lengths // (_PIECE_CHARACTERS // 3) + 1)))
         places, held = np.searchsorted(slots, found), np.array(scores, dtype=np.int64)
         fullest, anywhere = np.zeros((2, len(slots)), dtype=np.int64)
-        # More terms win, and among as many the later ones.
+        # The piece with most terms wins. In a tie, the one with the later, rarer terms does.
         np.maximum.at(fullest, places, np.bitwise_count(held).astype(np.int64) << MAX_TERMS | held)
         np.bitwise_or.at(anywhere, places, held)
         each = 1 << np.arange(len(terms))
@@ -102,10 +102,10 @@ class Keywords:
         """How many slots hold a term: exactly if few do, or else going by the whole index."""
         query = _query(term)
         everywhere = int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
-        found = len(self._top(query, among, _FEW)) if everywhere else 0
-        if found < _FEW:
+        found = len(self._top(query, among, _EXACT_COUNT_BELOW)) if everywhere else 0
+        if found < _EXACT_COUNT_BELOW:
             return found
-        return max(_FEW, everywhere * int(np.count_nonzero(among)) // len(among))
+        return max(_EXACT_COUNT_BELOW, everywhere * int(np.count_nonzero(among)) // len(among))
 
     def known(self, spellings: Iterable[str]) -> list[str]:
         """Those of some words that are in the index: the first for each stem."""
@@ -116,16 +116,19 @@ class Keywords:
         return [word for stem, word in firsts.items() if self._searcher.doc_freq("words", stem)]
 
     def _top(self, query: Query, among: Mask, limit: int) -> Slots:
-        """Filters live in the catalog alone: read on until enough pass, or name all that do."""
-        reach = limit + limit // 2
+        """The best slots among those allowed. Tantivy knows nothing of the filters.
+
+        So fetch more hits until enough pass or, if few slots are allowed, search only those.
+        """
+        fetched = limit + limit // 2
         while True:
-            slots, _ = self._search(query, reach)
+            slots, _ = self._search(query, fetched)
             passed = slots[(slots < len(among)) & among.take(slots, mode="clip")]
             distinct = list(dict.fromkeys(passed.tolist()))
-            if len(distinct) >= limit or len(slots) < reach:
+            if len(distinct) >= limit or len(slots) < fetched:
                 return np.array(distinct[:limit], dtype=np.intp)
-            reach *= 4
-            if len(passed) < len(slots) and np.count_nonzero(among) < 2 * reach:
+            fetched *= 4
+            if len(passed) < len(slots) and np.count_nonzero(among) < 2 * fetched:
                 query = _within(query, np.flatnonzero(among))
 
     def _search(self, query: Query, limit: int) -> tuple[Slots, list[float]]:
@@ -134,10 +137,10 @@ class Keywords:
         return np.array(slots, dtype=np.intp), [score for score, _ in hits]
 
 
-def _pieces(entry: Document) -> Iterator[str]:
-    prose = entry.sort in (DocumentType.WAITING, DocumentType.CANON, DocumentType.WRITTEN)
+def _pieces(document: Document) -> Iterator[str]:
+    prose = document.sort in (DocumentType.WAITING, DocumentType.CANON, DocumentType.WRITTEN)
     overlap: list[str] = []
-    for piece in split(entry.text, _PROSE_CHARACTERS if prose else _PIECE_CHARACTERS):
+    for piece in split(document.text, _PROSE_CHARACTERS if prose else _PIECE_CHARACTERS):
         found = overlap + words(piece)
         yield " ".join(found + humps(piece))
         overlap = found[-_PHRASE_WORDS:]

@@ -1,4 +1,4 @@
-"""Keeping a folder's catalog and keywords level with the database."""
+"""Keeping a folder's catalog and keywords up to date with the database."""
 
 import json
 import shutil
@@ -23,7 +23,7 @@ _BATCH = 2_000
 
 @dataclass(frozen=True, slots=True)
 class Position:
-    """A point in a database's history. Nothing indexed in one `era` is of use in another."""
+    """A point in a database's history. When `era` changes, the index is rebuilt from nothing."""
 
     era: str
     seq: int = 0
@@ -35,9 +35,9 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """The index as of a mark. Searching it takes no lock."""
+    """The index as of one position in the database's history. Searching it takes no lock."""
 
-    mark: Position
+    position: Position
     catalog: Catalog
     keywords: Keywords
 
@@ -51,7 +51,11 @@ _LATEST = sa.select(
 
 
 def latest(tx: Transaction) -> Position:
-    """An era ends with an erasure. The first passage tells one database from another."""
+    """Where the database stands now.
+
+    The era changes with each erasure. It includes the first passage's key, so that an index is
+    not mistaken for that of another database.
+    """
     epoch, first, seq, vector = tx.connection.execute(_LATEST).one()
     return Position(digest(str(_FORMAT), str(epoch), str(first)), seq, vector or 0)
 
@@ -63,7 +67,7 @@ class Index:
         self._db = db
         self._root = folder
         self._model = model
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self.view: View | None = None
         """As of the last catch-up."""
 
@@ -74,7 +78,7 @@ class Index:
         if (view := self._covering(wanted)) is not None:
             return view
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._turn:
+        with self._lock:
             if (view := self._covering(wanted)) is not None:
                 return view
             with FileLock(self._root / "lock", poll_interval=0.005), self._db.read() as tx:
@@ -83,7 +87,7 @@ class Index:
 
     def _covering(self, wanted: Position) -> View | None:
         view = self.view
-        return view if view and view.mark.covers(wanted) else None
+        return view if view and view.position.covers(wanted) else None
 
     def _advance(self, tx: Transaction) -> View:
         target = latest(tx)
@@ -93,43 +97,43 @@ class Index:
             if past != folder.parent:
                 shutil.rmtree(past)
         view = _open(folder, target)
-        if view.mark.covers(target):
+        if view.position.covers(target):
             return view
         self._add_vectors(tx, view)
-        if view.mark.seq < target.seq:
-            self._add_entries(tx, view, target.seq)
-        view = replace(view, mark=target)
+        if view.position.seq < target.seq:
+            self._add_documents(tx, view, target.seq)
+        view = replace(view, position=target)
         _save(folder, view)
         return view
 
     def _add_vectors(self, tx: Transaction, view: View) -> None:
-        new = self._vectors().where(vectors.c.id > view.mark.vector)
+        new = self._vectors().where(vectors.c.id > view.position.vector)
         for rows in tx.execute(new.execution_options(yield_per=10 * _BATCH)).partitions():
             view.catalog.put_vectors(view.catalog.unembedded(), {r.digest: r.vector for r in rows})
 
-    def _add_entries(self, tx: Transaction, view: View, through: int) -> None:
+    def _add_documents(self, tx: Transaction, view: View, through: int) -> None:
         catalog = view.catalog
         with view.keywords.writing() as writer:
-            for after in range(view.mark.seq, through, _BATCH):
+            for after in range(view.position.seq, through, _BATCH):
                 if batch := documents.changed(tx, after, after + _BATCH):
                     slots = catalog.put(batch)
                     known = self._vectors().where(vectors.c.digest.in_(catalog.digests(slots)))
                     catalog.put_vectors(slots, {r.digest: r.vector for r in tx.execute(known)})
                     writer.put(batch, slots)
-            threads.link(tx, catalog, view.mark.seq)
+            threads.link(tx, catalog, view.position.seq)
 
     def _vectors(self) -> sa.Select[str, bytes]:
         return sa.select(vectors.c.digest, vectors.c.vector).where(vectors.c.model == self._model)
 
 
 def _open(folder: Path, target: Position) -> View:
-    """What the folder holds, or an empty index if that is missing, damaged or from the future."""
+    """What the folder holds, or an empty index if that is missing, damaged or ahead of SQL."""
     try:
         saved = json.loads((folder / "state.json").read_bytes())
-        mark = Position(**saved["mark"])
-        if mark.seq <= target.seq and (folder / "keywords" / "meta.json").exists():
+        position = Position(**saved["mark"])
+        if position.seq <= target.seq and (folder / "keywords" / "meta.json").exists():
             catalog = Catalog(folder, saved["size"], saved["dimensions"])
-            return View(mark, catalog, Keywords(folder / "keywords"))
+            return View(position, catalog, Keywords(folder / "keywords"))
     except (FileNotFoundError, ValueError):
         pass
     shutil.rmtree(folder, ignore_errors=True)
@@ -139,10 +143,10 @@ def _open(folder: Path, target: Position) -> View:
 
 
 def _save(folder: Path, view: View) -> None:
-    """The mark moves last, so work that was cut short is simply done again."""
+    """The position is saved last, so work that was cut short is simply done again."""
     catalog = view.catalog
     catalog.flush()
-    state = {"mark": asdict(view.mark), "size": catalog.size, "dimensions": catalog.dimensions}
+    state = {"mark": asdict(view.position), "size": catalog.size, "dimensions": catalog.dimensions}
     draft = folder / "state.new"
     draft.write_text(json.dumps(state))
     draft.replace(folder / "state.json")

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from brain.db.database import Transaction
 from brain.db.tables import passages, sources
-from brain.search.index.catalog import NOWHERE, Catalog, Slots
+from brain.search.index.catalog import NO_SLOT, Catalog, Slots
 
 _CHANGED = passages.alias("changed")
 _IS_NEW = _CHANGED.c.seq > sa.bindparam("after")
@@ -33,18 +33,18 @@ _OPENERS = (
 
 
 def link(tx: Transaction, catalog: Catalog, after: int) -> None:
-    """Find anew the neighbours in each source that changed, or whose opening message did."""
+    """Link the neighbours again in each source that changed, or whose opening message did."""
     source, keys = _pairs(tx, _IN_ORDER, after)
     if not len(keys):
         return
     threads, openers = _pairs(tx, _OPENERS, after)
     opener_of = dict(zip(threads.tolist(), catalog.slots_of(openers).tolist(), strict=True))
-    opener = np.array([opener_of.get(each, NOWHERE) for each in source.tolist()])
+    opener = np.array([opener_of.get(each, NO_SLOT) for each in source.tolist()])
     slots = catalog.slots_of(keys)
     first = np.diff(source, prepend=-1) != 0
     catalog["opener"][slots] = opener
     catalog["previous"][slots] = np.where(first, opener, np.roll(slots, 1))
-    catalog["next"][slots] = np.where(np.roll(first, -1), NOWHERE, np.roll(slots, -1))
+    catalog["next"][slots] = np.where(np.roll(first, -1), NO_SLOT, np.roll(slots, -1))
 
 
 def _pairs(tx: Transaction, query: sa.Executable, after: int) -> Slots:

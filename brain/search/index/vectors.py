@@ -28,8 +28,8 @@ def embed_pending(
 ) -> int:
     """Embed texts that have no vector: notes first, then the latest passages.
 
-    With a `limit` this is a turn in the background, and keeps to one core so that Slack is
-    answered. Without, someone is waiting for all of it.
+    With a `limit` it is background work, and uses one core so that Slack is still answered.
+    Without one, someone is waiting for all of it, so it uses several.
     """
     view = index.catch_up()
     due = view.catalog.unembedded()[::-1]
@@ -38,11 +38,12 @@ def embed_pending(
     due = due[np.argsort(view.catalog["key"][due] > 0, kind="stable")]
     total = len(due) if limit is None else min(limit, len(due))
     done = seen = 0
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_CORES) if limit is None else 1) as pool:
+    threads = min(os.cpu_count() or 1, _MAX_CORES) if limit is None else 1
+    with ThreadPoolExecutor(threads) as executor:
         while seen < len(due) and done < total:
             batch = due[seen : seen + min(_BATCH, total - done)]
             gists = _unembedded_gists(db, view, embedder.model, batch)
-            embedded = pool.map(lambda gist: embedder.embed([gist]), gists.values())
+            embedded = executor.map(lambda gist: embedder.embed([gist]), gists.values())
             _store(db, view, embedder.model, dict(zip(gists, embedded, strict=True)))
             done, seen = done + len(gists), seen + len(batch)
             if on_progress:
@@ -52,10 +53,10 @@ def embed_pending(
 
 
 def _unembedded_gists(db: Database, view: View, model: str, slots: Slots) -> dict[str, str]:
-    """By digest. Another process, or an earlier batch, may have embedded some by now."""
+    """The texts to embed by digest, except any that were embedded since the view was made."""
     with db.read() as tx:
         found = documents.by_key(tx, view.catalog["key"][slots].tolist())
-        gists = {entry.digest: entry.gist for entry in found if entry.sort}
+        gists = {document.digest: document.gist for document in found if document.sort}
         made = sa.select(vectors.c.digest).where(vectors.c.model == model)
         for digest in tx.execute(made.where(vectors.c.digest.in_(gists))).scalars():
             del gists[digest]
@@ -72,7 +73,8 @@ def _store(
     ]
     if rows:
         with db.write() as tx:
-            if latest(tx).era == view.mark.era:  # Or one of these texts may just have been erased.
+            # If the era has changed, one of these texts may just have been erased.
+            if latest(tx).era == view.position.era:
                 tx.execute(tx.upsert(vectors).on_conflict_do_nothing(), rows)
 
 
@@ -83,7 +85,9 @@ def drop_unused(db: Database, view: View) -> None:
     while True:
         with db.write() as tx:
             page = sa.select(vectors.c.id, vectors.c.digest).order_by(vectors.c.id).limit(10_000)
-            rows = tx.execute(page.where(vectors.c.id.between(after + 1, view.mark.vector))).all()
+            rows = tx.execute(
+                page.where(vectors.c.id.between(after + 1, view.position.vector))
+            ).all()
             if not rows:
                 return
             ids, digests = map(np.array, zip(*rows, strict=True))

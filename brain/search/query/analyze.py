@@ -1,4 +1,4 @@
-"""What a question gives search to go on: its terms, how rare each is, and its vector."""
+"""Analyzing a question into its terms, how rare each is, and its vector."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,18 +32,18 @@ class AnalyzedQuery:
     """Which terms are names or identifiers, which an answer cannot put in other words."""
     vector: NDArray[np.int8] | None
     term_vectors: NDArray[np.float32]
-    """A row for each term: zeros for those left unread, and no columns without a `vector`."""
+    """A row for each term: zeros if it was not embedded, and no columns without a `vector`."""
 
 
 def analyze_query(
     query: Query, keywords: Keywords, embedder: Embedder, scope: Scope
 ) -> AnalyzedQuery:
-    """Mend typos and weigh terms, by what the reader may see and so without hinting at the rest."""
+    """Correct typos and weigh terms. Only what the reader may see counts, so nothing leaks."""
     text, visible = query.text, scope.visible
     counts = {term: keywords.count(term, visible) for term in query.terms[:_READ_TERMS]}
     unknown = [term for term, count in counts.items() if not count and _may_be_typo(term, embedder)]
     for typo in [] if query.phrases else unknown[:_RESPELT_TERMS]:
-        known = (Term((word,), word) for word in keywords.known(_slips(typo.words[0])))
+        known = (Term((word,), word) for word in keywords.known(_one_edit_away(typo.words[0])))
         respellings = {term: keywords.count(term, visible) for term in known}
         if any(respellings.values()):
             meant = max(respellings, key=respellings.__getitem__)
@@ -85,7 +85,7 @@ def _is_name(typed: str, question: str) -> bool:
 def _rarity(term: Term, count: int, size: int) -> float:
     if term.guessed and not count:
         return 0.5
-    # The floor keeps a handful of entries from making every word they hold look common.
+    # Without the floor, every word in a very small store would look common.
     return float(np.log(1 + max(size, 1_000) / (count + 1)))
 
 
@@ -95,8 +95,8 @@ def _may_be_typo(term: Term, embedder: Embedder) -> bool:
     return spelt and not others and not embedder.knows(word)
 
 
-def _slips(word: str) -> Iterator[str]:
-    """Every spelling that is one slip of the fingers away. People rarely miss the first letter."""
+def _one_edit_away(word: str) -> Iterator[str]:
+    """Every spelling one edit away. The first letter is kept, as people rarely mistype it."""
     for at in range(1, len(word) + 1):
         head, tail = word[:at], word[at:]
         yield head + tail[1:2] + tail[:1] + tail[2:]

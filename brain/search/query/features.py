@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.search.index.catalog import NOWHERE, Catalog, Mask, Scores, Slots, Trait, code, unit
+from brain.search.index.catalog import NO_SLOT, Catalog, Mask, Scores, Slots, Trait, code, unit
 from brain.search.index.documents import AGENT, DocumentType
 from brain.search.index.sync import View
 from brain.search.query.analyze import AnalyzedQuery
 from brain.search.query.visibility import Scope
 
 _WINDOW = np.array([1.0, 0.6, 0.3, 0.3], dtype=np.float32)
-"""What counts as context: a candidate, the entry before, the one before that, the one after."""
+"""The weights in a context: the candidate, the one before, the one before that, the one after."""
 _EMBEDDED_CHARACTERS = 1_500
 _WANTS_QUESTION = re.compile(r"\bask", re.IGNORECASE)
 _WANTS_TRAIT = {
@@ -44,37 +44,40 @@ class Candidates:
     named: Mask
     """Which terms name its speaker, channel or project."""
     follows: Mask
-    """Which terms the entries before it hold."""
+    """Which terms the documents before it hold."""
     cosines: Scores
-    """With the question: of the slot, and of the entry before it."""
+    """The question's cosine with the slot, and with the document before it."""
     signals: dict[str, Scores]
 
 
-def measure(view: View, clues: AnalyzedQuery, scope: Scope, slots: Slots) -> Candidates:
+def measure(view: View, analyzed: AnalyzedQuery, scope: Scope, slots: Slots) -> Candidates:
     """Every signal that ranking weighs."""
-    catalog, weights = view.catalog, clues.weights
+    catalog, weights = view.catalog, analyzed.weights
     window = _window(catalog, slots, scope.visible)
     each, places = np.unique(window, return_inverse=True)
     places = places.reshape(window.shape)
-    together, held = view.keywords.holding(clues.terms, each, catalog["length"][each])
+    together, held = view.keywords.holding(analyzed.terms, each, catalog["length"][each])
     holds, follows = held[places[0]], held[places[1]] | held[places[2]]
-    named = _named(catalog, clues, scope, slots)
+    named = _named(catalog, analyzed, scope, slots)
     nearby = holds | named | follows
-    cosines, context, kin = _likeness(catalog, clues, window)
-    guess = _guess(catalog, clues, each, together @ weights)[places]
-    own, before = np.maximum(cosines, guess[:2])
+    cosines, context, term_similarity = _similarities(catalog, analyzed, window)
+    estimated = _estimated_cosines(catalog, analyzed, each, together @ weights)[places]
+    own, before = np.maximum(cosines, estimated[:2])
     replies = _has(catalog, window[1], Trait.ASKS) & ~_has(catalog, slots, Trait.ASKS)
     signals = {
         "meaning": np.maximum(own, before),
-        "context": np.maximum(context, 0.75 * guess[0]),
+        "context": np.maximum(context, 0.75 * estimated[0]),
         "reply": replies * np.maximum(before - own, 0),
         "words": ((together[places[0]] | named) @ weights) ** 2,
         "words_nearby": nearby @ weights,
-        "kindred_words": np.maximum(nearby, kin) @ weights,
-        "lacks_name": (clues.names & ~nearby).any(axis=1).astype(float),
-        **_shape(catalog, clues.text, slots),
-        **_event(catalog, clues, slots, holds, after=window[3]),
-        **{name: np.full(len(slots), value) for name, value in _odds(clues, scope).items()},
+        "kindred_words": np.maximum(nearby, term_similarity) @ weights,
+        "lacks_name": (analyzed.names & ~nearby).any(axis=1).astype(float),
+        **_shape(catalog, analyzed.text, slots),
+        **_event(catalog, analyzed, slots, holds, after=window[3]),
+        **{
+            name: np.full(len(slots), value)
+            for name, value in _answerability(analyzed, scope).items()
+        },
     }
     return Candidates(slots, holds, named, follows, cosines.T, signals)
 
@@ -87,35 +90,40 @@ def _window(catalog: Catalog, slots: Slots, visible: Mask) -> Slots:
     return np.stack([slots, previous, earlier, catalog.step("next", slots, visible)])
 
 
-def _likeness(
-    catalog: Catalog, clues: AnalyzedQuery, window: Slots
+def _similarities(
+    catalog: Catalog, analyzed: AnalyzedQuery, window: Slots
 ) -> tuple[Scores, Scores, Scores]:
-    """The question's cosine with each candidate and the entry before it, and with its window.
+    """Three measures of how near each candidate is to the question in meaning.
 
-    Then how nearly either of those two speaks of each term, from 0 to 1, in whatever words.
+    The first is the cosine with the candidate and with the document before it. The second is the
+    cosine with its whole window. The third is how near either document is to each term, 0 to 1.
     """
     size = window.shape[1]
-    if clues.vector is None or not catalog.dimensions:
-        return np.zeros((2, size)), np.zeros(size), np.zeros((size, len(clues.terms)))
-    vectors, question = catalog.vectors(window), unit(clues.vector)
+    if analyzed.vector is None or not catalog.dimensions:
+        return np.zeros((2, size)), np.zeros(size), np.zeros((size, len(analyzed.terms)))
+    vectors, question = catalog.vectors(window), unit(analyzed.vector)
     context = unit(np.einsum("w,wsd->sd", _WINDOW, vectors))
-    kin = np.einsum("wsd,td->wst", vectors[:2], clues.term_vectors).max(axis=0)
+    term_similarity = np.einsum("wsd,td->wst", vectors[:2], analyzed.term_vectors).max(axis=0)
     cosines = (vectors[:2] @ question).astype(float)
-    return cosines, (context @ question).astype(float), ((kin - 0.1) / 0.3).clip(0, 1)
+    return cosines, (context @ question).astype(float), ((term_similarity - 0.1) / 0.3).clip(0, 1)
 
 
-def _guess(catalog: Catalog, clues: AnalyzedQuery, slots: Slots, words: Scores) -> Scores:
-    """Where no vector tells of a whole text, the cosine that its words would suggest."""
-    told = catalog["embedded"][slots] & (catalog["length"][slots] <= _EMBEDDED_CHARACTERS)
-    return np.where((told & (clues.vector is not None)) | (slots == NOWHERE), 0, 0.65 * words)
+def _estimated_cosines(
+    catalog: Catalog, analyzed: AnalyzedQuery, slots: Slots, words: Scores
+) -> Scores:
+    """For a text with no vector, or too long for one, a cosine estimated from its words."""
+    fully_embedded = catalog["embedded"][slots] & (catalog["length"][slots] <= _EMBEDDED_CHARACTERS)
+    return np.where(
+        (fully_embedded & (analyzed.vector is not None)) | (slots == NO_SLOT), 0, 0.65 * words
+    )
 
 
-def _named(catalog: Catalog, clues: AnalyzedQuery, scope: Scope, slots: Slots) -> Mask:
+def _named(catalog: Catalog, analyzed: AnalyzedQuery, scope: Scope, slots: Slots) -> Mask:
     """Which terms name a slot's speaker, project or channel, which its own text seldom does."""
     names = np.column_stack([catalog["names"][slots], catalog["project"][slots]])
-    codes = np.array([code(term.typed) for term in clues.terms], dtype=names.dtype)
+    codes = np.array([code(term.typed) for term in analyzed.terms], dtype=names.dtype)
     named = np.asarray((names[:, :, None] == codes).any(axis=1))
-    for at, term in enumerate(clues.terms):
+    for at, term in enumerate(analyzed.terms):
         if places := scope.connections_named(term.words):
             named[:, at] |= np.isin(catalog["connection"][slots], places)
     return named
@@ -136,11 +144,11 @@ def _shape(catalog: Catalog, question: str, slots: Slots) -> dict[str, Scores]:
 
 
 def _event(
-    catalog: Catalog, clues: AnalyzedQuery, slots: Slots, holds: Mask, after: Slots
+    catalog: Catalog, analyzed: AnalyzedQuery, slots: Slots, holds: Mask, after: Slots
 ) -> dict[str, Scores]:
-    """What tells an agent's events apart. A cue only ever sinks those that it does not name."""
+    """Signals for an agent's events. Asking about one type of event only demotes the others."""
     sort = catalog["sort"][slots]
-    wanted = [event for event, cue in _WANTS_EVENT.items() if cue.search(clues.text)]
+    wanted = [event for event, cue in _WANTS_EVENT.items() if cue.search(analyzed.text)]
     other = (sort >= DocumentType.TURN) & ~np.isin(sort, wanted) & bool(wanted)
     agent_says = (sort == DocumentType.TURN) & (catalog["names"][slots, 0] == code(AGENT))
     announces = (
@@ -148,7 +156,7 @@ def _event(
         & (catalog["sort"][after] == DocumentType.TOOL)
         & (DocumentType.TURN not in wanted)
     )
-    matched = holds @ [len(term.typed) for term in clues.terms]
+    matched = holds @ [len(term.typed) for term in analyzed.terms]
     return {
         "other_event": other.astype(float),
         "announces_call": announces.astype(float),
@@ -157,13 +165,14 @@ def _event(
     }
 
 
-def _odds(clues: AnalyzedQuery, scope: Scope) -> dict[str, float]:
-    """What bears on whether there is an answer at all.
+def _answerability(analyzed: AnalyzedQuery, scope: Scope) -> dict[str, float]:
+    """Signals of whether the store holds an answer at all.
 
-    As a store grows, accidents come closer, and a word that occurs nowhere begins to tell.
+    In a larger store, chance matches score higher, and a word that occurs nowhere is a stronger
+    sign that the subject was never discussed.
     """
     grown = float(np.interp(np.log(scope.size), np.log((100, 3_000)), (0, 1)))
-    return {"grown": grown, "unheard_of": grown * float(clues.weights @ clues.unseen)}
+    return {"grown": grown, "unheard_of": grown * float(analyzed.weights @ analyzed.unseen)}
 
 
 def _has(catalog: Catalog, slots: Slots, traits: int) -> Mask:

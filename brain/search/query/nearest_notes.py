@@ -18,7 +18,7 @@ from policies.notes import IN_PLAY
 from policies.recall.query import name_key, terms, words
 
 _MAX_UNINDEXED = 32
-"""Committing to the index would double the time of a save, so this many notes are read instead."""
+"""Updating the index would double a save's time, so up to this many new notes are read from SQL."""
 
 _NEWER = sa.select(*notes.c["id", "title", "body", "project"]).limit(_MAX_UNINDEXED + 1)
 
@@ -32,14 +32,17 @@ def nearest_notes(
     project: str | None,
     limit: int,
 ) -> list[int]:
-    """Keys of the nearest by meaning, by words and among the newest, in turns."""
+    """Ids of the nearest notes, taken in turn by meaning, by words and from the unindexed."""
     view = index.view or index.catch_up()
     with db.read() as tx:
-        newer = tx.execute(_NEWER.where(notes.c.seq > view.mark.seq)).all()
+        newer = tx.execute(_NEWER.where(notes.c.seq > view.position.seq)).all()
     if len(newer) > _MAX_UNINDEXED:
         view, newer = index.catch_up(), []
-    ours = [note for note in newer if name_key(note.project or "") == name_key(project or "")]
-    rankings = [*_indexed(view, embedder, text, clearance, project, limit), _sharing(text, ours)]
+    in_project = [note for note in newer if name_key(note.project or "") == name_key(project or "")]
+    rankings = [
+        *_indexed(view, embedder, text, clearance, project, limit),
+        _sharing(text, in_project),
+    ]
     keys = [key for key in dict.fromkeys(chain(*zip_longest(*rankings))) if key]
     current = notes.c.state.in_(IN_PLAY)
     check = sa.select(notes.c.id).where(notes.c.id.in_(keys), readable_notes(clearance))
@@ -61,7 +64,7 @@ def _indexed(
 
 
 def _sharing(text: str, rows: Sequence[Any]) -> list[int]:
-    """Keys of the notes that share telling words with a text, those that share most first."""
-    telling = {word for term in terms(text) for word in term.words}
-    shared = {row.id: len(telling.intersection(words(f"{row.title} {row.body}"))) for row in rows}
+    """Ids of the notes that share search terms with a text, those that share most first."""
+    wanted = {word for term in terms(text) for word in term.words}
+    shared = {row.id: len(wanted.intersection(words(f"{row.title} {row.body}"))) for row in rows}
     return sorted(filter(shared.get, shared), key=lambda key: -shared[key])

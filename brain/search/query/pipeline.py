@@ -1,4 +1,4 @@
-"""From a query to its matches: narrow to the scope, gather clues, measure, rank."""
+"""From a query to its matches: narrow to the scope, analyze the question, measure, rank."""
 
 import numpy as np
 
@@ -30,9 +30,9 @@ def matches(
         scope.wanted[quoting] = True
     if not scope.wanted.any():
         return []
-    clues = analyze_query(query, view.keywords, embedder, scope)
-    found = measure(view, clues, scope, retrieve_candidates(view, clues, scope, limit))
-    return rank(view.catalog, clues, found, limit)
+    analyzed = analyze_query(query, view.keywords, embedder, scope)
+    found = measure(view, analyzed, scope, retrieve_candidates(view, analyzed, scope, limit))
+    return rank(view.catalog, analyzed, found, limit)
 
 
 def _newest(view: View, wanted: Mask, limit: int) -> list[Match]:

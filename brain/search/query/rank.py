@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 
 from brain.search.index.catalog import Catalog, Mask, Scores, best
-from brain.search.index.documents import PLUMBING
+from brain.search.index.documents import MACHINE_MADE
 from brain.search.query.analyze import AnalyzedQuery
 from brain.search.query.features import Candidates
 
@@ -52,7 +52,7 @@ _CLOSE_FROM = 0.4
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """An entry that was found, and why."""
+    """A document that was found, and why."""
 
     key: int
     relevant: bool
@@ -65,48 +65,48 @@ def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
     return np.asarray(sum(weight * found.signals[name] for name, weight in weights.items()))
 
 
-def rank(catalog: Catalog, clues: AnalyzedQuery, found: Candidates, limit: int) -> list[Match]:
+def rank(catalog: Catalog, analyzed: AnalyzedQuery, found: Candidates, limit: int) -> list[Match]:
     """The best candidates. A relevant note leads, unless evidence answers far better."""
     keys = catalog["key"][found.slots]
     scores = weigh(found, ORDER)
     relevant = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
-    relevant &= _has_identifiers(clues, found)
+    relevant &= _has_identifiers(analyzed, found)
     relevant &= scores >= scores.max(initial=-np.inf) - _RELEVANT_WITHIN
     scores += _NOTE_HEAD_START * ((keys < 0) & relevant) - _crowding(catalog, found, scores)
     return [
         Match(
             key=int(keys[at]),
             relevant=bool(relevant[at]),
-            why=_why(clues, found, at),
-            terms=_typed(clues, found.holds[at]),
+            why=_why(analyzed, found, at),
+            terms=_typed(analyzed, found.holds[at]),
         )
         for at in best(scores, limit)
     ]
 
 
-def _has_identifiers(clues: AnalyzedQuery, found: Candidates) -> Mask:
-    """To the model FAB-792 is as good as FAB-793, but what is said of one is no answer."""
-    asked = np.array([term.is_identifier for term in clues.terms], dtype=np.bool_)
+def _has_identifiers(analyzed: AnalyzedQuery, found: Candidates) -> Mask:
+    """Which candidates have an identifier asked for. The model takes FAB-792 for FAB-793."""
+    asked = np.array([term.is_identifier for term in analyzed.terms], dtype=np.bool_)
     present = (found.holds | found.named | found.follows) & asked
     return np.asarray(present.any(axis=1) | (not asked.any()))
 
 
 def _crowding(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
-    """Each further copy of a text, and each further machine's text, must do better to be shown."""
+    """A penalty that grows with each copy of a text, and with each text by a machine."""
     order = best(scores, len(scores))
-    plumbing = np.isin(catalog["sort"][found.slots[order]], PLUMBING)
+    machine_made = np.isin(catalog["sort"][found.slots[order]], MACHINE_MADE)
     seen: Counter[str] = Counter()
     copies = []
     for digest in catalog.digests(found.slots[order]):
         copies.append(seen[digest])
         seen[digest] += 1
     penalties = np.zeros(len(scores))
-    penalties[order] = _CROWDING_PENALTY * plumbing * (plumbing.cumsum() - 1)
+    penalties[order] = _CROWDING_PENALTY * machine_made * (machine_made.cumsum() - 1)
     penalties[order] += _REPEAT_PENALTY * np.array(copies)
     return penalties
 
 
-def _why(clues: AnalyzedQuery, found: Candidates, at: int) -> str:
+def _why(analyzed: AnalyzedQuery, found: Candidates, at: int) -> str:
     """Only what was measured of this candidate, in plain words."""
     holds, named = found.holds[at], found.named[at]
     by_words = {
@@ -114,7 +114,9 @@ def _why(clues: AnalyzedQuery, found: Candidates, at: int) -> str:
         "is from": named & ~holds,
         "follows a mention of": found.follows[at] & ~named & ~holds,
     }
-    reasons = [f"{how} {_listed(clues, which)}" for how, which in by_words.items() if which.any()]
+    reasons = [
+        f"{how} {_listed(analyzed, which)}" for how, which in by_words.items() if which.any()
+    ]
     own, before = found.cosines[at]
     if own >= _RELATED_FROM:
         reasons.append("close in meaning" if own >= _CLOSE_FROM else "related in meaning")
@@ -123,13 +125,13 @@ def _why(clues: AnalyzedQuery, found: Candidates, at: int) -> str:
     return "; ".join(reasons) or "only the nearest there is"
 
 
-def _typed(clues: AnalyzedQuery, which: Mask) -> tuple[str, ...]:
+def _typed(analyzed: AnalyzedQuery, which: Mask) -> tuple[str, ...]:
     """Some of the terms as they were typed, rarest first."""
-    return tuple(term.typed for term in compress(clues.terms, which))[::-1]
+    return tuple(term.typed for term in compress(analyzed.terms, which))[::-1]
 
 
-def _listed(clues: AnalyzedQuery, which: Mask) -> str:
-    """To name "FAB-792" is to name "FAB" and "792" too."""
-    chosen = list(compress(clues.terms, which))
+def _listed(analyzed: AnalyzedQuery, which: Mask) -> str:
+    """The terms as a list, which leaves out "FAB" and "792" if it has "FAB-792"."""
+    chosen = list(compress(analyzed.terms, which))
     parts = {(word,) for term in chosen if len(term.words) > 1 for word in term.words}
     return ", ".join(term.typed for term in reversed(chosen) if term.words not in parts)

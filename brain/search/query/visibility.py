@@ -19,7 +19,7 @@ from policies.recall.query import Filters, name_key
 
 
 class Place(NamedTuple):
-    """A connection, as far as search cares."""
+    """The columns of a connection that search needs. A question names one with `in:`."""
 
     id: int
     audience: Audience
@@ -66,7 +66,7 @@ class Scope:
 
 def scope(tx: Transaction, catalog: Catalog, clearance: Clearance, filters: Filters) -> Scope:
     """Live passages of connections that the clearance allows, and canon notes that it allows."""
-    # Asked each time, since a connection's audience changes without a word to the index.
+    # Read for each question, because the index is not told when a connection's audience changes.
     connected = map(Place._make, tx.execute(_CONNECTED).all())
     places = [place for place in connected if clearance.allows(place.audience)]
     visible = _in(catalog, places) & (catalog["sort"] != DocumentType.GONE)
