@@ -16,6 +16,7 @@ from statistics import median, quantiles
 from benchmarks.recall_corpora import open_brain
 from brain.notes import capture, ledger
 from policies.access import THE_OPERATOR
+from policies.actions import Action
 from policies.curator import Assessment
 from policies.intake import Run
 from policies.notes import Candidate, State, Verdict
@@ -37,7 +38,7 @@ def grow(brain, dice, count):
         for _ in range(count):
             said = statement(dice)
             assessment = Assessment(Verdict.PROMOTE, "")
-            ledger.Change(tx, "save").add(
+            ledger.Change(tx, Action.SAVE).add(
                 Candidate(said, said), RUN.labels, State.CANON, assessment
             )
     while brain.search.embed_pending():

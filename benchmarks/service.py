@@ -19,14 +19,13 @@ import psutil
 import sqlalchemy as sa
 
 from benchmarks.deployments import deployed, nonsense, propose
-from bot import job_kinds
 from brain.db import tables
-from brain.jobs import queue
+from brain.jobs import kinds
 from tests.sayso.service.running import sayso
 from tests.servers import wait_for
 
 PER_SECOND = 25
-SYNCS = tables.jobs.c.kind == queue.SYNC.name
+SYNCS = tables.jobs.c.kind == kinds.SYNC.name
 
 
 def latency(args):
@@ -81,7 +80,7 @@ def idle(args):
         deployment.start("serve")
         deployment.team.answer("/recall how do I install chaincode on a peer", "chaincode")
         # Rechecking channels is spread over minutes, and is part of being idle.
-        deployment.settle(tables.jobs.c.kind != job_kinds.RECHECK_CHANNEL.name)
+        deployment.settle(tables.jobs.c.kind != kinds.RECHECK_CHANNEL.name)
         [serve] = deployment.processes.values()
         process = psutil.Process(serve.process.pid)
         return {

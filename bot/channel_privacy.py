@@ -5,14 +5,9 @@ from typing import TypeVar
 
 from bot.blocks.elements import Rendered
 from bot.context import Bot
-from brain import cards
-from brain.db import kv
-from brain.db.database import Transaction
-from brain.evidence import connections
-from brain.jobs import queue
-from policies.access import Privacy
+from brain.evidence import channels
 from policies.connectors import SLACK
-from policies.labels import TEAM, Audience
+from policies.labels import TEAM
 from policies.notes import Note
 from policies.recall.hits import Hit
 from policies.refs import Ref
@@ -28,7 +23,7 @@ def render_checked(bot: Bot, build: Callable[[], Rendered]) -> Rendered:
 def build_until_stable(
     bot: Bot, build: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]
 ) -> T:
-    """Like `checked`, for anything that holds notes or hits."""
+    """Like `render_checked`, for anything that holds notes or hits."""
     asked: set[str] = set()
     while True:
         built = build()
@@ -45,29 +40,8 @@ def recheck(bot: Bot, shown: Iterable[Note | Hit]) -> None:
 
 
 def narrow_if_private(bot: Bot, channel: str) -> bool:
-    """Narrow what came from a channel if it is no longer public, and say whether that is so.
-
-    A private channel without the bot looks like no channel at all. So one that vanishes counts
-    as private, unless it was deleted or is known only from an export.
-    """
-    privacy = bot.conversation(channel).privacy
-    with bot.brain.db.read() as tx:
-        before = kv.get(tx, _last_seen(channel))
-    public = privacy is Privacy.PUBLIC
-    if (public and before == privacy) or (privacy is Privacy.DIRECT and not before):
-        return False
-    with bot.brain.db.write() as tx:
-        kv.put(tx, _last_seen(channel), privacy)
-        if not public:
-            connections.follow_channel(bot.brain, tx, channel, Audience.channel(channel))
-        if not public and before != privacy:
-            queue.enqueue(tx, cards.RECHECK)
-    return not public
-
-
-def vanished(tx: Transaction, channel: str) -> None:
-    """Slack said that this id is gone, so its absence is no sign of privacy."""
-    kv.remove(tx, _last_seen(channel))
+    """Ask Slack about a channel, and say whether what came from it is no longer public."""
+    return channels.record_privacy(bot.brain, channel, bot.conversation(channel).privacy)
 
 
 def public_channels(shown: Iterable[Note | Hit]) -> Iterator[str]:
@@ -83,7 +57,3 @@ def public_channels(shown: Iterable[Note | Hit]) -> Iterator[str]:
                 c.channel for c in note.citations if c.channel and c.labels.audience == TEAM
             )
             yield from public_channels((*note.conflicts_with, *note.supersedes))
-
-
-def _last_seen(channel: str) -> str:
-    return f"privacy:{channel}"

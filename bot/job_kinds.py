@@ -1,19 +1,40 @@
-"""The kinds of job that only the bot makes."""
+"""The kinds of job that only the bot makes, and what each carries."""
+
+from dataclasses import dataclass
+from typing import Any
 
 from brain.jobs.queue import JobKind, Lane
 
-REQUEST = JobKind("slack_ask", Lane.LIVE)
-MESSAGE = JobKind("slack_message", Lane.LIVE)
-"""A message was posted, edited or deleted."""
-INVITED = JobKind("slack_invited", Lane.LIVE)
-RECHECK_CHANNEL = JobKind("slack_recheck_channel", Lane.LIVE)
-"""Who can read the conversation whose id is the key may have changed."""
-RECHECK_PERSON = JobKind("slack_recheck_person", Lane.LIVE)
-"""What the person whose id is the key may read may have changed."""
-DIGEST = JobKind("slack_digest", Lane.LIVE)
-FILES = JobKind("slack_files", Lane.BULK)
-"""A message in a connected channel has, or had, files."""
-TRANSCRIPT = JobKind("slack_transcript", Lane.BULK)
-"""The payload is an ask that came with files."""
-RECHECK_ALL = JobKind("slack_survey", Lane.LIVE)
-"""Recheck every conversation that matters. With a key, at once."""
+
+@dataclass(frozen=True, slots=True)
+class StoredRequest:
+    """A `Request` as a job or an open form holds it. `verb` is the word of its intent."""
+
+    id: str
+    verb: str
+    person_id: str
+    surface: str
+    channel: str
+    thread_ts: str | None
+    response_url: str | None
+    text: str
+    args: dict[str, Any]
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class MessageFiles:
+    """A message that has, or had, files. `key` names the thread or the day that holds it."""
+
+    channel: str
+    ts: str
+    key: str
+
+
+REQUEST = JobKind("slack_ask", Lane.LIVE, StoredRequest)
+TRANSCRIPT = JobKind("slack_transcript", Lane.BULK, StoredRequest)
+"""A DM came with files."""
+MESSAGE = JobKind("slack_message", Lane.LIVE, dict[str, Any])
+"""A message was posted, edited or deleted. The payload is Slack's own event, cut down."""
+FILES = JobKind("slack_files", Lane.BULK, MessageFiles)
+DIGEST: JobKind[None] = JobKind("slack_digest", Lane.LIVE)

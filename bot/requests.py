@@ -1,60 +1,23 @@
 """What a person asked for, by command, click, form, mention or reaction.
 
-An ask is stored before Slack hears that it arrived, and a job then carries it out (rule 10).
+A request is stored before Slack hears that it arrived, and a job then carries it out (rule 10).
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from bot import job_kinds
-from brain.db.database import Database
+from bot import intents, job_kinds
+from bot.intents import Intent
+from bot.job_kinds import StoredRequest
+from brain.core import Brain
 from brain.jobs import queue
+from brain.jobs.queue import JobKind
 from brain.redaction import redact, redact_json
 
-
-class Intent(StrEnum):
-    REMEMBER = auto()
-    SAVE_MESSAGE = auto()
-    SAVE_FORM = auto()
-    RECALL = auto()
-    SAYS_WHO = auto()
-    SOURCE = auto()
-    PAGE = auto()
-    CHANGES = auto()
-    PENDING = auto()
-    HOME = auto()
-    PROMOTE = auto()
-    KEEP_BOTH = auto()
-    REJECT = auto()
-    HOLD = auto()
-    CONFIRM = auto()
-    RETIRE = auto()
-    UNDO = auto()
-    TAKE_BACK = auto()
-    EDIT_FORM = auto()
-    EDIT = auto()
-    SIMILAR = auto()
-    MERGE = auto()
-    SHARE = auto()
-    FORGET = auto()
-    ERASE = auto()
-    CONNECT = auto()
-    DISCONNECT = auto()
-    STATUS = auto()
-    MUTE = auto()
-    UNMUTE = auto()
-    TOKEN = auto()
-    HELP = auto()
-
-
-SUBCOMMANDS = {
-    word: Intent(word)
-    for word in "pending changes connect disconnect status mute unmute forget token help".split()
-} | {"remember": Intent.REMEMBER, "recall": Intent.RECALL}
-"""What may follow `/sayso`."""
+IntentT_co = TypeVar("IntentT_co", bound=Intent, covariant=True)
 
 
 class Surface(StrEnum):
@@ -72,19 +35,22 @@ class Surface(StrEnum):
     HOME = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+@dataclass(frozen=True)
+class Request(Generic[IntentT_co]):
     """`id` is the same when Slack delivers it again. `text` is mrkdwn."""
 
     id: str
-    verb: Intent
+    intent: IntentT_co
     person_id: str
     surface: Surface
     channel: str = ""
     thread_ts: str | None = None
     response_url: str | None = None
     text: str = ""
-    args: Mapping[str, Any] = field(default_factory=dict)
+    message: Mapping[str, Any] = field(default_factory=dict)
+    """The mention or DM that asked, if one did."""
+    direct: bool = False
+    """Whether it was asked in a DM with Sayso."""
     seconds: float = 0.0
 
     @property
@@ -92,19 +58,49 @@ class Request:
         """When it arrived."""
         return datetime.fromtimestamp(self.seconds, UTC)
 
-    @classmethod
-    def load(cls, payload: Mapping[str, Any]) -> "Request":
-        named = {"verb": Intent(payload["verb"]), "surface": Surface(payload["surface"])}
-        return cls(**{**payload, **named})
+
+def dump(request: Request[Intent]) -> StoredRequest:
+    args = request.intent.arguments()
+    if request.message:
+        args |= {"message": dict(request.message), "direct": request.direct}
+    return StoredRequest(
+        request.id,
+        request.intent.word,
+        request.person_id,
+        request.surface,
+        request.channel,
+        request.thread_ts,
+        request.response_url,
+        request.text,
+        args,
+        request.seconds,
+    )
 
 
-def payload(db: Database, ask: Request) -> dict[str, Any]:
-    """An ask as its job holds it: redacted (rule 6), and with the time."""
-    text, args = ask.text and redact(ask.text), redact_json(dict(ask.args))
-    return asdict(replace(ask, text=text, args=args, seconds=db.clock().timestamp()))
+def load(stored: StoredRequest) -> Request[Intent]:
+    return Request(
+        stored.id,
+        intents.parse(stored.verb, stored.args),
+        stored.person_id,
+        Surface(stored.surface),
+        stored.channel,
+        stored.thread_ts,
+        stored.response_url,
+        stored.text,
+        stored.args.get("message", {}),
+        stored.args.get("direct", False),
+        stored.seconds,
+    )
 
 
-def store(db: Database, ask: Request, kind: queue.JobKind = job_kinds.REQUEST) -> None:
-    redacted = payload(db, ask)
-    with db.write() as tx:
-        queue.enqueue(tx, kind, ask.id, redacted, once=True)
+def payload(brain: Brain, request: Request[Intent]) -> StoredRequest:
+    """A request as its job holds it: redacted (rule 6), and with the time."""
+    stored = dump(request)
+    text, args = stored.text and redact(stored.text), redact_json(stored.args)
+    return replace(stored, text=text, args=args, seconds=brain.db.clock().timestamp())
+
+
+def store(
+    brain: Brain, request: Request[Intent], kind: JobKind[StoredRequest] = job_kinds.REQUEST
+) -> None:
+    queue.submit(brain.db, kind, request.id, payload(brain, request), once=True)

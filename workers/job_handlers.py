@@ -8,7 +8,7 @@ from brain.core import Brain
 from brain.erasure.forget import scrub
 from brain.evidence import connections, ingest, llm_tags
 from brain.evidence.connections import StoredConnection
-from brain.jobs import maintenance, queue
+from brain.jobs import kinds, maintenance, queue
 from brain.jobs.queue import Job
 from brain.notes import llm_conflicts
 from brain.notes.expiry import expire_notes
@@ -19,23 +19,23 @@ from workers.runner import Handlers
 
 EMBEDDED_AT_ONCE = 256
 PERIODIC = {
-    queue.UPKEEP: timedelta(minutes=10),
-    queue.PRUNE: timedelta(hours=1),
-    queue.EMBED: timedelta(minutes=15),  # Catches up after the model could not be loaded.
-    llm_tags.TAG: timedelta(minutes=10),
+    kinds.UPKEEP: timedelta(minutes=10),
+    kinds.PRUNE: timedelta(hours=1),
+    kinds.EMBED: timedelta(minutes=15),  # Catches up after the model could not be loaded.
+    kinds.TAG: timedelta(minutes=10),
 }
 
 
 def handlers(brain: Brain, reader: Callable[[StoredConnection], Reader]) -> Handlers:
     """The handler of each kind. `reader` makes the reader of a connection."""
     return {
-        queue.SYNC: partial(_sync, brain, reader),
-        queue.EMBED: lambda job: _embed(brain),
-        queue.SCRUB: lambda job: scrub(brain),
-        queue.UPKEEP: lambda job: expire_notes(brain),
-        queue.PRUNE: lambda job: _prune(brain),
-        llm_conflicts.JUDGE: lambda job: llm_conflicts.judge_saved(brain, int(job.key)),
-        llm_tags.TAG: lambda job: _tag(brain),
+        kinds.SYNC: partial(_sync, brain, reader),
+        kinds.EMBED: lambda job: _embed(brain),
+        kinds.SCRUB: lambda job: scrub(brain),
+        kinds.UPKEEP: lambda job: expire_notes(brain),
+        kinds.PRUNE: lambda job: _prune(brain),
+        kinds.JUDGE: lambda job: llm_conflicts.judge_saved(brain, int(job.key)),
+        kinds.TAG: lambda job: _tag(brain),
     }
 
 
@@ -56,14 +56,14 @@ def _embed(brain: Brain) -> None:
     """One slice, and then to the back of the queue, so that a scrub need not wait for the rest."""
     if brain.search.embed_pending(EMBEDDED_AT_ONCE, lambda *_: check_in()):
         with brain.db.write() as tx:
-            queue.enqueue(tx, queue.EMBED)
+            queue.enqueue(tx, kinds.EMBED)
 
 
 def _tag(brain: Brain) -> None:
     """One call, and then to the back of the queue, behind all other work."""
     if llm_tags.tag_slice(brain):
         with brain.db.write() as tx:
-            queue.enqueue(tx, llm_tags.TAG)
+            queue.enqueue(tx, kinds.TAG)
 
 
 def _prune(brain: Brain) -> None:

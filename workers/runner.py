@@ -6,18 +6,19 @@ import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from structlog.contextvars import bound_contextvars
 
 from brain.db.database import Database
 from brain.jobs import queue
+from brain.jobs.kinds import ANNOUNCE_RUN, SYNC
 from brain.jobs.queue import Job, JobKind
 from policies.errors import AccessError, UnavailableError
 from workers.leases import JobInterruptedError, Leases
 
 T = TypeVar("T")
-Handlers = Mapping[JobKind, Callable[[Job], None]]
+Handlers = Mapping[JobKind[Any], Callable[[Job], None]]
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class JobRunner:
             self._work(job)
         return job is not None
 
-    def drain(self, kinds: Collection[JobKind] | None = None) -> int:
+    def drain(self, kinds: Collection[JobKind[Any]] | None = None) -> int:
         """Run all that is due, and what that makes due, in this thread. Returns how many ran."""
         names = [kind.name for kind in self.kinds if kinds is None or kind in kinds]
         ran = 0
@@ -54,7 +55,7 @@ class JobRunner:
 
     def run_instead(
         self,
-        kind: JobKind,
+        kind: JobKind[Any],
         key: object,
         work: Callable[[], T],
         waiting: Callable[[], object] = lambda: None,
@@ -119,7 +120,7 @@ class JobRunner:
 def _labels(job: Job) -> dict[str, object]:
     """What each log line of a job carries. Other kinds' keys are not known to be bare ids."""
     labels = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
-    subject = {queue.SYNC.name: "connection", queue.ANNOUNCE_RUN.name: "run"}.get(job.kind)
+    subject = {SYNC.name: "connection", ANNOUNCE_RUN.name: "run"}.get(job.kind)
     return labels | {subject: job.key} if subject else labels
 
 

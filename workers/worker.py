@@ -17,6 +17,7 @@ from celery.worker import WorkController
 
 from brain.db.database import in_background
 from brain.jobs import maintenance, queue
+from brain.jobs.kinds import EMBED, SYNC
 from brain.jobs.queue import JobKind, Lane
 from workers.broker import RUN_JOB, TICK
 from workers.runner import JobRunner
@@ -34,7 +35,7 @@ _SCHEDULE_SECONDS = 10
 class _ThreadGroup:
     """Threads kept for some kinds of job."""
 
-    kinds: Collection[JobKind]
+    kinds: Collection[JobKind[Any]]
     size: int
     urgent: bool = False
 
@@ -47,7 +48,7 @@ class Worker:
     """Runs jobs inside a `with` block. `periods` says how often each recurring kind is due."""
 
     def __init__(
-        self, app: Celery, runner: JobRunner, periods: Mapping[JobKind, timedelta]
+        self, app: Celery, runner: JobRunner, periods: Mapping[JobKind[Any], timedelta]
     ) -> None:
         self._runner = runner
         self._db = runner.db
@@ -112,13 +113,13 @@ class Worker:
             maintenance.record_heartbeat(self._db)
 
 
-def _crews(kinds: frozenset[JobKind]) -> list[_ThreadGroup]:
+def _crews(kinds: frozenset[JobKind[Any]]) -> list[_ThreadGroup]:
     live = {kind for kind in kinds if kind.lane is Lane.LIVE}
     crews = [
         _ThreadGroup(live, LIVE_THREADS, urgent=True),
-        _ThreadGroup(kinds & {queue.SYNC}, SYNC_THREADS),
-        _ThreadGroup(kinds & {queue.EMBED}, 1),
-        _ThreadGroup(kinds - live - {queue.SYNC, queue.EMBED}, CHORE_THREADS),
+        _ThreadGroup(kinds & {SYNC}, SYNC_THREADS),
+        _ThreadGroup(kinds & {EMBED}, 1),
+        _ThreadGroup(kinds - live - {SYNC, EMBED}, CHORE_THREADS),
     ]
     return [crew for crew in crews if crew.kinds]
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.blocks import note_card as cards
+from bot import intents
+from bot.blocks import buttons, note_card
 from bot.blocks.elements import (
     MESSAGE_BLOCKS,
     MESSAGE_CHARACTERS,
@@ -23,13 +24,12 @@ from bot.blocks.elements import (
     quote,
     section,
 )
-from bot.requests import Intent
 from brain.evidence.snapshots import Page
 from brain.notes.history import NoteHistory
 from brain.notes.recent import Changes
 from brain.recall.llm_answer import Written
 from policies.evidence import Form, PassageKind
-from policies.notes import WAITING, Note, State
+from policies.notes import WAITING, Note
 from policies.recall.captions import label
 from policies.recall.hits import Answer, Hit, passage_number
 from policies.text import split
@@ -40,26 +40,6 @@ _ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 2_000
 _HEADING = re.compile(r"\A#+ .*\n(?=\s*\S)")
 """A section opens with its heading, which a hit's small print already gives."""
 _STEPS, _VERSIONS, _CHANGES = 8, 3, 10
-_ACTIONS = {
-    "save": "saved",
-    "propose": "proposed",
-    "promote": "approved",
-    "reject": "rejected",
-    "hold": "held",
-    "release": "back from hold",
-    "replace": "replacement approved",
-    "keep both": "kept beside another note",
-    "confirm": "confirmed",
-    "retire": "marked as no longer true",
-    "undo": "last decision undone",
-    "edit": "edited",
-    "reclassify": "reclassified",
-    "merge": "merged",
-    "graduate": "offered to the team",
-    "lapse": "left unanswered",
-    "expire": "expired",
-    "end": "ended",
-}
 
 
 def answer(found: Answer, written: Written | None) -> Rendered:
@@ -83,22 +63,25 @@ def says_who(chain: NoteHistory, names: Mapping[str, str | None]) -> Rendered:
     """A note's quotes, speakers, approver and history, and what can be done with it."""
     note, earlier = chain.note, chain.earlier[:_VERSIONS]
     history = (
-        f"{day(step.at)}: {_ACTIONS.get(step.action, step.action)}"
-        f" by {inline(names.get(step.actor_id) or 'Sayso')}"
+        f"{day(step.at)}: {step.action.history} by {inline(names.get(step.actor_id) or 'Sayso')}"
         for step in chain.steps[-_STEPS:]
     )
     others = [("It replaced", old) for old in earlier]
     others += [("It is out of date. In its place is", chain.later)] if chain.later else []
     blocks = [
         plain_section(note.text, 1_500),
-        cards.labels(note),
-        *cards.evidence(note, limit=400),
+        note_card.labels(note),
+        *note_card.evidence(note, limit=400),
         *([] if note.citations else [context_block("It quotes no message or document.")]),
-        *cards.rivals(note, 1),
+        *note_card.rivals(note, 1),
         *(section(f"*{what}:*\n{quote(other.text, 300)}") for what, other in others),
-        *([context_block(cards.outcome(note, cards.PROPOSED))] if note.state in WAITING else []),
+        *(
+            [context_block(note_card.outcome(note, note_card.PROPOSED))]
+            if note.state in WAITING
+            else []
+        ),
         context_block("\n".join(["*History*", *history])),
-        *actions(_upkeep(note)),
+        *actions(buttons.on_history(note)),
     ]
     return Rendered("Says who", blocks, [note, *(other for _, other in others)])
 
@@ -106,17 +89,17 @@ def says_who(chain: NoteHistory, names: Mapping[str, str | None]) -> Rendered:
 def source(page: Page) -> Rendered:
     """A page of a source, with buttons that stay on the same version of it."""
     title = f"*{link(page.url, inline(page.title, 150))}*"
-    facts = (f"Evidence, page {page.number} of {page.pages}", cards.intake(page.labels.intake))
+    facts = (f"Evidence, page {page.number} of {page.pages}", note_card.intake(page.labels.intake))
     passages = (block for hit in page.passages for block in _passage(hit, hit.id == page.focus))
     shown = joined(fitting(([block] for block in passages), _ROOM[0], MESSAGE_CHARACTERS))
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
-    pinned = {"passage": passage_number(page.focus), "version": page.version}
+    focus = passage_number(page.focus) or 0
     blocks = [
         section(title),
         context_block(*facts, *(inline(each, 200) for each in page.notices)),
         *shown,
         *actions(
-            button(name, Intent.PAGE, page=number, **pinned)
+            button(name, intents.TurnPage(focus, number, page.version))
             for name, number in turns
             if 1 <= number <= page.pages
         ),
@@ -140,23 +123,25 @@ def changes(found: Changes) -> Rendered:
 
 
 def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
-    """`beside` holds the keys of the notes in the same answer."""
+    """`beside` holds the ids of the notes in the same answer."""
     text = hit.excerpt(600)
     if hit.note:
         yield plain_section(text, 700) | {
-            "accessory": button("Says who?", Intent.SAYS_WHO, note=hit.note.id)
+            "accessory": button("Says who?", intents.SaysWho(hit.note.id))
         }
     else:
         yield section(
             quote(_HEADING.sub("", text) if hit.form is Form.DOCUMENT else text, 700),
-            button("Show source", Intent.SOURCE, passage=passage_number(hit.id)),
+            button("Show source", intents.ShowSource(passage_number(hit.id) or 0)),
         )
     yield context_block(
         f"[{number}]" if number else None,
         f"*{hit.note.kind.capitalize()}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
-        cards.intake(hit.labels.intake),
-        cards.place(hit.ref if hit.note or hit.kind is PassageKind.MESSAGE else None, hit.where),
+        note_card.intake(hit.labels.intake),
+        note_card.place(
+            hit.ref if hit.note or hit.kind is PassageKind.MESSAGE else None, hit.where
+        ),
         link(hit.url, f"{'as of ' if hit.as_of else ''}{day(hit.date) or 'open'}")
         if hit.date or hit.url
         else None,
@@ -164,24 +149,12 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
         inline(hit.why, 120),
     )
     if hit.note:
-        yield from cards.evidence(hit.note, 1, 250)
+        yield from note_card.evidence(hit.note, 1, 250)
         rivals = {rival.id for rival in hit.note.conflicts_with}
         if rivals and rivals <= beside:
             yield context_block(":warning: *It disagrees with another note in this answer.*")
         else:
-            yield from cards.rivals(hit.note, 1, 200)
-
-
-def _upkeep(note: Note) -> Iterator[Block]:
-    yield from cards.choices(note)
-    if note.state is State.CANON:
-        if note.check_on is None:
-            yield button("Still true", Intent.CONFIRM, note=note.id)
-        yield button("Edit", Intent.EDIT_FORM, note=note.id)
-        yield button("Merge…", Intent.SIMILAR, note=note.id)
-        yield from cards.sharing(note)
-        yield button("No longer true", Intent.RETIRE, note=note.id)
-    yield button("Forget…", Intent.FORGET, note=note.id)
+            yield from note_card.rivals(hit.note, 1, 200)
 
 
 def _passage(hit: Hit, focus: bool) -> Iterator[Block]:
@@ -199,5 +172,9 @@ def _changed(heading: str, notes: Sequence[Note], relation: str) -> Iterator[lis
     for note in notes[:_CHANGES]:
         others = {"Before": note.supersedes, "Against": note.conflicts_with}.get(relation, ())
         against = [context_block(f"{relation}:\n{quote(other.text, 200)}") for other in others[:1]]
-        asking = button("Says who?", Intent.SAYS_WHO, note=note.id)
-        yield [plain_section(note.text, 300) | {"accessory": asking}, cards.credit(note), *against]
+        asking = button("Says who?", intents.SaysWho(note.id))
+        yield [
+            plain_section(note.text, 300) | {"accessory": asking},
+            note_card.credit(note),
+            *against,
+        ]

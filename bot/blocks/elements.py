@@ -1,7 +1,7 @@
 """Rule 9: the one place where people's words are escaped and cut to Slack's limits.
 
-Their words go in `words` or `quote`, and their names through `inline`. Only Sayso writes the
-rest, so nothing typed can ping, link or pass for a label.
+Their words go in `plain_section` or `quote`, and their names through `inline`. Only Sayso
+writes the rest, so nothing typed can ping, link or pass for a label.
 """
 
 import json
@@ -12,7 +12,7 @@ from datetime import date, datetime
 from typing import Any
 from urllib.parse import quote as percent_encode
 
-from bot.requests import Intent
+from bot.intents import Intent
 from connectors.slack.mrkdwn import escape
 from policies.notes import Note
 from policies.recall.hits import Hit
@@ -26,6 +26,9 @@ MESSAGE_CHARACTERS = 12_000
 """Slack refuses a message near 13,200 characters over all its blocks, without documenting it."""
 VIEW_CHARACTERS = 50_000
 """Well inside 250 kB, even at four bytes a character."""
+
+IN_QUEUE = "queue"
+"""Set in the value of a button whose click should redraw the queue that it stands in."""
 
 _URL_LIMIT = 400
 _QUOTED_LINES = 20
@@ -115,14 +118,19 @@ def divider() -> Block:
     return {"type": "divider"}
 
 
-def button(label: str, verb: Intent, style: str | None = None, /, **args: Any) -> Block:
-    """A button that asks for `verb`. Its arguments are keys and numbers only."""
+def button(label: str, intent: Intent, style: str | None = None) -> Block:
+    """A button that asks for `intent`, whose arguments must hold ids and nobody's words."""
     return {
         "type": "button",
         "text": plain(label, 75),
-        "action_id": f"{verb}:{label}",
-        "value": json.dumps(args, separators=(",", ":")),
+        "action_id": f"{intent.word}:{label}",
+        "value": _compact_json(intent.arguments()),
     } | ({"style": style} if style else {})
+
+
+def in_queue(button: Block) -> Block:
+    """The same button, for a place in the queue."""
+    return button | {"value": _compact_json(json.loads(button["value"]) | {IN_QUEUE: True})}
 
 
 def actions(buttons: Iterable[Block]) -> list[Block]:
@@ -144,6 +152,10 @@ def fitting(groups: Iterable[Sequence[Block]], blocks: int, characters: int) -> 
 
 def joined(groups: Iterable[Sequence[Block]]) -> list[Block]:
     return [block for group in groups for block in group]
+
+
+def _compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
 
 
 def _mrkdwn(text: str) -> Block:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import Any
 
-from bot.blocks import note_card as cards
+from bot import intents
+from bot.blocks import buttons, note_card
 from bot.blocks.elements import (
     MESSAGE_BLOCKS,
     MESSAGE_CHARACTERS,
@@ -19,14 +19,17 @@ from bot.blocks.elements import (
     divider,
     fitting,
     header,
+    in_queue,
     inline,
     joined,
     plain_section,
     quote,
     section,
 )
-from bot.requests import Intent
+from bot.intents import Choice, DecideAll
+from brain.cards.digest import Digest
 from brain.erasure.forget_plan import ForgetPlan
+from brain.notes.shortlists import Backlog
 from policies.notes import Note, QuoteStatus
 from policies.recall.captions import note_label
 from policies.text import counted, one_line
@@ -37,19 +40,19 @@ _FRAME_BLOCKS, _FRAME_CHARACTERS = 5, 1_500
 """Room kept for a list's heading, a receipt above it and a line below."""
 
 
-def queue(waiting: Sequence[Note], held: int) -> Rendered:
+def queue(backlog: Backlog) -> Rendered:
     """The best of what waits. As these are decided, the next move up."""
+    waiting = backlog.waiting
     room = MESSAGE_BLOCKS - _FRAME_BLOCKS, MESSAGE_CHARACTERS - _FRAME_CHARACTERS
-    items = fitting(([divider(), *_item(note, queue=True)] for note in waiting[:_IN_QUEUE]), *room)
+    items = fitting(([divider(), *_item(note, queued=True)] for note in waiting[:_IN_QUEUE]), *room)
     heading = f"*{counted(len(waiting), 'note')} waiting*" if waiting else _NOTHING_WAITS
-    blocks = [section(heading), *joined(items), *_rest(len(waiting) - len(items), held)]
+    blocks = [section(heading), *joined(items), *_rest(len(waiting) - len(items), backlog.held)]
     return Rendered(heading, blocks, waiting[: len(items)])
 
 
-def home(
-    waiting: Sequence[Note], held: int, recent: Sequence[Note], health: Sequence[Block]
-) -> Rendered:
+def home(backlog: Backlog, recent: Sequence[Note], health: Sequence[Block]) -> Rendered:
     """What waits for someone by project, their recent notes, and the connections' health."""
+    waiting = backlog.waiting
     closing = [header("Your recent notes"), *_recent(recent), header("Connections"), *health]
     room = VIEW_BLOCKS - 2 * _FRAME_BLOCKS - len(closing), VIEW_CHARACTERS // 2
     best = list(waiting[:_ON_HOME])
@@ -58,21 +61,21 @@ def home(
     blocks = [
         header(f"Waiting for you ({len(waiting):,})" if waiting else "Waiting for you"),
         *(groups or [section(_NOTHING_WAITS)]),
-        *_rest(len(waiting) - len(best), held),
+        *_rest(len(waiting) - len(best), backlog.held),
         *closing,
     ]
     return Rendered("Home", blocks, [*best, *recent])
 
 
-def digest(holds: Sequence[Note], conflicts: Sequence[Note], checks: Sequence[Note]) -> Rendered:
+def digest(news: Digest) -> Rendered:
     """What is new since the last digest."""
-    parts = {"New to review": holds, "In conflict": conflicts, "Due a check": checks}
+    parts = {"New to review": news.holds, "In conflict": news.conflicts, "Due a check": news.checks}
     blocks = [section("*Today in Sayso*")]
     for heading, found in parts.items():
         if found:
             blocks.append(section(f"*{heading}* ({len(found):,})"))
             blocks += joined(map(_line, found[:_IN_DIGEST]))
-    blocks += actions([button("Review what waits", Intent.PENDING)] if holds else [])
+    blocks += actions([button("Review what waits", intents.ShowPending())] if news.holds else [])
     shown = [note for found in parts.values() for note in found[:_IN_DIGEST]]
     return Rendered("Today in Sayso", blocks, shown)
 
@@ -86,7 +89,7 @@ def picker(heading: str, found: Sequence[Note], choose: Callable[[Note], Block])
     return Rendered("Pick a note.", blocks, found)
 
 
-def erasure(key: int, plan: ForgetPlan) -> Rendered:
+def erasure(note_id: int, plan: ForgetPlan) -> Rendered:
     """What forgetting would erase, with the button that does it."""
     found, quotes = plan.notes, [citation.quote for citation in plan.quotes]
     blocks = [section("*Erase this for good?* There is no undo.")]
@@ -100,22 +103,23 @@ def erasure(key: int, plan: ForgetPlan) -> Rendered:
             context_block(f"The same words stay in {others}, which `/sayso forget` will list.")
         )
     blocks.append(context_block("No sync will bring it back. The originals stay where they are."))
-    blocks += actions([button("Erase for good", Intent.ERASE, "danger", note=key)])
+    blocks += actions([button("Erase for good", intents.Erase(note_id), "danger")])
     return Rendered("Erase this for good?", blocks, found)
 
 
-def _item(note: Note, **args: Any) -> list[Block]:
+def _item(note: Note, *, queued: bool = False) -> list[Block]:
     """A waiting note. Its small print shares a block, since Slack allows few."""
     facts = [
-        cards.labels(note),
-        *cards.evidence(note, 1, 200),
-        context_block(cards.outcome(note, cards.PROPOSED)),
+        note_card.labels(note),
+        *note_card.evidence(note, 1, 200),
+        context_block(note_card.outcome(note, note_card.PROPOSED)),
     ]
+    choices = buttons.choices(note)
     return [
         plain_section(note.text, 500),
         context_block("\n".join(block["elements"][0]["text"] for block in facts)),
-        *cards.rivals(note, limit=200),
-        *actions(cards.choices(note, **args)),
+        *note_card.rivals(note, limit=200),
+        *actions(map(in_queue, choices) if queued else choices),
     ]
 
 
@@ -134,17 +138,17 @@ def _project(note: Note) -> str:
 
 
 def _all_at_once(group: Sequence[Note]) -> Iterator[Block]:
-    """These act on the notes on show. One that needs a second look is never promoted so."""
+    """Buttons for the notes on show. One that needs a second look is never promoted in bulk."""
     if len(group) < 2:
         return
-    keys = [note.id for note in group]
+    ids = [note.id for note in group]
     simple = [n.id for n in group if not n.conflicts_with and n.quote_status is QuoteStatus.INTACT]
-    if simple == keys:
-        yield button(f"Promote all {len(keys)}", Intent.PROMOTE, notes=keys)
+    if simple == ids:
+        yield button(f"Promote all {len(ids)}", DecideAll(Choice.PROMOTE, ids))
     elif simple:
-        yield button(f"Promote the {len(simple)} undisputed", Intent.PROMOTE, notes=simple)
-    yield button(f"Hold all {len(keys)}", Intent.HOLD, notes=keys)
-    yield button(f"Reject all {len(keys)}", Intent.REJECT, notes=keys)
+        yield button(f"Promote the {len(simple)} undisputed", DecideAll(Choice.PROMOTE, simple))
+    yield button(f"Hold all {len(ids)}", DecideAll(Choice.HOLD, ids))
+    yield button(f"Reject all {len(ids)}", DecideAll(Choice.REJECT, ids))
 
 
 def _rest(more: int, held: int) -> list[Block]:
@@ -161,8 +165,8 @@ def _recent(recent: Sequence[Note]) -> list[Block]:
 
 
 def _line(note: Note) -> list[Block]:
-    opening = button("Open", Intent.SAYS_WHO, note=note.id)
+    opening = button("Open", intents.SaysWho(note.id))
     return [
         plain_section(one_line(note.text, 160), 200) | {"accessory": opening},
-        cards.credit(note),
+        note_card.credit(note),
     ]

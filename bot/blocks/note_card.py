@@ -2,65 +2,53 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
+from bot.blocks import buttons
 from bot.blocks.elements import (
     Block,
     Rendered,
     actions,
-    button,
     context_block,
     day,
+    in_queue,
     inline,
     link,
     plain_section,
     quote,
     section,
 )
-from bot.requests import Intent
 from policies import prompt_budget
+from policies.actions import Action
 from policies.connectors import connector_of
 from policies.labels import Audience, Intake, Provenance
-from policies.notes import IN_PLAY, WAITING, Citation, Note, QuoteStatus, State, Verdict
+from policies.notes import IN_PLAY, WAITING, Citation, Note, QuoteStatus, State
 from policies.recall.captions import note_label
 from policies.text import counted
 
 QUOTES, RIVALS = 3, 2
 
-_DONE = {
-    "save": "Saved",
-    "promote": "Promoted",
-    "yes": "Remembered, as confirmed",
-    "replace": "Put in place of the old note",
-    "keep both": "Kept beside the other note",
-    "confirm": "Confirmed as still true",
-    "edit": "Edited",
-    "reclassify": "Reclassified",
-    "merge": "Merged",
-}
-_GONE = {
-    State.REJECTED: "Rejected",
-    State.WITHDRAWN: "Undone",
-    State.SUPERSEDED: "Replaced with a newer note",
-    State.ENDED: "Marked as no longer true",
-}
+_GONE = {State.WITHDRAWN: "Undone", State.SUPERSEDED: "Replaced with a newer note"}
+"""A note may enter these states by an action on another note, whose headline would not fit."""
 _PINNED_DATE = re.compile(r" \[[^\[\]]*\]")
 _QUOTE_STATUS = {QuoteStatus.EDITED: "*edited since*", QuoteStatus.DELETED: "*deleted since*"}
 
 
 @dataclass(frozen=True, slots=True)
-class Act:
-    """The last thing done to a note, in the log's word for it. `by` is None for Sayso."""
+class LastAction:
+    """The last thing done to a note. `by` is None for Sayso."""
 
-    action: str
+    action: Action
     by: str | None
+    can_undo: bool
+    wording: str | None = None
+    """Words to show in place of the action's own headline."""
 
 
-PROPOSED = Act("propose", None)
+PROPOSED = LastAction(Action.PROPOSE, None, can_undo=False)
 
 
-def card(note: Note, act: Act, opening: str | None = None) -> Rendered:
+def card(note: Note, last: LastAction, opening: str | None = None) -> Rendered:
     """The note, what it rests on, where it stands and what can be done about it."""
     blocks = [
         *([section(opening)] if opening else []),
@@ -68,20 +56,21 @@ def card(note: Note, act: Act, opening: str | None = None) -> Rendered:
         labels(note),
         *evidence(note),
         *rivals(note),
-        context_block(outcome(note, act)),
-        *actions(buttons(note, act)),
+        context_block(outcome(note, last)),
+        *actions(buttons.on_card(note, can_undo=last.can_undo)),
     ]
     waiting = "A note is waiting for a decision."
-    return Rendered(waiting if note.state in WAITING else outcome(note, act), blocks, [note])
+    return Rendered(waiting if note.state in WAITING else outcome(note, last), blocks, [note])
 
 
-def prompt(note: Note, act: Act, *, in_thread: bool) -> Rendered:
+def prompt(note: Note, last: LastAction, *, in_thread: bool) -> Rendered:
     """The question to someone who just stated a decision, and then the answer to it."""
     if note.state is State.REJECTED:
-        declined = f"Not remembered. {inline(act.by or 'Someone')} said no."
+        declined = f"Not remembered. {inline(last.by or 'Someone')} said no."
         return Rendered(declined, [context_block(declined)], [note])
     if note.state is not State.UNCONFIRMED:
-        return card(note, Act("yes", act.by) if act.action == "promote" else act)
+        confirmed = replace(last, wording="Remembered, as confirmed")
+        return card(note, confirmed if last.action is Action.PROMOTE else last)
     lines = note.text.splitlines()
     spoken = len(note.citations[0].quote.splitlines()) if note.citations[1:] else len(lines)
     context, statement = "\n".join(lines[:-spoken]), "\n".join(lines[-spoken:])
@@ -97,7 +86,7 @@ def prompt(note: Note, act: Act, *, in_thread: bool) -> Rendered:
             _external(note),
         ),
         *rivals(note),
-        *actions(buttons(note, act)),
+        *actions(buttons.on_card(note, can_undo=last.can_undo)),
     ]
     return Rendered("Want me to remember that?", blocks, [note])
 
@@ -105,38 +94,37 @@ def prompt(note: Note, act: Act, *, in_thread: bool) -> Rendered:
 def known(note: Note) -> Rendered:
     """For a second save of the same thing. It offers no Undo, which would undo the first."""
     opening = section("I already have this.")
-    blocks = [opening, plain_section(note.text, 1_500), labels(note), *actions(choices(note))]
+    blocks = [
+        opening,
+        plain_section(note.text, 1_500),
+        labels(note),
+        *actions(buttons.choices(note)),
+    ]
     return Rendered("I already have this.", blocks, [note])
 
 
-def check(note: Note, act: Act, about: str, *, answered: bool) -> Rendered:
+def check(note: Note, last: LastAction, about: str, *, answered: bool) -> Rendered:
     """The question to a note's owner about an old note, or one whose evidence changed."""
     if answered or note.state is not State.CANON:
-        return card(note, act)
+        return card(note, last)
     why = "This note of yours is getting old."
     if about == "evidence":
         why = f"Something that this note of yours quotes was {note.quote_status}."
-    answers = [
-        button("Still true", Intent.CONFIRM, "primary", note=note.id),
-        button("Edit", Intent.EDIT_FORM, note=note.id),
-        button("No longer true", Intent.RETIRE, note=note.id),
-    ]
     question = section(f"{why} *Is it still true?*")
     blocks = [
         question,
         plain_section(note.text, 1_500),
         labels(note),
         *evidence(note),
-        *actions(answers),
+        *actions(buttons.on_check(note)),
     ]
     return Rendered("Is this note still true?", blocks, [note])
 
 
-def receipt(note: Note, act: Act, **args: Any) -> Rendered:
+def receipt(note: Note, last: LastAction) -> Rendered:
     """One line on what became of a note, to stand above a list."""
-    undoable = note.state in (State.CANON, State.REJECTED, State.ENDED)
-    undo = button("Undo", Intent.UNDO, note=note.id, **args) if undoable else None
-    line = section(f"{outcome(note, act)}\n{quote(note.title, 200)}", undo)
+    undo = next(map(in_queue, buttons.undo(note, can_undo=last.can_undo)), None)
+    line = section(f"{outcome(note, last)}\n{quote(note.title, 200)}", undo)
     return Rendered("Done.", [line], [note], brief=True)
 
 
@@ -206,64 +194,22 @@ def rivals(note: Note, most: int = RIVALS, limit: int = 400) -> Iterator[Block]:
         yield context_block(f"and with {counted(len(note.conflicts_with) - most, 'more note')}")
 
 
-def outcome(note: Note, act: Act) -> str:
+def outcome(note: Note, last: LastAction) -> str:
     """Where a note stands, and on whose word."""
-    by = f" by {inline(act.by)}" if act.by else ""
+    by = f" by {inline(last.by)}" if last.by else ""
+    headline = last.wording or last.action.headline
     if note.held_until:
-        held = f"Held{by}" if act.action == "hold" else "Held"
+        held = f"Held{by}" if last.action is Action.HOLD else "Held"
         return f":double_vertical_bar: {held}. It comes back on {day(note.held_until)}."
     if note.state in WAITING:
         return f"Curator says *{note.verdict}*. {inline(note.reason, 400)}"
     if note.state is State.CANON:
-        if act.action == "propose":
-            return f":white_check_mark: Promoted automatically. {inline(note.reason, 400)}"
-        return f":white_check_mark: {_DONE.get(act.action, 'Restored')}{by}."
+        if last.action is Action.PROPOSE:
+            return f":white_check_mark: {headline}. {inline(note.reason, 400)}"
+        return f":white_check_mark: {headline}{by}."
     if note.state is State.EXPIRED:
         return "Nobody decided in time. Its evidence is kept."
-    return "Its end date has passed." if act.action == "end" else f"{_GONE[note.state]}{by}."
-
-
-def buttons(note: Note, act: Act, **args: Any) -> Iterator[Block]:
-    """What can be done next. `args` go with each button."""
-    yield from choices(note, **args)
-    args["note"] = note.id
-    if note.state in (State.CANON, State.REJECTED) or act.action == "retire":
-        yield button("Undo", Intent.UNDO, **args)
-    if note.state is State.CANON:
-        yield button("Edit", Intent.EDIT_FORM, **args)
-        yield from sharing(note)
-
-
-def choices(note: Note, **args: Any) -> Iterator[Block]:
-    """The buttons that settle whatever is open about a note."""
-    args["note"] = note.id
-    if note.state in WAITING:
-        yield from _verdicts(note, args)
-    elif note.state is State.CANON and note.conflicts_with:
-        yield button("Replace", Intent.PROMOTE, replacing=True, **args)
-        yield button("Keep both", Intent.KEEP_BOTH, **args)
-
-
-def sharing(note: Note) -> Iterator[Block]:
-    scope = note.labels.audience.scope
-    if scope == "person" or (scope == "channel" and note.labels.intake is Intake.INTERNAL):
-        yield button("Share with the team", Intent.SHARE, note=note.id)
-
-
-def _verdicts(note: Note, args: dict[str, Any]) -> Iterator[Block]:
-    asked, edited = note.state is State.UNCONFIRMED, note.quote_status is QuoteStatus.EDITED
-    yes, anyway = args | {"anyway": edited}, " anyway" if edited else ""
-    if note.conflicts_with:
-        yield button(f"Replace{anyway}", Intent.PROMOTE, replacing=True, **yes)
-        yield button(f"Keep both{anyway}", Intent.KEEP_BOTH, **yes)
-    else:
-        label = "Yes" if asked and not edited else f"Promote{anyway}"
-        advised = asked or note.verdict is Verdict.PROMOTE
-        yield button(label, Intent.PROMOTE, "primary" if advised else None, **yes)
-    yield button("Edit", Intent.EDIT_FORM, **args)
-    if not asked and not note.held_until:
-        yield button("Hold", Intent.HOLD, **args)
-    yield button("No" if asked else "Reject", Intent.REJECT, **args)
+    return f"{_GONE.get(note.state, headline)}{by}."
 
 
 def _is_in(part: str, whole: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot import intents
 from bot.blocks.elements import (
     Block,
     Rendered,
@@ -15,7 +16,7 @@ from bot.blocks.elements import (
     quote,
     section,
 )
-from bot.requests import Intent
+from brain.cards import CARDS_PER_RUN
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from connectors.slack.mrkdwn import escape
 from policies.access import SAYSO, Conversation
@@ -29,7 +30,6 @@ HIDDEN_ALERT = notice(
     ":warning: *I cannot read one of my connections.* It is not the whole team's, so I will not "
     "name it here. Your operator sees which, and the fix, with `sayso status`."
 )
-CARDS_PER_RUN = 10
 
 _CONNECTIONS = 12
 
@@ -85,7 +85,7 @@ def run(name: str, found: Sequence[Note]) -> Rendered:
 def review_welcome(waiting: int) -> Rendered:
     hello = "Hello. I will post what needs a yes here: a thread for each batch, and a daily digest."
     backlog = section(
-        f"*{counted(waiting, 'note')}* already waiting.", button("Review", Intent.PENDING)
+        f"*{counted(waiting, 'note')}* already waiting.", button("Review", intents.ShowPending())
     )
     return Rendered("This is my review channel.", [section(hello), *[backlog] * bool(waiting)])
 
@@ -107,7 +107,7 @@ def welcome(conversation: Conversation, audience: Audience, *, connected: bool) 
         f"{_who_can_recall(audience)}{guests} "
         "Nothing I conclude from it becomes a note until someone says yes."
     )
-    connect = button("Connect this channel", Intent.CONNECT, "primary", channel=conversation.id)
+    connect = button("Connect this channel", intents.Connect(conversation.id), "primary")
     blocks = [
         section(offer),
         *actions([connect]),
@@ -173,7 +173,9 @@ def token(secret: str, mcp_url: str | None) -> Rendered:
 
 
 def with_way_home(content: Rendered) -> Rendered:
-    return replace(content, blocks=[*actions([button("Back", Intent.HOME)]), *content.blocks])
+    return replace(
+        content, blocks=[*actions([button("Back", intents.ShowHome())]), *content.blocks]
+    )
 
 
 def _who_can_recall(audience: Audience) -> str:

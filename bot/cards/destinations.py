@@ -1,35 +1,61 @@
 """Rule 7 for what nobody asked for: where a card may go."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 from bot.context import Bot
-from policies.access import clearance_for
+from brain.cards import Card, CardKind
+from policies.access import Clearance, clearance_for
 from policies.labels import Audience
 
-Destination = tuple[str, str | None]
-"""A conversation and, for a DM, whose it is."""
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """A conversation and, for a DM, whose it is."""
+
+    channel: str
+    person_id: str | None = None
+
+    def clearance(self, bot: Bot) -> Clearance:
+        return bot.clearance_of(self.channel, self.person_id)
+
+    def card(
+        self,
+        key: str,
+        kind: CardKind,
+        thread_ts: str | None = None,
+        note_id: int | None = None,
+        details: Mapping[str, Any] | None = None,
+    ) -> Card:
+        """A card to be posted here."""
+        return Card(key, kind, self.channel, self.person_id, thread_ts, note_id, details or {})
 
 
 def for_audience(bot: Bot, audience: Audience) -> list[Destination]:
-    """Its own place or else the DMs of the reviewers who belong to it. If none, its notes queue."""
+    """The audience's channel or, failing that, the DMs of any reviewers who belong to it."""
     if audience.scope == "person":
         return list(filter(None, [dm_of(bot, audience.id)]))
     if channel := channel_for(bot, audience):
-        return [(channel, None)]
+        return [Destination(channel)]
     reviewers = (
         each
         for each in sorted(bot.brain.reviewers)
         if clearance_for(bot.person(each)).allows(audience)
     )
-    return [(bot.dm(each), each) for each in reviewers]
+    return [Destination(bot.dm(each), each) for each in reviewers]
 
 
 def channel_for(bot: Bot, audience: Audience) -> str | None:
     """The review channel or the audience's own, if Sayso is in it and every reader belongs."""
     channel = audience.id if audience.scope == "channel" else bot.options.review_channel
-    if channel and bot.readers(channel).allows(audience) and bot.directory.is_in(channel):
+    if channel and bot.clearance_of(channel).allows(audience) and bot.directory.is_in(channel):
         return channel
     return None
 
 
 def dm_of(bot: Bot, person_id: str | None) -> Destination | None:
     """Someone's DM, if they are a member."""
-    return (bot.dm(person_id), person_id) if person_id and bot.person(person_id).member else None
+    if person_id and bot.person(person_id).member:
+        return Destination(bot.dm(person_id), person_id)
+    return None

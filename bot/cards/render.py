@@ -1,24 +1,23 @@
-"""What a card should show now. Only what every reader of its place may see is loaded (rule 7)."""
+"""What a card should show now, drawn for everyone who can read its conversation (rule 7)."""
 
 from bot import channel_privacy
 from bot.blocks import note_card as note_blocks
 from bot.blocks import notices
 from bot.blocks.elements import Rendered
-from bot.blocks.note_card import Act
+from bot.blocks.note_card import LastAction
 from bot.context import Bot
-from brain.cards import Card, CardKind
-from brain.db.database import Transaction
-from brain.evidence import connections
-from brain.notes import shortlists
-from brain.notes.queries import get_note, load_notes, log_of, successor_of
+from brain.cards import Card, CardKind, contents
+from brain.evidence import channels
+from brain.notes.view import NoteView
 from policies.access import SAYSO, THE_OPERATOR, Clearance, audience_in
+from policies.actions import Action
 from policies.errors import NotFoundError
-from policies.notes import Note, State
+from policies.notes import State
 
 
 def draw(bot: Bot, card: Card) -> Rendered | None:
     """None if the card should not be there at all."""
-    clearance = bot.readers(card.channel, card.person_id)
+    clearance = bot.clearance_of(card.channel, card.person_id)
     try:
         if card.kind is CardKind.WELCOME:
             return _welcome(bot, card, clearance)
@@ -29,20 +28,11 @@ def draw(bot: Bot, card: Card) -> Rendered | None:
         return None
 
 
-def shown_on(tx: Transaction, card: Card, clearance: Clearance) -> Note:
-    """A card's note or, if that was edited or saved while it waited, the one in its place."""
-    return _current(tx, get_note(tx, card.note_id or 0, clearance), clearance)
-
-
-def _current(tx: Transaction, note: Note, clearance: Clearance) -> Note:
-    successor = successor_of(tx, note.id, clearance) if note.state is State.WITHDRAWN else None
-    return get_note(tx, successor.id, clearance) if successor else note
-
-
-def last_act(bot: Bot, note: Note) -> Act:
-    with bot.brain.db.read() as tx:
-        steps = log_of(tx, note.id)
-    return Act(steps[-1].action, name_of(bot, steps[-1].actor_id)) if steps else Act("save", None)
+def last_action(bot: Bot, view: NoteView) -> LastAction:
+    if not view.steps:
+        return LastAction(Action.SAVE, None, view.can_undo)
+    last = view.steps[-1]
+    return LastAction(last.action, name_of(bot, last.actor_id), view.can_undo)
 
 
 def name_of(bot: Bot, actor_id: str) -> str | None:
@@ -52,31 +42,26 @@ def name_of(bot: Bot, actor_id: str) -> str | None:
     return THE_OPERATOR.name if actor_id == THE_OPERATOR.id else bot.person(actor_id).name
 
 
-def note_card(bot: Bot, note: Note, opening: str | None = None) -> Rendered:
-    return note_blocks.card(note, last_act(bot, note), opening)
+def note_card(bot: Bot, view: NoteView, opening: str | None = None) -> Rendered:
+    return note_blocks.card(view.note, last_action(bot, view), opening)
 
 
 def _note_card(bot: Bot, card: Card, clearance: Clearance) -> Rendered:
-    with bot.brain.db.read() as tx:
-        note = shown_on(tx, card, clearance)
-        steps = log_of(tx, note.id)
-    act = last_act(bot, note)
+    view = contents.note_on(bot.brain, card, clearance)
+    note, last = view.note, last_action(bot, view)
     if card.kind is CardKind.PROMPT:
         if note.state is State.EXPIRED:
-            raise NotFoundError("An ignored prompt tidies itself away.")
-        return note_blocks.prompt(note, act, in_thread=card.person_id is None)
+            raise NotFoundError("A prompt that nobody answered is taken down.")
+        return note_blocks.prompt(note, last, in_thread=card.person_id is None)
     if card.kind is CardKind.CHECK:
-        answered = any(card.created_at and step.at > card.created_at for step in steps)
-        return note_blocks.check(note, act, card.details["about"], answered=answered)
-    return note_blocks.card(note, act)
+        answered = any(card.created_at and step.at > card.created_at for step in view.steps)
+        return note_blocks.check(note, last, card.details["about"], answered=answered)
+    return note_blocks.card(note, last)
 
 
 def _opening(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:
-    with bot.brain.db.read() as tx:
-        found = load_notes(tx, card.details["notes"], clearance)
-        found = [_current(tx, note, clearance) for note in found]
-        name = shortlists.run_name(tx, card.details["run"])
-    return notices.run(name, found) if found else None
+    run = contents.run_on(bot.brain, card, clearance)
+    return notices.run(run.name, run.notes) if run.notes else None
 
 
 def _welcome(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:
@@ -84,6 +69,5 @@ def _welcome(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:
     audience = audience_in(conversation, "")
     if not clearance.allows(audience):
         return None
-    with bot.brain.db.read() as tx:
-        stored = connections.find(tx, "slack", conversation.id)
-    return notices.welcome(conversation, audience, connected=bool(stored and stored.scheduled))
+    connected = channels.live_connection(bot.brain, conversation.id) is not None
+    return notices.welcome(conversation, audience, connected=connected)

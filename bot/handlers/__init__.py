@@ -1,63 +1,82 @@
-"""Carrying out an ask. Each verb calls one use case and returns what to tell the asker."""
+"""Carrying out a request. Each handler calls one use case and returns what to tell the asker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
+from bot import intents, job_kinds, requests
 from bot.blocks import notices
 from bot.blocks.elements import Rendered, refusal
-from bot.cards import home
 from bot.context import Bot
 from bot.handlers import admin, capture, recall, replies, review, revise
-from bot.requests import Intent, Request, Surface
+from bot.intents import Intent
+from bot.requests import Request, Surface
 from brain.jobs.queue import Job
 from policies.access import Actor
 from policies.errors import SaysoError, UnavailableError
 
-Handler = Callable[[Bot, Request, Actor], Rendered | None]
-
-_HANDLERS: dict[Intent, Handler] = {
-    Intent.REMEMBER: capture.remember,
-    Intent.SAVE_MESSAGE: capture.save_message,
-    Intent.SAVE_FORM: capture.save_form,
-    Intent.RECALL: recall.answer,
-    Intent.SAYS_WHO: recall.says_who,
-    Intent.SOURCE: recall.source,
-    Intent.PAGE: recall.source,
-    Intent.CHANGES: recall.what_changed,
-    Intent.PENDING: lambda bot, ask, actor: home.queue(bot, actor),
-    Intent.HOME: lambda bot, ask, actor: home.publish(bot, actor.id),
-    **dict.fromkeys(review.VERBS, review.decide),
-    Intent.TAKE_BACK: review.take_back,
-    Intent.EDIT: revise.edit,
-    Intent.SIMILAR: revise.similar,
-    Intent.MERGE: revise.merge,
-    Intent.SHARE: revise.share,
-    Intent.FORGET: revise.forget,
-    Intent.ERASE: revise.erase,
-    Intent.CONNECT: admin.connect,
-    Intent.DISCONNECT: admin.disconnect,
-    Intent.STATUS: admin.show_status,
-    Intent.MUTE: admin.mute,
-    Intent.UNMUTE: admin.mute,
-    Intent.TOKEN: admin.token,
-    Intent.HELP: admin.guide,
-}
+IntentT = TypeVar("IntentT", bound=Intent)
+Handler = Callable[[Bot, Request[IntentT], Actor], Rendered | None]
 
 
-def dispatch(bot: Bot, job: Job, handler: Handler | None = None) -> None:
-    """Every ask passes through here, and only a member's goes further (rule 7)."""
-    ask = Request.load(job.payload)
-    person = bot.person(ask.person_id)
+def _route(intent: type[IntentT], handler: Handler[IntentT]) -> tuple[type[Intent], Handler[Any]]:
+    """Pair an intent with its handler, so that mypy checks that the one fits the other."""
+    return intent, handler
+
+
+HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
+    [
+        _route(intents.Remember, capture.remember),
+        _route(intents.SaveMessage, capture.save_message),
+        _route(intents.SaveForm, capture.save_form),
+        _route(intents.Recall, recall.answer),
+        _route(intents.SaysWho, recall.says_who),
+        _route(intents.ShowSource, recall.show_source),
+        _route(intents.TurnPage, recall.turn_page),
+        _route(intents.ShowChanges, recall.show_changes),
+        _route(intents.ShowPending, review.show_pending),
+        _route(intents.ShowHome, review.show_home),
+        _route(intents.Promote, review.promote),
+        _route(intents.KeepBoth, review.keep_both),
+        _route(intents.Reject, review.reject),
+        _route(intents.Hold, review.hold),
+        _route(intents.Confirm, review.confirm),
+        _route(intents.Retire, review.retire),
+        _route(intents.Undo, review.undo),
+        _route(intents.DecideAll, review.decide_all),
+        _route(intents.React, review.react),
+        _route(intents.TakeBack, review.take_back),
+        _route(intents.Edit, revise.edit),
+        _route(intents.ShowSimilar, revise.show_similar),
+        _route(intents.Merge, revise.merge),
+        _route(intents.Share, revise.share),
+        _route(intents.Forget, revise.forget),
+        _route(intents.Erase, revise.erase),
+        _route(intents.Connect, admin.connect),
+        _route(intents.Disconnect, admin.disconnect),
+        _route(intents.ShowStatus, admin.show_status),
+        _route(intents.Mute, admin.mute),
+        _route(intents.Unmute, admin.mute),
+        _route(intents.Token, admin.token),
+        _route(intents.Help, admin.guide),
+    ]
+)
+
+
+def dispatch(bot: Bot, job: Job, handler: Handler[Intent] | None = None) -> None:
+    """Every request passes through here, and only a member's goes further (rule 7)."""
+    request = requests.load(job_kinds.REQUEST.payload_of(job))
+    person = bot.person(request.person_id)
     if not person.member:
         # A client's reaction was not meant for Sayso, and gets no answer.
-        if ask.surface is not Surface.REACTION:
-            replies.reply(bot, ask, notices.MEMBERS_ONLY, refused=True)
+        if request.surface is not Surface.REACTION:
+            replies.reply(bot, request, notices.MEMBERS_ONLY, refused=True)
         return
     try:
-        content = (handler or _HANDLERS[ask.verb])(bot, ask, Actor.of(person))
+        content = (handler or HANDLERS[type(request.intent)])(bot, request, Actor.of(person))
     except UnavailableError:
         raise
     except SaysoError as error:
-        replies.reply(bot, ask, refusal(error), refused=True)
+        replies.reply(bot, request, refusal(error), refused=True)
     else:
         if content:
-            replies.reply(bot, ask, content)
+            replies.reply(bot, request, content)

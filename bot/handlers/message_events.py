@@ -5,8 +5,7 @@ from datetime import timedelta
 from bot import job_kinds
 from bot.cards import prompt
 from bot.context import Bot
-from brain.db.database import Transaction
-from brain.evidence import chat, connections, ingest
+from brain.evidence import channels, ingest
 from brain.evidence.connections import StoredConnection
 from brain.jobs import queue
 from brain.jobs.queue import Job
@@ -27,34 +26,26 @@ _ALWAYS_VISIBLE = timedelta(days=89)
 """Slack's free plan hides older messages, and that looks just like a deletion."""
 
 
-def connected(tx: Transaction, channel: str) -> StoredConnection | None:
-    """A channel's connection, if Sayso reads it live."""
-    stored = connections.find(tx, "slack", channel)
-    return stored if stored and stored.scheduled and stored.connected else None
-
-
 def on_message(bot: Bot, job: Job) -> None:
     """Store a post, an edit or a deletion, and consider asking about a new post."""
-    event = job.payload
+    event = job_kinds.MESSAGE.payload_of(job)
     change, stored = change_in(event), _apply(bot, event)
     if not change or not stored:
         return
     if any(files_of(message) for message in (change.now, change.was) if message):
-        which = {"channel": event["channel"], "ts": change.ts, "key": change.key}
-        with bot.brain.db.write() as tx:
-            queue.enqueue(tx, job_kinds.FILES, ref_of(event["channel"], change.ts), which)
+        files = job_kinds.MessageFiles(event["channel"], change.ts, change.key)
+        queue.submit(bot.brain.db, job_kinds.FILES, ref_of(files.channel, files.ts), files)
     if change.now and event.get("subtype") != "message_changed":
         prompt.consider(bot, stored, change.now)
 
 
 def on_files(bot: Bot, job: Job) -> None:
     """Read the files that a message has now, whichever of its events brought us here."""
-    channel, ts, key = (job.payload[name] for name in ("channel", "ts", "key"))
-    with bot.brain.db.read() as tx:
-        stored = connected(tx, channel)
-        known = connections.revisions(tx, stored.id, SLACK.ref(channel, ts, "")) if stored else {}
-    if stored:
-        event = _as_event(bot, channel, ts, key, fetch_message(bot.api, channel, ts))
+    which = job_kinds.FILES.payload_of(job)
+    channel, ts = which.channel, which.ts
+    if stored := channels.live_connection(bot.brain, channel):
+        known = channels.file_revisions(bot.brain, stored, ts)
+        event = _as_event(bot, channel, ts, which.key, fetch_message(bot.api, channel, ts))
         files = SharedFiles(bot.api, _channel(bot, channel, stored), known)
         ingest.store(bot.brain, stored, list(files.of_event(event)))
 
@@ -80,13 +71,13 @@ def _apply(bot: Bot, event: Record) -> StoredConnection | None:
     if change is None:
         return None
     ref = ref_of(event["channel"], change.ts)
-    with bot.brain.db.read() as tx:
-        stored, held = connected(tx, event["channel"]), chat.passage_number(tx, ref)
-        cited = chat.is_cited(tx, ref)
+    status = channels.message_status(bot.brain, event["channel"], change.ts)
+    stored = status.stored
     channel = _channel(bot, event["channel"], stored)
     if stored and (source := source_of_event(event, channel)):
         ingest.store(bot.brain, stored, [source])
-    if cited and not (stored and held):  # No stored passage will pass the news on to its notes.
+    if status.cited and not (stored and status.passage_id):
+        # The message has no stored passage, so storing it did not reach the notes that quote it.
         now = channel.passage(change.now) if change.now else None
         quote_status.message_changed(bot.brain, ref, now.text if now else None)
     return stored

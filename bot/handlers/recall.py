@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bot import channel_privacy
+from bot import channel_privacy, intents
 from bot.blocks import answers
 from bot.blocks.elements import Rendered, notice
 from bot.cards import outbox, render
@@ -25,44 +25,55 @@ _PICKED = re.compile(r"\b((?:in|from):) ?(<[#@][^<>]*>)", re.I)
 _ONLY_YOURS = notice("Only you can see this. It draws on things that not everyone here can read.")
 
 
-def answer(bot: Bot, ask: Request, actor: Actor) -> Rendered | None:
+def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered | None:
     """A mention gets an open answer from what all there may read, and the rest in private."""
-    question = _question(bot, ask.text)
+    question = _question(bot, request.text)
     if not question:
         return notice("Ask me a question, such as `/recall when do we invoice Acme?`")
     own = _found(bot, question, actor.clearance)
-    in_channel = ask.surface is Surface.MESSAGE and not ask.args.get("direct")
-    if not in_channel or not (shared := bot.readers(ask.channel)).audiences:
+    in_channel = request.surface is Surface.MESSAGE and not request.direct
+    if not in_channel or not (shared := bot.clearance_of(request.channel)).audiences:
         return _answer(bot, own)
-    thread_ts = ask.thread_ts or ask.args["message"]["ts"]
-    card = Card(f"answer:{ask.id}", CardKind.MESSAGE, ask.channel, None, thread_ts)
+    thread_ts = request.thread_ts or request.message["ts"]
+    card = Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts)
     outbox.post(bot, card, _answer(bot, _found(bot, question, shared)))
     hidden = any(not shared.allows(hit.labels.audience) for hit in own.hits)
     return _answer(bot, own).under(_ONLY_YOURS) if hidden else None
 
 
-def says_who(bot: Bot, ask: Request, actor: Actor) -> Rendered:
+def says_who(bot: Bot, request: Request[intents.SaysWho], actor: Actor) -> Rendered:
     def build() -> Rendered:
-        found = note_history(bot.brain, ask.args["note"], actor.clearance)
+        found = note_history(bot.brain, request.intent.note, actor.clearance)
         names = {step.actor_id: render.name_of(bot, step.actor_id) for step in found.steps}
         return answers.says_who(found, names)
 
     return channel_privacy.render_checked(bot, build)
 
 
-def source(bot: Bot, ask: Request, actor: Actor) -> Rendered:
-    which = {name: ask.args.get(name) for name in ("page", "version")}
-    number = ask.args["passage"]
+def show_source(bot: Bot, request: Request[intents.ShowSource], actor: Actor) -> Rendered:
+    return _source(bot, actor, request.intent.passage)
+
+
+def turn_page(bot: Bot, request: Request[intents.TurnPage], actor: Actor) -> Rendered:
+    turn = request.intent
+    return _source(bot, actor, turn.passage, turn.page, turn.version)
+
+
+def show_changes(bot: Bot, request: Request[intents.ShowChanges], actor: Actor) -> Rendered:
+    wanted = plain_text(request.text, bot.directory)
     return channel_privacy.render_checked(
-        bot, lambda: answers.source(snapshots.read(bot.brain, number, actor.clearance, **which))
+        bot, lambda: answers.changes(changes(bot.brain, actor.clearance, wanted))
     )
 
 
-def what_changed(bot: Bot, ask: Request, actor: Actor) -> Rendered:
-    request = plain_text(ask.text, bot.directory)
-    return channel_privacy.render_checked(
-        bot, lambda: answers.changes(changes(bot.brain, actor.clearance, request))
-    )
+def _source(
+    bot: Bot, actor: Actor, passage: int, page: int | None = None, version: int | None = None
+) -> Rendered:
+    def build() -> Rendered:
+        read = snapshots.read(bot.brain, passage, actor.clearance, page=page, version=version)
+        return answers.source(read)
+
+    return channel_privacy.render_checked(bot, build)
 
 
 def _found(bot: Bot, question: str, clearance: Clearance) -> Answer:

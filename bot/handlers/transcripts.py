@@ -6,6 +6,7 @@ from typing import Any
 
 from bot.blocks.elements import Rendered, inline, notice
 from bot.context import Bot
+from bot.intents import Intent
 from bot.requests import Request
 from brain.evidence import ingest
 from connectors.slack.api import SlackAccessError, SlackNotFoundError
@@ -26,15 +27,15 @@ _MAX_FILES = 10
 
 
 @dataclass(frozen=True)
-class _Ready:
-    reading: ReaderItem
+class _OneItemReader:
+    item: ReaderItem
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
-        yield self.reading
+        yield self.item
 
 
-def receive(bot: Bot, ask: Request, actor: Actor) -> Rendered | None:
-    message = fetch_message(bot.api, ask.channel, ask.args["message"]["ts"]) or {}
+def receive(bot: Bot, request: Request[Intent], actor: Actor) -> Rendered | None:
+    message = fetch_message(bot.api, request.channel, request.message["ts"]) or {}
     lines = [
         f"*{inline(file.get('name') or 'A file')}*: {_receive(bot, actor, file)}"
         for file in files_of(message)[:_MAX_FILES]
@@ -54,7 +55,7 @@ def _receive(bot: Bot, actor: Actor, file: Record) -> str:
         return inline(str(error), 200)
     owner = Audience.person(actor.id)
     connection = Connection("transcripts", f"slack:{actor.id}", "Transcripts sent by DM", owner)
-    reader = _Ready(replace(source, as_of=bot.brain.db.clock()))
+    reader = _OneItemReader(replace(source, as_of=bot.brain.db.clock()))
     report = ingest.import_feeds(
         bot.brain, "your transcript", [Feed(connection, reader, Intake.INTERNAL)]
     )

@@ -1,19 +1,16 @@
 """Events. Nothing here calls Slack, and nothing is kept of a channel that is not connected."""
 
 import re
-from datetime import timedelta
 
-from bot import channel_privacy, job_kinds, requests
-from bot.cards import prompt
+from bot import intents, job_kinds, requests
 from bot.context import Bot
-from bot.handlers import message_events
-from bot.handlers.review import reaction_mark
+from bot.intents import Choice, Intent
 from bot.listeners.payloads import slim, slim_event
-from bot.requests import Intent, Request, Surface
-from brain import cards
-from brain.db import kv
-from brain.evidence import chat
-from brain.evidence.channel_ids import change_channel_id
+from bot.requests import Request, Surface
+from brain import workspace
+from brain.cards import reactions
+from brain.cards.reactions import Reaction
+from brain.evidence import channels
 from brain.jobs import queue
 from brain.redaction import redact_json
 from connectors.slack.events import Change, change_in
@@ -22,12 +19,12 @@ from connectors.slack.refs import ref_of, thread_of
 from connectors.slack.workspace import SLACKBOT, Record, is_member
 
 _EMOJI = {
-    "white_check_mark": Intent.PROMOTE,
-    "heavy_check_mark": Intent.PROMOTE,
-    "+1": Intent.PROMOTE,
-    "thumbsup": Intent.PROMOTE,
-    "x": Intent.REJECT,
-    "double_vertical_bar": Intent.HOLD,
+    "white_check_mark": Choice.PROMOTE,
+    "heavy_check_mark": Choice.PROMOTE,
+    "+1": Choice.PROMOTE,
+    "thumbsup": Choice.PROMOTE,
+    "x": Choice.REJECT,
+    "double_vertical_bar": Choice.HOLD,
 }
 _REMEMBER = re.compile(
     r"(?:please )?remember\b[:,]?\s*(?:(?:that|this)\b[:,]?\s*)?(.*)(?<!\?)", re.I | re.S
@@ -35,7 +32,6 @@ _REMEMBER = re.compile(
 _CHANNEL_EVENTS = re.compile(
     r"(?:channel|group)_(?:rename|left|deleted|shared|unshared|id_changed)"
 )
-_REDELIVERY = timedelta(days=2)
 
 
 def on_event(bot: Bot, body: Record) -> None:
@@ -49,13 +45,12 @@ def on_event(bot: Bot, body: Record) -> None:
         case "reaction_added" | "reaction_removed":
             _reaction(bot, event_id, event)
         case "app_home_opened" if event.get("tab") == "home":
-            requests.store(
-                bot.brain.db, Request(event_id, Intent.HOME, event["user"], Surface.HOME)
-            )
+            request = Request(event_id, intents.ShowHome(), event["user"], Surface.HOME)
+            requests.store(bot.brain, request)
         case "member_joined_channel" | "member_left_channel":
             _membership(bot, event_id, event)
         case "user_change":
-            _user(bot, event_id, event["user"])
+            _profile(bot, event_id, event["user"])
         case kind if _CHANNEL_EVENTS.fullmatch(kind):
             _channel(bot, event_id, event)
 
@@ -74,15 +69,11 @@ def _message(bot: Bot, event_id: str, event: Record) -> None:
     if posted and _mention(bot).search(event.get("text") or ""):
         _addressed(bot, event, direct=False)
         return
-    with bot.brain.db.read() as tx:
-        ref = ref_of(event["channel"], change.ts)
-        wanted = message_events.connected(tx, event["channel"]) or (
-            not posted and chat.is_cited(tx, ref)
-        )
+    status = channels.message_status(bot.brain, event["channel"], change.ts)
+    wanted = status.stored or (status.cited and not posted)
     if wanted and _is_news(change):
         payload = redact_json(slim_event(event))
-        with bot.brain.db.write() as tx:
-            queue.enqueue(tx, job_kinds.MESSAGE, event_id, payload, once=True)
+        queue.submit(bot.brain.db, job_kinds.MESSAGE, event_id, payload, once=True)
 
 
 def _is_news(change: Change) -> bool:
@@ -103,88 +94,71 @@ def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
         return
     message = slim(event)
     text = message["text"] = _mention(bot).sub("", message.get("text", "")).strip()
-    verb = (
-        Intent.HELP if text.lower().rstrip("?!.") in ("", "help", "hi", "hello") else Intent.RECALL
-    )
+    greeting = text.lower().rstrip("?!.") in ("", "help", "hi", "hello")
+    intent: Intent = intents.Help() if greeting else intents.Recall()
     if saving := _REMEMBER.fullmatch(text):
-        verb, text = Intent.REMEMBER, saving[1]
-    if message.get("attachments") and verb is not Intent.RECALL:
-        verb, message["text"] = Intent.SAVE_MESSAGE, text if saving else ""
-    ask = Request(
+        intent, text = intents.Remember(), saving[1]
+    if message.get("attachments") and (greeting or saving):
+        intent, message["text"] = intents.SaveMessage(), text if saving else ""
+    request = Request(
         ref_of(event["channel"], event["ts"]),
-        verb,
+        intent,
         event["user"],
         Surface.MESSAGE,
         event["channel"],
         thread_of(event),
         text=text,
-        args={"message": message, "direct": direct},
+        message=message,
+        direct=direct,
     )
-    requests.store(
-        bot.brain.db,
-        ask,
-        job_kinds.TRANSCRIPT if direct and event.get("files") else job_kinds.REQUEST,
-    )
+    kind = job_kinds.TRANSCRIPT if direct and event.get("files") else job_kinds.REQUEST
+    requests.store(bot.brain, request, kind)
 
 
 def _reaction(bot: Bot, event_id: str, event: Record) -> None:
-    channel, ts, person_id = event["item"].get("channel"), event["item"].get("ts"), event["user"]
-    emoji, added = event["reaction"].partition("::")[0], event["type"] == "reaction_added"
-    verb = Intent.SAVE_MESSAGE if emoji == "brain" else _EMOJI.get(emoji)
+    item, emoji = event["item"], event["reaction"].partition("::")[0]
+    if not item.get("ts"):
+        return
+    reaction = Reaction(item["channel"], item["ts"], event["user"], emoji, event["event_ts"])
+    intent = _intent_of(reaction, added=event["type"] == "reaction_added")
+    if intent is None:
+        return
+    if isinstance(intent, intents.SaveMessage) or reactions.may_be_on_card(bot.brain, reaction):
+        request = Request(event_id, intent, reaction.person_id, Surface.REACTION, reaction.channel)
+        payload = requests.payload(bot.brain, request)
+        reactions.record(bot.brain, reaction, job_kinds.REQUEST, event_id, payload)
+
+
+def _intent_of(reaction: Reaction, *, added: bool) -> Intent | None:
+    choice, which = _EMOJI.get(reaction.emoji), (reaction.ts, reaction.emoji, reaction.event_ts)
     if not added:
-        verb = Intent.TAKE_BACK if verb is Intent.PROMOTE else None
-    if verb is None or not ts:
-        return
-    with bot.brain.db.read() as tx:
-        ours = cards.unrecorded(tx, channel) or cards.at(tx, channel, ts)
-    if not ours and verb is not Intent.SAVE_MESSAGE:
-        return
-    args = {"ts": ts, "emoji": emoji, "event_ts": event["event_ts"]}
-    payload = requests.payload(
-        bot.brain.db, Request(event_id, verb, person_id, Surface.REACTION, channel, args=args)
-    )
-    mark = reaction_mark(channel, ts, person_id, emoji)
-    with bot.brain.db.write() as tx:
-        latest = max(kv.get(tx, mark) or "0", event["event_ts"], key=float)
-        kv.put(tx, mark, latest, _REDELIVERY)
-        queue.enqueue(tx, job_kinds.REQUEST, event_id, payload, once=True)
+        return intents.TakeBack(*which) if choice is Choice.PROMOTE else None
+    if reaction.emoji == "brain":
+        return intents.SaveMessage(reaction.ts)
+    return intents.React(*which, choice) if choice else None
 
 
 def _membership(bot: Bot, event_id: str, event: Record) -> None:
     channel, person_id = event["channel"], event["user"]
-    with bot.brain.db.write() as tx:
-        if person_id != bot.directory.identity.user_id:
-            bot.outdate(tx, event_id, channel, person_id)
-            queue.enqueue(tx, job_kinds.RECHECK_PERSON, person_id)
-        else:
-            bot.outdate(tx, event_id)  # Slack lists only the private channels that the bot is in.
-            if event["type"] == "member_joined_channel":
-                invitation = {"channel": channel, "inviter": event.get("inviter")}
-                queue.enqueue(tx, job_kinds.INVITED, event_id, invitation, once=True)
-        queue.enqueue(tx, job_kinds.RECHECK_CHANNEL, channel)
+    if person_id == bot.directory.identity.user_id:
+        joined, inviter = event["type"] == "member_joined_channel", event.get("inviter")
+        workspace.record_own_membership(
+            bot.brain, event_id, channel, joined=joined, inviter=inviter
+        )
+    else:
+        workspace.record_membership(bot.brain, event_id, channel, person_id)
+    bot.refresh_directory()
 
 
-def _user(bot: Bot, event_id: str, user: Record) -> None:
-    """This also fires for every new status, so only a change of role sets off a survey."""
-    member, mark = is_member(user, bot.directory.identity), f"no member:{user['id']}"
-    with bot.brain.db.write() as tx:
-        bot.outdate(tx, event_id, user["id"])
-        if member:
-            kv.remove(tx, mark)
-        elif not kv.get(tx, mark):
-            kv.put(tx, mark, True)
-            queue.enqueue(tx, job_kinds.RECHECK_ALL, "now")  # A new guest may be in any channel.
+def _profile(bot: Bot, event_id: str, user: Record) -> None:
+    member = is_member(user, bot.directory.identity)
+    workspace.record_profile(bot.brain, event_id, user["id"], member=member)
+    bot.refresh_directory()
 
 
 def _channel(bot: Bot, event_id: str, event: Record) -> None:
     named = event.get("channel") or event["old_channel_id"]
     channel = named if isinstance(named, str) else named["id"]
-    with bot.brain.db.write() as tx:
-        bot.outdate(tx, event_id)
-        if event["type"].endswith(("_deleted", "_id_changed")):
-            channel_privacy.vanished(tx, channel)
-        if new_id := event.get("new_channel_id"):
-            change_channel_id(tx, channel, new_id)
-            if prompt.is_muted(tx, channel):
-                prompt.mute(tx, new_id, True)
-        queue.enqueue(tx, job_kinds.RECHECK_CHANNEL, new_id or channel)
+    gone, new_id = event["type"].endswith(("_deleted", "_id_changed")), event.get("new_channel_id")
+    workspace.record_channel_change(bot.brain, event_id, channel, gone=gone, new_id=new_id)
+    bot.refresh_directory()

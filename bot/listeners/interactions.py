@@ -2,11 +2,12 @@
 
 import json
 
-from bot import requests
+from bot import intents, requests
+from bot.blocks.elements import IN_QUEUE
 from bot.context import Bot
 from bot.listeners import views
 from bot.listeners.payloads import interaction_id
-from bot.requests import SUBCOMMANDS, Intent, Request, Surface
+from bot.requests import Request, Surface
 from connectors.slack.workspace import Record
 
 
@@ -15,39 +16,38 @@ def on_command(bot: Bot, body: Record) -> None:
     if body["command"] in ("/remember", "/recall"):
         line = f"{body['command'][1:]} {line}"
     word, text, *_ = [*line.split(maxsplit=1), "", ""]
-    verb = SUBCOMMANDS.get(word.lower())
-    ask = Request(
+    known = intents.SUBCOMMANDS.get(word.lower())
+    request = Request(
         interaction_id(body),
-        verb or Intent.HELP,
+        known or intents.Help(unknown=word),
         body["user_id"],
         Surface.COMMAND,
         body["channel_id"],
         response_url=body.get("response_url"),
-        text=text if verb else "",
-        args={} if verb else {"unknown": word},
+        text=text if known else "",
     )
-    requests.store(bot.brain.db, ask)
+    requests.store(bot.brain, request)
 
 
 def on_click(bot: Bot, body: Record) -> None:
     action, container = body["actions"][0], body.get("container") or {}
-    args = json.loads(action["value"])
+    arguments = json.loads(action["value"])
+    intent = intents.parse(action["action_id"].partition(":")[0], arguments)
     surface = Surface.CARD
     if "view" in body:
         surface = Surface.HOME
     elif container.get("is_ephemeral"):
-        surface = Surface.QUEUE if args.get("queue") else Surface.REPLY
-    ask = Request(
+        surface = Surface.QUEUE if arguments.get(IN_QUEUE) else Surface.REPLY
+    request = Request(
         interaction_id(body),
-        Intent(action["action_id"].partition(":")[0]),
+        intent,
         body["user"]["id"],
         surface,
         container.get("channel_id") or (body.get("channel") or {}).get("id") or "",
         container.get("thread_ts") or (body.get("message") or {}).get("thread_ts"),
         body.get("response_url"),
-        args=args,
     )
-    if ask.verb is Intent.EDIT_FORM:
-        views.open_edit(bot, ask, body["trigger_id"])
+    if isinstance(intent, intents.OpenEditForm):
+        views.open_edit(bot, request, intent.note, body["trigger_id"])
     else:
-        requests.store(bot.brain.db, ask)
+        requests.store(bot.brain, request)

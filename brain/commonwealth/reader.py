@@ -11,12 +11,13 @@ from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.evidence.ingest import Report
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes import ledger
 from brain.notes.queries import Link, select_notes
 from brain.notes.reassess import reassess
 from brain.redaction import redact
 from policies.access import OPERATOR, THE_OPERATOR, clearance_of
+from policies.actions import Action
 from policies.commonwealth.validation import NoteFile, origin_of, project_of, substance
 from policies.curator import Case
 from policies.errors import SaysoError
@@ -125,7 +126,7 @@ class _Load:
         labels = Labels(file.intake, Provenance.SUMMARY, self.audience)
         state = file.state(tx.now.date(), replaced=slug in self.replaced)
         created_at = datetime.combine(file.front.created, time(), UTC)
-        change = ledger.Change(tx, "import", THE_OPERATOR)
+        change = ledger.Change(tx, Action.IMPORT, THE_OPERATOR)
         change.add(
             candidate,
             labels,
@@ -139,7 +140,7 @@ class _Load:
             channels=[self.audience.id] if self.audience.scope == "channel" else [],
         )
         self._tie(change, self.ties.get(slug, ()))
-        queue.enqueue(tx, queue.EMBED)
+        queue.enqueue(tx, kinds.EMBED)
         self.report.changed += 1
         self.report.proposed += file.staged
 

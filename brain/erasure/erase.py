@@ -14,11 +14,12 @@ from brain.db.database import Transaction
 from brain.db.tables import citations, connections, passages, sources
 from brain.erasure.erase_plan import Condition, EraseScope, Subject, scope_of
 from brain.erasure.forget import erase_passages, note_marks
-from brain.jobs import maintenance, queue
+from brain.jobs import kinds, maintenance
 from brain.notes import ledger, quote_status
 from brain.notes.queries import Link, load_notes
 from brain.notes.reassess import erase_notes
 from policies.access import OPERATOR, THE_OPERATOR
+from policies.actions import Action
 from policies.notes import Note, State
 
 NAMELESS = "someone since erased"
@@ -52,7 +53,7 @@ def erase(brain: Brain, subject: Subject, which: str) -> Receipt:
         erasure = _Erasure(tx, scope_of(tx, subject, which))
         receipt = erasure.receipt(subject)
         erasure.carry_out(brain)
-        ledger.Change(tx, "erase", THE_OPERATOR).record(None, None, None, subject)
+        ledger.Change(tx, Action.ERASE, THE_OPERATOR).record(None, None, None, subject)
         return receipt
 
 
@@ -105,7 +106,7 @@ class _Erasure:
     def carry_out(self, brain: Brain) -> None:
         tx, keys = self.tx, sorted(self.keys)
         tombstones.add(tx, self._marks())
-        entry = ledger.Change(tx, "erase", THE_OPERATOR)
+        entry = ledger.Change(tx, Action.ERASE, THE_OPERATOR)
         for start in range(0, len(keys), _CHUNK):
             erase_notes(brain, entry, keys[start : start + _CHUNK])
         self._erase_evidence(brain)
@@ -172,7 +173,7 @@ class _Erasure:
         which = connections.c.id.in_(self.scope.disconnected)
         tx.execute(connections.update().where(which).values(noticed_seq=0, **stopped))
         syncs = _JOB.key.in_([str(row.id) for row in self.connections])
-        tx.execute(tables.jobs.delete().where(_JOB.kind == queue.SYNC.name, syncs))
+        tx.execute(tables.jobs.delete().where(_JOB.kind == kinds.SYNC.name, syncs))
         named = runs.c.name.in_([row.name for row in self.connections])
         tx.execute(runs.update().where(named).values(name="an erased connection"))
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from brain import cards
 from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.erasure.forget_plan import ForgetPlan, plan_forget
 from brain.evidence.writer import EMPTIED
-from brain.jobs import maintenance, queue
+from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger, quote_status
 from brain.notes.reassess import erase_notes
 from policies.access import Actor
+from policies.actions import Action
 from policies.errors import UnavailableError
 from policies.notes import Note, QuoteStatus
 from policies.text import DISTINCTIVE_CHARACTERS, sentences
@@ -35,7 +35,9 @@ def forget_notes(brain: Brain, which: Sequence[int | str], actor: Actor) -> Forg
         refs = [quote.ref for quote in erasure.quotes if quote.channel or not quote.passage_id]
         quoted = sa.or_(passages.id.in_(ids), passages.ref.in_(refs))
         tombstones.add(tx, _marks(tx, erasure, quoted))
-        erase_notes(brain, ledger.Change(tx, "forget", actor), [note.id for note in erasure.notes])
+        erase_notes(
+            brain, ledger.Change(tx, Action.FORGET, actor), [note.id for note in erasure.notes]
+        )
         erase_passages(brain, tx, quoted, citations.ref.in_(refs))
         _drop_queued(tx, [*erasure.phrases, *(quote.quote for quote in erasure.quotes)])
         return erasure
@@ -58,8 +60,8 @@ def erase_passages(
     emptied = passages.update().where(which, passages.c.live).values(EMPTIED)
     count = tx.execute(emptied).rowcount
     tx.advance("epoch")
-    queue.enqueue(tx, queue.SCRUB)
-    queue.enqueue(tx, cards.RECHECK)
+    queue.enqueue(tx, kinds.SCRUB)
+    queue.enqueue(tx, kinds.RECHECK_CARDS)
     return count
 
 

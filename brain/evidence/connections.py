@@ -8,12 +8,13 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db.database import Transaction
-from brain.db.tables import citations, connections, notes, passages, sources
-from brain.jobs import queue
+from brain.db.tables import citations, connections, log, notes, passages, sources
+from brain.jobs import kinds, queue
 from brain.notes import ledger, quote_status
 from brain.notes.queries import made_in
 from brain.redaction import redact
 from policies.access import OPERATOR, Actor, Clearance
+from policies.actions import Action
 from policies.derivation import narrowest
 from policies.errors import NotFoundError
 from policies.labels import TEAM, Audience, Intake
@@ -35,14 +36,23 @@ class StoredConnection:
     error: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why a connection cannot be read, and the id of whoever last authorised it."""
+
+    connection: Connection
+    error: str
+    connected_by: str | None
+
+
 def connect(
     brain: Brain, connection: Connection, actor: Actor, intake: Intake = Intake.EXTERNAL
 ) -> StoredConnection:
     """Authorise a connection to be read on a schedule, starting now."""
     with brain.db.write() as tx:
         stored = register(brain, tx, connection, intake, scheduled=True)
-        ledger.Change(tx, "connect", actor).record(None, None, None, str(stored.id))
-        queue.enqueue(tx, queue.SYNC, stored.id)
+        ledger.Change(tx, Action.CONNECT, actor).record(None, None, None, str(stored.id))
+        queue.enqueue(tx, kinds.SYNC, stored.id)
         return stored
 
 
@@ -107,7 +117,7 @@ def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
         quote_status.withdraw(brain, tx, cited)
         citing = tx.execute(sa.select(citations.c.note_id).where(cited)).scalars()
         ledger.refresh_cards(tx, set(citing))
-        ledger.Change(tx, "disconnect", actor).record(None, None, None, str(connection_id))
+        ledger.Change(tx, Action.DISCONNECT, actor).record(None, None, None, str(connection_id))
 
 
 def rewind(brain: Brain, connection_id: int) -> None:
@@ -128,7 +138,16 @@ def record_failure(tx: Transaction, connection_id: int, error: str, *, permanent
     _update(tx, row.id, error=error, failures=row.failures + 1, alerted=row.alerted or alert)
     if alert and not row.alerted:
         key = f"{row.id}:{tx.advance('seq')[0]}"
-        queue.enqueue(tx, queue.ALERT, key, {"connection": row.id})
+        queue.enqueue(tx, kinds.ALERT, key, kinds.Alert(row.id))
+
+
+def current_failure(brain: Brain, connection_id: int) -> Failure | None:
+    """What is wrong with a connection, or None if it has recovered."""
+    authorised = log.c.action == Action.CONNECT, log.c.detail == str(connection_id)
+    latest = sa.select(log.c.actor_id).where(*authorised).order_by(log.c.id.desc())
+    with brain.db.read() as tx:
+        stored, connected_by = get(tx, connection_id), tx.execute(latest).scalar()
+    return Failure(stored.connection, stored.error, connected_by) if stored.error else None
 
 
 def get(tx: Transaction, connection_id: int, clearance: Clearance = OPERATOR) -> StoredConnection:

@@ -15,7 +15,7 @@ from brain.evidence.connections import StoredConnection
 from brain.evidence.prepare import prepare
 from brain.evidence.propose import propose
 from brain.evidence.writer import SourceWriter
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.redaction import redact
 from policies.errors import AccessError, SaysoError, UnavailableError
 from policies.evidence import Source
@@ -186,7 +186,7 @@ class _Ingestion:
                 for item in batch
             )
             if changed:
-                queue.enqueue(tx, queue.EMBED)
+                queue.enqueue(tx, kinds.EMBED)
             if checkpoint is not None and self.resumes:
                 ours = tables.connections.update().where(tables.connections.c.id == self.stored.id)
                 tx.execute(ours.values(checkpoint=dict(checkpoint.state)))

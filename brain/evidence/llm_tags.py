@@ -8,15 +8,12 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db.tables import connections, passages, sources
-from brain.jobs.queue import JobKind, Lane
 from brain.llm.client import Task
 from policies.compare.grounding import quotes
 from policies.errors import SaysoError, UnreadableError
 from policies.evidence import PassageKind
 from policies.recall.hits import Hit, passage_id, passage_number
 from policies.text import shorten
-
-TAG = JobKind("tag", Lane.BULK)
 
 TAGGED_AT_ONCE = 20
 _PASSAGE_CHARACTERS = 700

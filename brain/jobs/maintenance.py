@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 import orjson
 import sqlalchemy as sa
@@ -10,14 +11,15 @@ import sqlalchemy as sa
 from brain.db import kv
 from brain.db.database import Database, Transaction
 from brain.db.tables import connections, jobs
-from brain.jobs.queue import OPEN, SYNC, JobKind, JobState, Lane, enqueue
+from brain.jobs.kinds import SYNC
+from brain.jobs.queue import OPEN, JobKind, JobState, Lane, enqueue
 from policies.text import DISTINCTIVE_CHARACTERS
 
 KEPT_FOR = timedelta(days=7)
 """A finished row is what recognises a redelivered event, and Slack redelivers for a day."""
 STALLED_AFTER = timedelta(minutes=1)
 _PRUNED_AT_ONCE = 5_000
-_PULSE = "pulse"
+_HEARTBEAT = "pulse"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class ParkedJob:
     error: str
 
 
-def enqueue_periodic(db: Database, periods: Mapping[JobKind, timedelta]) -> None:
+def enqueue_periodic(db: Database, periods: Mapping[JobKind[Any], timedelta]) -> None:
     """Make each kind due that last ended a period ago; `SYNC` for each scheduled connection.
 
     The rows decide, so any number of beats may call this at any rate.
@@ -45,12 +47,12 @@ def enqueue_periodic(db: Database, periods: Mapping[JobKind, timedelta]) -> None
 def record_heartbeat(db: Database) -> None:
     """Note that a tick went all the way from the beat, through the broker, to a worker."""
     with db.write() as tx:
-        kv.put(tx, _PULSE, True, STALLED_AFTER)
+        kv.put(tx, _HEARTBEAT, True, STALLED_AFTER)
 
 
 def stall(tx: Transaction) -> str | None:
     """Why jobs are not being done, or None if they are."""
-    if not kv.get(tx, _PULSE):
+    if not kv.get(tx, _HEARTBEAT):
         return "No worker has had a tick from the beat in the last minute."
     late = sa.select(jobs.c.id).where(
         jobs.c.state == JobState.DUE,
@@ -81,7 +83,8 @@ def retry(db: Database, ids: Collection[int] = ()) -> list[ParkedJob]:
 
 def prune(db: Database) -> int:
     """Delete some rows of jobs long finished, and return how many. Call again until that is 0."""
-    recurring = sa.or_(jobs.c.key == "", jobs.c.kind == SYNC.name)  # `recur` reads their rows.
+    # `enqueue_periodic` reads these rows to learn when each job last ran.
+    recurring = sa.or_(jobs.c.key == "", jobs.c.kind == SYNC.name)
     with db.write() as tx:
         old = sa.select(jobs.c.id).where(
             jobs.c.state == JobState.DONE, jobs.c.due_at < tx.now - KEPT_FOR, ~recurring
@@ -107,7 +110,9 @@ def drop(tx: Transaction, ids: Collection[int]) -> None:
     tx.execute(dropped.where(jobs.c.id.in_(ids)))
 
 
-def _lapsed(tx: Transaction, periods: Mapping[JobKind, timedelta]) -> list[tuple[JobKind, str]]:
+def _lapsed(
+    tx: Transaction, periods: Mapping[JobKind[Any], timedelta]
+) -> list[tuple[JobKind[Any], str]]:
     scheduled = sa.select(connections.c.id).where(connections.c.scheduled, connections.c.connected)
     lapsed = []
     for kind, period in periods.items():

@@ -5,15 +5,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Any
+from functools import cached_property
+from typing import Any, Generic, TypeVar, overload
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 from brain.db.database import Database, Transaction
 from brain.db.tables import jobs
 
 LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 8
+
+P = TypeVar("P")
 
 
 class Lane(StrEnum):
@@ -31,29 +36,6 @@ class JobState(StrEnum):
     PARKED = "parked"
 
 
-@dataclass(frozen=True, slots=True)
-class JobKind:
-    name: str
-    lane: Lane
-
-
-SYNC = JobKind("sync", Lane.BULK)
-"""Read the connection whose id is the key."""
-EMBED = JobKind("embed", Lane.BULK)
-SCRUB = JobKind("scrub", Lane.BULK)
-"""Clear erased words out of the database's files and the index."""
-ANNOUNCE_RUN = JobKind("announce_run", Lane.LIVE)
-"""Show reviewers the notes of the run whose id is the key."""
-REFRESH_CARDS = JobKind("refresh_cards", Lane.LIVE)
-"""The note with this key changed or was erased."""
-TELL_OWNER = JobKind("tell_owner", Lane.LIVE)
-"""The payload holds a `note` key, and `about` is `evidence` or `check`."""
-ALERT = JobKind("alert", Lane.LIVE)
-"""The connection whose id is the payload's `connection` needs a person."""
-
-UPKEEP = JobKind("upkeep", Lane.BULK)
-PRUNE = JobKind("prune", Lane.BULK)
-
 OPEN = jobs.c.state.in_([JobState.DUE, JobState.RUNNING])
 
 
@@ -69,9 +51,41 @@ class Job:
     lease: str
 
 
+@dataclass(frozen=True)
+class JobKind(Generic[P]):
+    """A kind of job, with the type of its payload. One that carries none is a `JobKind[None]`.
+
+    The name and the payload's field names are stored, so changing one strands queued jobs.
+    """
+
+    name: str
+    lane: Lane
+    payload_type: type[P] | None = None
+
+    def payload_of(self, job: Job) -> P:
+        return self._adapter.validate_python(job.payload)
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[P]:
+        declared: Any = self.payload_type  # To pydantic, None is the type of an absent payload.
+        return TypeAdapter(declared)
+
+
+@overload
+def enqueue(
+    tx: Transaction, kind: JobKind[None], key: object = "", *, due_at: datetime | None = None
+) -> int | None: ...
+
+
+@overload
+def enqueue(
+    tx: Transaction, kind: JobKind[P], key: object, payload: P, *, once: bool = False
+) -> int | None: ...
+
+
 def enqueue(
     tx: Transaction,
-    kind: JobKind,
+    kind: JobKind[Any],
     key: object = "",
     payload: Any = None,
     *,
@@ -84,7 +98,8 @@ def enqueue(
     adds one more pass. With `once`, a key seen before is ignored, as for a redelivered event.
     """
     due_at = due_at or tx.now
-    fresh = {"payload": payload, "state": JobState.DUE, "due_at": due_at, "attempts": 0}
+    stored = to_jsonable_python(payload)
+    fresh = {"payload": stored, "state": JobState.DUE, "due_at": due_at, "attempts": 0}
     same = _named(kind, key)
     row = tx.execute(sa.select(jobs.c.id, jobs.c.state, jobs.c.due_at).where(same)).first()
     if row is None:
@@ -105,6 +120,12 @@ def enqueue(
     return job_id
 
 
+def submit(db: Database, kind: JobKind[P], key: str, payload: P, *, once: bool = False) -> None:
+    """Commit a job that comes with no other change, such as one for an event that just arrived."""
+    with db.write() as tx:
+        enqueue(tx, kind, key, payload, once=once)
+
+
 def overdue(db: Database, kinds: Collection[str], limit: int = 200) -> list[int]:
     """The ids of jobs that are due or whose lease ran out, live ones first."""
     with db.read() as tx:
@@ -118,7 +139,7 @@ def due_kind(db: Database, job_id: int) -> str | None:
         return tx.execute(query).scalar()
 
 
-def any_open(db: Database, kinds: Collection[JobKind]) -> bool:
+def any_open(db: Database, kinds: Collection[JobKind[Any]]) -> bool:
     """Whether a job of these kinds is running or waiting to."""
     with db.read() as tx:
         query = sa.select(jobs.c.id).where(OPEN, jobs.c.kind.in_([kind.name for kind in kinds]))
@@ -139,7 +160,7 @@ def claim_next(db: Database, kinds: Collection[str]) -> Job | None:
         return _lease(tx, jobs.c.id == _overdue(tx, kinds, 1).correlate(None).scalar_subquery())
 
 
-def seize(db: Database, kind: JobKind, key: object) -> Job | None:
+def seize(db: Database, kind: JobKind[Any], key: object) -> Job | None:
     """Lease a job now, whether or not it was due, unless someone is running it."""
     same = _named(kind, key)
     with db.write() as tx:
@@ -184,7 +205,7 @@ def fail(db: Database, job: Job, error: str) -> None:
         _release(tx, job, state=state, due_at=due_at, error=error)
 
 
-def _named(kind: JobKind, key: object) -> sa.ColumnElement[bool]:
+def _named(kind: JobKind[Any], key: object) -> sa.ColumnElement[bool]:
     return sa.and_(jobs.c.kind == kind.name, jobs.c.key == str(key))
 
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes import ledger, llm_conflicts
 from brain.notes.llm_reword import reworded
 from brain.notes.neighbours import Prepared, conflicts, find_neighbours, related
@@ -18,6 +18,7 @@ from brain.notes.reassess import reassess
 from brain.notes.sanitize import check_size, sanitize
 from policies import gate
 from policies.access import clearance_of
+from policies.actions import Action
 from policies.compare.relation import Relation
 from policies.curator import Case, first_state
 from policies.intake import Consent, Run, stamp, without_claims
@@ -115,7 +116,7 @@ class Capture:
         if drop is None:
             return Outcome(self._add(tx, item, conflicts(relations), siblings))
         twin = drop.duplicate_of
-        change = ledger.Change(tx, "drop", self.run.actor)
+        change = ledger.Change(tx, Action.DROP, self.run.actor)
         change.record(twin.id if twin else None, None, None, drop.reason)
         if twin is not None:
             self._link_evidence(tx, item.candidate, twin)
@@ -123,7 +124,7 @@ class Capture:
 
     def announce(self, tx: Transaction) -> None:
         if self.run_id is not None:
-            queue.enqueue(tx, queue.ANNOUNCE_RUN, self.run_id)
+            queue.enqueue(tx, kinds.ANNOUNCE_RUN, self.run_id)
             _log.info("Run %d has notes for review.", self.run_id)
 
     def _gate(
@@ -156,7 +157,11 @@ class Capture:
             labels, run.consent, assessment.verdict, auto_promote=self.brain.auto_promote
         )
         explicit = run.consent is Consent.GIVEN
-        change = ledger.Change(tx, "save", run.actor) if explicit else ledger.Change(tx, "propose")
+        change = (
+            ledger.Change(tx, Action.SAVE, run.actor)
+            if explicit
+            else ledger.Change(tx, Action.PROPOSE)
+        )
         overtaken = [
             note
             for note in siblings
@@ -179,9 +184,9 @@ class Capture:
         for note in overtaken:
             change.move(note, State.WITHDRAWN)
         reassess(self.brain, tx, [note.id for note in disputed])
-        queue.enqueue(tx, queue.EMBED)
+        queue.enqueue(tx, kinds.EMBED)
         if explicit and self.brain.llm:
-            queue.enqueue(tx, llm_conflicts.JUDGE, note_id)
+            queue.enqueue(tx, kinds.JUDGE, note_id)
         return get_note(tx, note_id, clearance_of(labels.audience))
 
     def _is_shown(self, state: State) -> bool:

@@ -6,10 +6,11 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db import tables
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes import ledger
 from brain.notes.queries import select_notes
 from policies.access import OPERATOR
+from policies.actions import Action
 from policies.notes import State
 
 PROMPT_LAPSES_AFTER = timedelta(days=1)
@@ -25,10 +26,14 @@ def expire_notes(brain: Brain) -> None:
         now, today = tx.now, tx.now.date()
         asked = columns.state == State.UNCONFIRMED
         changes = (
-            ("lapse", State.EXPIRED, asked & (columns.touched_at < now - PROMPT_LAPSES_AFTER)),
-            ("release", State.PENDING, pending & (columns.held_until <= now)),
-            ("expire", State.EXPIRED, pending & (columns.touched_at < now - PENDING_EXPIRES_AFTER)),
-            ("end", State.ENDED, canon & (columns.ends_on < today)),
+            (Action.LAPSE, State.EXPIRED, asked & (columns.touched_at < now - PROMPT_LAPSES_AFTER)),
+            (Action.RELEASE, State.PENDING, pending & (columns.held_until <= now)),
+            (
+                Action.EXPIRE,
+                State.EXPIRED,
+                pending & (columns.touched_at < now - PENDING_EXPIRES_AFTER),
+            ),
+            (Action.END, State.ENDED, canon & (columns.ends_on < today)),
         )
         for action, state, due in changes:
             for note in select_notes(tx, OPERATOR, due):
@@ -39,8 +44,8 @@ def expire_notes(brain: Brain) -> None:
             ledger.update(tx, [note_id], check_on=None)
             queue.enqueue(
                 tx,
-                queue.TELL_OWNER,
+                kinds.TELL_OWNER,
                 f"check:{note_id}:{today}",
-                {"note": note_id, "about": "check"},
+                kinds.OwnerQuestion(note_id, "check"),
             )
         tx.execute(tables.kv.delete().where(tables.kv.c.expires_at <= now))

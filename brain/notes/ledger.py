@@ -11,9 +11,10 @@ import sqlalchemy as sa
 
 from brain.db.database import Transaction
 from brain.db.tables import cards, citations, links, log, notes
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes.queries import Link
 from policies.access import SAYSO, Actor
+from policies.actions import Action
 from policies.commonwealth.frontmatter import note_slug, write_note
 from policies.compare.relation import canonical
 from policies.curator import Assessment
@@ -29,7 +30,7 @@ class Change:
     """One act by one actor. All the notes that it moves are logged, and undone, together."""
 
     tx: Transaction
-    action: str
+    action: Action
     actor: Actor = SAYSO
     detail: str | None = None
     act: int | None = None
@@ -143,7 +144,7 @@ def refresh_cards(tx: Transaction, note_ids: Collection[int]) -> None:
     )
     shown = sa.or_(cards.c.note_id.in_(note_ids), cards.c.note_id.in_(beside))
     for note_id in tx.execute(sa.select(cards.c.note_id).where(shown).distinct()).scalars().all():
-        queue.enqueue(tx, queue.REFRESH_CARDS, note_id)
+        queue.enqueue(tx, kinds.REFRESH_CARDS, note_id)
 
 
 def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brain.core import Brain
-from brain.jobs.queue import JobKind, Lane
 from brain.llm.client import LanguageModel, Task
 from brain.notes import ledger
 from brain.notes.queries import Link, load_notes
@@ -14,9 +13,6 @@ from policies.compare.grounding import quotes
 from policies.compare.relation import Relation, compare
 from policies.notes import Note, State
 from policies.text import shorten
-
-JUDGE = JobKind("judge", Lane.BULK)
-"""Look for conflicts with the note of this id, which a person saved."""
 
 JUDGED = 5
 _NOTE_CHARACTERS = 1_500

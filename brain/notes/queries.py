@@ -21,6 +21,7 @@ from brain.db.tables import (
     sources,
 )
 from policies.access import Clearance
+from policies.actions import Action
 from policies.errors import NotFoundError
 from policies.evidence import Speaker
 from policies.labels import Intake, Labels, Provenance
@@ -46,7 +47,7 @@ class LogLine:
     """One line of the log."""
 
     note_id: int
-    action: str
+    action: Action
     actor_id: str
     at: datetime
     before: State | None
@@ -115,10 +116,17 @@ def linked_ids(tx: Transaction, note_ids: Collection[int], relation: Link) -> se
 
 def log_of(tx: Transaction, note_id: int) -> list[LogLine]:
     """Who decided what about a note, oldest first. It outlives the note."""
-    about = sa.and_(log.c.note_id == note_id, log.c.action != "drop")
+    about = sa.and_(log.c.note_id == note_id, log.c.action != Action.DROP)
     rows = tx.execute(sa.select(log).where(about).order_by(log.c.id))
     return [
-        LogLine(note_id, row.action, row.actor_id, row.at, _state(row.before), _state(row.after))
+        LogLine(
+            note_id,
+            Action.parse(row.action),
+            row.actor_id,
+            row.at,
+            _state(row.before),
+            _state(row.after),
+        )
         for row in rows
     ]
 

@@ -9,11 +9,12 @@ from brain.core import Brain
 from brain.db import tombstones
 from brain.db.database import Transaction
 from brain.db.tables import citations, notes, passages
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes import ledger
 from brain.notes.queries import Link, linked_ids
 from brain.notes.reassess import erase_notes, reassess
 from brain.redaction import redact
+from policies.actions import Action
 from policies.derivation import narrowest
 from policies.evidence import TEXT_KEY
 from policies.labels import Audience
@@ -86,8 +87,8 @@ def set_quote_status(brain: Brain, tx: Transaction, statuses: Mapping[int, Quote
     left = _notes(tx, touched)
     for note in left:
         if note.state == State.CANON and statuses[note.citation_id] is not QuoteStatus.INTACT:
-            payload = {"note": note.id, "about": "evidence"}
-            queue.enqueue(tx, queue.TELL_OWNER, f"evidence:{note.citation_id}", payload, once=True)
+            payload = kinds.OwnerQuestion(note.id, "evidence")
+            queue.enqueue(tx, kinds.TELL_OWNER, f"evidence:{note.citation_id}", payload, once=True)
     reassess(brain, tx, {note.id for note in left})
     ledger.refresh_cards(tx, {note.id for note in left})
 
@@ -97,7 +98,7 @@ def withdraw(brain: Brain, tx: Transaction, cited: sa.ColumnElement[bool]) -> No
     unapproved = _notes(tx, cited, RESTS_ON, notes.c.state.not_in(ONCE_CANON))
     rejected = [note for note in unapproved if note.state == State.REJECTED]
     tombstones.add(tx, [("origin", note.origin) for note in rejected if note.origin])
-    erase_notes(brain, ledger.Change(tx, "withdraw"), {note.id for note in unapproved})
+    erase_notes(brain, ledger.Change(tx, Action.WITHDRAW), {note.id for note in unapproved})
 
 
 def narrow(

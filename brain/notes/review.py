@@ -13,6 +13,7 @@ from brain.notes.queries import Link, get_note, linked_ids, select_notes
 from brain.notes.reassess import reassess
 from brain.notes.undo import undo_last
 from policies.access import OPERATOR, Actor, Clearance, clearance_of, may_decide
+from policies.actions import Action
 from policies.errors import RefusedError
 from policies.labels import Intake
 from policies.notes import IN_PLAY, WAITING, Note, QuoteStatus, State
@@ -52,21 +53,21 @@ def promote(
         rivals = get_note(tx, note.id, clearance_of(note.labels.audience)).conflicts_with
         if note.state not in WAITING and not (note.state is State.CANON and replacing and rivals):
             return Decision(note, changed=False)
-        entry = ledger.Change(tx, "replace" if replacing else "promote", actor)
-        admit(entry, note, anyway=anyway)
+        change = ledger.Change(tx, Action.REPLACE if replacing else Action.PROMOTE, actor)
+        admit(change, note, anyway=anyway)
         for rival in rivals if replacing else ():
-            _supersede(brain, entry, note, rival)
+            _supersede(brain, change, note, rival)
         return _decided(brain, tx, note, actor)
 
 
-def keep_both(brain: Brain, which: int | str, actor: Actor) -> Decision:
+def keep_both(brain: Brain, which: int | str, actor: Actor, *, anyway: bool = False) -> Decision:
     """Say that a note and those it seems to conflict with are all true."""
-    promoted = promote(brain, which, actor)
+    promoted = promote(brain, which, actor, anyway=anyway)
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
         if note.state is not State.CANON or not note.conflicts_with:
             return promoted
-        ledger.Change(tx, "keep both", actor).keep(note)
+        ledger.Change(tx, Action.KEEP_BOTH, actor).keep(note)
         ledger.unlink(tx, note.id, Link.CONFLICTS, [rival.id for rival in note.conflicts_with])
         return _decided(brain, tx, note, actor)
 
@@ -81,9 +82,9 @@ def replace(
             return Decision(newer, changed=False)
         if older.id == newer.id or {older.state, newer.state} - IN_PLAY:
             raise RefusedError("Replacing takes two different notes that are current or waiting.")
-        entry = ledger.Change(tx, "replace", actor)
-        admit(entry, newer, anyway=anyway)
-        _supersede(brain, entry, newer, older)
+        change = ledger.Change(tx, Action.REPLACE, actor)
+        admit(change, newer, anyway=anyway)
+        _supersede(brain, change, newer, older)
         return _decided(brain, tx, newer, actor)
 
 
@@ -93,7 +94,7 @@ def reject(brain: Brain, which: int | str, actor: Actor) -> Decision:
         note = decidable(brain, tx, which, actor)
         if note.state not in WAITING:
             return Decision(note, changed=False)
-        ledger.Change(tx, "reject", actor).move(note, State.REJECTED)
+        ledger.Change(tx, Action.REJECT, actor).move(note, State.REJECTED)
         return _decided(brain, tx, note, actor)
 
 
@@ -103,7 +104,9 @@ def hold(brain: Brain, which: int | str, actor: Actor) -> Decision:
         note = decidable(brain, tx, which, actor)
         if note.state not in WAITING or note.held_until:
             return Decision(note, changed=False)
-        ledger.Change(tx, "hold", actor).move(note, State.PENDING, held_until=tx.now + HOLD_FOR)
+        ledger.Change(tx, Action.HOLD, actor).move(
+            note, State.PENDING, held_until=tx.now + HOLD_FOR
+        )
         return _decided(brain, tx, note, actor)
 
 
@@ -114,7 +117,7 @@ def confirm(brain: Brain, which: int | str, actor: Actor) -> Decision:
         check_on = (tx.now + ledger.CHECK_AFTER).date()
         if note.state is not State.CANON or note.check_on == check_on:
             return Decision(note, changed=False)
-        ledger.Change(tx, "confirm", actor).keep(note, check_on=check_on)
+        ledger.Change(tx, Action.CONFIRM, actor).keep(note, check_on=check_on)
         return _decided(brain, tx, note, actor)
 
 
@@ -124,7 +127,7 @@ def retire(brain: Brain, which: int | str, actor: Actor) -> Decision:
         note = decidable(brain, tx, which, actor)
         if note.state is not State.CANON:
             return Decision(note, changed=False)
-        ledger.Change(tx, "retire", actor).move(note, State.ENDED)
+        ledger.Change(tx, Action.RETIRE, actor).move(note, State.ENDED)
         return _decided(brain, tx, note, actor)
 
 
@@ -137,6 +140,12 @@ def undo(brain: Brain, which: int | str, actor: Actor) -> Decision:
         return _decided(brain, tx, note, actor)
 
 
+def note_to_decide(brain: Brain, which: int | str, actor: Actor) -> Note:
+    """A note for the actor to look at before deciding or editing it, if they may do so."""
+    with brain.db.read() as tx:
+        return decidable(brain, tx, which, actor)
+
+
 def decidable(brain: Brain, tx: Transaction, which: int | str, actor: Actor) -> Note:
     """The note, if the actor may decide it. People may always decide their own words."""
     note = get_note(tx, which, actor.clearance)
@@ -146,14 +155,14 @@ def decidable(brain: Brain, tx: Transaction, which: int | str, actor: Actor) -> 
     return note
 
 
-def admit(entry: ledger.Change, note: Note, *, anyway: bool = False) -> None:
+def admit(change: ledger.Change, note: Note, *, anyway: bool = False) -> None:
     """Move a note to canon, if it is not there, in place of those it was made to supersede."""
     if note.state is State.CANON:
-        entry.keep(note)
+        change.keep(note)
         return
     if note.quote_status is QuoteStatus.EDITED and not anyway:
         raise EvidenceChangedError("What this note quotes has been edited since. Look again.")
-    actor, parents = entry.actor, get_note(entry.tx, note.id, OPERATOR).supersedes
+    actor, parents = change.actor, get_note(change.tx, note.id, OPERATOR).supersedes
     states = {parent.state for parent in parents}
     if states & {State.SUPERSEDED, State.ENDED} or (
         note.graduates_to and State.CANON not in states
@@ -165,18 +174,18 @@ def admit(entry: ledger.Change, note: Note, *, anyway: bool = False) -> None:
         if note.labels.audience not in actor.clearance.audiences:
             raise RefusedError("Only someone in the note's own audience can share it further.")
         columns |= {"audience": note.graduates_to, "channels": []}
-    entry.move(note, State.CANON, **columns)
+    change.move(note, State.CANON, **columns)
     for older in parents:
         if older.state is State.CANON:
-            entry.move(older, State.SUPERSEDED)
+            change.move(older, State.SUPERSEDED)
 
 
-def _supersede(brain: Brain, entry: ledger.Change, newer: Note, older: Note) -> None:
-    decidable(brain, entry.tx, older.id, entry.actor)
+def _supersede(brain: Brain, change: ledger.Change, newer: Note, older: Note) -> None:
+    decidable(brain, change.tx, older.id, change.actor)
     if not clearance_of(older.labels.audience).allows(newer.labels.audience):
         raise RefusedError("The new note has fewer readers than the old one. Share it first.")
-    ledger.link(entry.tx, newer.id, Link.SUPERSEDES, [older])
-    entry.move(older, State.SUPERSEDED if older.state is State.CANON else State.WITHDRAWN)
+    ledger.link(change.tx, newer.id, Link.SUPERSEDES, [older])
+    change.move(older, State.SUPERSEDED if older.state is State.CANON else State.WITHDRAWN)
 
 
 def _decided(brain: Brain, tx: Transaction, note: Note, actor: Actor) -> Decision:

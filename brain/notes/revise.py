@@ -6,7 +6,7 @@ from datetime import date
 
 from brain.core import Brain
 from brain.db.database import Transaction
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes import ledger, review
 from brain.notes.neighbours import conflicts, find_neighbours, related
 from brain.notes.queries import Link, get_note, load_notes, successor_of
@@ -14,6 +14,7 @@ from brain.notes.review import Decision
 from brain.notes.sanitize import sanitize
 from policies import gate
 from policies.access import OPERATOR, Actor, clearance_of
+from policies.actions import Action
 from policies.commonwealth.frontmatter import split_note
 from policies.curator import Assessment, Case
 from policies.derivation import derive
@@ -48,7 +49,9 @@ def edit(
     after = replace(after, ends_on=ends_on or after.ends_on)
     if after == before and after.kind is note.kind:
         return Decision(note, changed=False)
-    return _revise(brain, "reclassify" if after == before else "edit", [note], after, actor)
+    return _revise(
+        brain, Action.RECLASSIFY if after == before else Action.EDIT, [note], after, actor
+    )
 
 
 def merge(
@@ -60,7 +63,9 @@ def merge(
         raise RefusedError("Merging takes at least two different notes.")
     merged = _reworded(brain, _candidate(parents[0], parents[0].kind), text, actor)
     cited = {(c.ref, c.quote): c for note in parents for c in note.citations}
-    return _revise(brain, "merge", parents, replace(merged, citations=(*cited.values(),)), actor)
+    return _revise(
+        brain, Action.MERGE, parents, replace(merged, citations=(*cited.values(),)), actor
+    )
 
 
 def graduate(brain: Brain, id_or_slug: int | str, actor: Actor) -> Decision:
@@ -77,7 +82,7 @@ def graduate(brain: Brain, id_or_slug: int | str, actor: Actor) -> Decision:
         if note.state is not State.CANON:
             raise RefusedError("Only a current, approved note can be shared with the team.")
         labels = derive([note.labels], graduate=True)
-        change = ledger.Change(tx, "graduate", actor)
+        change = ledger.Change(tx, Action.GRADUATE, actor)
         whole = _candidate(note, note.kind)
         bare = {
             name: value
@@ -96,7 +101,7 @@ def graduate(brain: Brain, id_or_slug: int | str, actor: Actor) -> Decision:
         )
         _link_to_parents(tx, note_id, [note])
         if note.labels.audience.scope == "person":
-            review.admit(ledger.Change(tx, "promote", actor), get_note(tx, note_id, OPERATOR))
+            review.admit(ledger.Change(tx, Action.PROMOTE, actor), get_note(tx, note_id, OPERATOR))
         return Decision(get_note(tx, note_id, actor.clearance), changed=True)
 
 
@@ -135,7 +140,7 @@ def _reworded(brain: Brain, candidate: Candidate, text: str | None, actor: Actor
 
 
 def _revise(
-    brain: Brain, action: str, parents: Sequence[Note], candidate: Candidate, actor: Actor
+    brain: Brain, action: Action, parents: Sequence[Note], candidate: Candidate, actor: Actor
 ) -> Decision:
     labels = derive([note.labels for note in parents])
     if any(note.labels.audience != labels.audience for note in parents):
@@ -178,4 +183,4 @@ def _revise(
 def _link_to_parents(tx: Transaction, note_id: int, parents: Sequence[Note]) -> None:
     ledger.link(tx, note_id, Link.DERIVES, parents)
     ledger.link(tx, note_id, Link.SUPERSEDES, parents)
-    queue.enqueue(tx, queue.EMBED)
+    queue.enqueue(tx, kinds.EMBED)

@@ -1,11 +1,15 @@
 """The short lists of notes that people pick from."""
 
+from dataclasses import dataclass
+
 import sqlalchemy as sa
 
+from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
-from brain.notes.queries import disputing, select_notes
-from policies.access import Clearance
+from brain.notes import review
+from brain.notes.queries import disputing, get_note, load_notes, select_notes
+from policies.access import OPERATOR, SAYSO, Actor, Clearance, may_decide
 from policies.notes import Note, State
 
 _NOTES = tables.notes.c
@@ -14,40 +18,59 @@ _NEWEST = (_NOTES.id.desc(),)
 _MAX_WORDS = 20
 
 
-def of_run(tx: Transaction, run_id: int, clearance: Clearance) -> list[Note]:
-    """What a run proposed, best first."""
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """The notes that someone may decide now, best first, and how many more are on hold."""
+
+    waiting: list[Note]
+    held: int
+
+
+def pending(brain: Brain, clearance: Clearance, *, held: bool = True) -> list[Note]:
+    """Pending notes, best first. Without `held`, those put off until later are left out."""
+    with brain.db.read() as tx:
+        return review.queue(tx, clearance, held=held)
+
+
+def backlog(brain: Brain, actor: Actor) -> Backlog:
+    readable = pending(brain, actor.clearance)
+    theirs = [n for n in readable if may_decide(actor, n.labels.audience, brain.reviewers)]
+    waiting = [note for note in theirs if not note.held_until]
+    return Backlog(waiting, len(theirs) - len(waiting))
+
+
+def undecided_in_run(brain: Brain, run_id: int) -> list[Note]:
+    """A run's notes that wait or were promoted automatically, best first, of every audience."""
+    undecided = sa.or_(_NOTES.state == State.PENDING, _NOTES.decided_by_id == SAYSO.id)
     order = (_NOTES.score.desc(), _NOTES.id)
-    return select_notes(tx, clearance, _NOTES.run_id == run_id, order=order)
+    with brain.db.read() as tx:
+        return select_notes(tx, OPERATOR, _NOTES.run_id == run_id, undecided, order=order)
 
 
-def run_name(tx: Transaction, run_id: int) -> str:
-    runs = tables.runs.c
-    return str(tx.execute(sa.select(runs.name).where(runs.id == run_id)).scalar_one())
-
-
-def connected_by(tx: Transaction, connection_id: int) -> str | None:
-    """The id of whoever last authorised a connection."""
-    log = tables.log.c
-    query = sa.select(log.actor_id).where(log.action == "connect", log.detail == str(connection_id))
-    return tx.execute(query.order_by(log.id.desc())).scalar()
-
-
-def from_origin(tx: Transaction, origin: str, clearance: Clearance) -> list[Note]:
-    return select_notes(tx, clearance, _NOTES.origin == origin)
-
-
-def owned_by(tx: Transaction, person_id: str, clearance: Clearance, limit: int) -> list[Note]:
+def owned_by(brain: Brain, actor: Actor, limit: int) -> list[Note]:
     """The canon notes that someone saved or approved, newest first."""
-    theirs = _NOTES.owner_id == person_id
-    return select_notes(tx, clearance, _CANON, theirs, order=_NEWEST, limit=limit)
+    theirs = _NOTES.owner_id == actor.id
+    with brain.db.read() as tx:
+        return select_notes(tx, actor.clearance, _CANON, theirs, order=_NEWEST, limit=limit)
 
 
-def holding(tx: Transaction, text: str, clearance: Clearance, limit: int) -> list[Note]:
-    """Notes in any state that hold all these words or have this id, newest first."""
+def containing(brain: Brain, text: str, clearance: Clearance, limit: int) -> list[Note]:
+    """Notes in any state that hold all these words or have this slug, newest first."""
     said = _NOTES.title + " " + _NOTES.body
     words = (said.icontains(word, autoescape=True) for word in text.split()[:_MAX_WORDS])
     wanted = sa.or_(_NOTES.slug == text, sa.and_(sa.true(), *words))
-    return select_notes(tx, clearance, wanted, order=_NEWEST, limit=limit)
+    with brain.db.read() as tx:
+        return select_notes(tx, clearance, wanted, order=_NEWEST, limit=limit)
+
+
+def similar(brain: Brain, which: int | str, clearance: Clearance, limit: int) -> list[Note]:
+    """The nearest notes that one could be merged with: of its project, state and audience."""
+    with brain.db.read() as tx:
+        note = get_note(tx, which, clearance)
+    nearest = brain.search.nearest_notes(note.text, clearance, note.project, limit)
+    with brain.db.read() as tx:
+        others = load_notes(tx, [each for each in nearest if each != note.id], clearance)
+    return [n for n in others if (n.state, n.labels.audience) == (note.state, note.labels.audience)]
 
 
 def due_a_check(tx: Transaction, clearance: Clearance) -> list[Note]:

@@ -8,7 +8,7 @@ from brain.core import Brain
 from brain.evidence import connections, ingest
 from brain.evidence.connections import StoredConnection
 from brain.evidence.ingest import Report, Watcher
-from brain.jobs import queue
+from brain.jobs import kinds
 from policies.access import OPERATOR
 from policies.reader import Failed, Feed, Progress
 from policies.text import counted
@@ -44,7 +44,7 @@ def sync(services: Services, *, full: bool) -> Report:
         for stored in scheduled:
             work = partial(read, stored, _watcher(advance))
             waiting = partial(advance, f"Waiting for a worker on {stored.connection.name}", 0, None)
-            JobRunner(brain.db, {}).run_instead(queue.SYNC, stored.id, work, waiting)
+            JobRunner(brain.db, {}).run_instead(kinds.SYNC, stored.id, work, waiting)
     embed(brain)
     return report
 

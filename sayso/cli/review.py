@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -24,12 +25,10 @@ commands = typer.Typer()
 @commands.command()
 def pending(person: As = None, json: Json = False) -> None:
     """List the notes that wait for a person, best first."""
-    from brain.notes import review
+    from brain.notes import shortlists
 
     wired = services()
-    clearance = wired.actor(person).clearance
-    with wired.db.read() as tx:
-        waiting = review.queue(tx, clearance)
+    waiting = shortlists.pending(wired.brain, wired.actor(person).clearance)
     lines = [line for note in waiting for line in _pending_lines(note)] or ["Nothing is waiting."]
     output.report(json, [note_json(note) for note in waiting], lines)
 
@@ -45,8 +44,6 @@ def promote(
     json: Json = False,
 ) -> None:
     """Say yes: make notes canon."""
-    from functools import partial
-
     from brain.notes import review
 
     _decide(partial(review.promote, replacing=replace, anyway=anyway), ids, person, json, "canon")
@@ -69,11 +66,11 @@ def hold(ids: NoteIds, person: As = None, json: Json = False) -> None:
 
 
 @commands.command()
-def keep_both(ids: NoteIds, person: As = None, json: Json = False) -> None:
+def keep_both(ids: NoteIds, anyway: Anyway = False, person: As = None, json: Json = False) -> None:
     """Say that a note and those it seems to conflict with are all true."""
     from brain.notes import review
 
-    _decide(review.keep_both, ids, person, json, "canon")
+    _decide(partial(review.keep_both, anyway=anyway), ids, person, json, "canon")
 
 
 @commands.command("confirm")

@@ -13,7 +13,7 @@ from bot import job_kinds
 from bot.manifest import manifest
 from brain.db import tables
 from brain.evidence import connections
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from connectors.slack.workspace import connection_of
 from policies.access import THE_OPERATOR
 from policies.connectors import NOTION, PRODUCTIVE
@@ -30,9 +30,9 @@ from sayso.settings import Settings
 from sayso.wiring import Services
 
 _WATCHED = (
-    queue.SYNC,
-    queue.ANNOUNCE_RUN,
-    queue.REFRESH_CARDS,
+    kinds.SYNC,
+    kinds.ANNOUNCE_RUN,
+    kinds.REFRESH_CARDS,
     job_kinds.REQUEST,
     job_kinds.MESSAGE,
 )

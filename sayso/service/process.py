@@ -11,7 +11,7 @@ from typing import Self
 from celery import Celery
 
 from brain import redaction
-from brain.jobs import queue
+from brain.jobs import kinds
 from brain.search import Search
 from policies.errors import SaysoError
 from sayso.settings import reveal
@@ -84,7 +84,7 @@ def _worker(services: Services, app: Celery) -> Worker:
     handlers = dict(job_handlers.handlers(services.brain, services.reader))
     periods = {
         **job_handlers.PERIODIC,
-        queue.SYNC: timedelta(minutes=services.settings.sync_minutes),
+        kinds.SYNC: timedelta(minutes=services.settings.sync_minutes),
     }
     if services.bot:
         import bot.jobs

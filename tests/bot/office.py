@@ -12,6 +12,7 @@ from bot.jobs import handlers
 from bot.manifest import manifest
 from brain.db import tables
 from brain.jobs import queue
+from brain.jobs.kinds import EMBED
 from brain.notes import capture
 from connectors.retry import Retry
 from connectors.slack.api import SlackApi
@@ -110,7 +111,7 @@ class Office:
 
     def work(self, failing=False):
         """Deliver every event and run every due job, until nothing is left."""
-        kinds = self.runner.kinds - {queue.EMBED}
+        kinds = self.runner.kinds - {EMBED}
         self.slack.settle()
         while self.runner.drain(kinds):
             self.slack.settle()

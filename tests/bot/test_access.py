@@ -7,6 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from bot import job_kinds
+from brain.jobs import kinds
 from policies.labels import TEAM, Audience
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION, opened
@@ -88,7 +89,7 @@ def test_the_survey_finds_a_guest_whose_arrival_was_missed(office):
     with office.slack.silently():
         office.gus.join(office.review)
     office.clock.advance(minutes=10)
-    office.run(job_kinds.RECHECK_ALL)
+    office.run(kinds.RECHECK_ALL)
     office.clock.advance(minutes=1)
     office.work()
     assert office.posts(office.review) == []
@@ -157,7 +158,7 @@ def test_an_outage_takes_down_no_card(office):
     card = office.card()
     office.clock.advance(minutes=2)
     office.slack.fail_next("conversations.members", Fault.BAD_GATEWAY, times=20)
-    office.run(job_kinds.RECHECK_CHANNEL, office.review.id, failing=True)
+    office.run(kinds.RECHECK_CHANNEL, office.review.id, failing=True)
     assert card in office.posts(office.review)
 
 

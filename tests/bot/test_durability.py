@@ -7,10 +7,9 @@ import sqlalchemy as sa
 
 from bot.cards import outbox
 from bot.jobs import handlers
-from brain import cards
-from brain.cards import CardState
+from brain.cards import CardState, store
 from brain.db import tables
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from sayso.sandbox.server import Fault, Reply
 from tests.bot.office import DECISION, SUBJECTS
 from tests.support import stored_passages
@@ -93,7 +92,7 @@ def test_jobs_run_again_after_an_undo_do_not_redo_it(office):
 
 def test_several_workers_announcing_one_run_post_each_card_once(office):
     office.propose(*SUBJECTS[:4], work=False)
-    announce = handlers(office.bot)[queue.ANNOUNCE_RUN]
+    announce = handlers(office.bot)[kinds.ANNOUNCE_RUN]
     with ThreadPoolExecutor(3) as pool:
         for _ in range(3):
             pool.submit(announce, queue.Job(0, "", "1", None, 1, ""))
@@ -107,12 +106,12 @@ def test_a_worker_killed_while_posting_leaves_exactly_one_card(office, arrived):
     posts = office.posts(office.review)
     for post in reversed(posts):
         with office.brain.db.write() as tx:
-            cards.update(
+            store.update(
                 tx, outbox.key_of(post.data), state=CardState.SENDING, ts=None, tried_at=tx.now
             )
     if not arrived:
         office.slack.bot.delete(posts[1])
-    office.run(queue.ANNOUNCE_RUN, 1)
+    office.run(kinds.ANNOUNCE_RUN, 1)
     later(office)
     _, card = office.posts(office.review)
     assert (card is posts[1]) == arrived
@@ -132,8 +131,8 @@ def test_a_reaction_counts_even_before_its_card_is_recorded(office):
     office.slack.workspace.left_out = {"item_user"}
     card = office.card(FACT)
     with office.brain.db.write() as tx:
-        key = cards.at(tx, office.review.id, card.ts).key
-        cards.update(tx, key, state=CardState.SENDING, ts=None)
+        key = store.at(tx, office.review.id, card.ts).key
+        store.update(tx, key, state=CardState.SENDING, ts=None)
     office.react(office.ana, card, "+1")
     assert "Promoted by Ana Ruiz" in card.words
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from policies.errors import AccessError, RefusedError, UnavailableError
 from tests.servers import wait_for
 from tests.workers.support import CHORE, REPLY, add, rows, states
@@ -40,7 +40,7 @@ def test_a_job_sent_twice_runs_once(db):
 def test_draining_runs_what_jobs_cause_and_leaves_other_kinds(db):
     running = JobRunner(db, {REPLY: lambda job: add(db, CHORE), CHORE: lambda job: None})
     add(db, REPLY)
-    add(db, queue.ALERT)
+    add(db, kinds.ALERT)
     assert running.drain([CHORE]) == 0
     assert running.drain() == 2
     assert states(db) == ["done", "due", "done"]

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from tests.servers import wait_for
 from tests.workers.support import CHORE, REPLY, add, rows, states
 from workers import broker, leases, worker
@@ -52,7 +52,7 @@ def test_a_burst_of_jobs_runs_once_each(db, url):
 
 def test_no_kind_of_work_waits_behind_another(db):
     go_on = threading.Event()
-    handlers = dict.fromkeys([queue.EMBED, queue.SYNC, CHORE], lambda job: go_on.wait(30))
+    handlers = dict.fromkeys([kinds.EMBED, kinds.SYNC, CHORE], lambda job: go_on.wait(30))
     with working(db, {**handlers, REPLY: lambda job: None}):
         for kind in handlers:
             for n in range(20):
@@ -72,7 +72,7 @@ def test_bulk_work_gives_way_to_live_work(db, monkeypatch):
     def reply(job):
         add(db, CHORE)
         checking_in.wait(30)
-        add(db, queue.ALERT)  # A write, which would let the chore get ahead.
+        add(db, kinds.ALERT)  # A write, which would let the chore get ahead.
         order.append("reply")
 
     def chore(job):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from bot import job_kinds
 from bot.blocks import elements
 from brain.notes import ledger
+from policies.actions import Action
 from policies.curator import Assessment
 from policies.labels import TEAM, Intake, Labels, Provenance
 from policies.notes import Candidate, Citation, State, Verdict
@@ -80,7 +81,7 @@ def test_five_hundred_pending_notes_with_empty_or_huge_fields_fit(office, size):
     labels, filler = Labels(Intake.EXTERNAL, Provenance.SUMMARY, TEAM), "ש&" * size
     quotes = (Citation(None, "file:x", filler, labels, url=filler, author=filler),) * 4
     with office.brain.db.write() as tx:
-        entry = ledger.Change(tx, "propose")
+        entry = ledger.Change(tx, Action.PROPOSE)
         for number in range(500):
             project = filler and f"{number % 7}{filler}"
             candidate = Candidate(f"n{number}", filler, project=project, citations=quotes)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from bot import job_kinds
-from brain import cards, erasure
+from brain import erasure
 from brain.evidence import connections
-from brain.jobs import queue
+from brain.jobs import kinds
 from policies.labels import TEAM, Audience
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION, SUBJECTS
@@ -27,7 +27,7 @@ def review_in(office, channel):
 def sync(office, channel):
     with office.brain.db.read() as tx:
         stored = connections.find(tx, "slack", channel.id)
-    office.run(queue.SYNC, stored.id)
+    office.run(kinds.SYNC, stored.id)
 
 
 def test_a_review_threads_opening_counts_down(office):
@@ -42,7 +42,7 @@ def test_a_review_threads_opening_counts_down(office):
 def test_an_opening_also_counts_what_was_decided_outside_its_thread(office):
     office.propose(*SUBJECTS)
     office.click(office.ana, office.home(office.ana), "Reject all 12")
-    office.run(cards.RECHECK)
+    office.run(kinds.RECHECK_CARDS)
     assert "Nothing is left to review" in office.posts(office.review)[0].words
 
 
@@ -94,7 +94,7 @@ def test_a_reviewers_dm_empties_when_they_leave_the_channel_but_not_in_an_outage
     office.clock.advance(minutes=2)
     for method in ("users.conversations", "conversations.list"):
         office.slack.fail_next(method, Fault.BAD_GATEWAY)
-    office.run(job_kinds.RECHECK_PERSON, office.cy.id, failing=True)
+    office.run(kinds.RECHECK_PERSON, office.cy.id, failing=True)
     assert office.errors() and len(office.posts(office.cy.dm)) == 2
     office.cy.leave(office.leads)
     office.work()
@@ -116,7 +116,7 @@ def test_a_revoked_token_is_not_taken_for_every_channel_turning_private(office):
     office.command(office.ana, f"/remember {SECRET}")
     office.clock.advance(minutes=2)
     office.slack.workspace.revoked = True
-    office.run(job_kinds.RECHECK_CHANNEL, office.general.id, failing=True)
+    office.run(kinds.RECHECK_CHANNEL, office.general.id, failing=True)
     assert office.notes()[0].labels.audience == TEAM
 
 

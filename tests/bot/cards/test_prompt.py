@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain.jobs import queue
+from brain.jobs import kinds
 from tests.bot.office import DECISION
 
 DECISIONS = [
@@ -51,7 +51,7 @@ def test_a_no_is_final_through_the_next_sync(office):
 def test_an_ignored_prompt_tidies_itself_away(office):
     office.say(office.ben, office.general, DECISION)
     office.clock.advance(hours=25)
-    office.run(queue.UPKEEP)
+    office.run(kinds.UPKEEP)
     assert (office.posts(office.general), office.states()) == ([], ["expired"])
 
 

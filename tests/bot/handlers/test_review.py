@@ -8,7 +8,7 @@ import pytest
 
 from bot import job_kinds
 from brain.evidence import connections
-from brain.jobs import queue
+from brain.jobs import kinds
 from policies.labels import TEAM
 from policies.notes import Kind
 from tests.bot.office import DECISION, SUBJECTS
@@ -117,10 +117,10 @@ def test_a_hold_comes_back_and_what_is_untouched_expires(office):
     office.click(office.ana, card, "Hold")
     assert "1 on hold" in office.command(office.ana, "/sayso pending").words
     office.clock.advance(days=8)
-    office.run(queue.UPKEEP)
+    office.run(kinds.UPKEEP)
     assert "1 note waiting" in office.command(office.ana, "/sayso pending").words
     office.clock.advance(days=31)
-    office.run(queue.UPKEEP)
+    office.run(kinds.UPKEEP)
     assert "Nobody decided in time" in card.words
 
 
@@ -197,7 +197,7 @@ def test_an_owner_hears_once_that_a_cited_message_changed(office, connect):
 def test_an_old_note_returns_to_its_owner_and_a_tick_confirms_it(office):
     office.command(office.ana, f"/remember {FACT}")
     office.clock.advance(days=181)
-    office.run(queue.UPKEEP)
+    office.run(kinds.UPKEEP)
     [card] = office.posts(office.ana.dm)
     assert "Is it still true?" in card.words
     office.react(office.ana, card, "white_check_mark")
@@ -246,7 +246,7 @@ def test_a_failing_connection_is_reported_once_and_shows_in_status(office):
     with office.brain.db.read() as tx:
         stored = connections.find(tx, "slack", office.general.id)
     for _ in range(3):
-        office.run(queue.SYNC, stored.id)
+        office.run(kinds.SYNC, stored.id)
     [alert] = office.posts(office.review)
     assert "/invite" in alert.words
     assert "/invite" in office.command(office.ben, "/sayso status").words

@@ -7,7 +7,7 @@ from brain.core import Brain
 from brain.db import backup, kv, tables
 from brain.db.database import Database
 from brain.erasure.forget import forget_notes
-from brain.jobs import maintenance, queue
+from brain.jobs import kinds, maintenance, queue
 from brain.notes import revise
 from brain.people import tokens
 from brain.search import Search
@@ -136,7 +136,7 @@ def test_a_backup_from_a_newer_release_is_refused(file, db, field):
 
 def test_a_store_in_use_is_left_as_it_is(file, db):
     with db.write() as tx:
-        queue.enqueue(tx, queue.ALERT, "waiting", {"connection": 1})
+        queue.enqueue(tx, kinds.ALERT, "waiting", {"connection": 1})
         kv.put(tx, "kept", True)
     before = rows(db)
     with pytest.raises(SaysoError, match="not empty"):

@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 from brain import cards, erasure
+from brain.cards import store
 from brain.db import tables
 from brain.erasure import Subject
 from brain.erasure.forget import scrub
 from brain.evidence import connections
-from brain.jobs import queue
+from brain.jobs import kinds, queue
 from brain.notes import capture, review, revise
 from brain.people import tokens
 from brain.people.roster import Roster
@@ -84,9 +85,9 @@ def test_an_erased_person_is_in_no_file_and_stays_out(brain):
     remember(brain, "My wombat allergy is severe.", zoe, Audience.person(ZOE.id))
     approved = review.promote(brain, propose(brain, "terrace").id, zoe).note
     with brain.db.write() as tx:
-        queue.enqueue(tx, queue.ALERT, "event", {"user": ZOE.id, "text": "numbat"})
-        queue.enqueue(tx, queue.ALERT, "other", {"user": "UADA", "text": "bilby"})
-        cards.intend(tx, cards.Card("welcome", cards.CardKind.WELCOME, "D1", ZOE.id))
+        queue.enqueue(tx, kinds.ALERT, "event", {"user": ZOE.id, "text": "numbat"})
+        queue.enqueue(tx, kinds.ALERT, "other", {"user": "UADA", "text": "bilby"})
+        store.intend(tx, cards.Card("welcome", cards.CardKind.WELCOME, "D1", ZOE.id))
     words = ("quokka", "wombat", "numbat", "zoë")
     assert traces(brain, *words)
 

@@ -4,12 +4,12 @@ from datetime import timedelta
 import pytest
 
 from brain.evidence import connections
-from brain.jobs import maintenance, queue
+from brain.jobs import kinds, maintenance, queue
 from policies.access import THE_OPERATOR
 from tests.support import channel
 from tests.workers.support import CHORE, REPLY, add, rows, states
 
-KINDS = [REPLY.name, CHORE.name, queue.SYNC.name]
+KINDS = [REPLY.name, CHORE.name, kinds.SYNC.name]
 
 
 def claim(db, job_id):
@@ -118,8 +118,8 @@ def test_only_scheduled_connections_are_synced_again(brain, clock):
     for job_id in queue.overdue(db, KINDS):
         queue.finish(db, claim(db, job_id))
     clock.advance(minutes=16)
-    maintenance.enqueue_periodic(db, {queue.SYNC: timedelta(minutes=15)})
-    assert [row.key for row in rows(db, queue.SYNC) if row.state == "due"] == [str(kept.id)]
+    maintenance.enqueue_periodic(db, {kinds.SYNC: timedelta(minutes=15)})
+    assert [row.key for row in rows(db, kinds.SYNC) if row.state == "due"] == [str(kept.id)]
 
 
 def test_a_stall_is_a_missing_pulse_or_live_work_left_waiting(db, clock):

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from brain.db import tables
 from brain.erasure.forget import erase_passages
-from brain.evidence import llm_tags
+from brain.jobs.kinds import TAG
 from policies.evidence import PassageKind
 from sayso.sandbox.server import Fault
 from tests.support import channel, day, load_sources, message, stored_passages
@@ -38,8 +38,8 @@ def tags(brain):
 
 
 def work(brain):
-    add(brain.db, llm_tags.TAG)
-    return JobRunner(brain.db, job_handlers.handlers(brain, None)).drain([llm_tags.TAG])
+    add(brain.db, TAG)
+    return JobRunner(brain.db, job_handlers.handlers(brain, None)).drain([TAG])
 
 
 def test_an_import_tags_nothing_and_the_job_tags_each_message_once(brain, server):

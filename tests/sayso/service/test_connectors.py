@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from brain.db import tables
-from brain.jobs import queue
+from brain.jobs import kinds
 from policies.labels import TEAM
 from policies.reader import Connection
 from sayso.registry import LazyReader
@@ -104,13 +104,13 @@ def test_faults_and_two_kills_of_the_service_leave_the_store_as_a_clean_run_does
             serve.kill()
         notion.resume()
         productive.resume()
-        assert states(brain.db, queue.SYNC) == ["running", "running"]
+        assert states(brain.db, kinds.SYNC) == ["running", "running"]
         stored.append(len(dump(brain)[0]))
         with brain.db.write() as tx:  # As if the dead worker's leases had run out.
             tx.execute(tables.jobs.update().values(due_at=tx.now))
     assert 0 < stored[0] < stored[1] < len(evidence)
     with Process(env, "serve"):
-        wait_for(lambda: states(brain.db, queue.SYNC) == ["done", "done"], 120)
+        wait_for(lambda: states(brain.db, kinds.SYNC) == ["done", "done"], 120)
     assert dump(brain) == (evidence, notes)
     assert notion.writes == productive.writes == []
     clean.db.close()

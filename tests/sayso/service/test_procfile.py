@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from brain.jobs import queue
+from brain.jobs import kinds
 from sayso.settings import Settings
 from sayso.wiring import Services
 from tests.sayso.service.running import ROOT, Process, get, sayso
@@ -34,7 +34,7 @@ def test_the_procfile_runs_on_postgres_and_redis(team, tmp_path, postgres, redis
         formation.ready(processes=5)
         team.slack.courier.use_http(f"{formation.url}/slack/events")
         assert sayso(env, "connect", "slack", team.general.id).returncode == 0
-        wait_for(lambda: states(db, queue.SYNC) == ["done"])
+        wait_for(lambda: states(db, kinds.SYNC) == ["done"])
         team.answer("/remember We invoice Acme on the first of the month", "Undo")
         team.answer("/recall kiln", "Thursday")
         assert get(f"{formation.url}/healthz").status_code == 200

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from brain.erasure.forget import forget_notes
 from brain.evidence import connections
-from brain.jobs import queue
+from brain.jobs import kinds
 from policies.access import THE_OPERATOR
 from policies.errors import SaysoError
 from sayso.sandbox.server import Reply
@@ -156,9 +156,9 @@ def test_sigterm_releases_a_backfill_and_the_next_start_finishes_it(team, tmp_pa
         serve.ready()
         wait_for(lambda: team.slack.count("conversations.history"))
         assert serve.terminate() == 0
-        assert [(row.state, row.attempts) for row in rows(brain.db, queue.SYNC)] == [("due", 0)]
+        assert [(row.state, row.attempts) for row in rows(brain.db, kinds.SYNC)] == [("due", 0)]
         team.slack.latency = 0
         serve.start()
-        wait_for(lambda: states(brain.db, queue.SYNC) == ["done"])
+        wait_for(lambda: states(brain.db, kinds.SYNC) == ["done"])
     assert sum(map(len, texts(brain).values())) == 40
     brain.db.close()

@@ -1,0 +1,258 @@
+"""What a person can ask for, each with its arguments.
+
+An intent's `word` and field names are stored in queued jobs and in buttons already posted, so they
+never change, and a field added later needs a default.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any, ClassVar
+
+from pydantic import TypeAdapter
+
+from policies.evidence import Speaker
+from policies.notes import Kind
+
+BY_WORD: dict[str, type["Intent"]] = {}
+_ADAPTERS: dict[str, TypeAdapter["Intent"]] = {}
+
+
+@dataclass(frozen=True)
+class Intent:
+    """Subclass it with a `word`, or with `word=None` for a base that only shares fields."""
+
+    word: ClassVar[str]
+
+    def __init_subclass__(cls, *, word: str | None) -> None:
+        if word in BY_WORD:
+            raise TypeError(f"Two intents have the word {word!r}.")
+        if word:
+            cls.word, BY_WORD[word] = word, cls
+
+    def arguments(self) -> dict[str, Any]:
+        """Its fields as JSON, which `parse` reads back."""
+        return dict(_adapter(self.word).dump_python(self, mode="json", exclude_defaults=True))
+
+
+def parse(word: str, arguments: Mapping[str, Any]) -> Intent:
+    """The intent that was stored as a word and its arguments."""
+    if word in tuple(Choice) and "note" not in arguments:
+        # Version 0.1.0 stored bulk decisions and reactions under the word of the choice itself.
+        arguments = {**arguments, "choice": word}
+        word = DecideAll.word if "notes" in arguments else React.word
+    return _adapter(word).validate_python(arguments)
+
+
+def _adapter(word: str) -> TypeAdapter[Intent]:
+    if word not in _ADAPTERS:
+        _ADAPTERS[word] = TypeAdapter(BY_WORD[word])
+    return _ADAPTERS[word]
+
+
+class Choice(StrEnum):
+    """The answers that an emoji can give, or a button can give for many notes at once."""
+
+    PROMOTE = auto()
+    REJECT = auto()
+    HOLD = auto()
+
+
+@dataclass(frozen=True)
+class NoteFields:
+    """What the note form holds. It has no `text` if the note is too long to reword there."""
+
+    kind: Kind
+    project: str
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message that is being saved."""
+
+    ts: str
+    quote: str
+    url: str | None
+    author: str | None
+    author_id: str | None
+    speaker: Speaker
+    forwarded: bool
+
+
+@dataclass(frozen=True)
+class OnNote(Intent, word=None):
+    note: int
+
+
+@dataclass(frozen=True)
+class OnReaction(Intent, word=None):
+    ts: str
+    emoji: str
+    event_ts: str
+
+
+# Saving
+class Remember(Intent, word="remember"): ...
+
+
+@dataclass(frozen=True)
+class SaveMessage(Intent, word="save_message"):
+    ts: str = ""
+    """The message that was reacted to. A forward comes with the request instead."""
+
+
+@dataclass(frozen=True)
+class SaveForm(Intent, word="save_form"):
+    said: Said
+    whole: str
+    """The digest of the whole message, of which `said` may hold only the start."""
+    form: NoteFields
+
+
+# Asking
+class Recall(Intent, word="recall"): ...
+
+
+class SaysWho(OnNote, word="says_who"): ...
+
+
+@dataclass(frozen=True)
+class ShowSource(Intent, word="source"):
+    passage: int
+
+
+@dataclass(frozen=True)
+class TurnPage(Intent, word="page"):
+    passage: int
+    page: int
+    version: int
+
+
+class ShowChanges(Intent, word="changes"): ...
+
+
+class ShowPending(Intent, word="pending"): ...
+
+
+class ShowHome(Intent, word="home"): ...
+
+
+# Deciding
+@dataclass(frozen=True)
+class Promote(OnNote, word="promote"):
+    replacing: bool = False
+    anyway: bool = False
+
+
+@dataclass(frozen=True)
+class KeepBoth(OnNote, word="keep_both"):
+    anyway: bool = False
+
+
+class Reject(OnNote, word="reject"): ...
+
+
+class Hold(OnNote, word="hold"): ...
+
+
+class Confirm(OnNote, word="confirm"): ...
+
+
+class Retire(OnNote, word="retire"): ...
+
+
+class Undo(OnNote, word="undo"): ...
+
+
+@dataclass(frozen=True)
+class DecideAll(Intent, word="decide_all"):
+    choice: Choice
+    notes: list[int]
+
+
+@dataclass(frozen=True)
+class React(OnReaction, word="react"):
+    choice: Choice
+
+
+class TakeBack(OnReaction, word="take_back"):
+    """An approving reaction was removed."""
+
+
+# Revising
+class OpenEditForm(OnNote, word="edit_form"):
+    """The listener carries this out itself, because a form must open within three seconds."""
+
+
+@dataclass(frozen=True)
+class Edit(OnNote, word="edit"):
+    form: NoteFields
+
+
+class ShowSimilar(OnNote, word="similar"): ...
+
+
+@dataclass(frozen=True)
+class Merge(OnNote, word="merge"):
+    other: int
+
+
+class Share(OnNote, word="share"): ...
+
+
+@dataclass(frozen=True)
+class Forget(Intent, word="forget"):
+    """Show what erasing a note would take. Without one, the request's text finds it."""
+
+    note: int | None = None
+
+
+class Erase(OnNote, word="erase"): ...
+
+
+# Setting up
+@dataclass(frozen=True)
+class Connect(Intent, word="connect"):
+    channel: str = ""
+
+
+class Disconnect(Intent, word="disconnect"): ...
+
+
+class ShowStatus(Intent, word="status"): ...
+
+
+class Mute(Intent, word="mute"): ...
+
+
+class Unmute(Intent, word="unmute"): ...
+
+
+class Token(Intent, word="token"): ...
+
+
+@dataclass(frozen=True)
+class Help(Intent, word="help"):
+    unknown: str = ""
+    """What was typed after `/sayso`, if it is no subcommand."""
+
+
+SUBCOMMANDS: Mapping[str, Intent] = {
+    intent.word: intent
+    for intent in (
+        Remember(),
+        Recall(),
+        ShowPending(),
+        ShowChanges(),
+        Connect(),
+        Disconnect(),
+        ShowStatus(),
+        Mute(),
+        Unmute(),
+        Forget(),
+        Token(),
+        Help(),
+    )
+}
+"""What may follow `/sayso`."""

@@ -1,0 +1,65 @@
+"""A card: one of Sayso's messages. It holds keys and ids, never anyone's words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from policies.labels import Audience
+
+CARDS_PER_RUN = 10
+"""A review thread shows this many of a run's notes. The rest wait in the queue."""
+
+
+class CardKind(StrEnum):
+    NOTE = "note"
+    PROMPT = "prompt"
+    CHECK = "check"
+    """It asks a note's owner if the note is still true."""
+    RUN = "run"
+    """It opens a review thread, and says how much of it still waits."""
+    WELCOME = "welcome"
+    DIGEST = "digest"
+    MESSAGE = "message"
+    """Any other message that is written once: an answer or an alert."""
+    HOME = "home"
+    """Someone's Home tab, which Slack keeps until it is published again."""
+
+
+WRITTEN_ONCE = frozenset({CardKind.DIGEST, CardKind.MESSAGE})
+
+
+class CardState(StrEnum):
+    INTENDED = "intended"
+    SENDING = "sending"
+    """It may or may not have reached Slack."""
+    POSTED = "posted"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A message that is or will be in `channel`. In a DM, `person_id` says whose."""
+
+    key: str
+    kind: CardKind
+    channel: str
+    person_id: str | None = None
+    thread_ts: str | None = None
+    note_id: int | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    state: CardState = CardState.INTENDED
+    ts: str | None = None
+    drawn: str | None = None
+    """A fingerprint of what Slack shows."""
+    shows: Mapping[str, Sequence[Any]] | None = None
+    """The ids of its `notes` and `passages`, and their `audiences`."""
+    tried_at: datetime | None = None
+    """When a post began that may still be on its way."""
+    created_at: datetime | None = None
+
+    @property
+    def audiences(self) -> frozenset[Audience]:
+        """Those of everything in it, when it was last drawn."""
+        return frozenset(map(Audience.parse, (self.shows or {}).get("audiences", ())))

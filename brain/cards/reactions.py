@@ -1,0 +1,64 @@
+"""Reactions to cards. Their events arrive in any order, and only the latest counts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+from brain.cards import lookup, store
+from brain.cards.card import Card
+from brain.core import Brain
+from brain.db import kv
+from brain.jobs import queue
+from brain.jobs.queue import JobKind
+
+P = TypeVar("P")
+
+_REDELIVERED_WITHIN = timedelta(days=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    """Someone added or removed an emoji on the message at `ts`. `event_ts` says when."""
+
+    channel: str
+    ts: str
+    person_id: str
+    emoji: str
+    event_ts: str
+
+
+def may_be_on_card(brain: Brain, reaction: Reaction) -> bool:
+    """A reaction can arrive before its card's timestamp is recorded, so this may be a guess."""
+    channel = reaction.channel
+    with brain.db.read() as tx:
+        return store.unrecorded(tx, channel) or store.at(tx, channel, reaction.ts) is not None
+
+
+def record(brain: Brain, reaction: Reaction, kind: JobKind[P], event_id: str, payload: P) -> None:
+    """Remember the event's time, and queue the job that will act on it."""
+    key = _latest_key(reaction)
+    with brain.db.write() as tx:
+        latest = max(kv.get(tx, key) or "0", reaction.event_ts, key=float)
+        kv.put(tx, key, latest, _REDELIVERED_WITHIN)
+        queue.enqueue(tx, kind, event_id, payload, once=True)
+
+
+def card_meant(
+    brain: Brain, reaction: Reaction, fetch_key: Callable[[], str | None]
+) -> Card | None:
+    """The note's card that a reaction is on, unless a later event has overtaken it.
+
+    If no card is recorded at its timestamp, `fetch_key` reads a key from the message itself.
+    """
+    with brain.db.read() as tx:
+        if kv.get(tx, _latest_key(reaction)) not in (None, reaction.event_ts):
+            return None
+        card = store.at(tx, reaction.channel, reaction.ts)
+    if card is None and (key := fetch_key()):
+        card = lookup.by_key(brain, key)
+    return card if card and card.note_id is not None else None
+
+
+def _latest_key(reaction: Reaction) -> str:
+    return f"reaction:{reaction.channel}:{reaction.ts}:{reaction.person_id}:{reaction.emoji}"

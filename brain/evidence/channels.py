@@ -1,0 +1,89 @@
+"""Slack channels as the store knows them: which are read, and which have turned private."""
+
+from dataclasses import dataclass
+
+from brain.core import Brain
+from brain.db import kv
+from brain.db.database import Transaction
+from brain.evidence import chat, connections
+from brain.evidence.connections import StoredConnection
+from brain.jobs import kinds, queue
+from policies.access import Actor, Privacy
+from policies.connectors import SLACK
+from policies.labels import Audience
+
+
+@dataclass(frozen=True, slots=True)
+class MessageStatus:
+    """What depends on a message. `stored` is its channel's connection, if that is read live."""
+
+    stored: StoredConnection | None
+    passage_id: int | None
+    cited: bool
+
+
+def live_connection(brain: Brain, channel: str) -> StoredConnection | None:
+    """A channel's connection, if Sayso reads its messages as they arrive."""
+    with brain.db.read() as tx:
+        return _live_connection(tx, channel)
+
+
+def project_of(brain: Brain, channel: str) -> str | None:
+    stored = live_connection(brain, channel)
+    return stored.connection.project if stored else None
+
+
+def message_status(brain: Brain, channel: str, ts: str) -> MessageStatus:
+    ref = SLACK.ref(channel, ts)
+    with brain.db.read() as tx:
+        stored = _live_connection(tx, channel)
+        return MessageStatus(stored, chat.passage_number(tx, ref), chat.is_cited(tx, ref))
+
+
+def file_revisions(brain: Brain, stored: StoredConnection, ts: str) -> dict[str, str]:
+    """The revision of each stored file of a message, by ref."""
+    with brain.db.read() as tx:
+        return connections.revisions(tx, stored.id, SLACK.ref(stored.connection.target, ts, ""))
+
+
+def disconnect(brain: Brain, channel: str, actor: Actor) -> bool:
+    """Stop reading a channel. False means that it is not read, or is hidden from the actor."""
+    stored = live_connection(brain, channel)
+    if not stored or not actor.clearance.allows(stored.connection.audience):
+        return False
+    connections.disconnect(brain, stored.id, actor)
+    return True
+
+
+def record_privacy(brain: Brain, channel: str, privacy: Privacy) -> bool:
+    """Narrow what came from a channel if it is no longer public, and say whether that is so.
+
+    A private channel without the bot looks like no channel at all, which is `Privacy.DIRECT`.
+    So one that vanishes counts as private, unless it was deleted or is known only from an export.
+    """
+    with brain.db.read() as tx:
+        before = kv.get(tx, _privacy_key(channel))
+    public = privacy is Privacy.PUBLIC
+    if (public and before == privacy) or (privacy is Privacy.DIRECT and not before):
+        return False
+    with brain.db.write() as tx:
+        kv.put(tx, _privacy_key(channel), privacy)
+        if not public:
+            connections.follow_channel(brain, tx, channel, Audience.channel(channel))
+        if not public and before != privacy:
+            queue.enqueue(tx, kinds.RECHECK_CARDS)
+    return not public
+
+
+def forget_privacy(tx: Transaction, channel: str) -> None:
+    """Slack said that this id is gone, so its absence is no sign of privacy."""
+    kv.remove(tx, _privacy_key(channel))
+
+
+def _live_connection(tx: Transaction, channel: str) -> StoredConnection | None:
+    stored = connections.find(tx, SLACK.name, channel)
+    return stored if stored and stored.scheduled and stored.connected else None
+
+
+def _privacy_key(channel: str) -> str:
+    return f"privacy:{channel}"

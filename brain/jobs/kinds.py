@@ -1,0 +1,57 @@
+"""The kinds of job that the brain makes, and what each carries."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from brain.jobs.queue import JobKind, Lane
+
+
+@dataclass(frozen=True, slots=True)
+class OwnerQuestion:
+    """Why a note's owner is asked: what it quotes has changed, or it is due a check."""
+
+    note: int
+    about: Literal["evidence", "check"]
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    connection: int
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    channel: str
+    inviter: str | None
+
+
+SYNC: JobKind[None] = JobKind("sync", Lane.BULK)
+"""Read the connection whose id is the key."""
+EMBED: JobKind[None] = JobKind("embed", Lane.BULK)
+TAG: JobKind[None] = JobKind("tag", Lane.BULK)
+"""Have the language model tag passages that it has not seen."""
+JUDGE: JobKind[None] = JobKind("judge", Lane.BULK)
+"""Have the language model look for conflicts with the saved note whose id is the key."""
+SCRUB: JobKind[None] = JobKind("scrub", Lane.BULK)
+"""Clear erased words out of the database's files and the index."""
+UPKEEP: JobKind[None] = JobKind("upkeep", Lane.BULK)
+PRUNE: JobKind[None] = JobKind("prune", Lane.BULK)
+
+# The bot runs the rest.
+ANNOUNCE_RUN: JobKind[None] = JobKind("announce_run", Lane.LIVE)
+"""Show reviewers the notes of the run whose id is the key."""
+REFRESH_CARDS: JobKind[None] = JobKind("refresh_cards", Lane.LIVE)
+"""The note whose id is the key changed or was erased."""
+TELL_OWNER = JobKind("tell_owner", Lane.LIVE, OwnerQuestion)
+ALERT = JobKind("alert", Lane.LIVE, Alert)
+"""A connection needs a person."""
+INVITED = JobKind("slack_invited", Lane.LIVE, Invitation)
+"""Sayso was added to a channel."""
+RECHECK_CARDS: JobKind[None] = JobKind("recheck_cards", Lane.LIVE)
+"""Take down the messages that show something since erased or made private."""
+RECHECK_CHANNEL: JobKind[None] = JobKind("slack_recheck_channel", Lane.LIVE)
+"""Who can read the conversation whose id is the key may have changed."""
+RECHECK_PERSON: JobKind[None] = JobKind("slack_recheck_person", Lane.LIVE)
+"""What the person whose id is the key may read may have changed."""
+RECHECK_ALL: JobKind[None] = JobKind("slack_survey", Lane.LIVE)
+"""Recheck every conversation that matters: spread over time or, if there is a key, at once."""
