@@ -53,14 +53,14 @@ def _sync(brain: Brain, reader: Callable[[StoredConnection], Reader], job: Job) 
 
 
 def _embed(brain: Brain) -> None:
-    """One slice, and then to the back of the queue, so that a scrub need not wait for the rest."""
+    """Embed one batch and queue the job again, so that a scrub need not wait for the rest."""
     if brain.search.embed_pending(EMBEDDED_AT_ONCE, lambda *_: check_in()):
         with brain.db.write() as tx:
             queue.enqueue(tx, kinds.EMBED)
 
 
 def _tag(brain: Brain) -> None:
-    """One call, and then to the back of the queue, behind all other work."""
+    """Make one call to the model and queue the job again, behind all other work."""
     if llm_tags.tag_slice(brain):
         with brain.db.write() as tx:
             queue.enqueue(tx, kinds.TAG)

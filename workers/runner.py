@@ -60,7 +60,7 @@ class JobRunner:
         work: Callable[[], T],
         waiting: Callable[[], object] = lambda: None,
     ) -> T:
-        """Do a job's work with a function of one's own, once no worker holds the job.
+        """Hold a job's lease while `work` runs in place of its handler, once no worker holds it.
 
         `waiting` is called while one does. What `work` raises is recorded and raised.
         """
@@ -71,7 +71,7 @@ class JobRunner:
             return work()
 
     def stop(self) -> None:
-        """Claim nothing more, and ask the jobs in hand to stop at their next check-in."""
+        """Claim nothing more, and ask the running jobs to stop at their next check-in."""
         self.leases.stopping = True
 
     def release(self) -> None:
@@ -97,8 +97,10 @@ class JobRunner:
                 _log.info("Postponed a job for %.0f s.", wait)
             else:
                 # Slack being down is worth an alarm only once the job is given up on.
-                passing = isinstance(error, UnavailableError) and job.attempts < queue.MAX_ATTEMPTS
-                level = logging.WARNING if passing else logging.ERROR
+                transient = (
+                    isinstance(error, UnavailableError) and job.attempts < queue.MAX_ATTEMPTS
+                )
+                level = logging.WARNING if transient else logging.ERROR
                 _log.log(level, "A job failed.", exc_info=True)
         else:
             _log.info("Finished a job in %.0f ms.", 1000 * (time.monotonic() - started))
@@ -118,7 +120,7 @@ class JobRunner:
 
 
 def _labels(job: Job) -> dict[str, object]:
-    """What each log line of a job carries. Other kinds' keys are not known to be bare ids."""
+    """The fields of a job's log lines. Other kinds' keys are left out, as they may hold text."""
     labels = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
     subject = {SYNC.name: "connection", ANNOUNCE_RUN.name: "run"}.get(job.kind)
     return labels | {subject: job.key} if subject else labels

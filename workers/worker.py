@@ -1,4 +1,4 @@
-"""The Celery worker: two thin tasks, and crews of threads that keep kinds of work apart."""
+"""The Celery worker: two thin tasks, and groups of threads that keep kinds of work apart."""
 
 import math
 import threading
@@ -24,9 +24,9 @@ from workers.runner import JobRunner
 
 GRACE_SECONDS = 15
 """How long jobs get to stop. Hosts kill a process 25 to 30 s after asking it to exit."""
-LIVE_THREADS, SYNC_THREADS, CHORE_THREADS = 8, 2, 2
+LIVE_THREADS, SYNC_THREADS, MAINTENANCE_THREADS = 8, 2, 2
 
-_SPARE_THREADS = 4  # For ticks and for turning away messages, when every crew is busy.
+_SPARE_THREADS = 4  # For ticks and for turning away messages, when every group is busy.
 _RESENT_AT_ONCE = 16
 _SCHEDULE_SECONDS = 10
 
@@ -53,7 +53,7 @@ class Worker:
         self._runner = runner
         self._db = runner.db
         self._periods = periods
-        self._crews = _crews(runner.kinds)
+        self._thread_groups = _thread_groups(runner.kinds)
         self._scheduled_at = -math.inf
         self._stopping = False
         app.task(name=RUN_JOB, shared=False, typing=False)(self._run_job)
@@ -61,7 +61,7 @@ class Worker:
         self._celery = WorkController(
             app=app,
             pool_cls=_Pool,
-            concurrency=sum(crew.size for crew in self._crews) + _SPARE_THREADS,
+            concurrency=sum(group.size for group in self._thread_groups) + _SPARE_THREADS,
             use_eventloop=False,
             without_gossip=True,
             without_mingle=True,
@@ -79,33 +79,33 @@ class Worker:
         self._stopping = True
         self._runner.stop()
         self._celery.consumer.call_soon(_shut_down)
-        self._db.wake(0)  # No such job, but the consumer looks up only when a message comes.
+        self._db.wake(0)  # There is no job 0, but the consumer needs a message to notice the call.
         deadline = time.monotonic() + GRACE_SECONDS
-        for crew in self._crews:
-            for _ in range(crew.size):
-                crew.free.acquire(timeout=max(0, deadline - time.monotonic()))
+        for group in self._thread_groups:
+            for _ in range(group.size):
+                group.free.acquire(timeout=max(0, deadline - time.monotonic()))
         self._runner.release()
         self._thread.join(2.5)
 
     def _run_job(self, job_id: int) -> None:
-        """A busy crew drops the message: each of its threads asks SQL for more when it is done."""
+        """If the group is busy, drop the message. Its threads look for due jobs as they finish."""
         in_background.set(True)
         kind = None if self._stopping else queue.due_kind(self._db, job_id)
-        crew = next((crew for crew in self._crews if kind in crew.names), None)
-        if crew and crew.free.acquire(blocking=False):
+        group = next((group for group in self._thread_groups if kind in group.names), None)
+        if group and group.free.acquire(blocking=False):
             try:
-                with self._runner.leases.urgently() if crew.urgent else nullcontext():
+                with self._runner.leases.urgently() if group.urgent else nullcontext():
                     self._runner.run(job_id)
-                    self._runner.drain(crew.kinds)
+                    self._runner.drain(group.kinds)
             finally:
-                crew.free.release()
+                group.free.release()
 
     def _tick(self) -> None:
-        """Re-send what is overdue. A few messages are enough, as each thread woken then drains."""
+        """Re-send overdue jobs. A few messages do, as each woken thread runs all that is due."""
         if self._stopping:
             return
-        for crew in self._crews:
-            for job_id in queue.overdue(self._db, crew.names, _RESENT_AT_ONCE):
+        for group in self._thread_groups:
+            for job_id in queue.overdue(self._db, group.names, _RESENT_AT_ONCE):
                 self._db.wake(job_id)
         if time.monotonic() - self._scheduled_at >= _SCHEDULE_SECONDS:
             self._scheduled_at = time.monotonic()
@@ -113,15 +113,15 @@ class Worker:
             maintenance.record_heartbeat(self._db)
 
 
-def _crews(kinds: frozenset[JobKind[Any]]) -> list[_ThreadGroup]:
+def _thread_groups(kinds: frozenset[JobKind[Any]]) -> list[_ThreadGroup]:
     live = {kind for kind in kinds if kind.lane is Lane.LIVE}
-    crews = [
+    groups = [
         _ThreadGroup(live, LIVE_THREADS, urgent=True),
         _ThreadGroup(kinds & {SYNC}, SYNC_THREADS),
         _ThreadGroup(kinds & {EMBED}, 1),
-        _ThreadGroup(kinds - live - {SYNC, EMBED}, CHORE_THREADS),
+        _ThreadGroup(kinds - live - {SYNC, EMBED}, MAINTENANCE_THREADS),
     ]
-    return [crew for crew in crews if crew.kinds]
+    return [group for group in groups if group.kinds]
 
 
 def _shut_down() -> None:

@@ -1,4 +1,4 @@
-"""Reading a brain. It is no run: each note keeps its bytes, its id, its tier and its state."""
+"""Importing from Commonwealth. Notes skip the gate, and keep their bytes, id, tier and state."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,8 +28,8 @@ from policies.reader import Failed, Skipped
 _BATCH = 100
 _NOTE = tables.notes.c
 
-Tie = tuple[str, Link, str]
-"""How the note with one id stands to an older one."""
+StatedLink = tuple[str, Link, str]
+"""A link that a file states: the newer note's slug, the relation, and the older note's slug."""
 
 
 def import_brain(
@@ -42,33 +42,35 @@ def import_brain(
         raise SaysoError(
             f"{root} is not a Commonwealth brain. Give the folder that holds .commonwealth/."
         )
-    load = _Load(brain, audience, project and redact(project), folder.read_projects(root))
-    load.report.failed = [Failed(redact(f.item), f.reason) for f in found if isinstance(f, Failed)]
-    files = [each for each in found if isinstance(each, NoteFile) and load.admits(each)]
+    importer = _Import(brain, audience, project and redact(project), folder.read_projects(root))
+    importer.report.failed = [
+        Failed(redact(f.item), f.reason) for f in found if isinstance(f, Failed)
+    ]
+    files = [each for each in found if isinstance(each, NoteFile) and importer.admits(each)]
     for start in range(0, len(files), _BATCH):
         with brain.db.write() as tx:
             for file in files[start : start + _BATCH]:
-                load.take(tx, file)
-    return load.report
+                importer.take(tx, file)
+    return importer.report
 
 
 @dataclass
-class _Load:
-    """One import. A tie is made along with whichever of its two notes is stored last."""
+class _Import:
+    """One import. A link is stored with whichever of its two notes is stored last."""
 
     brain: Brain
     audience: Audience
     project: str | None
     projects: Mapping[str, str]
     report: Report = field(default_factory=Report)
-    ties: dict[str, list[Tie]] = field(default_factory=lambda: defaultdict(list))
+    links: dict[str, list[StatedLink]] = field(default_factory=lambda: defaultdict(list))
     replaced: set[str] = field(default_factory=set)
 
     def admits(self, file: NoteFile) -> bool:
         """Even a refused note tells which notes it replaced, so that those are not current."""
-        for newer, relation, older in _ties(file):
+        for newer, relation, older in _stated_links(file):
             for end in (newer, older):
-                self.ties[end].append((newer, relation, older))
+                self.links[end].append((newer, relation, older))
             if relation is Link.SUPERSEDES and not file.staged:
                 self.replaced.add(older)
         text = f"{file.path}\n\n{file.markdown}\n\n{file.values}"
@@ -108,16 +110,16 @@ class _Load:
         projects = {candidate.project, file.front.project, project_of(file.front, self.projects)}
         fingerprint = ledger.fingerprint(candidate)
         about = candidate.title if candidate.kind is Kind.PERSON else None
-        marks = [
+        keys = [
             ("origin", origin_of(file.front.id)),
             ("note", fingerprint),
             *(("project", each) for each in projects if each),
             *(("person", each) for each in (candidate.author, about) if each),
         ]
-        if tombstones.exists(tx, *marks):
+        if tombstones.exists(tx, *keys):
             return "It was forgotten or erased."
-        twins = select_notes(tx, clearance_of(self.audience), _NOTE.digest == fingerprint)
-        states = {twin.state for twin in twins}
+        copies = select_notes(tx, clearance_of(self.audience), _NOTE.digest == fingerprint)
+        states = {copy.state for copy in copies}
         return "It was rejected." if State.REJECTED in states and not states & ONCE_CANON else None
 
     def _add(self, tx: Transaction, file: NoteFile, candidate: Candidate) -> None:
@@ -139,14 +141,14 @@ class _Load:
             decided_at=None if file.staged else created_at,
             channels=[self.audience.id] if self.audience.scope == "channel" else [],
         )
-        self._tie(change, self.ties.get(slug, ()))
+        self._add_links(change, self.links.get(slug, ()))
         queue.enqueue(tx, kinds.EMBED)
         self.report.changed += 1
         self.report.proposed += file.staged
 
-    def _tie(self, change: ledger.Change, ties: Sequence[Tie]) -> None:
+    def _add_links(self, change: ledger.Change, links: Sequence[StatedLink]) -> None:
         tx = change.tx
-        for newer_id, relation, older_id in ties:
+        for newer_id, relation, older_id in links:
             ends = {
                 n.slug: n for n in select_notes(tx, OPERATOR, _NOTE.slug.in_([newer_id, older_id]))
             }
@@ -165,7 +167,7 @@ class _Load:
         self.report.failed.append(Failed(redact(_named(file)), reason))
 
 
-def _ties(file: NoteFile) -> Iterator[Tie]:
+def _stated_links(file: NoteFile) -> Iterator[StatedLink]:
     front = file.front
     stated = {
         Link.SUPERSEDES: front.supersedes,

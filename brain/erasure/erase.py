@@ -1,4 +1,4 @@
-"""Counting, and then erasing, all that follows from a scope."""
+"""Counting, and then erasing, every row that belongs to a person, project or connection."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.db.tables import citations, connections, passages, sources
 from brain.erasure.erase_plan import Condition, EraseScope, Subject, scope_of
-from brain.erasure.forget import erase_passages, note_marks
+from brain.erasure.forget import erase_passages, note_tombstones
 from brain.jobs import kinds, maintenance
 from brain.notes import ledger, quote_status
 from brain.notes.queries import Link, load_notes
@@ -48,7 +48,7 @@ def plan(brain: Brain, subject: Subject, which: str) -> Receipt:
 
 
 def erase(brain: Brain, subject: Subject, which: str) -> Receipt:
-    """Erase it from every table at once. `forgetting.scrub` then clears the files."""
+    """Erase it from every table at once. `forget.scrub` then clears the files."""
     with brain.db.write() as tx:
         erasure = _Erasure(tx, scope_of(tx, subject, which))
         receipt = erasure.receipt(subject)
@@ -58,7 +58,7 @@ def erase(brain: Brain, subject: Subject, which: str) -> Receipt:
 
 
 class _Erasure:
-    """The rows that go, found once for both the receipt and the deed."""
+    """The rows to erase. They are found once, so that the receipt counts exactly what is erased."""
 
     def __init__(self, tx: Transaction, scope: EraseScope) -> None:
         self.tx, self.scope = tx, scope
@@ -68,12 +68,14 @@ class _Erasure:
         self.sources = sa.or_(scope.sources, sources.c.connection_id.in_(scope.removed))
         whole = passages.c.source_id.in_(sa.select(sources.c.id).where(self.sources))
         self.passages = sa.or_(scope.passages, whole)
-        self.saved = sa.or_(scope.quotes, citations.c.channel.in_(self.channels))
-        self.quotes = sa.or_(quote_status.citing(self.passages), self.saved)
+        self.saved_quotes = sa.or_(scope.quotes, citations.c.channel.in_(self.channels))
+        self.quotes = sa.or_(quote_status.citing(self.passages), self.saved_quotes)
         self.notes = self._notes()
-        self.keys = {note.id for note in self.notes}
+        self.note_ids = {note.id for note in self.notes}
         self.jobs = self._jobs()
-        self.signed = self._kept(_NOTE.owner_id.in_(scope.ids) | _NOTE.decided_by_id.in_(scope.ids))
+        self.attributed = self._surviving_notes(
+            _NOTE.owner_id.in_(scope.ids) | _NOTE.decided_by_id.in_(scope.ids)
+        )
         # A card that shows anything keeps its row: the bot needs that to take it down in Slack.
         empty = sa.and_(_CARD.note_id.is_(None), _CARD.shows.is_(None))
         spent = sa.or_(empty, _CARD.state == cards.CardState.REMOVED)
@@ -91,33 +93,33 @@ class _Erasure:
             "notes": len(self.notes),
             "passages": self._count(passages, self.passages, passages.c.live),
             "quotes": self._count(citations, self.quotes, citations.c.quote != ""),
-            "names_on_other_notes": len(self.signed),
+            "names_on_other_notes": len(self.attributed),
             "queued_jobs": len(self.jobs),
             **{name: self._count(table, which) for name, (table, which) in self.rows.items()},
         }
         spared = self.passages.is_not(sa.true())
         named = {
-            "notes": len(self._kept(self._naming(_NOTE.markdown))),
-            "passages": self._count(passages, spared, self._naming(passages.c.text)),
+            "notes": len(self._surviving_notes(self._mentions_subject(_NOTE.markdown))),
+            "passages": self._count(passages, spared, self._mentions_subject(passages.c.text)),
         }
         known_as = [*scope.ids, *scope.names]
         return Receipt(subject, known_as, self.tx.now, counts, scope.disconnected, named)
 
     def carry_out(self, brain: Brain) -> None:
-        tx, keys = self.tx, sorted(self.keys)
-        tombstones.add(tx, self._marks())
-        entry = ledger.Change(tx, Action.ERASE, THE_OPERATOR)
+        tx, keys = self.tx, sorted(self.note_ids)
+        tombstones.add(tx, self._tombstones())
+        change = ledger.Change(tx, Action.ERASE, THE_OPERATOR)
         for start in range(0, len(keys), _CHUNK):
-            erase_notes(brain, entry, keys[start : start + _CHUNK])
+            erase_notes(brain, change, keys[start : start + _CHUNK])
         self._erase_evidence(brain)
-        self._unsign()
+        self._remove_name()
         self._stop_reading()
         maintenance.drop(tx, self.jobs)
         for table, which in self.rows.values():
             tx.execute(table.delete().where(which))
 
     def _notes(self) -> list[Note]:
-        """Its own, those that rest on its passages, and their other versions."""
+        """The subject's notes, those that rest on its passages, and their other versions."""
         resting = sa.exists().where(
             citations.c.note_id == _NOTE.id, self.quotes, quote_status.RESTS_ON
         )
@@ -126,26 +128,30 @@ class _Erasure:
         derives = link.relation == Link.DERIVES
         versions = self.tx.execute(sa.select(link.note_id, link.other_id).where(derives)).all()
         keys = set(self.tx.execute(own).scalars())
-        while kin := {key for pair in versions if keys.intersection(pair) for key in pair} - keys:
-            keys |= kin
+        while (
+            linked := {key for pair in versions if keys.intersection(pair) for key in pair} - keys
+        ):
+            keys |= linked
         return load_notes(self.tx, sorted(keys), OPERATOR)
 
     def _jobs(self) -> list[int]:
-        """Those that wait or are parked with its id, one of its channels or a note's words."""
+        """Unfinished jobs whose payload has the subject's id, its channels or a note's words."""
         exact = [*self.scope.ids, *self.channels]
-        signs = [orjson.dumps(each) for each in exact]
-        signs += [maintenance.trace_of(note.body) for note in self.notes]
+        traces = [orjson.dumps(each) for each in exact]
+        traces += [maintenance.trace_of(note.body) for note in self.notes]
         alerts = [orjson.dumps({"connection": row.id}) for row in self.connections]
         return [
             job_id
             for job_id, payload in maintenance.payloads(self.tx).items()
-            if payload in alerts or any(sign in payload for sign in signs)
+            if payload in alerts or any(trace in payload for trace in traces)
         ]
 
-    def _marks(self) -> list[tombstones.TombstoneKey]:
+    def _tombstones(self) -> list[tombstones.TombstoneKey]:
         """A connection may be read afresh, but what a person rejected stays rejected."""
-        lasting = [note for note in self.notes if self.scope.marks or note.state is State.REJECTED]
-        return [*self.scope.marks, *note_marks(lasting)]
+        lasting = [
+            note for note in self.notes if self.scope.tombstones or note.state is State.REJECTED
+        ]
+        return [*self.scope.tombstones, *note_tombstones(lasting)]
 
     def _erase_evidence(self, brain: Brain) -> None:
         tx = self.tx
@@ -156,15 +162,15 @@ class _Erasure:
         )
         emptied = sources.update().where(spoken_in, sources.c.id.not_in(spared))
         tx.execute(emptied.values(title="", url=None))
-        erase_passages(brain, tx, self.passages, self.saved)
+        erase_passages(brain, tx, self.passages, self.saved_quotes)
         tx.execute(
             citations.update().where(citations.c.id.in_(quotes)).values(author=None, url=None)
         )
 
-    def _unsign(self) -> None:
+    def _remove_name(self) -> None:
         """Other people's notes that they saved or approved stay, without their name."""
         for role in ("owner", "decided_by"):
-            keys = self._kept(_NOTE[f"{role}_id"].in_(self.scope.ids))
+            keys = self._surviving_notes(_NOTE[f"{role}_id"].in_(self.scope.ids))
             ledger.update(self.tx, keys, **{role: NAMELESS, f"{role}_id": None})
 
     def _stop_reading(self) -> None:
@@ -177,13 +183,13 @@ class _Erasure:
         named = runs.c.name.in_([row.name for row in self.connections])
         tx.execute(runs.update().where(named).values(name="an erased connection"))
 
-    def _naming(self, text: sa.ColumnElement[str]) -> Condition:
+    def _mentions_subject(self, text: sa.ColumnElement[str]) -> Condition:
         found = (text.contains(name, autoescape=True) for name in self.scope.names)
         return sa.or_(sa.false(), *found)
 
-    def _kept(self, which: Condition) -> list[int]:
+    def _surviving_notes(self, which: Condition) -> list[int]:
         found = self.tx.execute(sa.select(_NOTE.id).where(which)).scalars()
-        return [key for key in found if key not in self.keys]
+        return [key for key in found if key not in self.note_ids]
 
     def _count(self, table: sa.Table, *conditions: Condition) -> int:
         query = sa.select(sa.func.count()).select_from(table).where(*conditions)

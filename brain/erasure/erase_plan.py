@@ -41,10 +41,10 @@ class EraseScope:
 
     names: Sequence[str]
     ids: Sequence[str] = ()
-    """A person's, in Slack."""
-    marks: Sequence[TombstoneKey] = ()
+    """The person's Slack ids, if the subject is a person."""
+    tombstones: Sequence[TombstoneKey] = ()
     removed: Sequence[int] = ()
-    """Connections that go, with all their sources."""
+    """Connections to delete, with all their sources."""
     disconnected: Sequence[int] = ()
     sources: Condition = field(default_factory=sa.false)
     passages: Condition = field(default_factory=sa.false)
@@ -71,7 +71,7 @@ def _project(tx: Transaction, name: str) -> EraseScope:
         raise NotFoundError(f"Sayso holds nothing of a project called {name}.")
     return EraseScope(
         spellings,
-        marks=[("project", name)],
+        tombstones=[("project", name)],
         disconnected=_connections(tx, connections.c.project.in_(spellings)),
         sources=sources.c.project.in_(spellings),
         notes=notes.c.project.in_(spellings),
@@ -84,7 +84,10 @@ def _person(tx: Transaction, who: str) -> EraseScope:
     about = tx.execute(sa.select(notes.c.title).where(notes.c.kind == Kind.PERSON)).scalars()
     all_names = [*(name for _, name in known), *about]
     own = sa.union(sa.select(connections.c.audience), sa.select(notes.c.audience))
-    all_ids = [*(key for key, _ in known), *(a.id for a in tx.execute(own).scalars() if _alone(a))]
+    all_ids = [
+        *(key for key, _ in known),
+        *(a.id for a in tx.execute(own).scalars() if _is_personal(a)),
+    ]
     called = _spellings(all_names, [who])
     ids = _spellings(all_ids, [who]) or sorted({key for key, n in known if key and n in called})
     if len(ids) > 1:
@@ -98,7 +101,7 @@ def _person(tx: Transaction, who: str) -> EraseScope:
     return EraseScope(
         names,
         ids,
-        marks=[("person", each) for each in (*ids, *names)],
+        tombstones=[("person", each) for each in (*ids, *names)],
         removed=_connections(tx, connections.c.audience.in_(audiences)),
         passages=sa.or_(passages.c.author_id.in_(ids), passages.c.author.in_(names)),
         quotes=citations.c.author.in_(names),
@@ -117,7 +120,7 @@ def _own_notes(ids: Sequence[str], names: Sequence[str]) -> Condition:
     )
 
 
-def _alone(audience: Audience) -> bool:
+def _is_personal(audience: Audience) -> bool:
     return audience.scope == "person"
 
 

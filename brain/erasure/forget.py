@@ -7,11 +7,11 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
-from brain.erasure.forget_plan import ForgetPlan, plan_forget
 from brain.evidence.writer import EMPTIED
 from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger, quote_status
 from brain.notes.reassess import erase_notes
+from brain.erasure.forget_plan import ForgetPlan, plan_forget
 from policies.access import Actor
 from policies.actions import Action
 from policies.errors import UnavailableError
@@ -20,7 +20,7 @@ from policies.text import DISTINCTIVE_CHARACTERS, sentences
 
 
 def preview_forget(brain: Brain, which: Sequence[int | str], actor: Actor) -> ForgetPlan:
-    """What `forget` would erase, to show before it does."""
+    """What `forget_notes` would erase, to show before it does."""
     with brain.db.read() as tx:
         return plan_forget(brain, tx, which, actor)
 
@@ -29,18 +29,18 @@ def forget_notes(brain: Brain, which: Sequence[int | str], actor: Actor) -> Forg
     """Erase them from every table. The scrub job then clears the files; see `scrub`."""
     passages, citations = tables.passages.c, tables.citations.c
     with brain.db.write() as tx:
-        erasure = plan_forget(brain, tx, which, actor)
-        ids = [quote.passage_id for quote in erasure.quotes if quote.passage_id]
+        plan = plan_forget(brain, tx, which, actor)
+        ids = [quote.passage_id for quote in plan.quotes if quote.passage_id]
         # A message may be saved before, or without, its channel being read.
-        refs = [quote.ref for quote in erasure.quotes if quote.channel or not quote.passage_id]
+        refs = [quote.ref for quote in plan.quotes if quote.channel or not quote.passage_id]
         quoted = sa.or_(passages.id.in_(ids), passages.ref.in_(refs))
-        tombstones.add(tx, _marks(tx, erasure, quoted))
+        tombstones.add(tx, _tombstones(tx, plan, quoted))
         erase_notes(
-            brain, ledger.Change(tx, Action.FORGET, actor), [note.id for note in erasure.notes]
+            brain, ledger.Change(tx, Action.FORGET, actor), [note.id for note in plan.notes]
         )
         erase_passages(brain, tx, quoted, citations.ref.in_(refs))
-        _drop_queued(tx, [*erasure.phrases, *(quote.quote for quote in erasure.quotes)])
-        return erasure
+        _drop_queued(tx, [*plan.phrases, *(quote.quote for quote in plan.quotes)])
+        return plan
 
 
 def erase_passages(
@@ -77,27 +77,27 @@ def scrub(brain: Brain) -> None:
             raise UnavailableError("A long read holds the database's log. Sayso will try again.")
 
 
-def note_marks(erased: Sequence[Note]) -> list[tombstones.TombstoneKey]:
-    """What keeps notes from being proposed again: as first said, as worded, and by origin."""
-    marks: list[tombstones.TombstoneKey] = [("note", note.digest) for note in erased]
-    marks += [("note", ledger.fingerprint(note)) for note in erased]
-    return marks + [("origin", note.origin) for note in erased if note.origin]
+def note_tombstones(erased: Sequence[Note]) -> list[tombstones.TombstoneKey]:
+    """Tombstones for each note's first words, present words and origin, so none comes back."""
+    keys: list[tombstones.TombstoneKey] = [("note", note.digest) for note in erased]
+    keys += [("note", ledger.fingerprint(note)) for note in erased]
+    return keys + [("origin", note.origin) for note in erased if note.origin]
 
 
-def _marks(
-    tx: Transaction, erasure: ForgetPlan, quoted: sa.ColumnElement[bool]
+def _tombstones(
+    tx: Transaction, plan: ForgetPlan, quoted: sa.ColumnElement[bool]
 ) -> list[tombstones.TombstoneKey]:
-    marks = note_marks(erasure.notes)
+    keys = note_tombstones(plan.notes)
     held = tx.execute(sa.select(*tables.passages.c["ref", "key"]).where(quoted))
-    marks += [("passage", ref, key) for ref, key in held]
+    keys += [("passage", ref, key) for ref, key in held]
     # A section has no id of its own, so it is known by the sentences that were forgotten.
-    cited = [citation for note in erasure.notes for citation in note.citations]
-    for quote in erasure.quotes:
+    cited = [citation for note in plan.notes for citation in note.citations]
+    for quote in plan.quotes:
         said = [each.quote for each in cited if each.passage_id == quote.passage_id]
         for sentence in sentences("\n".join(said) or quote.quote):
-            marks += [("quote", quote.ref, sentence)]
-    lone = [phrase for phrase in erasure.phrases if len(sentences(phrase)) == 1]
-    return marks + [("sentence", each) for each in lone if len(each) >= DISTINCTIVE_CHARACTERS]
+            keys += [("quote", quote.ref, sentence)]
+    single = [phrase for phrase in plan.phrases if len(sentences(phrase)) == 1]
+    return keys + [("sentence", each) for each in single if len(each) >= DISTINCTIVE_CHARACTERS]
 
 
 def _drop_queued(tx: Transaction, texts: Sequence[str]) -> None:
