@@ -7,11 +7,11 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
+from brain.erasure.forget_plan import ForgetPlan, plan_forget
 from brain.evidence.writer import EMPTIED
 from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger, quote_status
 from brain.notes.reassess import erase_notes
-from brain.erasure.forget_plan import ForgetPlan, plan_forget
 from policies.access import Actor
 from policies.actions import Action
 from policies.errors import UnavailableError

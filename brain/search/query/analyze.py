@@ -33,6 +33,11 @@ class AnalyzedQuery:
     vector: NDArray[np.int8] | None
     term_vectors: NDArray[np.float32]
     """A row for each term: zeros if it was not embedded, and no columns without a `vector`."""
+    baseline: float
+
+    def similarity(self, cosines: NDArray[np.floating]) -> Scores:
+        """Cosines on a scale that all models share: 0 for unrelated texts, and 1 for the same."""
+        return np.asarray((cosines - self.baseline) / (1 - self.baseline), dtype=float).clip(0)
 
 
 def analyze_query(
@@ -57,7 +62,9 @@ def analyze_query(
     names = np.array([_is_name(term.typed, text) for term in terms], dtype=np.bool_)
     vector = vector_of(text, embedder)
     term_vectors = _term_vectors(terms, vector, embedder)
-    return AnalyzedQuery(text, terms, weights / weights.sum(), unseen, names, vector, term_vectors)
+    return AnalyzedQuery(
+        text, terms, weights / weights.sum(), unseen, names, vector, term_vectors, embedder.baseline
+    )
 
 
 def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:

@@ -104,8 +104,9 @@ def _similarities(
     vectors, question = catalog.vectors(window), unit(analyzed.vector)
     context = unit(np.einsum("w,wsd->sd", _WINDOW, vectors))
     term_similarity = np.einsum("wsd,td->wst", vectors[:2], analyzed.term_vectors).max(axis=0)
-    cosines = (vectors[:2] @ question).astype(float)
-    return cosines, (context @ question).astype(float), ((term_similarity - 0.1) / 0.3).clip(0, 1)
+    cosines = analyzed.similarity(vectors[:2] @ question)
+    kindred = ((analyzed.similarity(term_similarity) - 0.1) / 0.3).clip(0, 1)
+    return cosines, analyzed.similarity(context @ question), kindred
 
 
 def _estimated_cosines(

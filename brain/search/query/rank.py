@@ -5,10 +5,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brain.search.index.catalog import Catalog, Mask, Scores, best
 from brain.search.index.documents import MACHINE_MADE
@@ -59,6 +60,11 @@ class Match:
     why: str
     terms: tuple[str, ...] = ()
     """The words of the question that it holds."""
+    score: float = 0.0
+    """Its log odds of being the answer, up to a constant and before any head start."""
+    signals: Mapping[str, float] = field(default_factory=dict)
+    vector: NDArray[np.float32] | None = field(default=None, compare=False)
+    """Its unit vector. Unrelated texts have a cosine of about `Embedder.baseline`."""
 
 
 def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
@@ -72,15 +78,21 @@ def rank(catalog: Catalog, analyzed: AnalyzedQuery, found: Candidates, limit: in
     relevant = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
     relevant &= _has_identifiers(analyzed, found)
     relevant &= scores >= scores.max(initial=-np.inf) - _RELEVANT_WITHIN
-    scores += _NOTE_HEAD_START * ((keys < 0) & relevant) - _crowding(catalog, found, scores)
+    adjusted = (
+        scores + _NOTE_HEAD_START * ((keys < 0) & relevant) - _crowding(catalog, found, scores)
+    )
+    embedded = catalog["embedded"][found.slots]
     return [
         Match(
             key=int(keys[at]),
             relevant=bool(relevant[at]),
             why=_why(analyzed, found, at),
             terms=_typed(analyzed, found.holds[at]),
+            score=float(scores[at]),
+            signals={name: float(values[at]) for name, values in found.signals.items()},
+            vector=catalog.vectors(found.slots[[at]])[0] if embedded[at] else None,
         )
-        for at in best(scores, limit)
+        for at in best(adjusted, limit)
     ]
 
 

@@ -1,0 +1,63 @@
+"""Finding a model's files, and fetching them the first time."""
+
+import logging
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
+GRANITE_REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
+EXPORTED_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+"""What the repository or folder of any other model must hold."""
+
+_GRANITE_FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
+_CONVERSION = 1
+"""Raise this whenever `convert.py` writes something else, and the model is converted again."""
+_CONVERTER = Path(__file__).with_name("convert.py")
+_log = logging.getLogger(__name__)
+
+
+def model_folder(model: str, download: bool = True) -> Path:
+    """Where a model's files are. The hub is asked only for what is missing."""
+    if Path(model).is_dir():
+        return Path(model)
+    folder = platformdirs.user_cache_path("sayso") / "models" / model.replace("/", "--")
+    if model == GRANITE:
+        folder /= f"{GRANITE_REVISION[:12]}-{_CONVERSION}"
+        if download and not folder.exists():
+            _install_granite(folder)
+    elif download:
+        for name in EXPORTED_FILES:
+            if not (folder / name).exists():
+                _download(model, name, folder=folder)
+    return folder
+
+
+def _install_granite(folder: Path) -> None:
+    """One process does the work while others wait. The folder appears whole, or not at all."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.parent / "lock"):
+        if folder.exists():
+            return
+        _log.warning("Fetching the search model %s (220 MB). This happens once.", GRANITE)
+        files = [_download(GRANITE, name, GRANITE_REVISION) for name in _GRANITE_FILES]
+        draft = folder.with_name("draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        command = [sys.executable, "-P", str(_CONVERTER), str(files[0].parent), str(draft)]
+        subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        draft.rename(folder)
+
+
+def _download(model: str, name: str, revision: str = "main", folder: Path | None = None) -> Path:
+    """Fetch one file. The hub's client shows its progress on stderr."""
+    import huggingface_hub as hub
+
+    if folder or not hub.try_to_load_from_cache(model, name, revision=revision):
+        # A download retries for long, so first make one short call that does not.
+        hub.get_hf_file_metadata(hub.hf_hub_url(model, name, revision=revision), timeout=5)
+    return Path(hub.hf_hub_download(model, name, revision=revision, local_dir=folder))
