@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,11 @@ from policies.notes import Candidate
 from policies.reader import Connection, Feed
 
 DATA = Path(__file__).parent / "data"
+KEPT_BACK_CHANNELS = frozenset(
+    "blockchain-explorer cello ci-pipeline fabric-ca fabric-consensus-dev fabric-sdk-java "
+    "fabric-sdk-node-dev general".split()
+)
+"""Nothing is fitted on these channels of the labelled chat, nor on their questions."""
 
 _SMALL_STORES = [(1, 0)] * 6 + [
     (3, 0),
@@ -44,6 +49,10 @@ class Question:
     answers: frozenset[str]
     marker: str = ""
     """What an answer must hold, when its ref names a whole source."""
+    translated: str = ""
+    """The same question in Dutch, German, French or Spanish."""
+    near_miss: bool = False
+    """Whether it has no answer, though its subject was discussed."""
 
     def answered_by(self, ref: str | None, text: str) -> bool:
         return (ref or text).endswith(tuple(self.answers)) and self.marker in text
@@ -99,6 +108,36 @@ def other(slack: Path) -> Corpus:
         questions = _questions(export, DATA / "hyperledger-questions.jsonl")
         asked = {ref.split(":")[1] for question in questions for ref in question.answers}
         return Corpus("other", _feeds(export, asked), questions)
+
+
+def labelled(slack: Path, kept_back: bool) -> Corpus:
+    """One side of the labelled stretches of chat, with a question for each decision and fact."""
+    stretches = {
+        line["channel"]: (float(line["first"]), float(line["last"]))
+        for line in _lines(slack / "labelled-stretches.jsonl")
+        if (line["channel"] in KEPT_BACK_CHANNELS) == kept_back
+    }
+    with SlackExport(slack / "hyperledger-full.zip") as export:
+        ids = {channel["name"]: key for key, channel in export.channels.items()}
+        spans = {ids[name]: span for name, span in stretches.items()}
+        feeds = [
+            _between(feed, *spans[feed.connection.target]) for feed in _feeds(export, {*spans})
+        ]
+    questions = [
+        Question(
+            line["question"],
+            frozenset({f"slack:{ids[line['channel']]}:{line['ts']}"}),
+            translated=line["translated"],
+        )
+        for line in _lines(slack / "labels.jsonl")
+        if line.get("question") and line["channel"] in stretches
+    ]
+    questions += [
+        Question(line["question"], frozenset(), near_miss=line["near_miss"])
+        for line in _lines(DATA / "unanswerable-questions.jsonl")
+        if line["kept_back"] == kept_back
+    ]
+    return Corpus("kept-back" if kept_back else "fitted", feeds, questions)
 
 
 def agency() -> Corpus:
@@ -167,6 +206,24 @@ def _feeds(export: SlackExport, only: set[str] | None = None) -> list[Feed]:
     return [Feed(feed.connection, Listed(_sources(feed))) for feed in chosen]
 
 
+def _between(feed: Feed, first: float, last: float) -> Feed:
+    """A feed with only the messages of one stretch of time."""
+    cut = [
+        replace(source, passages=said)
+        for source in _sources(feed)
+        if (said := [each for each in source.passages if first <= _sent(each) <= last])
+    ]
+    return Feed(feed.connection, Listed(cut))
+
+
+def _sent(said: Passage) -> float:
+    return said.at.timestamp() if said.at else 0
+
+
+def _lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
 def _sources(feed: Feed) -> list[Source]:
     return [reading for reading in feed.reader.read({}, {}) if isinstance(reading, Source)]
 
@@ -178,5 +235,5 @@ def _questions(export: SlackExport, path: Path) -> list[Question]:
             line["question"],
             frozenset(f"slack:{ids[each['channel']]}:{each['ts']}" for each in line["answers"]),
         )
-        for line in map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        for line in _lines(path)
     ]
