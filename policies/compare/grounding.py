@@ -1,32 +1,26 @@
 """Checking that a model's claim is supported by the evidence that it quotes."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from policies.compare.relation import canonical
-from policies.language.lexicon import GLUE
-from policies.language.tokens import Token, TokenType, tokenize
+from policies.language.gloss import gloss
+from policies.language.languages import fold, language_of, words_of
+from policies.language.negation import is_negated
+from policies.language.values import Value, ValueKind, values_in
+from policies.language.vocabulary import Language
 from policies.secrets import MASK
 
 MAX_CLAIM_CHARACTERS = 500
 
-_VALUES = frozenset(
-    {
-        TokenType.NAME,
-        TokenType.NUMBER,
-        TokenType.TIME,
-        TokenType.UNIT,
-        TokenType.WEEKDAY,
-        TokenType.MONTH,
-    }
-)
-_SPELLED_VALUES = frozenset(
-    "yesterday today tonight tomorrow next last half double dozen thousand million billion".split()
-)
-_OPENERS = GLUE | frozenset(
-    "all any after before if only they this these those until when yes".split()
-)
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+_WORD = re.compile(r"https?://\S*[\w/]|[\w.+-]{0,64}[@#]\w(?:[\w.-]*\w)?|\w+")
+_MEASURE = re.compile(
+    r"\b(minute|hour|day|week|month|quarter|year|morning|afternoon|evening|weekend|half|double"
+    r"|twice|next|last|[kmgt]b|[mck]m)(?:s|ly)?\b"
+)
+_CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,34 +32,80 @@ class Claim:
 
 
 def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
-    """Whether the quote is in the evidence, and the statement adds no value to it.
+    """Whether the quote is in the evidence, and the statement adds no name or value to it.
 
-    The statement must keep a negation of the quote, and may add none that the evidence lacks.
+    The statement must keep a negation of the quoted clause, and may add none that the evidence
+    lacks. Nothing is supported in a language whose negations and numbers we cannot read.
     `known` are facts about the evidence, such as its author, which may be named but not quoted.
     """
-    statement, quote = claim.statement, claim.quote
-    if len(statement) > MAX_CLAIM_CHARACTERS or MASK in statement or not quotes(quote, evidence):
+    statement = claim.statement
+    clause = _clause_of(claim.quote, evidence)
+    if not clause or not 0 < len(statement.strip()) <= MAX_CLAIM_CHARACTERS or MASK in statement:
         return False
-    said, given = tokenize(statement), tokenize("\n".join([evidence, *known]))
-    keys = {token.key for token in given}
-    invents = any(_is_value(token) and token.key not in keys for token in said)
-    keeps_negation = _denies(given) if _denies(said) else not _denies(tokenize(quote))
-    return bool(said) and keeps_negation and not invents
+    language, source_language = language_of(statement), language_of(clause)
+    if language is None or source_language is None:
+        return False
+    if is_negated(statement, language):
+        keeps_negation = is_negated(evidence, source_language)
+    else:
+        keeps_negation = not is_negated(clause, source_language)
+    given = [evidence, *known]
+    return bool(keeps_negation) and not _invents(statement, language, given)
 
 
 def quotes(quote: str, evidence: str) -> bool:
     """Whether these are words of the evidence. Case, spacing and curly quotes may differ."""
-    wanted, text = (canonical(each.translate(_STRAIGHT)) for each in (quote, evidence))
-    return any(map(str.isalnum, wanted)) and wanted in text
+    return _clause_of(quote, evidence) is not None
 
 
-def _is_value(token: Token) -> bool:
-    """A capital that opens a sentence may well be a name, so it counts as one."""
-    opening_name = (
-        token.type is TokenType.WORD and token.text.istitle() and token.word not in _OPENERS
+def _clause_of(quote: str, evidence: str) -> str | None:
+    """The quote with the rest of its clauses, since "nicht" may come after the quoted words."""
+    wanted, text = (unicodedata.normalize("NFC", t.translate(_STRAIGHT)) for t in (quote, evidence))
+    pattern = r"\s+".join(map(re.escape, wanted.rstrip(" .!,;。！").split()))
+    found = re.search(pattern, text, re.I) if any(map(str.isalnum, wanted)) else None
+    if not found:
+        return None
+    start = max((end.end() for end in _CLAUSE_END.finditer(text, 0, found.start())), default=0)
+    end = _CLAUSE_END.search(text, found.end())
+    return text[start : end.start() if end else None]
+
+
+def _invents(statement: str, language: Language, given: Sequence[str]) -> bool:
+    said = values_in(statement, language)
+    values = {form for text in given for value in values_in(text) for form in _forms(value)}
+    words = {_singular(word) for text in given for word in _WORD.findall(text)}
+    measures = {word for text in given for word in _MEASURE.findall(gloss(text).text)}
+    rest = statement
+    for value in said:
+        rest = rest.replace(value.text, " ", 1)
+    return (
+        any((value.kind, value.key) not in values for value in said)
+        or any(_singular(name) not in words for name in _names(rest, language))
+        or not measures.issuperset(_MEASURE.findall(gloss(statement, language).text))
     )
-    return token.type in _VALUES or token.word in _SPELLED_VALUES or opening_name
 
 
-def _denies(row: Sequence[Token]) -> bool:
-    return any(token.type is TokenType.NOT for token in row)
+def _forms(value: Value) -> list[tuple[ValueKind, str]]:
+    """The value, and the less exact ways to say it: a date without its year, a bare figure."""
+    forms = [(value.kind, value.key)]
+    if value.kind is ValueKind.DATE:
+        *year, month, day = value.key.split("-")
+        forms += [(ValueKind.DATE, f"{month}-{day}"), (ValueKind.MONTH, month)]
+        forms += [(ValueKind.NUMBER, str(int(figure))) for figure in (*year, day)]
+    elif value.kind in (ValueKind.MONEY, ValueKind.DURATION, ValueKind.VERSION):
+        forms.append((ValueKind.NUMBER, value.key.split()[0]))
+    return forms
+
+
+def _names(text: str, language: Language) -> list[str]:
+    """A capital that opens a sentence may well be a name, so it counts as one."""
+    return [
+        word
+        for word in _WORD.findall(text)
+        if not (word.isalpha() and word.islower())
+        and not (fold(word) in words_of(language) and word.istitle())
+    ]
+
+
+def _singular(word: str) -> str:
+    return word.casefold().removesuffix("s")

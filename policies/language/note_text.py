@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
-from policies.language.dates import is_past, leading_date, pin_relative_dates
+from policies.language.dates import last_day, pin_relative_dates
 from policies.language.lexicon import VERBS
+from policies.language.vocabulary import GERMAN
 from policies.notes import Kind
 from policies.text import one_line, sentences
 
@@ -14,15 +16,14 @@ _LEAST_OF_QUESTION = 20
 _OPENING = 2_000
 """A note's title, kind and end are read from this many characters at its start."""
 
+_ORDINAL = re.compile(r"\b\d\d?\.$")
+_GERMAN_MONTHS = tuple(GERMAN.months.split())
 _DECIDED = re.compile(
     r"\b(?:decided|decision|agreed|settled|resolved|approved|signed off|voted|chose|opted|picked"
     r"|(?:go|going|went|stick|sticking|staying) with|from now on|going forward|no more|it is[.!]*$"
     r"|(?:we(?:['’]re| are)|let['’]?s) (?:not )?(?:drop|mov|switch|keep|us|adopt|stop|kill|do)\w*"
     r"|we(?:['’]ll| will| won['’]t)|final call|effective (?:from|immediately))|\bthen[.!]*$",
     re.I,
-)
-_UNTIL = re.compile(
-    r"\b(?:until|till?|through|thru|up to|valid to|(?:ends?|expires?|runs out)(?: on| at)?) ", re.I
 )
 _ASKS = re.compile(
     r"\?|^(?:should|shall|do|does|can|could|which|what|who|when|where|how|are|is)\b|\b(?:or|vs)\b",
@@ -52,9 +53,10 @@ _FULL_SENTENCE = re.compile(
 def title_of(text: str) -> str:
     """The opening of a text on one line: its first sentence, and more if that says little."""
     title = ""
-    for sentence in sentences(text.strip()[:_OPENING]):
+    for sentence, following in pairwise([*sentences(text.strip()[:_OPENING]), ""]):
         title = f"{title} {sentence}"
-        if len(title.split()) > 3 and not title.endswith(("?", ":")):
+        inside_date = _ORDINAL.search(sentence) and following.lower().startswith(_GERMAN_MONTHS)
+        if len(title.split()) > 3 and not title.endswith(("?", ":")) and not inside_date:
             break
     return one_line(title, TITLE_CHARACTERS).removesuffix(".") or title.strip()
 
@@ -65,20 +67,8 @@ def kind_of(text: str) -> Kind:
 
 
 def end_date(text: str, said_on: date) -> date | None:
-    """The last day on which a short statement holds, if it names one, as in "until 30 June".
-
-    A longer text has none, since a date in one sentence must not retire the others.
-    """
-    parts = sentences(text) if len(text) <= _OPENING else []
-    if len(parts) > 3:
-        return None
-    days = [
-        leading_date(sentence[found.end() :], said_on, sentence)
-        for sentence in parts
-        if not is_past(sentence)
-        for found in _UNTIL.finditer(sentence)
-    ]
-    return max(filter(None, days), default=None)
+    """The last day on which a note holds, if it is a short statement that names one."""
+    return last_day(text, said_on) if len(text) <= _OPENING else None
 
 
 def context_needed(text: str, before: Sequence[str]) -> int | None:

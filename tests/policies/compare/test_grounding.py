@@ -57,3 +57,22 @@ def test_a_negation_is_neither_added_nor_lost():
 def test_only_the_number_that_was_said_stands(said, claimed):
     claim = Claim(f"The budget is {claimed:,}.", "budget is")
     assert supported(claim, f"our budget is {said}") == (said == claimed)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "quote", "statement", "stands"),
+    [
+        ("Het tarief is 1.250,50 € per dag", "tarief is", "The rate is €1,250.50 a day.", True),
+        ("Het tarief is 1.250,50 € per dag", "tarief is", "Het tarief is € 1.250 per dag.", False),
+        ("Het tarief is 95 € per dag", "tarief is", "Het tarief is 95 € per uur.", False),
+        ("Wir beliefern Acme nicht", "Wir beliefern Acme", "Wir beliefern Acme.", False),
+        ("Wir beliefern Acme nicht", "Wir beliefern Acme", "We do not supply Acme.", True),
+        ("On livre le site lundi", "livre le site", "On livre le site mardi.", False),
+        ("El plazo es de treinta días", "El plazo es", "El plazo es de 30 días.", True),
+        ("El plazo es de treinta días", "El plazo es", "El plazo es de veinte días.", False),
+        ("Vi fakturerar inte Globex", "fakturerar", "We bill Globex.", False),
+        ("Acmeには請求しない", "Acmeには請求", "Acmeには請求する", False),
+    ],
+)
+def test_a_claim_stands_only_in_a_language_that_can_be_read(evidence, quote, statement, stands):
+    assert supported(Claim(statement, quote), evidence) == stands
