@@ -81,6 +81,16 @@ def stamp(run: Run, candidate: Candidate) -> Labels:
     return labels
 
 
+def attributed(candidate: Candidate) -> Candidate:
+    """Mark an outsider's words as their claim, which is never one of the team's decisions."""
+    spoken = candidate.citations[0] if candidate.citations else None
+    claimant = candidate.claimed_by
+    if spoken and spoken.speaker is Speaker.OUTSIDER and candidate.kind is not Kind.MEETING:
+        claimant = claimant or spoken.author or "someone"
+    kind = Kind.MEMORY if claimant and candidate.kind is Kind.DECISION else candidate.kind
+    return replace(candidate, claimed_by=claimant, kind=kind)
+
+
 def without_claims(candidate: Candidate) -> Candidate:
     """Drop what a candidate says of its own id, labels and state, wherever it says it."""
     fields = _unclaimed(candidate.fields, _CLAIMS)

@@ -1,4 +1,4 @@
-"""Candidates, notes and the states that a note passes through."""
+"""Candidates and notes."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
@@ -6,8 +6,14 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
+from policies.account import Account
 from policies.evidence import Passage, Speaker, doubtful_words
 from policies.labels import Audience, Labels
+from policies.log import LogLine, standing
+from policies.states import IN_PLAY as IN_PLAY
+from policies.states import ONCE_CANON as ONCE_CANON
+from policies.states import WAITING as WAITING
+from policies.states import State as State
 
 MAX_NOTE_CHARACTERS = 50_000
 MAX_PROJECT_CHARACTERS = 256
@@ -22,24 +28,17 @@ class Kind(StrEnum):
     MEETING = "meeting"
 
 
-class State(StrEnum):
-    UNCONFIRMED = "unconfirmed"
-    """Sayso asked "remember that?" and has no answer yet."""
-    PENDING = "pending"
-    CANON = "canon"
-    REJECTED = "rejected"
-    WITHDRAWN = "withdrawn"
-    """Undone, replaced before approval, or its evidence is gone."""
-    EXPIRED = "expired"
-    """Nobody answered in time."""
-    SUPERSEDED = "superseded"
-    ENDED = "ended"
-    """Its end date has passed, or a person said that it is no longer true."""
+class Link(StrEnum):
+    """How a note stands to an older one."""
 
-
-WAITING = frozenset({State.UNCONFIRMED, State.PENDING})
-IN_PLAY = WAITING | {State.CANON}
-ONCE_CANON = frozenset({State.CANON, State.SUPERSEDED, State.ENDED})
+    CONFLICTS = "conflicts"
+    NEAR = "near"
+    """It is on the same subject, so a person may want it to take the other's place."""
+    SUPERSEDES = "supersedes"
+    """It takes the other's place on reaching canon."""
+    DERIVES = "derives"
+    RELATES = "relates"
+    """A meeting, to a decision drawn from it."""
 
 
 class Verdict(StrEnum):
@@ -110,6 +109,8 @@ class NoteContent:
     client: str | None = None
     author: str | None = None
     author_id: str | None = None
+    claimed_by: str | None = None
+    """The guest or outsider whose claim it is. No approval, edit or merge makes it the team's."""
     ends_on: date | None = None
     origin: str | None = None
     """Names the message or sentence it came from, which yields one candidate only."""
@@ -176,6 +177,13 @@ class Note(NoteContent):
     conflicts_with: tuple["Note", ...] = ()
     relates_to: tuple["Note", ...] = ()
     supersedes: tuple["Note", ...] = ()
+    log: tuple[LogLine, ...] = ()
+    account: Account = field(default_factory=Account)
+
+    @property
+    def last_step(self) -> LogLine | None:
+        """The latest thing done to it that nobody has undone."""
+        return next(reversed(standing(self.log)), None)
 
     @property
     def quote_status(self) -> QuoteStatus:

@@ -1,5 +1,6 @@
 """Writing a brain: canon and its history, each note with its present status."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ from policies.errors import SaysoError
 from policies.notes import ONCE_CANON, Note, State
 from policies.reader import Failed
 
+ACCOUNTS = ".commonwealth/sayso-accounts.json"
+
 _NOTE = tables.notes.c
 
 
@@ -49,7 +52,7 @@ def export_brain(brain: Brain, root: Path, clearance: Clearance) -> Exported:
         selection = _Selection(tx, clearance)
         files = dict(selection.files())
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    removed, failed = folder.write_notes(root, files)
+    removed, failed = folder.write_notes(root, files | {ACCOUNTS: selection.accounts()})
     written = files.keys() - {each.item for each in failed}
     staged = sum(path.startswith(f"{STAGING}/") for path in written)
     return Exported(len(written) - staged, staged, removed, dict(selection.omitted), failed)
@@ -93,6 +96,11 @@ class _Selection:
             taken.add(path.casefold())
             yield path, amended(note.markdown, self._changes(note), partial(self._hides, note))
 
+    def accounts(self) -> str:
+        """Who said, reworded, saved and approved each note, which its own bytes cannot say."""
+        accounts = {slug: note.account.as_json() for slug, note in self._notes.items()}
+        return json.dumps(accounts, indent=2, sort_keys=True, ensure_ascii=False) + "\n"
+
     def _with_current_state(self, note: Note) -> Note:
         """End a note whose last day has passed, in case no service has run since then."""
         over = note.state is State.CANON and note.is_over(self._tx.now.date())
@@ -121,6 +129,14 @@ class _Selection:
         return file.state(note.created_at.date(), replaced=replaced) is note.state
 
     def _changes(self, note: Note) -> dict[str, str]:
+        """An outsider's claim says whose it is, and is never an accepted decision."""
+        changes = self._status(note)
+        if note.claimed_by and not self._unchanged_since_import(note):
+            changes["claimed_by"] = note.claimed_by
+            changes |= {"status": "proposed"} if changes.get("status") == "accepted" else {}
+        return changes
+
+    def _status(self, note: Note) -> dict[str, str]:
         status = status_of(note.kind, note.state)
         if status is None or self._unchanged_since_import(note):
             return {}

@@ -189,6 +189,7 @@ notes = _table(
     _optional("client"),
     _optional("author"),
     _optional("author_id"),
+    _optional("claimed_by"),
     _optional("owner"),
     _optional("owner_id", index=True),
     _optional("decided_by"),
@@ -230,6 +231,7 @@ links = sa.Table(
     _child_of("note_id", "notes", primary_key=True),
     _child_of("other_id", "notes", primary_key=True, index=True),
     _required("relation", primary_key=True),
+    _optional("rank", sa.Integer),
 )
 
 log = _table(
@@ -242,8 +244,15 @@ log = _table(
     _optional("before"),
     _optional("after"),
     _optional("detail"),
+    _optional("was", _JSON),
 )
-"""Append-only. It holds ids, never a note's words, so erasure leaves it alone."""
+"""Append-only. It holds ids, never a note's words, so erasure leaves it alone.
+
+`was` holds what Undo must put back, apart from the state in `before`.
+"""
+
+actors = sa.Table("actors", metadata, _required("id", primary_key=True), _required("name"))
+"""The names behind the log's `actor_id`s. They are kept apart so that erasure can take them."""
 
 people = sa.Table(
     "people",

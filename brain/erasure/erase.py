@@ -169,6 +169,7 @@ class _Erasure:
 
     def _remove_name(self) -> None:
         """Other people's notes that they saved or approved stay, without their name."""
+        self.tx.execute(tables.actors.delete().where(tables.actors.c.id.in_(self.scope.ids)))
         for role in ("owner", "decided_by"):
             keys = self._surviving_notes(_NOTE[f"{role}_id"].in_(self.scope.ids))
             ledger.update(self.tx, keys, **{role: NAMELESS, f"{role}_id": None})

@@ -21,7 +21,7 @@ from policies.access import clearance_of
 from policies.actions import Action
 from policies.compare.relation import Relation
 from policies.curator import Case, first_state
-from policies.intake import Consent, Run, stamp, without_claims
+from policies.intake import Consent, Run, attributed, stamp, without_claims
 from policies.labels import Provenance
 from policies.language.note_text import end_date, kind_of
 from policies.notes import (
@@ -92,7 +92,7 @@ class Capture:
 
     def prepare(self, candidate: Candidate, *, reword: bool = False) -> Prepared:
         """Do the slow work before the database is locked. An explicit save asks no model here."""
-        candidate, llm = sanitize(candidate), self.brain.llm
+        candidate, llm = sanitize(attributed(candidate)), self.brain.llm
         item = find_neighbours(self.brain, candidate, stamp(self.run, candidate), self._unfiled)
         self._unfiled.append(item.candidate.text)
         if llm is None or self.run.consent is Consent.GIVEN:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from brain.core import Brain
-from brain.notes.queries import LogLine, get_note, load_notes, log_of, successor_of
+from brain.notes.queries import get_note, load_notes, log_of, successor_of
 from policies.access import Clearance
+from policies.log import LogLine
 from policies.notes import Note, State
 
 MAX_VERSIONS = 20

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain.db.database import Transaction
-from brain.db.tables import cards, citations, links, log, notes
+from brain.db.tables import actors, cards, citations, links, log, notes
 from brain.jobs import kinds, queue
 from brain.notes.queries import Link
 from policies.access import SAYSO, Actor
@@ -42,7 +42,7 @@ class Change:
         after: State | None,
         detail: str | None = None,
     ) -> None:
-        self.act = self.act or self.tx.advance("seq")[0]
+        self.act = self.act or self._begin()
         line = {"act": self.act, "action": self.action, "actor_id": self.actor.id}
         moved = {
             "note_id": note_id,
@@ -109,6 +109,13 @@ class Change:
         for note_id, state in self.tx.execute(erased).all():
             self.record(note_id, State(state), None)
 
+    def _begin(self) -> int:
+        """Number the act, and keep its actor's name for the note's account."""
+        name = {"name": self.actor.name}
+        named = self.tx.upsert(actors).on_conflict_do_update(index_elements=["id"], set_=name)
+        self.tx.execute(named, {"id": self.actor.id, **name})
+        return self.tx.advance("seq")[0]
+
     def _entering(self, state: State) -> dict[str, Any]:
         now = self.tx.now
         undecided = state in (State.PENDING, State.UNCONFIRMED)
@@ -165,7 +172,10 @@ def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:
 
 
 def link(tx: Transaction, note_id: int, relation: Link, others: Iterable[Note]) -> None:
-    rows = [{"note_id": note_id, "other_id": other.id, "relation": relation} for other in others]
+    rows = [
+        {"note_id": note_id, "other_id": other.id, "relation": relation, "rank": rank}
+        for rank, other in enumerate(others)
+    ]
     if rows:
         tx.execute(tx.upsert(links).on_conflict_do_nothing(), rows)
 

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields, replace
-from datetime import datetime
-from enum import StrEnum
+from dataclasses import fields, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,44 +12,23 @@ from brain.db.tables import (
     citations,
     connections,
     links,
-    log,
     notes,
     passages,
     readable_notes,
     sources,
 )
+from brain.notes.accounts import accounts_of, logs_of
 from policies.access import Clearance
-from policies.actions import Action
+from policies.account import Account
 from policies.errors import NotFoundError
 from policies.evidence import Speaker
 from policies.labels import Intake, Labels, Provenance
+from policies.log import LogLine
 from policies.notes import WAITING, Citation, Kind, Note, QuoteStatus, State, Verdict
+from policies.notes import Link as Link
 
 _NOTE_COLUMNS = [each.name for each in fields(Note) if each.name in notes.c]
 _CHUNK = 500
-
-
-class Link(StrEnum):
-    """How a note stands to an older one."""
-
-    CONFLICTS = "conflicts"
-    SUPERSEDES = "supersedes"
-    """It takes the other's place on reaching canon."""
-    DERIVES = "derives"
-    RELATES = "relates"
-    """A meeting, to a decision drawn from it."""
-
-
-@dataclass(frozen=True, slots=True)
-class LogLine:
-    """One line of the log."""
-
-    note_id: int
-    action: Action
-    actor_id: str
-    at: datetime
-    before: State | None
-    after: State | None
 
 
 def made_in(channel: str) -> sa.ColumnElement[bool]:
@@ -116,23 +93,7 @@ def linked_ids(tx: Transaction, note_ids: Collection[int], relation: Link) -> se
 
 def log_of(tx: Transaction, note_id: int) -> list[LogLine]:
     """Who decided what about a note, oldest first. It outlives the note."""
-    about = sa.and_(log.c.note_id == note_id, log.c.action != Action.DROP)
-    rows = tx.execute(sa.select(log).where(about).order_by(log.c.id))
-    return [
-        LogLine(
-            note_id,
-            Action.parse(row.action),
-            row.actor_id,
-            row.at,
-            _state(row.before),
-            _state(row.after),
-        )
-        for row in rows
-    ]
-
-
-def _state(value: str | None) -> State | None:
-    return State(value) if value else None
+    return logs_of(tx, [note_id])[note_id]
 
 
 def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dict[int, Note]:
@@ -142,8 +103,11 @@ def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dic
         )
     ).all()
     wanted = {*note_ids, *(note_id for link in linked for note_id in (link.note_id, link.other_id))}
-    rows = tx.execute(sa.select(notes).where(notes.c.id.in_(wanted), readable_notes(clearance)))
-    bare = {row.id: _note(row) for row in rows}
+    query = sa.select(notes).where(notes.c.id.in_(wanted), readable_notes(clearance))
+    rows = tx.execute(query).all()
+    logs = logs_of(tx, [row.id for row in rows])
+    accounts = accounts_of(tx, rows, logs)
+    bare = {row.id: _note(row, logs[row.id], accounts[row.id]) for row in rows}
     conflicts: dict[int, list[Note]] = defaultdict(list)
     relatives: dict[int, list[Note]] = defaultdict(list)
     superseded: dict[int, list[Note]] = defaultdict(list)
@@ -172,7 +136,7 @@ def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dic
     }
 
 
-def _note(row: sa.Row[Any]) -> Note:
+def _note(row: sa.Row[Any], log: Sequence[LogLine], account: Account) -> Note:
     stored = {name: getattr(row, name) for name in _NOTE_COLUMNS}
     stored.update(
         kind=Kind(row.kind),
@@ -181,7 +145,7 @@ def _note(row: sa.Row[Any]) -> Note:
         verdict=Verdict(row.verdict),
         channels=tuple(row.channels),
     )
-    return Note(**stored)
+    return Note(**stored, log=tuple(log), account=account)
 
 
 def _citations(

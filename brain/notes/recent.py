@@ -42,9 +42,13 @@ def changes(brain: Brain, clearance: Clearance, request: str = "") -> Changes:
 
 
 def decisions(brain: Brain, clearance: Clearance, project: str | None) -> list[Note]:
-    """A project's current decisions, newest first. Without a project, everyone's."""
+    """A project's current decisions, newest first. Without a project, everyone's.
+
+    What an outsider claims was decided is not among them.
+    """
+    ours = sa.and_(_NOTE.kind == Kind.DECISION, _NOTE.claimed_by.is_(None))
     with brain.db.read() as tx:
-        return _current(tx, clearance, project, _NOTE.kind == Kind.DECISION)
+        return _current(tx, clearance, project, ours)
 
 
 def _reverses(note: Note) -> bool:

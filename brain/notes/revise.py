@@ -19,6 +19,7 @@ from policies.commonwealth.frontmatter import split_note
 from policies.curator import Assessment, Case
 from policies.derivation import derive
 from policies.errors import RefusedError
+from policies.intake import attributed
 from policies.language.note_text import end_date
 from policies.notes import IN_PLAY, WAITING, Candidate, Kind, Note, State, Verdict
 
@@ -43,6 +44,10 @@ def edit(
 ) -> Decision:
     """Reword, reclassify, refile or date a note. A waiting note's edit goes on waiting."""
     [note] = _current(brain, [id_or_slug], actor)
+    if note.claimed_by and kind is Kind.DECISION and note.kind is not kind:
+        raise RefusedError(
+            f"This is what {note.claimed_by} claims. To decide it, save it in your own words."
+        )
     before = _candidate(note, kind or note.kind)
     after = _reworded(brain, before, text, actor)
     after = replace(after, project=note.project if project is None else project or None)
@@ -63,9 +68,9 @@ def merge(
         raise RefusedError("Merging takes at least two different notes.")
     merged = _reworded(brain, _candidate(parents[0], parents[0].kind), text, actor)
     cited = {(c.ref, c.quote): c for note in parents for c in note.citations}
-    return _revise(
-        brain, Action.MERGE, parents, replace(merged, citations=(*cited.values(),)), actor
-    )
+    claimant = next((note.claimed_by for note in parents if note.claimed_by), None)
+    merged = replace(merged, citations=(*cited.values(),), claimed_by=claimant)
+    return _revise(brain, Action.MERGE, parents, attributed(merged), actor)
 
 
 def graduate(brain: Brain, id_or_slug: int | str, actor: Actor) -> Decision:

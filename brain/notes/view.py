@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from brain.core import Brain
 from brain.db.database import Transaction
-from brain.notes.queries import LogLine, get_note, load_notes, log_of
+from brain.notes.queries import get_note, load_notes, log_of
 from brain.notes.undo import can_undo
 from policies.access import Clearance
+from policies.log import LogLine
 from policies.notes import Note
 
 

@@ -59,6 +59,7 @@ class Front(BaseModel):
     created: date
     status: str | None = None
     author: str | None = None
+    claimed_by: str | None = None
     source: str | None = None
     project: str | None = None
     client: str | None = None
@@ -166,7 +167,7 @@ def amended(markdown: str, changes: Mapping[str, str], hidden: Callable[[str], b
 def substance(markdown: str) -> tuple[dict[str, Any], str]:
     """All of a note that `amended` leaves alone."""
     front, body = split_note(markdown)
-    return {key: front[key] for key in front.keys() - {"status", *LINKS}}, body
+    return {key: front[key] for key in front.keys() - {"status", "claimed_by", *LINKS}}, body
 
 
 def homes(note: Note, imported_from: str | None) -> Iterator[PurePosixPath]:

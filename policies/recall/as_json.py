@@ -16,6 +16,7 @@ def answer_json(answer: Answer) -> dict[str, Any]:
 
 def hit_json(hit: Hit) -> dict[str, Any]:
     """The keys that every hit has, then those that apply to this one."""
+    account = hit.note.account if hit.note else None
     always = {
         "id": hit.id,
         "text": hit.text,
@@ -40,7 +41,8 @@ def hit_json(hit: Hit) -> dict[str, Any]:
         "as_of": _iso(hit.as_of),
         "ocr_confidence": hit.ocr_confidence,
         "doubtful": list(hit.doubtful) or None,
-        "approved_by": hit.note.decided_by if hit.note else None,
+        "approved_by": (account.approved_by or account.saved_by) if account else None,
+        "account": account.as_json() if account else None,
         "evidence": [_citation_json(cited) for cited in hit.evidence] if hit.note else None,
     }
     return always | {key: value for key, value in sometimes.items() if value is not None}

@@ -2,10 +2,9 @@
 
 from policies.connectors import connector_of
 from policies.evidence import TOOL_KINDS, Event, PassageKind, Speaker
-from policies.labels import Intake, Provenance
 from policies.notes import Note
 from policies.recall.hits import Hit
-from policies.refs import COMMONWEALTH, TRANSCRIPT, Ref
+from policies.refs import TRANSCRIPT, Ref
 
 _NOT_A_TEAMMATE = {Speaker.OUTSIDER: ", from outside the team", Speaker.MACHINE: ", a bot"}
 _A_TRANSCRIPT = "a coding agent's transcript"
@@ -24,16 +23,7 @@ def label(hit: Hit) -> str:
 
 def note_label(note: Note) -> str:
     """Whose statement a note is, and who else stood behind it."""
-    if note.labels.provenance is Provenance.SUMMARY:
-        approved = f", approved by {note.decided_by}" if note.decided_by else ""
-        imported = Ref.parse(note.origin).service == COMMONWEALTH
-        return ("imported from Commonwealth" if imported else "drawn by Sayso") + approved
-    said = f"said by {note.author or note.owner or 'a teammate'}"
-    if note.labels.intake is Intake.EXTERNAL and note.decided_by:
-        return f"{said}, approved by {note.decided_by}"
-    if note.author and note.owner not in (None, note.author):
-        return f"{said}, saved by {note.owner}"
-    return said
+    return note.account.in_words
 
 
 def _event_label(hit: Hit, event: Event) -> str:

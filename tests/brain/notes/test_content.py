@@ -17,7 +17,7 @@ from tests.scenes import DECISION, TOKEN, every_value
 from tests.support import ADA, all_notes, remember
 
 TYPES = {each.name: (get_args(each.type) or [each.type])[0] for each in fields(NoteContent)}
-EXAMPLES = {Kind: Kind.DECISION, date: date(2099, 1, 5), int: 7, float: 0.5, bool: True}
+EXAMPLES = {Kind: Kind.MEMORY, date: date(2099, 1, 5), int: 7, float: 0.5, bool: True}
 FULL = Candidate(
     **{name: f"Some {name}" if kind is str else EXAMPLES[kind] for name, kind in TYPES.items()}
     | {"body": DECISION}

@@ -8,31 +8,13 @@ from hypothesis import strategies as st
 
 from policies.evidence import Event, PassageKind
 from policies.labels import TEAM, Intake, Labels, Provenance
-from policies.notes import Note, State, Verdict
 from policies.recall.as_json import hit_json
-from policies.recall.captions import caption, label, note_label
+from policies.recall.captions import caption, label
 from policies.recall.hits import Hit, excerpt, passage_number
 
 AT = datetime(2026, 3, 2, 9, tzinfo=UTC)
 EVIDENCE = Labels(Intake.EXTERNAL, Provenance.EVIDENCE, TEAM)
 SAID = Hit("p1", "Tuesdays.", EVIDENCE, "Ada", AT, "slack:C1:1.0", kind=PassageKind.MESSAGE)
-
-
-def note(intake, provenance, **people):
-    labels = Labels(intake, provenance, TEAM)
-    return Note(
-        "T",
-        "B",
-        id=1,
-        slug="n",
-        markdown="",
-        labels=labels,
-        state=State.CANON,
-        verdict=Verdict.HOLD,
-        reason="",
-        created_at=AT,
-        **people,
-    )
 
 
 @pytest.mark.parametrize(
@@ -50,16 +32,6 @@ def note(intake, provenance, **people):
 )
 def test_a_passage_says_what_it_is(changes, expected):
     assert label(replace(SAID, **changes)) == expected
-
-
-def test_a_note_says_who_stands_behind_it():
-    drawn = note(Intake.EXTERNAL, Provenance.SUMMARY, author="Ada", decided_by="Ben")
-    saved = note(Intake.INTERNAL, Provenance.ASSERTION, author="Ada", owner="Ben")
-    guests = note(Intake.EXTERNAL, Provenance.ASSERTION, author="Gus", decided_by="Ben")
-    assert note_label(drawn) == "drawn by Sayso, approved by Ben"
-    assert note_label(saved) == "said by Ada, saved by Ben"
-    assert note_label(replace(saved, owner="Ada")) == "said by Ada"
-    assert note_label(guests) == "said by Gus, approved by Ben"
 
 
 def test_a_status_is_shown_as_of_its_time():
