@@ -1,18 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+INSTALL := $(BIN)/pip install --quiet --constraint .venv/pins.txt --editable
 
 .PHONY: install demo test lint
 
-install: $(INSTALLED)
-
-$(INSTALLED): pyproject.toml requirements.txt
+# pip takes only versions as constraints, and requirements.txt also names Sayso itself.
+.venv/pins.txt: pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev,llm,ocr,postgres]'
+	grep -h == requirements.txt requirements-dev.txt > $@
+
+.venv/has-sayso: .venv/pins.txt
+	$(INSTALL) .
 	$(BIN)/python -m compileall -q sayso workers bot connectors brain policies
 	touch $@
 
-demo: install
+.venv/has-tools: .venv/has-sayso
+	$(INSTALL) '.[dev,llm,ocr,postgres]'
+	touch $@
+
+install: .venv/has-tools
+
+demo: .venv/has-sayso
 	$(BIN)/sayso demo
 
 test: install

@@ -101,15 +101,9 @@ def _database(services: Services) -> str:
 
 
 def _broker(services: Services) -> str:
-    url = reveal(services.settings.redis_url)
-    if not url:
+    if not services.settings.redis_url:
         return "In memory, inside `sayso serve`."
-    with broker.celery_app(url).connection_for_write() as connection:
-        try:
-            connection.connect()
-        except Exception as error:  # Kombu and the Redis client share no narrower class.
-            cause = type(error.__cause__ or error).__name__
-            raise SaysoError(f"Cannot reach Redis ({cause}). Check REDIS_URL.") from None
+    broker.check_connection(services.celery)
     return "Redis."
 
 

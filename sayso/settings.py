@@ -19,6 +19,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from brain.search import DEFAULT_MODEL
 from policies.errors import AccessError, SaysoError
 
+_DEFAULT_HOME = platformdirs.user_data_path("sayso")
+
 
 def _ids(value: Any) -> Any:
     """A list as people write one: with commas, semicolons or spaces, bare or as JSON."""
@@ -39,11 +41,19 @@ class Settings(BaseSettings):
         str_strip_whitespace=True,
     )
 
-    home: Path = Field(platformdirs.user_data_path("sayso"), alias="SAYSO_HOME")
+    home: Path = Field(_DEFAULT_HOME, alias="SAYSO_HOME")
     database_url: SecretStr | None = None
+    database_connections: int = Field(8, ge=2, alias="SAYSO_DATABASE_CONNECTIONS")
     redis_url: SecretStr | None = None
+    redis_verify_tls: bool = Field(True, alias="SAYSO_REDIS_VERIFY_TLS")
     port: int = Field(3000, ge=0, le=65535)
     sentry_dsn: SecretStr | None = None
+    # Hosts set these for themselves: Heroku, Cloud Run, Render, Railway and Fly.io.
+    dyno: str | None = None
+    k_service: str | None = None
+    render_service_id: str | None = None
+    railway_service_id: str | None = None
+    fly_machine_id: str | None = None
 
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None
@@ -98,6 +108,20 @@ class Settings(BaseSettings):
             for name, field in cls.model_fields.items()
         }
         return cls(_env_file=None, **values)
+
+    @property
+    def disk_is_temporary(self) -> bool:
+        """Whether the host empties SAYSO_HOME at each restart.
+
+        Heroku always does. The others can mount a volume, which SAYSO_HOME then has to name.
+        """
+        hosts = (
+            self.k_service,
+            self.render_service_id,
+            self.railway_service_id,
+            self.fly_machine_id,
+        )
+        return bool(self.dyno) or (any(hosts) and self.home == _DEFAULT_HOME)
 
     def require(self, name: str, purpose: str) -> str:
         """A setting that `purpose` cannot do without."""

@@ -18,10 +18,12 @@ from brain.people.roster import Roster
 from brain.search import Search
 from policies.access import THE_OPERATOR, Actor, Directory
 from policies.curator import careful_curator
-from policies.errors import RefusedError
+from policies.errors import RefusedError, SaysoError
 from sayso.settings import Settings, reveal
 
 if TYPE_CHECKING:
+    from celery import Celery
+
     from bot.context import Bot
     from brain.evidence.connections import StoredConnection
     from connectors.retry import Retry
@@ -45,11 +47,25 @@ class Services:
 
     @cached_property
     def db(self) -> Database:
-        url = reveal(self.settings.database_url)
-        path = self.settings.home / "sayso.db"
-        db = Database(url, self._clock) if url else Database.at(path, self._clock)
+        settings = self.settings
+        if url := reveal(settings.database_url):
+            db = Database(url, self._clock)
+        elif settings.disk_is_temporary:
+            raise SaysoError(
+                "This host empties its disk at each restart, so a SQLite file would be lost. "
+                "Add PostgreSQL, and set DATABASE_URL."
+            )
+        else:
+            db = Database.at(settings.home / "sayso.db", self._clock)
         db.migrate()
         return db
+
+    @cached_property
+    def celery(self) -> Celery:
+        from workers.broker import celery_app
+
+        redis_url = reveal(self.settings.redis_url)
+        return celery_app(redis_url, verify_tls=self.settings.redis_verify_tls)
 
     @cached_property
     def brain(self) -> Brain:
@@ -99,8 +115,8 @@ class Services:
             return None
         from bot.context import Bot, Options
 
-        base_url = settings.public_url or f"http://127.0.0.1:{settings.port}"
-        mcp_url = f"{base_url.rstrip('/')}/mcp"
+        # A loopback address would be right only for someone at the machine that runs Sayso.
+        mcp_url = settings.public_url and f"{settings.public_url.rstrip('/')}/mcp"
         options = Options(settings.review_channel, settings.digest_at, settings.timezone, mcp_url)
         return Bot(self.brain, self.slack, self.directory, options)
 

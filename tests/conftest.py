@@ -25,6 +25,9 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--shared-data", type=Path, help="folder of real exports and recordings")
     parser.addoption(
+        "--installation", type=Path, help="environment whose `sayso` the Procfile should run"
+    )
+    parser.addoption(
         "--require-servers", action="store_true", help="fail, not skip, without PostgreSQL or Redis"
     )
 

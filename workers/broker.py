@@ -6,6 +6,7 @@ A message holds only a job's id. If one is lost, the next tick sends it again.
 import logging
 import queue
 import secrets
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 from celery import Celery
 from celery.beat import Scheduler
 
-from policies.errors import SaysoError
+from policies.errors import AccessError, SaysoError, UnavailableError
 
 RUN_JOB = "sayso.run_job"
 TICK = "sayso.tick"
@@ -26,7 +27,7 @@ _MAX_BACKLOG = 20
 _log = logging.getLogger(__name__)
 
 
-def celery_app(redis_url: str | None) -> Celery:
+def celery_app(redis_url: str | None, *, verify_tls: bool = True) -> Celery:
     """An app on Redis or, without it, on a queue of its own in this process's memory."""
     app = Celery("sayso", set_as_current=False, fixups=[])
     options: dict[str, Any] = {"polling_interval": 0.05}  # The default adds 0.6 s to each job.
@@ -50,8 +51,29 @@ def celery_app(redis_url: str | None) -> Celery:
     )
     if redis_url and redis_url.startswith("rediss:") and "ssl_" not in urlsplit(redis_url).query:
         # Left alone, Celery would accept any certificate.
-        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required" if verify_tls else "none"}
     return app
+
+
+def check_connection(app: Celery) -> None:
+    """Raise `AccessError` if a setting keeps Redis shut, or `UnavailableError` if it is down."""
+    with app.connection_for_write() as connection:
+        try:
+            connection.connect()
+        except Exception as error:  # Kombu and the Redis client share no narrower class.
+            raise _explain(error) from None
+
+
+def _explain(error: BaseException) -> SaysoError:
+    """Name the cause without the library's own message, which may hold the password."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return AccessError(
+            f"The certificate of Redis is not trusted ({error.verify_message}). If your host "
+            "offers only a self-signed one, as Heroku does, set SAYSO_REDIS_VERIFY_TLS=false."
+        )
+    return UnavailableError(f"Cannot reach Redis ({type(error).__name__}). Check REDIS_URL.")
 
 
 def _check(redis_url: str) -> None:
@@ -87,9 +109,9 @@ class Waker:
             try:
                 self._app.send_task(RUN_JOB, [job_id])
                 reachable = True
-            except Exception:  # Kombu and the Redis client share no narrower class.
+            except Exception as error:
                 if reachable:
-                    _log.warning("Cannot reach the broker. Jobs wait in the database.")
+                    _log.warning("%s Jobs wait in the database.", _explain(error))
                 reachable = False
 
 
@@ -121,5 +143,5 @@ class _Scheduler(Scheduler):  # type: ignore[misc]
                 waiting = borrowed.channel.queue_declare(self.app.conf.task_default_queue)
                 if waiting.message_count < _MAX_BACKLOG:
                     self.app.send_task(entry.task, producer=borrowed)
-        except Exception:
-            _log.warning("Cannot reach the broker, so a tick was skipped.")
+        except Exception as error:
+            _log.warning("%s A tick was skipped.", _explain(error))

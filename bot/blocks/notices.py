@@ -158,7 +158,10 @@ def health(connections: Sequence[Health]) -> list[Block]:
 
 
 def token(secret: str, mcp_url: str | None) -> Rendered:
-    setup = "Ask your operator for Sayso's address, and give your agent this as a Bearer token."
+    setup = (
+        "Give your agent this as a Bearer token, with Sayso's address followed by `/mcp`. I will "
+        "show that address here once whoever runs Sayso has set `SAYSO_PUBLIC_URL`."
+    )
     if mcp_url:
         command = f"claude mcp add --transport http sayso {escape(mcp_url)}"
         setup = f'For Claude Code:\n```{command} --header "Authorization: Bearer {secret}"```'

@@ -9,8 +9,12 @@ from policies.language.vocabulary import ENGLISH, Language
 WEEKDAYS = tuple(ENGLISH.weekdays.split())
 MONTHS = tuple(ENGLISH.months.split())
 NEAR_DAYS = {
-    "2 days ago": -2, "yesterday": -1, "today": 0,
-    "tonight": 0, "tomorrow": 1, "in 2 days": 2,
+    "2 days ago": -2,
+    "yesterday": -1,
+    "today": 0,
+    "tonight": 0,
+    "tomorrow": 1,
+    "in 2 days": 2,
 }
 
 WEEKDAY = "|".join(WEEKDAYS)

@@ -49,12 +49,22 @@ _CURRENCIES = {
     **dict.fromkeys(("€", "eur", "euro", "euros"), "EUR"),
     **dict.fromkeys(("$", "us$", "usd", "dollar", "dollars"), "USD"),
     **dict.fromkeys(("£", "gbp", "pound", "pounds"), "GBP"),
-    "¥": "JPY", "₹": "INR",
+    "¥": "JPY",
+    "₹": "INR",
     **{code: code.upper() for code in "chf cad aud jpy inr sek nok dkk pln mxn brl".split()},
 }
 _SCALES = {
-    "dozen": 12, "k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6,
-    "b": 10**9, "billion": 10**9, "trillion": 10**12, "mln": 10**6, "mio": 10**6, "bn": 10**9,
+    "dozen": 12,
+    "k": 10**3,
+    "thousand": 10**3,
+    "m": 10**6,
+    "million": 10**6,
+    "b": 10**9,
+    "billion": 10**9,
+    "trillion": 10**12,
+    "mln": 10**6,
+    "mio": 10**6,
+    "bn": 10**9,
 }
 _UNITS = {unit: unit for unit in "second minute hour day week month quarter year".split()}
 _UNITS |= {"sec": "second", "min": "minute", "h": "hour", "hr": "hour"}

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from policies.errors import NotFoundError
+from policies.errors import NotFoundError, UnavailableError
 from sayso.cli import common, output
 
 commands = typer.Typer()
@@ -31,19 +31,19 @@ def serve(host: Host = _LOOPBACK) -> None:
 
 @commands.command()
 def web(host: Host = _LOOPBACK) -> None:
-    """Run only the bot. Needs REDIS_URL."""
+    """Run only the bot. Needs DATABASE_URL and REDIS_URL."""
     _run("WEB", host)
 
 
 @commands.command()
 def worker() -> None:
-    """Run only a worker. Needs REDIS_URL."""
+    """Run only a worker. Needs DATABASE_URL and REDIS_URL."""
     _run("WORKER")
 
 
 @commands.command()
 def beat() -> None:
-    """Run only the beat. Needs REDIS_URL."""
+    """Run only the beat. Needs DATABASE_URL and REDIS_URL."""
     _run("BEAT")
 
 
@@ -52,6 +52,19 @@ def migrate() -> None:
     """Bring the database's schema up to date."""
     common.services().db.close()
     output.say("The database is up to date.")
+
+
+@commands.command()
+def prefetch() -> None:
+    """Download the search model and compile the secret rules now, as a host's build step should."""
+    from brain import redaction
+    from brain.search.embedder import NO_MODEL, Embedder
+
+    redaction.warm()
+    model = common.services().settings.embedding_model
+    if model != NO_MODEL and not Embedder(model).available:
+        raise UnavailableError(f"Cannot load {model}. Allow huggingface.co, and try again.")
+    output.say("Sayso can now start without downloading anything.")
 
 
 @commands.command()

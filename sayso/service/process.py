@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import timedelta
 from enum import Flag, auto
 from typing import Self
@@ -13,8 +13,7 @@ from celery import Celery
 from brain import redaction
 from brain.jobs import kinds
 from brain.search import Search
-from policies.errors import SaysoError
-from sayso.settings import reveal
+from policies.errors import SaysoError, UnavailableError
 from sayso.wiring import Services
 from workers import broker, job_handlers
 from workers.runner import JobRunner
@@ -48,10 +47,15 @@ class Service:
         self._host = host
 
     def __enter__(self) -> Self:
-        redis_url = reveal(self._services.settings.redis_url)
-        if self._roles != Role.ALL and not redis_url:
-            raise SaysoError("Separate processes need REDIS_URL. Set it, or run `sayso serve`.")
-        app = broker.celery_app(redis_url)
+        settings = self._services.settings
+        if self._roles != Role.ALL and not (settings.redis_url and settings.database_url):
+            raise SaysoError(
+                "Separate processes share no disk, so they need DATABASE_URL and REDIS_URL. "
+                "Set both, or run `sayso serve`."
+            )
+        app = self._services.celery
+        with suppress(UnavailableError):  # Work waits in the database until Redis is back.
+            broker.check_connection(app)
         with ExitStack() as stack:
             if self._roles != Role.BEAT:
                 self._start(stack, app)

@@ -89,9 +89,14 @@ def test_health_fails_when_the_socket_is_closed(serving, team):
         assert get(f"{url}/readyz").json()["troubles"] == ["The socket to Slack is closed."]
 
 
-def test_slack_is_acknowledged_with_no_broker_and_no_worker_but_health_fails(serving, team):
-    nowhere = f"redis://127.0.0.1:{free_port()}"
-    with serving(Role.WEB, socket=False, REDIS_URL=nowhere) as (services, url):
+def test_slack_is_acknowledged_with_no_broker_and_no_worker_but_health_fails(
+    serving, team, postgres
+):
+    nowhere, database = f"redis://127.0.0.1:{free_port()}", postgres.url(postgres.create())
+    with serving(Role.WEB, socket=False, REDIS_URL=nowhere, DATABASE_URL=database) as (
+        services,
+        url,
+    ):
         assert team.ana.command(team.general, "/remember Lunch is at noon").acked
         assert states(services.db) == ["due"]
         assert (get(f"{url}/healthz").status_code, get(f"{url}/readyz").status_code) == (503, 200)
@@ -128,6 +133,8 @@ def test_an_erasure_reaches_the_index_of_a_process_that_never_searches(
         (Role.ALL, {"SLACK_APP_TOKEN": "xapp-stale"}, "connections:write"),
         (Role.ALL, {"REDIS_URL": "localhost:6379"}, "REDIS_URL must be"),
         (Role.WORKER, {}, "sayso serve"),
+        (Role.WEB, {"REDIS_URL": "redis://127.0.0.1:6379"}, "need DATABASE_URL"),
+        (Role.ALL, {"DYNO": "web.1"}, "SQLite file would be lost"),
     ],
 )
 def test_a_wrong_setting_is_named_with_its_fix(serving, roles, wrong, fix):
