@@ -28,6 +28,17 @@ _UNRELATED = (
 )
 
 
+def session_of(graph: Path) -> Any:
+    """An ONNX graph, ready to run."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It would send usage data otherwise.
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # More threads busy-wait, and gain little.
+    options.enable_mem_pattern = False  # It would keep a memory plan for every length.
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 class Encoder(ABC):
     """A tokenizer and a network. Any number of threads may share one."""
 
@@ -35,15 +46,7 @@ class Encoder(ABC):
     """The token for characters that the model has never seen."""
 
     def __init__(self, graph: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It would send usage data otherwise.
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # More threads busy-wait, and gain little.
-        options.enable_mem_pattern = False  # It would keep a memory plan for every length.
-        self._session = onnxruntime.InferenceSession(
-            graph, options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session_of(graph)
         self._recent: OrderedDict[tuple[int, ...], Vector] = OrderedDict()
         self._lock = threading.Lock()
 
