@@ -10,6 +10,7 @@ from policies.account import Account
 from policies.evidence import Passage, Speaker, doubtful_words
 from policies.labels import Audience, Labels
 from policies.log import LogLine, standing
+from policies.projects import About
 from policies.states import IN_PLAY as IN_PLAY
 from policies.states import ONCE_CANON as ONCE_CANON
 from policies.states import WAITING as WAITING
@@ -172,6 +173,8 @@ class Note(NoteContent):
     run_id: int | None = None
     channels: tuple[str, ...] = ()
     """The conversations it came from. Its audience follows them if they turn private."""
+    about: About = ()
+    """The projects that it names, if it was given none."""
     graduates_to: Audience | None = None
     citations: tuple[Citation, ...] = ()
     conflicts_with: tuple["Note", ...] = ()

@@ -98,10 +98,6 @@ def _save(
     run = _run(actor, conversation, forwarded=bool(said and said.forwarded))
     if run.channel:
         channel_privacy.narrow_if_private(bot, run.channel)
-    project = candidate.project
-    if project is None:
-        project = channels.project_of(bot.brain, request.channel)
-    candidate = replace(candidate, project=project or None)
     if said:
         citation = _citation(bot, request.channel, run, said)
         candidate = replace(candidate, citations=(citation,), origin=citation.ref)

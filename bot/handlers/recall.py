@@ -30,13 +30,13 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
     question = _question(bot, request.text)
     if not question:
         return notice("Ask me a question, such as `/recall when do we invoice Acme?`")
-    own = _found(bot, question, actor.clearance)
+    own = _found(bot, question, actor.clearance, request.channel)
     in_channel = request.surface is Surface.MESSAGE and not request.direct
     if not in_channel or not (shared := bot.clearance_of(request.channel)).audiences:
         return _answer(bot, own)
     thread_ts = request.thread_ts or request.message["ts"]
     card = Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts)
-    outbox.post(bot, card, _answer(bot, _found(bot, question, shared)))
+    outbox.post(bot, card, _answer(bot, _found(bot, question, shared, request.channel)))
     hidden = any(not shared.allows(hit.labels.audience) for hit in own.hits)
     return _answer(bot, own).under(_ONLY_YOURS) if hidden else None
 
@@ -76,10 +76,12 @@ def _source(
     return channel_privacy.render_checked(bot, build)
 
 
-def _found(bot: Bot, question: str, clearance: Clearance) -> Answer:
+def _found(bot: Bot, question: str, clearance: Clearance, channel: str) -> Answer:
     """Only the hits that are worth showing."""
     found = channel_privacy.build_until_stable(
-        bot, lambda: recall(bot.brain, question, clearance, limit=HITS), lambda found: found.hits
+        bot,
+        lambda: recall(bot.brain, question, clearance, limit=HITS, channel=channel),
+        lambda found: found.hits,
     )
     return replace(found, hits=found.worth_showing())
 

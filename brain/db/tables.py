@@ -42,6 +42,19 @@ class StoredAudience(sa.TypeDecorator[Audience]):
         return None if value is None else Audience(*value.split(":", 1))
 
 
+class ProjectIds(sa.TypeDecorator[tuple[int, ...]]):
+    """A few projects' ids, kept as text such as "3,7". None at all is NULL."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[int, ...] | None, dialect: sa.Dialect) -> str | None:
+        return ",".join(map(str, value)) if value else None
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> tuple[int, ...]:
+        return tuple(map(int, value.split(","))) if value else ()
+
+
 def _table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
     """A table whose ids are never reused, since indexes, jobs and buttons outlive a row."""
     key = sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True)
@@ -80,6 +93,30 @@ kv = sa.Table(
 )
 """Small facts with no table of their own: rate-limit pauses, heartbeats, mutes."""
 
+projects = _table(
+    "projects",
+    _required("name", unique=True),
+    _required("aliases", _JSON),
+    _optional("lead"),
+    _optional("added_for", StoredAudience),
+    _optional("attributed"),
+    _optional("dismissed", _JSON),
+)
+"""The `project` of a connection, source or note is a `name` from here.
+
+`attributed` is a fingerprint of the names by which texts were last attributed to the project, and
+`dismissed` holds the keys of the suggestions that a person turned down.
+"""
+
+project_channels = sa.Table(
+    "project_channels",
+    metadata,
+    _required("channel", primary_key=True),
+    _child_of("project_id", "projects", index=True),
+    _optional("audience", StoredAudience),
+)
+"""A channel may have a project without being connected. Its `audience` may then be unknown."""
+
 connections = _table(
     "connections",
     _required("connector"),
@@ -117,9 +154,14 @@ sources = _table(
     _optional("omitted", _JSON),
     _required("complete", sa.Boolean),
     _required("live", sa.Boolean),
+    _required("pinned", sa.Boolean, server_default=sa.false()),
     sa.UniqueConstraint("ref", "connection_id"),
+    sa.Index("ix_sources_project_connection_id", "project", "connection_id"),
 )
-"""A source's snapshot is its live passages, ordered by `position` and then `at`."""
+"""A source's snapshot is its live passages, ordered by `position` and then `at`.
+
+If `pinned`, a person chose its project, and no sync changes that.
+"""
 
 passages = _table(
     "passages",
@@ -142,9 +184,13 @@ passages = _table(
     _required("as_of", Moment),
     _required("live", sa.Boolean),
     _required("seq", sa.BigInteger, index=True),
+    _optional("about", ProjectIds),
     sa.UniqueConstraint("source_id", "key"),
 )
-"""A deleted passage keeps an empty row, so indexes drop it and no old export brings it back."""
+"""A deleted passage keeps an empty row, so indexes drop it and no old export brings it back.
+
+`about` holds the projects that it counts for, if not simply its source's.
+"""
 
 tombstones = sa.Table(
     "tombstones",
@@ -185,7 +231,8 @@ notes = _table(
     _required("score", sa.Double),
     _required("created_at", Moment),
     _required("touched_at", Moment),
-    _optional("project"),
+    _optional("project", index=True),
+    _optional("about", ProjectIds),
     _optional("client"),
     _optional("author"),
     _optional("author_id"),

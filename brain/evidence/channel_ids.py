@@ -9,6 +9,7 @@ from brain.db.database import Transaction
 from brain.db.tables import cards, citations, connections, notes, passages, sources
 from brain.notes import ledger
 from brain.notes.queries import made_in
+from brain.projects import registry
 from policies.connectors import SLACK
 from policies.labels import Audience
 
@@ -21,6 +22,7 @@ def change_channel_id(tx: Transaction, old: str, new: str) -> None:
     """Replace a channel's id wherever it is stored. Doing it again changes nothing."""
     before, after = Audience.channel(old), Audience.channel(new)
     _move_notes(tx, old, new)
+    registry.change_channel_id(tx, old, new)
     for column in _AUDIENCES:
         _set(tx, column, after, column == before)
     for column in _IDS:

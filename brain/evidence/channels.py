@@ -8,6 +8,7 @@ from brain.db.database import Transaction
 from brain.evidence import chat, connections
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
+from brain.projects import registry
 from policies.access import Actor, Privacy
 from policies.connectors import SLACK
 from policies.labels import Audience
@@ -29,8 +30,8 @@ def live_connection(brain: Brain, channel: str) -> StoredConnection | None:
 
 
 def project_of(brain: Brain, channel: str) -> str | None:
-    stored = live_connection(brain, channel)
-    return stored.connection.project if stored else None
+    with brain.db.read() as tx:
+        return registry.channel_label(tx, channel)
 
 
 def message_status(brain: Brain, channel: str, ts: str) -> MessageStatus:

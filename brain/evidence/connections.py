@@ -1,6 +1,6 @@
 """Connections: what a person authorised Sayso to read, and the health of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,9 +9,11 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import citations, connections, log, notes, passages, sources
+from brain.evidence import labelling
 from brain.jobs import kinds, queue
 from brain.notes import ledger, quote_status
 from brain.notes.queries import made_in
+from brain.projects import registry
 from brain.redaction import redact
 from policies.access import OPERATOR, Actor, Clearance
 from policies.actions import Action
@@ -50,6 +52,9 @@ def connect(
 ) -> StoredConnection:
     """Authorise a connection to be read on a schedule, starting now."""
     with brain.db.write() as tx:
+        if connection.project:
+            project = registry.spelling(tx, connection.project, actor.clearance)
+            connection = replace(connection, project=project)
         stored = register(brain, tx, connection, intake, scheduled=True)
         ledger.Change(tx, Action.CONNECT, actor).record(None, None, None, str(stored.id))
         queue.enqueue(tx, kinds.SYNC, stored.id)
@@ -62,8 +67,6 @@ def register(
     """Add a connection or renew it. An export may be old, so it never widens an audience."""
     known = find(tx, connection.connector, connection.target)
     values: dict[str, Any] = {"name": redact(connection.name), "connected": True}
-    if connection.project:
-        values["project"] = connection.project
     if not known:
         fixed = {name: getattr(connection, name) for name in ("connector", "target", "channel")}
         fresh = {"audience": connection.audience, "intake": intake, "scheduled": scheduled}
@@ -76,7 +79,6 @@ def register(
         elif known.scheduled:
             del values["name"]
         _update(tx, known.id, **values)
-        _relabel(tx, known, connection.project)
     stored = get(tx, connection_id)
     audience = connection.audience
     if connection.channel and not scheduled:
@@ -86,6 +88,7 @@ def register(
     elif audience != stored.connection.audience:
         _update(tx, stored.id, audience=audience)
         quote_status.narrow(brain, tx, _cited_from(stored.id), audience)
+    _label(tx, stored.id, connection.channel, connection.project, audience)
     return get(tx, stored.id)
 
 
@@ -96,6 +99,7 @@ def follow_channel(
     renamed = {"name": name} if name else {}
     update = connections.update().where(connections.c.channel == channel)
     tx.execute(update.values(audience=audience, **renamed))
+    registry.follow_channel(tx, channel, audience)
     if audience == TEAM:
         return
     mentions = made_in(channel)
@@ -198,26 +202,15 @@ def revisions(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str
     return {ref: stamp or "" for ref, stamp in tx.execute(query)}
 
 
-def reindex(tx: Transaction, condition: sa.ColumnElement[bool]) -> None:
-    """Have every index read these passages again, because their source's labels changed."""
-    if (
-        ids := tx.execute(sa.select(passages.c.id).where(condition, passages.c.live))
-        .scalars()
-        .all()
-    ):
-        rows = zip(ids, tx.advance("seq", len(ids)), strict=True)
-        update = passages.update().where(passages.c.id == sa.bindparam("row_id"))
-        tx.execute(update, [{"row_id": row_id, "seq": seq} for row_id, seq in rows])
-
-
-def _relabel(tx: Transaction, known: StoredConnection, project: str | None) -> None:
-    """A connection that names a new project passes it to the evidence that had the old one."""
-    if not project or project == known.connection.project:
-        return
-    old = sources.c.project.is_not_distinct_from(known.connection.project)
-    relabelled = sa.and_(sources.c.connection_id == known.id, old)
-    reindex(tx, passages.c.source_id.in_(sa.select(sources.c.id).where(relabelled)))
-    tx.execute(sources.update().where(relabelled).values(project=project))
+def _label(
+    tx: Transaction, connection_id: int, channel: str | None, name: str | None, audience: Audience
+) -> None:
+    """Without a project, a connection keeps the one that it or its channel has."""
+    project = registry.label(tx, name and redact(name)) or registry.channel_label(tx, channel)
+    if project and channel:
+        labelling.label_channel(tx, channel, project, audience)
+    elif project:
+        labelling.label_connection(tx, connection_id, project)
 
 
 def _cited_from(connection_id: int) -> sa.ColumnElement[bool]:

@@ -16,7 +16,9 @@ from brain.evidence.prepare import prepare
 from brain.evidence.propose import propose
 from brain.evidence.writer import SourceWriter
 from brain.jobs import kinds, queue
+from brain.projects import attribution, directory
 from brain.redaction import redact
+from policies.access import OPERATOR
 from policies.errors import AccessError, SaysoError, UnavailableError
 from policies.evidence import Source
 from policies.reader import (
@@ -180,12 +182,13 @@ class _Ingestion:
             self.stored = connections.get(tx, self.stored.id)
             if not self.stored.connected:
                 return
-            writer = SourceWriter(self.brain, tx, self.stored)
+            writer, before = SourceWriter(self.brain, tx, self.stored), tx.counter("seq")
             changed = sum(
                 writer.put(item) if isinstance(item, Source) else writer.remove(item)
                 for item in batch
             )
             if changed:
+                attribution.attribute_changed(tx, directory.load(tx, OPERATOR), before)
                 queue.enqueue(tx, kinds.EMBED)
             if checkpoint is not None and self.resumes:
                 ours = tables.connections.update().where(tables.connections.c.id == self.stored.id)

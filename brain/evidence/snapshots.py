@@ -11,6 +11,8 @@ import sqlalchemy as sa
 
 from brain.db.database import Transaction
 from brain.db.tables import connections, passages, sources
+from brain.projects import directory
+from brain.projects.directory import Directory
 from policies.access import Clearance
 from policies.errors import NotFoundError, SaysoError
 from policies.evidence import Event, Form, PassageKind, Speaker, doubtful_words
@@ -96,9 +98,17 @@ class Page:
         }
 
 
-def load(tx: Transaction, numbers: Collection[int], clearance: Clearance) -> dict[int, Hit]:
-    """Those of some passages that are live and that the clearance allows."""
-    return {row["id"]: _hit(row) for row in _rows(tx, numbers, clearance)}
+def load(
+    tx: Transaction, numbers: Collection[int], clearance: Clearance, known: Directory | None = None
+) -> dict[int, Hit]:
+    """Those of some passages that are live and that the clearance allows.
+
+    Pass the reader's projects as `known` if they are loaded already.
+    """
+    rows = _rows(tx, numbers, clearance)
+    if known is None:
+        known = directory.load(tx, clearance) if any(row["about"] for row in rows) else Directory()
+    return {row["id"]: _hit(row, known) for row in rows}
 
 
 def read(
@@ -180,7 +190,7 @@ def _labels(row: sa.RowMapping) -> Labels:
     return Labels(Intake(row["intake"]), Provenance.EVIDENCE, row["audience"])
 
 
-def _hit(row: sa.RowMapping) -> Hit:
+def _hit(row: sa.RowMapping, known: Directory) -> Hit:
     scan = row["scan"] or ()
     return Hit(
         id=hits.passage_id(row["id"]),
@@ -191,7 +201,7 @@ def _hit(row: sa.RowMapping) -> Hit:
         ref=row["ref"],
         url=row["url"] or row["source_url"],
         where=", ".join(dict.fromkeys(part for part in (row["title"], row["place"]) if part)),
-        project=row["project"],
+        projects=known.owners(row["about"], row["project"]),
         client=row["client"],
         form=Form(row["form"]),
         kind=PassageKind(row["kind"]),

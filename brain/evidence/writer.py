@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache, partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,8 +13,10 @@ from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import connections, passages, sources
 from brain.db.tombstones import TombstoneSet
-from brain.evidence.connections import StoredConnection, reindex
+from brain.evidence.connections import StoredConnection
+from brain.evidence.labelling import reindex
 from brain.notes import quote_status
+from brain.projects import registry
 from policies.evidence import TEXT_KEY, Event, Form, Passage, PassageKind, Source, Speaker
 from policies.labels import TEAM
 from policies.reader import Gone
@@ -55,18 +58,22 @@ class SourceWriter:
 
     def __post_init__(self) -> None:
         self._tombstones = TombstoneSet.load(self.tx)
+        self._label = cache(partial(registry.label, self.tx))
 
     def put(self, source: Source) -> bool:
         """Store a prepared source, and say whether anything changed."""
-        source = replace(source, project=self.owner.connection.project or source.project)
         row, twins = self._copies(source.ref)
-        if self._tombstones.holds("project", source.project or ""):
+        given = self.owner.connection.project
+        names = [given] if given else [name for name in (source.client, source.project) if name]
+        if any(self._tombstones.holds("project", name) for name in names):
             self.omitted["erased"] += 1
             return False
         if self._outranked(source, twins, held=bool(row)):
             self.omitted["held_by_another_connection"] += 1
             return self._empty(row, source.as_of or self.tx.now)
         row = row or self._adopt(twins)
+        project = given or self._label(names[0] if names else None)
+        source = replace(source, project=row.project if row and row.pinned else project)
         if row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED):
             return False
         kept = [p for p in source.passages if not self._tombstones.holds_passage(source, p)]

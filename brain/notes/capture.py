@@ -11,6 +11,7 @@ from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.jobs import kinds, queue
 from brain.notes import ledger, llm_conflicts
+from brain.notes.filing import filed
 from brain.notes.llm_reword import reworded
 from brain.notes.neighbours import Prepared, conflicts, find_neighbours, related
 from brain.notes.queries import Link, get_note, select_notes
@@ -93,7 +94,9 @@ class Capture:
     def prepare(self, candidate: Candidate, *, reword: bool = False) -> Prepared:
         """Do the slow work before the database is locked. An explicit save asks no model here."""
         candidate, llm = sanitize(attributed(candidate)), self.brain.llm
-        item = find_neighbours(self.brain, candidate, stamp(self.run, candidate), self._unfiled)
+        labels = stamp(self.run, candidate)
+        candidate = filed(self.brain, candidate, self.run, labels.audience)
+        item = find_neighbours(self.brain, candidate, labels, self._unfiled)
         self._unfiled.append(item.candidate.text)
         if llm is None or self.run.consent is Consent.GIVEN:
             return item

@@ -3,7 +3,7 @@
 import secrets
 import string
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -13,13 +13,15 @@ from brain.db.database import Transaction
 from brain.db.tables import actors, cards, citations, links, log, notes
 from brain.jobs import kinds, queue
 from brain.notes.queries import Link
-from policies.access import SAYSO, Actor
+from brain.projects import directory, registry
+from policies.access import OPERATOR, SAYSO, Actor
 from policies.actions import Action
 from policies.commonwealth.frontmatter import note_slug, write_note
 from policies.compare.relation import canonical
 from policies.curator import Assessment
 from policies.labels import Labels
 from policies.notes import Candidate, Citation, Note, NoteContent, State
+from policies.projects import About, attribute
 from policies.text import digest
 
 CHECK_AFTER = timedelta(days=180)
@@ -63,12 +65,14 @@ class Change:
         **columns: Any,
     ) -> int:
         """Store a new note under the labels that it was given, and return its id."""
+        candidate = replace(candidate, project=registry.label(self.tx, candidate.project))
         created = candidate.created or self.tx.now.date()
         suffix = "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(4))
         slug = note_slug(candidate.title, created, suffix)
         row = {
             **candidate.content(),
             "score": candidate.score,
+            "about": () if candidate.project else _named_in(self.tx, candidate),
             "slug": slug,
             "markdown": write_note(slug, candidate, labels.intake, created, supersedes),
             "digest": fingerprint(candidate),
@@ -127,6 +131,10 @@ class Change:
             columns["decided_by_id"] = None if undecided else self.actor.id
             columns["decided_at"] = None if undecided else now
         return columns
+
+
+def _named_in(tx: Transaction, content: NoteContent) -> About:
+    return attribute(directory.load(tx, OPERATOR).matcher.subjects(content.text), (), None)
 
 
 def fingerprint(content: NoteContent) -> str:

@@ -12,6 +12,7 @@ from brain.notes.neighbours import conflicts, find_neighbours, related
 from brain.notes.queries import Link, get_note, load_notes, successor_of
 from brain.notes.review import Decision
 from brain.notes.sanitize import sanitize
+from brain.projects import registry
 from policies import gate
 from policies.access import OPERATOR, Actor, clearance_of
 from policies.actions import Action
@@ -50,7 +51,9 @@ def edit(
         )
     before = _candidate(note, kind or note.kind)
     after = _reworded(brain, before, text, actor)
-    after = replace(after, project=note.project if project is None else project or None)
+    if project is not None:
+        with brain.db.read() as tx:
+            after = replace(after, project=registry.spelling(tx, project, actor.clearance))
     after = replace(after, ends_on=ends_on or after.ends_on)
     if after == before and after.kind is note.kind:
         return Decision(note, changed=False)

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 
 from brain.db.database import Transaction
 from brain.evidence import snapshots
+from brain.notes.filing import known_projects
 from brain.notes.queries import load_notes
+from brain.projects.directory import Directory
+from brain.recall.scope import rivals, scoped
 from brain.redaction import redact
 from policies.access import Clearance
 from policies.errors import SaysoError
@@ -30,38 +33,56 @@ _SPARE = 5
 """Extra matches to fetch, since some are replaced by a note or turn out to be hidden."""
 
 
-def recall(brain: Brain, question: str, clearance: Clearance, *, limit: int = 10) -> Answer:
-    """The best hits for a question. Notes that answer it lead; no hit repeats their evidence."""
+def recall(
+    brain: Brain,
+    question: str,
+    clearance: Clearance,
+    *,
+    limit: int = 10,
+    channel: str | None = None,
+) -> Answer:
+    """The best hits for a question. Notes that answer it lead; no hit repeats their evidence.
+
+    They are the firm's, or of the projects that the question names, or else of `channel`'s.
+    """
     if not 1 <= limit <= MAX_HITS:
         raise SaysoError(f"The limit must be between 1 and {MAX_HITS}.")
     check_length(question)
     question = redact(question)
-    query = parse(question, brain.db.clock().date())
+    known = known_projects(brain, clearance)
+    query = scoped(parse(question, brain.db.clock().date()), known, channel)
     reach = limit + _SPARE
     while True:
         matches = brain.search.matches(query, clearance, reach)
         with brain.db.read() as tx:
-            found = list(_without_repeats(_fetch(tx, matches, query, clearance)))[:limit]
+            found = list(_without_repeats(_fetch(tx, matches, query, clearance, known)))[:limit]
         if len(found) == limit or len(matches) < reach or reach > 2 * MAX_HITS:
             break
         reach *= 4
+    scope = query.filters.scope
+    relevant = [hit for match, hit in found[:_JUDGED] if match.relevant]
+    competing = () if scope or not query.text else rivals(relevant)
     return Answer(
         query=question,
-        confident=any(match.relevant for match, _ in found[:_JUDGED]),
+        confident=bool(relevant) and not competing,
+        projects=scope.names if scope else (),
+        rivals=competing,
         hits=tuple(_explained(match, hit) for match, hit in found),
         notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
     )
 
 
 def _fetch(
-    tx: Transaction, matches: Sequence[Match], query: Query, clearance: Clearance
+    tx: Transaction, matches: Sequence[Match], query: Query, clearance: Clearance, known: Directory
 ) -> list[tuple[Match, Hit]]:
     """The index only suggests. What is current and who may read it is settled here, from SQL."""
-    hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance)
+    hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance, known)
     if note_ids := [-match.key for match in matches if match.key < 0]:
         for note in load_notes(tx, note_ids, clearance):
             if note.state is State.CANON and not note.is_over(tx.now.date()):
-                hits[-note.id] = Hit.of_note(note)
+                hits[-note.id] = replace(
+                    Hit.of_note(note), projects=known.owners(note.about, note.project)
+                )
     return [
         (match, hit)
         for match in matches

@@ -10,8 +10,9 @@ from policies.recall.hits import Answer, Hit, passage_id
 
 def answer_json(answer: Answer) -> dict[str, Any]:
     hits = [hit_json(hit) for hit in answer.hits]
+    scope = {"projects": list(answer.projects), "rivals": list(answer.rivals)}
     notice = {"notice": answer.notice} if answer.notice else {}
-    return {"query": answer.query, "confident": answer.confident, "hits": hits, **notice}
+    return {"query": answer.query, "confident": answer.confident, "hits": hits, **scope, **notice}
 
 
 def hit_json(hit: Hit) -> dict[str, Any]:
@@ -23,6 +24,7 @@ def hit_json(hit: Hit) -> dict[str, Any]:
         "provenance": hit.labels.provenance.value,
         "intake": hit.labels.intake.value,
         "audience": str(hit.labels.audience),
+        "project": hit.project,
         "author": hit.author,
         "date": _iso(hit.date),
         "ref": hit.ref,
@@ -33,7 +35,7 @@ def hit_json(hit: Hit) -> dict[str, Any]:
         "relevant": hit.relevant,
     }
     sometimes = {
-        "project": hit.project,
+        "projects": list(hit.projects) if len(hit.projects) > 1 else None,
         "client": hit.client,
         "role": hit.role,
         "kind": hit.kind.value if hit.event and hit.kind else None,

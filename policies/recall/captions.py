@@ -38,10 +38,10 @@ def _event_label(hit: Hit, event: Event) -> str:
 
 
 def caption(hit: Hit) -> list[str]:
-    """The facts to show beside a hit, in order: what it is, if external, where, when, doubts."""
+    """The facts beside a hit, in order: what it is, if external, whose, where, when, doubts."""
     when = f"{'as of ' if hit.as_of else ''}{hit.date:%Y-%m-%d}" if hit.date else ""
     scanned = "" if hit.ocr_confidence is None else f"scanned, {hit.ocr_confidence:.0%} sure"
-    facts = (label(hit), "external" if hit.external else "", hit.where, when, scanned)
+    facts = (label(hit), "external" if hit.external else "", hit.project, hit.where, when, scanned)
     return [fact for fact in facts if fact]
 
 

@@ -32,7 +32,8 @@ class Hit:
     """Whether it plausibly bears on the question, rather than being merely the nearest."""
     matched: tuple[str, ...] = ()
     """The words of the question that it holds."""
-    project: str | None = None
+    projects: tuple[str, ...] = ()
+    """Whose fact it is. None means the whole firm's, and a text may be about several."""
     client: str | None = None
     form: Form | None = None
     kind: PassageKind | None = None
@@ -56,10 +57,14 @@ class Hit:
             ref=cited.ref if cited else None,
             url=cited.url if cited else None,
             where=(cited.source_title or "") if cited else "",
-            project=note.project,
+            projects=(note.project,) if note.project else (),
             client=note.client,
             note=note,
         )
+
+    @property
+    def project(self) -> str | None:
+        return " and ".join(self.projects) or None
 
     @property
     def evidence(self) -> tuple[Citation, ...]:
@@ -92,6 +97,10 @@ class Answer:
     hits: tuple[Hit, ...]
     notice: str | None = None
     """Why the answer may be worse than usual."""
+    projects: tuple[str, ...] = ()
+    """The projects that the question named, or its channel's."""
+    rivals: tuple[str, ...] = ()
+    """The projects that each have an answer, when the question did not say whose it wants."""
 
     def worth_showing(self) -> tuple[Hit, ...]:
         """What a person should be shown: the relevant hits or, in doubt, the few nearest."""

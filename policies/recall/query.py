@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from policies.errors import SaysoError
 from policies.labels import Intake, Provenance
+from policies.projects import ProjectScope
 
 MAX_QUESTION_CHARACTERS = 10_000
 MAX_PHRASES = 20
@@ -90,6 +91,8 @@ class Filters:
     since: datetime | None = None
     until: datetime | None = None
     """The first moment that is too late."""
+    scope: ProjectScope | None = None
+    """What search goes by. It is worked out from `projects`, the question and its channel."""
 
 
 @dataclass(frozen=True, slots=True)

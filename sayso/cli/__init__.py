@@ -5,7 +5,18 @@ import sys
 import typer
 
 from policies.errors import SaysoError
-from sayso.cli import capture, data, demo, evidence, output, recall, review, revise, service
+from sayso.cli import (
+    capture,
+    data,
+    demo,
+    evidence,
+    output,
+    projects,
+    recall,
+    review,
+    revise,
+    service,
+)
 
 app = typer.Typer(
     help="A team's memory in Slack that always says on whose say-so it knows a thing.",
@@ -15,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, evidence, capture, review, revise, recall, data, service):
+for module in (demo, evidence, projects, capture, review, revise, recall, data, service):
     app.add_typer(module.commands)
 
 

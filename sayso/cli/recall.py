@@ -25,6 +25,10 @@ def recall(
     ],
     limit: Annotated[int, typer.Option(help="How many hits at most.")] = 10,
     person: As = None,
+    channel: Annotated[
+        str | None,
+        typer.Option("--in", metavar="CHANNEL_ID", help="Take the project that this channel has."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Find what the team knows, and on whose say-so."""
@@ -37,7 +41,14 @@ def recall(
     piped, failed = question == ["-"], False
     for text in _questions_in() if piped else [" ".join(question)]:
         try:
-            ask = partial(recall, wired.brain, text, wired.actor(person).clearance, limit=limit)
+            ask = partial(
+                recall,
+                wired.brain,
+                text,
+                wired.actor(person).clearance,
+                limit=limit,
+                channel=channel,
+            )
             answer = wired.rechecked(ask, lambda answer: answer.hits) if person else ask()
         except SaysoError as error:
             if not piped:

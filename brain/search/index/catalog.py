@@ -18,6 +18,7 @@ import simsimd
 from numpy.typing import NDArray
 
 from brain.search.index.documents import Document, DocumentType
+from policies.projects import MAX_PROJECTS_NAMED
 from policies.recall.query import name_key
 
 Slots = NDArray[np.intp]
@@ -38,6 +39,7 @@ _ROW = np.dtype(
         ("connection", "i4"),
         ("names", "u4", 4),
         ("project", "u4"),
+        ("about", "i4", MAX_PROJECTS_NAMED),  # Projects' ids, and then zeros.
         ("audience", "u4"),
         ("intake", "u4"),
         ("provenance", "u4"),
@@ -194,6 +196,7 @@ def _row(document: Document) -> tuple[object, ...]:
         document.connection,
         _name_codes(document.author, document.author_id),
         code(document.project),
+        (*document.about, *[0] * (MAX_PROJECTS_NAMED - len(document.about))),
         code(document.audience),
         code(document.intake),
         code(document.provenance),

@@ -14,6 +14,7 @@ from brain.db.tables import notes, passages, sources
 from policies.evidence import TOOL_KINDS, Form, PassageKind, Speaker
 from policies.labels import Audience, Provenance
 from policies.notes import WAITING, State
+from policies.projects import About
 from policies.text import digest
 
 AGENT, USER = "agent", "user"
@@ -73,6 +74,7 @@ class Document:
     audience: Audience | None = None
     intake: str | None = None
     provenance: str = Provenance.EVIDENCE
+    about: About = ()
 
     @property
     def digest(self) -> str:
@@ -81,12 +83,12 @@ class Document:
 
 _PASSAGES = sa.select(
     *passages.c["id", "seq", "live", "kind", "text", "place", "speaker", "at"],
-    *passages.c["author", "author_id"],
+    *passages.c["author", "author_id", "about"],
     *sources.c["connection_id", "title", "form", "project"],
 ).join_from(passages, sources)
 _NOTES = sa.select(
     *notes.c["id", "seq", "state", "title", "body", "created_at", "author", "author_id"],
-    *notes.c["project", "audience", "intake", "provenance"],
+    *notes.c["project", "audience", "intake", "provenance", "about"],
 )
 
 
@@ -113,7 +115,7 @@ def _read(
 
 def _passage(row: Any) -> Document:
     key, seq, live, kind, text, place, speaker, at, author, author_id, *rest = row
-    connection, title, form, project = rest
+    about, connection, title, form, project = rest
     sort = _sort(form, kind, speaker) if live else DocumentType.GONE
     if form == Form.TRANSCRIPT and not author_id:
         author_id = AGENT if speaker == Speaker.MACHINE else USER
@@ -121,7 +123,9 @@ def _passage(row: Any) -> Document:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)
     gist = reduced(text) if kind in TOOL_KINDS else _plain(text)
-    return Document(key, seq, sort, text, gist, at, author, author_id, project, connection)
+    return Document(
+        key, seq, sort, text, gist, at, author, author_id, project, connection, about=about
+    )
 
 
 def _sort(form: Form, kind: PassageKind, speaker: Speaker | None) -> DocumentType:
@@ -148,6 +152,7 @@ def _note(row: Any) -> Document:
         audience=row.audience,
         intake=row.intake,
         provenance=row.provenance,
+        about=row.about,
     )
 
 

@@ -15,6 +15,7 @@ from brain.search.index.catalog import Catalog, Mask, code
 from brain.search.index.documents import DocumentType
 from policies.access import Clearance
 from policies.labels import Audience
+from policies.projects import ProjectScope
 from policies.recall.query import Filters, name_key
 
 
@@ -93,9 +94,8 @@ def _filtered(
         mask &= _in(catalog, named) | np.isin(catalog["key"], _notes_citing(tx, named))
     if filters.speakers:
         mask &= _coded(catalog["names"], filters.speakers).any(axis=1)
-    if filters.projects:
-        named = [place for place in places if _key(place.project or "") in filters.projects]
-        mask &= _coded(catalog["project"], filters.projects) | _in(catalog, named)
+    if filters.scope:
+        mask &= _in_scope(catalog, filters.scope)
     if filters.intakes:
         named = [place for place in places if place.intake in filters.intakes]
         mask &= _coded(catalog["intake"], filters.intakes) | _in(catalog, named)
@@ -105,6 +105,17 @@ def _filtered(
         mask &= catalog["at"] >= filters.since.timestamp()
     if filters.until:
         mask &= catalog["at"] < filters.until.timestamp()
+    return mask
+
+
+def _in_scope(catalog: Catalog, scope: ProjectScope) -> Mask:
+    """A text counts for the projects that it is about or, if there are none, for its place's."""
+    labels = scope.names if scope.exclusive else (*scope.names, None)
+    mask = _coded(catalog["project"], labels)
+    about = catalog["about"]
+    attributed = np.flatnonzero(about[:, 0] != 0)
+    wanted = [*(project.id for project in scope.projects), *scope.hidden]
+    mask[attributed] = np.isin(about[attributed], wanted, kind="sort").any(axis=1)
     return mask
 
 
