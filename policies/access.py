@@ -16,6 +16,8 @@ class Person:
     name: str
     member: bool
     channels: frozenset[str] = frozenset()
+    admin: bool = False
+    """Whether Slack calls them an admin or an owner of the workspace."""
 
 
 class Privacy(StrEnum):
@@ -94,13 +96,15 @@ class Actor:
     id: str
     name: str
     clearance: Clearance
+    admin: bool = False
+    """A workspace admin, or the operator. It widens what they may do, never what they may read."""
 
     @classmethod
     def of(cls, person: Person) -> "Actor":
-        return cls(person.id, person.name, clearance_for(person))
+        return cls(person.id, person.name, clearance_for(person), person.member and person.admin)
 
 
-THE_OPERATOR = Actor("operator", "the operator", OPERATOR)
+THE_OPERATOR = Actor("operator", "the operator", OPERATOR, admin=True)
 SAYSO = Actor("sayso", "Sayso", OPERATOR)
 
 
@@ -111,3 +115,17 @@ def may_decide(actor: Actor, audience: Audience, reviewers: Collection[str]) -> 
     if actor.clearance.unlimited or audience == Audience.person(actor.id):
         return True
     return not reviewers or actor.id in reviewers
+
+
+def may_destroy(
+    actor: Actor, audience: Audience, keepers: Collection[str | None], reviewers: Collection[str]
+) -> bool:
+    """Whether someone may forget or disconnect a thing.
+
+    Its `keepers` are the ids of whoever wrote, approved or connected it, and of its project's lead.
+    Unlike deciding, this is not open to every member when no reviewers are named.
+    """
+    if not actor.clearance.allows(audience):
+        return False
+    own = actor.id in keepers or audience == Audience.person(actor.id)
+    return own or actor.admin or actor.id in reviewers

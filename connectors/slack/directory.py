@@ -7,7 +7,15 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
-from connectors.slack.workspace import Identity, Record, is_member, is_public, name_of, role_of
+from connectors.slack.workspace import (
+    Identity,
+    Record,
+    is_admin,
+    is_member,
+    is_public,
+    name_of,
+    role_of,
+)
 from policies.access import Conversation, Person, Privacy
 from policies.evidence import Speaker
 
@@ -46,7 +54,7 @@ class SlackDirectory:
         user = self.user(person_id)
         member = is_member(user, self.identity)
         channels = self._private_channels(person_id) if member else frozenset()
-        return Person(person_id, name_of(user) or person_id, member, channels)
+        return Person(person_id, name_of(user) or person_id, member, channels, is_admin(user))
 
     def conversation(self, channel_id: str) -> Conversation:
         """A conversation's privacy, and whether anyone but members and bots can read it."""

@@ -80,6 +80,11 @@ def is_member(user: Record | None, identity: Identity) -> bool:
     return role_of(user, identity) is Speaker.MEMBER
 
 
+def is_admin(user: Record | None) -> bool:
+    """Whether a user is an admin or an owner of the workspace."""
+    return user is not None and _any(user, "is_admin", "is_owner", "is_primary_owner")
+
+
 def is_public(channel: Record) -> bool:
     """Whether every member may read a conversation. An id's prefix does not tell."""
     return not _any(channel, "is_private", "is_group", "is_im", "is_mpim")
