@@ -1,8 +1,9 @@
 """The keyword half of the index: tantivy, asked only through queries that we build."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from tantivy import Occur, Query
 
 from brain.search.index.catalog import Mask, Slots
 from brain.search.index.documents import Document, DocumentType
+from brain.search.index.shards import SHARD_KEYS, Shards, keys_in
 from policies.recall.query import Term, humps, words
 from policies.text import split
 
@@ -24,7 +26,6 @@ _PROSE_CHARACTERS = 1_500
 """A note or a section keeps to one subject for longer than a log or a chat does."""
 _PHRASE_WORDS = 8
 """Pieces overlap by this many words, so that a phrase's start is whole in one of them."""
-_WRITER_BYTES = 30_000_000
 _STEMMER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
     .filter(tantivy.Filter.stemmer("english"))
@@ -40,42 +41,39 @@ _SCHEMA = (
 
 
 class Writer:
-    def __init__(self, writer: tantivy.IndexWriter) -> None:
-        self._writer = writer
+    def __init__(self, shards: Shards) -> None:
+        self._shards = shards
 
     def put(self, documents: Sequence[Document], slots: Slots) -> None:
         """Replace whatever was indexed for these documents."""
-        keys = [document.key for document in documents]
-        self._writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", keys))
-        for document, slot in zip(documents, slots.tolist(), strict=True):
-            if document.sort is not DocumentType.GONE:
-                for piece in _pieces(document):
-                    indexed = tantivy.Document()
-                    indexed.add_integer("key", document.key)
-                    indexed.add_integer("slot", slot)
-                    indexed.add_text("words", piece)
-                    self._writer.add_document(indexed)
+        placed = sorted(zip(documents, slots.tolist(), strict=True), key=lambda pair: pair[0].key)
+        for shard, group in groupby(placed, lambda pair: pair[0].key // SHARD_KEYS):
+            writer, held = self._shards.writer(shard), list(group)
+            keys = [document.key for document, _ in held]
+            writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", keys))
+            for document, slot in held:
+                _add(writer, document, slot)
+
+    def clear_shards_with_deletions(self) -> Iterator[range]:
+        """Empty each shard that still holds deleted words, and yield the keys to `put` again."""
+        for shard in self._shards.with_deletions():
+            self._shards.writer(shard).delete_all_documents()
+            yield keys_in(shard)
 
 
 class Keywords:
     """The words of every document, as they stood when this was opened."""
 
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        self._index = tantivy.Index(_SCHEMA, str(folder))
-        self._index.config_reader("manual")
-        self._index.register_tokenizer("stems", _STEMMER)
+        self._folder = folder
+        self._index = _open(folder)
         self._searcher = self._index.searcher()
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:
-        """Tantivy admits one writer, so hold it only as long as this block."""
-        writer = self._index.writer(_WRITER_BYTES, num_threads=1)
-        try:
-            yield Writer(writer)
-            writer.commit()
-        finally:
-            writer.wait_merging_threads()
+        with closing(Shards(self._folder, _open)) as shards:
+            yield Writer(shards)
+            shards.publish()
         self._index.reload()
         self._searcher = self._index.searcher()
 
@@ -135,6 +133,25 @@ class Keywords:
         hits = self._searcher.search(query, max(limit, 1), count=False).hits
         slots = self._searcher.fast_field_values("slot", [address for _, address in hits])
         return np.array(slots, dtype=np.intp), [score for score, _ in hits]
+
+
+def _open(folder: Path) -> tantivy.Index:
+    folder.mkdir(exist_ok=True)
+    index = tantivy.Index(_SCHEMA, str(folder))
+    index.config_reader("manual")
+    index.register_tokenizer("stems", _STEMMER)
+    return index
+
+
+def _add(writer: tantivy.IndexWriter, document: Document, slot: int) -> None:
+    if document.sort is DocumentType.GONE:
+        return
+    for piece in _pieces(document):
+        indexed = tantivy.Document()
+        indexed.add_integer("key", document.key)
+        indexed.add_integer("slot", slot)
+        indexed.add_text("words", piece)
+        writer.add_document(indexed)
 
 
 def _pieces(document: Document) -> Iterator[str]:
