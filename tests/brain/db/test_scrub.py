@@ -1,0 +1,37 @@
+import random
+import re
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from brain.db.scrub import scrub_database
+from brain.db.tables import runs
+
+
+@pytest.mark.sqlite_only
+def test_no_copy_of_a_deleted_row_stays_where_sqlite_once_moved_it_from(db):
+    draw, path = random.Random(1), Path(db.engine.url.database)
+    names = {n: f"secret{n:05}" + "x" * int(draw.expovariate(1 / 300)) for n in range(1, 6_000)}
+    deleted = draw.sample(sorted(names), len(names) // 2)
+    with db.write() as tx:
+        tx.connection.exec_driver_sql("CREATE INDEX by_name ON runs (name)")
+        tx.execute(
+            runs.insert(), [{"id": n, "name": names[n]} for n in draw.sample([*names], 5_999)]
+        )
+        tx.execute(runs.delete().where(runs.c.id == sa.bindparam("n")), [{"n": n} for n in deleted])
+        tx.connection.commit()
+        tx.connection.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def traces():
+        held = b"".join(file.read_bytes() for file in path.parent.iterdir())
+        return {int(n) for n in re.findall(rb"secret(\d{5})", held)} & set(deleted)
+
+    assert traces(), "secure_delete alone leaves some"
+    scrub_database(db)
+
+    assert not traces()
+    with db.read() as tx:
+        assert tx.connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
+        kept = dict(tx.execute(sa.select(runs.c.id, runs.c.name)).all())
+    assert kept == {n: names[n] for n in names.keys() - deleted}
