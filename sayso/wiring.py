@@ -49,7 +49,7 @@ class Services:
     def db(self) -> Database:
         settings = self.settings
         if url := reveal(settings.database_url):
-            db = Database(url, self._clock)
+            db = Database(url, self._clock, settings.database_connections)
         elif settings.disk_is_temporary:
             raise SaysoError(
                 "This host empties its disk at each restart, so a SQLite file would be lost. "

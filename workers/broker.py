@@ -66,14 +66,16 @@ def check_connection(app: Celery) -> None:
 
 def _explain(error: BaseException) -> SaysoError:
     """Name the cause without the library's own message, which may hold the password."""
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    if isinstance(error, ssl.SSLCertVerificationError):
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+        cause = cause.__cause__ or cause.__context__
+    if cause:
         return AccessError(
-            f"The certificate of Redis is not trusted ({error.verify_message}). If your host "
+            f"The certificate of Redis is not trusted ({cause.verify_message}). If your host "
             "offers only a self-signed one, as Heroku does, set SAYSO_REDIS_VERIFY_TLS=false."
         )
-    return UnavailableError(f"Cannot reach Redis ({type(error).__name__}). Check REDIS_URL.")
+    kind = type(error.__cause__ or error).__name__
+    return UnavailableError(f"Cannot reach Redis ({kind}). Check REDIS_URL.")
 
 
 def _check(redis_url: str) -> None:

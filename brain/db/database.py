@@ -70,11 +70,11 @@ class Transaction:
 class Database:
     """SQLite or PostgreSQL behind one interface."""
 
-    def __init__(self, url: str, clock: Clock = utc_now) -> None:
+    def __init__(self, url: str, clock: Clock = utc_now, connections: int = 8) -> None:
         self.clock = clock
         self.wake: Callable[[int], None] = lambda job_id: None
         """Told of each job that a transaction made due, after the commit."""
-        self.engine = _engine(url)
+        self.engine = _engine(url, connections)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._background_lock = threading.Lock()
         # SQLite makes waiting writers poll, which starves them behind a backfill.
@@ -155,7 +155,7 @@ class Database:
         self.engine.dispose()
 
 
-def _engine(address: str) -> sa.Engine:
+def _engine(address: str, connections: int) -> sa.Engine:
     try:
         url = sa.make_url(address)
     except (sa.exc.ArgumentError, ValueError):
@@ -164,10 +164,9 @@ def _engine(address: str) -> sa.Engine:
         "json_serializer": lambda value: orjson.dumps(value).decode(),
         "json_deserializer": orjson.loads,
         "hide_parameters": True,  # They hold people's words, and errors are logged.
-        "max_overflow": 30,
     }
     if url.get_backend_name() == "sqlite":
-        engine = sa.create_engine(url, connect_args={"timeout": 60}, **options)
+        engine = sa.create_engine(url, connect_args={"timeout": 60}, max_overflow=30, **options)
         sa.event.listen(engine, "connect", _prepare_sqlite)
         return engine
     if url.get_backend_name() not in {"postgres", "postgresql"}:
@@ -175,7 +174,12 @@ def _engine(address: str) -> sa.Engine:
     try:
         url = url.set(drivername="postgresql+psycopg")
         return sa.create_engine(
-            url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **options
+            url,
+            pool_size=connections,
+            max_overflow=0,
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 5},
+            **options,
         )
     except ImportError as error:
         raise SaysoError("PostgreSQL needs Sayso's `postgres` extra. Install it.") from error
