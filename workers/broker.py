@@ -69,7 +69,7 @@ def _explain(error: BaseException) -> SaysoError:
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLCertVerificationError):
         cause = cause.__cause__ or cause.__context__
-    if cause:
+    if isinstance(cause, ssl.SSLCertVerificationError):
         return AccessError(
             f"The certificate of Redis is not trusted ({cause.verify_message}). If your host "
             "offers only a self-signed one, as Heroku does, set SAYSO_REDIS_VERIFY_TLS=false."

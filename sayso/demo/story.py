@@ -15,12 +15,10 @@ from sayso.cli.output import say
 from sayso.demo import agency
 from sayso.demo.stage import Stage
 from sayso.demo.terminal import acts, aside, changed, scene, show
+from sayso.demo.tour import DECISION, QUESTION, suggestions
 from sayso.sandbox.slack import Channel, Message, Person
 from sayso.sandbox.slack.markup import texts
 from sayso.sandbox.web import SlackWindow
-
-DECISION = "We decided that design reviews move to Thursday mornings from now on."
-QUESTION = "when are design reviews?"
 
 _KEYWORDS = 5
 
@@ -39,12 +37,11 @@ def play(stage: Stage) -> None:
 
 def explore(stage: Stage, port: int) -> None:
     """Sync, and then let a visitor use the stand-in for Slack in a browser until Ctrl-C."""
-    with SlackWindow(stage.slack, port) as window, suppress(KeyboardInterrupt):
+    with SlackWindow(stage.slack, port, suggestions(stage)) as window, suppress(KeyboardInterrupt):
         # SIGTERM is treated like Ctrl-C, so that it also removes the temporary files.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         _sync(stage)
-        scene(f"Open {window.url}#as={stage.member.id}&channel={stage.review.id}")
-        aside(f"Decide a card in a thread, state a decision in #{stage.studio.name}, or /recall.")
+        scene(f"Open {window.url}#as={stage.member.id}")
         aside("Ctrl-C stops the demo.")
         threading.Event().wait()
 

@@ -1,5 +1,5 @@
 """A browser window on the Slack stand-in."""
 
-from sayso.sandbox.web.window import SlackWindow
+from sayso.sandbox.web.window import SlackWindow, Suggestion
 
-__all__ = ["SlackWindow"]
+__all__ = ["SlackWindow", "Suggestion"]

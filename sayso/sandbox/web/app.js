@@ -1,10 +1,12 @@
 // Polls for what the chosen person sees, draws what changed, and sends back what they do.
 
 import { blocks, el, emoji, glossary, mrkdwn } from "./blocks.js";
+import { keepingFocus, moveInToolbar } from "./focus.js";
 
 const POLL_MS = 400;
 const PAGE = 50;
-const REACTIONS = ["white_check_mark", "+1", "x", "double_vertical_bar", "brain"];
+const ANSWERS = { white_check_mark: "Yes", "+1": "Yes", x: "No", double_vertical_bar: "Not now" };
+const SAVES = { brain: "Save this message" };
 const BADGES = { bot: "app", guest: "guest", outsider: "external" };
 
 const $ = (selector) => document.querySelector(selector);
@@ -12,8 +14,11 @@ const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1
 const me = () => $("#person").value;
 const drawn = new Map(); // by element, the data it was last drawn from
 const read = new Map(); // by person and conversation, its size when last open
+const drafts = new Map(); // by person, conversation and thread, what was typed and not sent
+let awaited; // after the visitor acts, where they did and the newest message from the app then
 let screen;
 let turn = 0;
+let drawnTurn = 0;
 let last = PAGE;
 
 async function request(path, options) {
@@ -31,6 +36,7 @@ function report(error) {
 
 /** Do something as the chosen person, and say whether it worked. */
 async function act(action) {
+  awaited = { subject: me() + screen.channel.id, after: screen.latest?.ts };
   const body = JSON.stringify({ as: me(), channel: screen.channel.id, ...action });
   const error = await request("/act", { method: "POST", body }).then(() => null, (error) => error);
   report(error);
@@ -39,10 +45,12 @@ async function act(action) {
 }
 
 async function refresh() {
-  const mine = ++turn;
+  const [mine, asked] = [++turn, address(place())];
   try {
     const next = await request(`/screen?${new URLSearchParams({ ...place(), as: me(), last })}`);
-    if (mine === turn) draw(next);
+    if (mine < drawnTurn || asked !== address(place())) return; // a later request overtook this one
+    drawnTurn = mine;
+    draw(next);
   } catch (error) {
     report(error);
   }
@@ -53,7 +61,7 @@ function redraw(node, data, build) {
   const key = JSON.stringify([me(), data]);
   if (drawn.get(node) === key) return;
   drawn.set(node, key);
-  node.replaceChildren(el("div", {}, build()));
+  keepingFocus(node, () => node.replaceChildren(el("div", {}, build())));
 }
 
 /** Redraw a list of messages, following its end if the reader was there. A thread opens at its top. */
@@ -92,6 +100,36 @@ function draw(next) {
   }
   if (modal && !$("#modal").open) $("#modal").showModal();
   if (!modal) $("#modal").close();
+  switchDraft($("#composer textarea"), me() + channel.id);
+  switchDraft($("#reply textarea"), me() + channel.id + thread?.[0].ts);
+  revealReply();
+}
+
+/** Bring the app's answer to the visitor's last act into view, opening its thread if need be. */
+function revealReply() {
+  const { channel, latest } = screen;
+  if (awaited?.subject !== me() + channel.id || !latest || latest.ts === awaited.after) return;
+  const list = latest.thread_ts ? $("#thread") : $("#messages");
+  const reply = list.querySelector(`article[data-ts="${latest.ts}"]`);
+  if (!reply?.checkVisibility()) return go({ channel: channel.id, ...(latest.thread_ts && { thread: latest.thread_ts }) });
+  awaited.after = latest.ts;
+  reply.scrollIntoView({ block: reply.offsetHeight > list.clientHeight ? "start" : "nearest" });
+}
+
+/** A draft stays where it was typed, so that words meant for one channel cannot be sent in another. */
+function switchDraft(input, subject) {
+  if (input.dataset.subject === subject) return;
+  if (input.dataset.subject) {
+    drafts.set(input.dataset.subject, input.value);
+    input.value = drafts.get(subject) ?? "";
+  }
+  input.dataset.subject = subject;
+}
+
+const address = (where) => `#${new URLSearchParams({ ...where, as: me() })}`;
+
+function go(where) {
+  location.hash = address(where);
 }
 
 const title = ({ kind, name }) => ({ channel: "# ", group: "🔒 " }[kind] ?? "") + name;
@@ -129,7 +167,7 @@ function message(data, inChannel) {
   const hue = author.name.codePointAt(0) % 6;
   const thread = `#channel=${screen.channel.id}&thread=${data.thread_ts ?? ts}`;
   const click = (control) => act({ do: "click", ts, ...control });
-  return el(ephemeral ? "article.ephemeral" : "article", { "aria-label": `Message from ${author.name}` },
+  return el(ephemeral ? "article.ephemeral" : "article", { "aria-label": `Message from ${author.name}`, "data-ts": ts, tabindex: -1 },
     el("div.avatar", { "data-hue": author.role === "bot" ? "app" : hue, "aria-hidden": true }, [...author.name][0]),
     el("div.body", {},
       el("div.byline", {},
@@ -142,8 +180,8 @@ function message(data, inChannel) {
       data.files?.map((file) => el("div.attachment", {}, el("bdi", {}, `📎 ${file.name ?? "File"}`))),
       el("div.footer", {},
         data.reactions?.map((each) => reaction(ts, each)),
-        inChannel && replies > 0 && el("a", { href: thread }, replies === 1 ? "1 reply" : `${replies} replies`))),
-    !ephemeral && tools(ts, inChannel && thread));
+        inChannel && replies > 0 && el("a", { href: thread }, replies === 1 ? "1 reply" : `${replies} replies`),
+        !ephemeral && tools(ts, author.role === "bot", inChannel && thread))));
 }
 
 function when(ts) {
@@ -157,13 +195,34 @@ function reaction(ts, { name, count, users = [] }) {
   return el("button.reaction", { ...attributes, onclick: () => act({ do: "react", ts, name }) }, `${emoji(name)} ${count}`);
 }
 
-function tools(ts, thread) {
-  const shortcuts = (screen.features.shortcuts ?? []).filter(({ type }) => type === "message");
-  return el("div.tools", { role: "group", "aria-label": "Message actions" },
-    REACTIONS.map((name) =>
-      el("button", { "aria-label": `React with :${name}:`, title: `:${name}:`, onclick: () => act({ do: "react", ts, name }) }, emoji(name))),
-    thread && el("button", { onclick: () => (location.hash = thread) }, "Reply in thread"),
-    shortcuts.map(({ name, callback_id }) => el("button", { onclick: () => act({ do: "shortcut", ts, callback_id }) }, name)));
+/** The reactions and shortcuts that mean something on a message from the app, or from a person. */
+function tools(ts, fromApp, thread) {
+  const shortcuts = (screen.features.shortcuts ?? []).filter(({ type }) => type === "message" && !fromApp);
+  const reactions = Object.entries(fromApp ? ANSWERS : SAVES);
+  return toolbar(el("div.tools", { role: "toolbar", "aria-label": "Message actions" }), [
+    ...reactions.map(([name, title]) =>
+      el("button", { "aria-label": `React with :${name}:`, title, onclick: () => act({ do: "react", ts, name }) }, emoji(name))),
+    ...shortcuts.map(({ name, callback_id }) => el("button", { onclick: () => act({ do: "shortcut", ts, callback_id }) }, name)),
+    ...(thread ? [el("button", { "aria-label": "Reply in thread", onclick: () => (location.hash = thread) }, "Reply")] : []),
+  ]);
+}
+
+function toolbar(node, buttons) {
+  for (const button of buttons.slice(1)) button.tabIndex = -1;
+  node.addEventListener("keydown", moveInToolbar);
+  node.append(...buttons);
+  return node;
+}
+
+/** Go where a suggestion happens, and type its words. One without words opens the newest thread there. */
+async function follow({ channel, text }) {
+  history.pushState(null, "", address({ channel }));
+  await arrive();
+  if (screen.channel.id !== channel) return report(new Error("This person is not in that channel. Choose a member."));
+  if (matchMedia("(max-width: 600px)").matches) $("#guide").open = false;
+  if (text) return act({ do: "type", text });
+  const opening = screen.messages.findLast((each) => each.reply_count);
+  if (opening) go({ channel, thread: opening.ts });
 }
 
 const viewBlocks = (view) => blocks(view.blocks, (control) => act({ do: "click", view: view.id, ...control }));
@@ -201,17 +260,27 @@ function composer(node, target) {
 async function arrive() {
   last = PAGE;
   report(null);
+  if ($(`#person option[value="${CSS.escape(place().as ?? "")}"]`)) $("#person").value = place().as;
+  history.replaceState(null, "", address(place())); // so that a reload keeps the person
   await refresh();
   if ("home" in place()) await act({ do: "home" });
 }
 
-const people = await request("/people");
+const { people, suggestions } = await request("/welcome");
 for (const { id, name, role } of people) {
-  $("#person").append(el("option", { value: id, selected: id === place().as }, `${name} (${role})`));
+  $("#person").append(el("option", { value: id }, `${name} (${role})`));
 }
-$("#person").addEventListener("change", arrive);
-addEventListener("hashchange", arrive);
-$("#close-thread").addEventListener("click", () => (location.hash = `channel=${screen.channel.id}`));
+toolbar($("#suggestions"), suggestions.map((each) => el("button", { title: each.text, onclick: () => follow(each) }, each.label)));
+$("#skip").addEventListener("click", () => $($("aside").hidden ? "#composer textarea" : "#reply textarea").focus());
+$("#person").addEventListener("change", () => go(place()));
+addEventListener("hashchange", async () => {
+  const threadWasOpen = !$("aside").hidden;
+  await arrive();
+  const focused = document.activeElement;
+  if (threadWasOpen === !$("aside").hidden || (focused.matches("textarea") && focused.checkVisibility())) return;
+  $(threadWasOpen ? "#messages" : "#thread").focus({ preventScroll: true });
+});
+$("#close-thread").addEventListener("click", () => go({ channel: screen.channel.id }));
 $("#modal").addEventListener("cancel", (event) => {
   event.preventDefault();
   act({ do: "close" });

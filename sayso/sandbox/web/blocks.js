@@ -29,6 +29,13 @@ function link(url, label = url) {
   const [, id, seconds, micros, thread] =
     url.match(/^https:\/\/(?:[\w-]+\.)?slack\.com\/archives\/(\w+)\/p(\d+)(\d{6})(?:\?thread_ts=([\d.]+))?/) ?? [];
   if (id) return el("a", { href: `#channel=${id}&thread=${thread ?? `${seconds}.${micros}`}` }, label);
+  if (/^https:\/\/(www\.notion\.so|app\.notion\.com|app\.productive\.io)\//.test(url)) {
+    const onclick = (event) => {
+      event.preventDefault();
+      document.querySelector("#elsewhere").showModal();
+    };
+    return el("a", { href: "#", onclick }, label);
+  }
   if (!/^(https?:\/\/|mailto:)/.test(url)) return label;
   return el("a", { href: url, title: url, target: "_blank", rel: "noreferrer" }, label);
 }

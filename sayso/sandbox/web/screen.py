@@ -8,6 +8,7 @@ from rich.emoji import Emoji
 
 from sayso.sandbox.slack import Channel, Message, Person, SlackSandbox, View
 from sayso.sandbox.slack.markup import Json
+from sayso.sandbox.slack.model import by_time
 
 _ID = re.compile(r"\b[UWCG][A-Z0-9]+\b")
 _EMOJI = re.compile(r'[:"]([a-z0-9_+-]{1,40})(?=[:"])')
@@ -37,6 +38,7 @@ def screen(slack: SlackSandbox, place: Mapping[str, str]) -> Json:
             "messages": [_message(person, message) for message in timeline[-last:]],
             "more": len(timeline) > last,
             "thread": parent and [_message(person, m) for m in (parent, *person.sees(parent))],
+            "latest": _latest_from_app(slack, person, channel),
             "home": _view(person.home),
             "modal": _view(person.modal),
             "features": slack.workspace.features or {},
@@ -62,6 +64,13 @@ def _message(person: Person, message: Message) -> Json:
     asides = [m for m in person.ephemerals(message.channel) if m.parent_ts == message.ts]
     replies = len(message.replies) + len(asides)
     return message.wire() | {"ephemeral": bool(message.only_for), "reply_count": replies}
+
+
+def _latest_from_app(slack: SlackSandbox, person: Person, channel: Channel) -> Json | None:
+    """Where the app last wrote in a conversation, threads included, for the page to scroll to."""
+    seen = (*channel.messages.values(), *person.ephemerals(channel))
+    latest = max((m for m in seen if m.data.get("user") == slack.bot.id), key=by_time, default=None)
+    return {"ts": latest.ts, "thread_ts": latest.parent_ts} if latest else None
 
 
 def _view(view: View | None) -> Json | None:

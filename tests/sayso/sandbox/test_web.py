@@ -52,7 +52,7 @@ def page(browser, window):
 def test_only_the_page_itself_is_answered(slack, window, http):
     action = {"as": "ana", "do": "type", "channel": "general", "text": "hi"}
     assert "default-src 'none'" in http.get("/").headers["content-security-policy"]
-    assert http.get("/people", headers={"Host": "other.test"}).status_code == 403
+    assert http.get("/welcome", headers={"Host": "other.test"}).status_code == 403
     assert http.post("/act", json=action).status_code == 403
     assert (
         http.post("/act", json=action, headers={"Origin": "http://other.test"}).status_code == 403
@@ -91,7 +91,7 @@ def test_a_visitor_mentions_the_app_then_reacts_and_clicks_in_the_thread(slack, 
     card.get_by_role("button", name="Yes").click()
     card.get_by_text("Agreed by @Ana Ruiz").wait_for()
     send(page, "/ask here?", box="Reply")
-    page.get_by_text("commands_do_not_work_in_threads").wait_for()
+    page.get_by_text("Slack takes no commands in a thread").wait_for()
     assert [d.event["reaction"] for d in slack.events("reaction_added")] == ["+1"]
 
 

@@ -1,0 +1,19 @@
+"""The things to try that the browser demo offers."""
+
+from sayso.demo import agency
+from sayso.demo.stage import Stage
+from sayso.sandbox.web import Suggestion
+
+DECISION = "We decided that design reviews move to Thursday mornings from now on."
+QUESTION = "when are design reviews?"
+
+
+def suggestions(stage: Stage) -> list[Suggestion]:
+    studio = stage.studio.id
+    question = agency.QUESTIONS[0] if stage.questions else QUESTION
+    return [
+        Suggestion("State a decision", studio, DECISION),
+        Suggestion("Ask a question", studio, f"/recall {question}"),
+        Suggestion("Save a fact", studio, "/remember The studio closes at four on Fridays."),
+        Suggestion("Review what Sayso found", stage.review.id),
+    ]
