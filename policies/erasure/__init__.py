@@ -1,0 +1,1 @@
+"""Recognising erased words by their fingerprints, and masking them."""
