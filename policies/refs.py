@@ -7,6 +7,9 @@ TRANSCRIPT = "transcript"
 COMMONWEALTH = "commonwealth"
 """Services that are only ever imported. Those read on a schedule are in `policies.connectors`."""
 
+PATH_SERVICES = ("file", TRANSCRIPT)
+"""Their refs hold a file's name, which people wrote. Other refs hold only ids."""
+
 
 @dataclass(frozen=True, slots=True)
 class Ref:

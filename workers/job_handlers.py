@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from brain.core import Brain
-from brain.erasure.forget import scrub
+from brain.erasure.scrub import scrub
 from brain.evidence import connections, ingest, llm_tags
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, maintenance, queue

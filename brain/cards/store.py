@@ -1,16 +1,18 @@
 """The rows of the cards table. Only the brain's use cases call this."""
 
+from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
 
-from brain.cards.card import Card, CardKind, CardState
+from brain.cards.card import WRITTEN_ONCE, Card, CardKind, CardState
 from brain.db import tables
 from brain.db.database import Transaction
 from brain.db.tables import cards
 from policies.notes import ONCE_CANON, State
 from policies.prompt_budget import REMEMBERED_FOR, Prompt
 
+_NO_SUCH_PASSAGE = 0
 _NOT_REMOVED = cards.c.state != CardState.REMOVED
 
 
@@ -25,6 +27,13 @@ def update(tx: Transaction, key: str, expected: CardState | None = None, **colum
     """Change a card, if it is still in the `expected` state. Says whether it was."""
     unmoved = sa.true() if expected is None else cards.c.state == expected
     return bool(tx.execute(cards.update().where(cards.c.key == key, unmoved), columns).rowcount)
+
+
+def mark_outdated(tx: Transaction, passage_ids: Collection[int]) -> None:
+    """Words were taken out of these passages, so the messages that show them must come down."""
+    for card in of_kind(tx, CardKind.HOME, *WRITTEN_ONCE):
+        if card.shows and any(each in passage_ids for each in card.shows.get("passages", ())):
+            update(tx, card.key, shows={**card.shows, "passages": [_NO_SUCH_PASSAGE]})
 
 
 def find(tx: Transaction, key: str) -> Card | None:

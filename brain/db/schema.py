@@ -12,6 +12,14 @@ from brain.db import tables
 _VERSION_TABLE = "alembic_version"
 _REBUILD_PREFIX = "_alembic_tmp_"
 """To alter a SQLite table, Alembic's batch mode copies it to a new one whose name starts so."""
+_LABEL_COLUMNS = ["action", "form", "kind", "lane", "relation", "state"]
+"""These hold only Sayso's own words, and their statistics shape its query plans."""
+_SAMPLED_COLUMNS = sa.text("""
+    SELECT relname, attname, format_type(atttypid, NULL)
+    FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+    WHERE relname = ANY(:tables) AND pg_table_is_visible(attrelid) AND attname != ALL(:labels)
+        AND atttypid IN ('text'::regtype, 'bytea'::regtype) AND attstattarget IS DISTINCT FROM 0
+""")
 _SCRATCH = sa.create_engine("sqlite://", poolclass=sa.NullPool)
 """Each connection is a new, empty database in memory."""
 
@@ -27,6 +35,8 @@ def upgrade(connection: sa.Connection, revision: str) -> None:
     settings = _config()
     settings.attributes["connection"] = connection
     command.upgrade(settings, revision)
+    if connection.dialect.name == "postgresql":
+        _keep_words_out_of_statistics(connection)
 
 
 def recreate_at(connection: sa.Connection, revision: str) -> None:
@@ -44,6 +54,17 @@ def tables_at(revision: str) -> dict[str, sa.Table]:
         upgrade(connection, revision)
         metadata.reflect(connection, only=lambda name, _: name != _VERSION_TABLE)
     return {table.name: table for table in metadata.sorted_tables}
+
+
+def _keep_words_out_of_statistics(connection: sa.Connection) -> None:
+    """PostgreSQL's planner keeps sample values of each column, which would outlast an erasure."""
+    quote = connection.dialect.identifier_preparer.quote
+    wanted = {"tables": list(tables.metadata.tables), "labels": _LABEL_COLUMNS}
+    for table, column, kind in connection.execute(_SAMPLED_COLUMNS, wanted).all():
+        alter = f"ALTER TABLE {quote(table)} ALTER COLUMN {quote(column)}"
+        connection.exec_driver_sql(f"{alter} SET STATISTICS 0")
+        # Naming its type again rewrites no row, and is how an owner can drop the old samples.
+        connection.exec_driver_sql(f"{alter} TYPE {kind}")
 
 
 def _config() -> config.Config:

@@ -1,5 +1,6 @@
 """The schema. All lasting state is here, and the search index is rebuilt from it."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -82,7 +83,10 @@ counters = sa.Table(
     _required("name", primary_key=True),
     _required("value", sa.BigInteger),
 )
-"""`seq` numbers changes to passages and notes in commit order; `epoch` counts erasures."""
+"""`seq` numbers changes to passages and notes in commit order.
+
+A rise in `scrubs` has every index clear out deleted words, and one in `epoch` has it start afresh.
+"""
 
 kv = sa.Table(
     "kv",
@@ -197,6 +201,7 @@ tombstones = sa.Table(
     metadata,
     _required("fingerprint", primary_key=True),
     _required("kind"),
+    _optional("detail", _JSON),
 )
 """Fingerprints of what was forgotten or erased, so that no resync brings it back."""
 
@@ -357,3 +362,8 @@ cards = _table(
 
 def readable_notes(clearance: Clearance) -> sa.ColumnElement[bool]:
     return sa.true() if clearance.unlimited else notes.c.audience.in_(clearance.audiences)
+
+
+def among(column: sa.ColumnElement[Any], values: Iterable[int | str]) -> sa.ColumnElement[bool]:
+    """`IN` for any number of ids or fingerprints. Both databases limit a statement's parameters."""
+    return column.in_(sa.bindparam(None, list(values), expanding=True, literal_execute=True))

@@ -8,13 +8,13 @@ from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.erasure.forget_plan import ForgetPlan, plan_forget
+from brain.erasure.scrub import scrub as scrub
 from brain.evidence.writer import EMPTIED
 from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger, quote_status
 from brain.notes.reassess import erase_notes
 from policies.access import Actor
 from policies.actions import Action
-from policies.errors import UnavailableError
 from policies.notes import Note, QuoteStatus
 from policies.text import DISTINCTIVE_CHARACTERS, sentences
 
@@ -63,18 +63,6 @@ def erase_passages(
     queue.enqueue(tx, kinds.SCRUB)
     queue.enqueue(tx, kinds.RECHECK_CARDS)
     return count
-
-
-def scrub(brain: Brain) -> None:
-    """Clear erased words out of the index, and out of the database's free pages and its log."""
-    brain.search.purge()
-    with brain.db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        if not brain.db.is_sqlite:
-            connection.exec_driver_sql("VACUUM notes, citations, passages, sources, jobs")
-            return
-        connection.exec_driver_sql("VACUUM")
-        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-            raise UnavailableError("A long read holds the database's log. Sayso will try again.")
 
 
 def note_tombstones(erased: Sequence[Note]) -> list[tombstones.TombstoneKey]:

@@ -52,10 +52,10 @@ class Search:
         return vectors.embed_pending(self._db, self._index, self.embedder, limit, on_progress)
 
     def purge(self) -> None:
-        """After an erasure, rebuild the index and drop the vectors that nothing uses."""
+        """Catch up, and drop the vectors of texts that were erased or edited."""
         from brain.search.index import vectors
 
-        vectors.drop_unused(self._db, self._index.catch_up())
+        vectors.drop_unused(self._db, self._index)
 
     def matches(self, query: Query, clearance: Clearance, limit: int) -> list[Match]:
         """The keys that best match a query. Check the clearance again when fetching them."""

@@ -147,7 +147,7 @@ def _report_rows(did: str, file: Path, rows: Mapping[str, int], as_json: bool) -
 
 def _erase(kind: str, which: str, yes: bool, dry_run: bool, as_json: bool) -> None:
     from brain import erasure
-    from brain.erasure.forget import scrub
+    from brain.erasure.scrub import scrub
 
     brain, subject = services().brain, erasure.Subject(kind)
     receipt = erasure.plan(brain, subject, which)

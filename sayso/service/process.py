@@ -108,7 +108,7 @@ def _indexing(search: Search) -> Iterator[None]:
         while not stopped.is_set():
             try:
                 step()
-                step = search.catch_up
+                step = search.purge
             except Exception:
                 _log.warning("Could not bring the index up to date.", exc_info=True)
             stopped.wait(INDEX_SECONDS)

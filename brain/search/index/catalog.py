@@ -18,6 +18,7 @@ import simsimd
 from numpy.typing import NDArray
 
 from brain.search.index.documents import Document, DocumentType
+from brain.search.index.replaced import ReplacedTexts
 from policies.projects import MAX_PROJECTS_NAMED
 from policies.recall.query import name_key
 
@@ -86,6 +87,7 @@ class Catalog:
         self._folder = folder
         self.size = size
         self.dimensions = dimensions
+        self.replaced = ReplacedTexts(folder)
         for name, kind in self._kinds().items():
             if size > 1 and (folder / name).stat().st_size < size * kind.itemsize:
                 raise ValueError("A column is cut short.")
@@ -120,6 +122,10 @@ class Catalog:
         """Write documents to the slots that they had, or to new ones. They have no vectors yet."""
         rows = np.array([_row(document) for document in documents], dtype=_ROW)
         slots = self.slots_of(rows["key"])
+        old = slots[(slots != NO_SLOT) & (self["digest"][slots] != rows["digest"])]
+        self.replaced.add(self.digests(old))
+        if self.dimensions:
+            self["vector"][old] = 0
         new = np.flatnonzero(slots == NO_SLOT)
         slots[new] = self.size + np.arange(len(new))
         self.size += len(new)

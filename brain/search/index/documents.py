@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain.db.database import Transaction
-from brain.db.tables import notes, passages, sources
+from brain.db.tables import log, notes, passages, sources
 from policies.evidence import TOOL_KINDS, Form, PassageKind, Speaker
 from policies.labels import Audience, Provenance
 from policies.notes import WAITING, State
@@ -90,13 +90,25 @@ _NOTES = sa.select(
     *notes.c["id", "seq", "state", "title", "body", "created_at", "author", "author_id"],
     *notes.c["project", "audience", "intake", "provenance", "about"],
 )
+_DELETED_NOTES = sa.select(log.c.note_id, log.c.act).where(
+    log.c.before.is_not(None), log.c.after.is_(None)
+)
 
 
 def changed(tx: Transaction, after: int, through: int) -> list[Document]:
     """The documents whose last change has a `seq` in a range."""
-    return _read(
-        tx, passages.c.seq.between(after + 1, through), notes.c.seq.between(after + 1, through)
-    )
+    span = after + 1, through
+    deleted = tx.execute(_DELETED_NOTES.where(log.c.act.between(*span)))
+    return [
+        *_read(tx, passages.c.seq.between(*span), notes.c.seq.between(*span)),
+        *(_deleted_note(note_id, seq) for note_id, seq in deleted),
+    ]
+
+
+def in_range(tx: Transaction, keys: range) -> list[Document]:
+    """The documents that still exist among consecutive keys."""
+    first, last = keys[0], keys[-1]
+    return _read(tx, passages.c.id.between(first, last), notes.c.id.between(-last, -first))
 
 
 def by_key(tx: Transaction, keys: Sequence[int]) -> list[Document]:
@@ -154,6 +166,10 @@ def _note(row: Any) -> Document:
         provenance=row.provenance,
         about=row.about,
     )
+
+
+def _deleted_note(note_id: int, seq: int) -> Document:
+    return Document(-note_id, seq, DocumentType.GONE, "", "", None, None, None, None)
 
 
 def _statement(title: str, body: str) -> str:

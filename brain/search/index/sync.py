@@ -6,6 +6,7 @@ import threading
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import sqlalchemy as sa
 from filelock import FileLock
 
@@ -16,7 +17,7 @@ from brain.search.index.catalog import Catalog
 from brain.search.index.keywords import Keywords
 from policies.text import digest
 
-_FORMAT = 5
+_FORMAT = 6
 """Raise this whenever what the files hold changes, and every index rebuilds itself."""
 _BATCH = 2_000
 
@@ -28,9 +29,11 @@ class Position:
     era: str
     seq: int = 0
     vector: int = 0
+    scrubs: int = 0
 
     def covers(self, other: "Position") -> bool:
-        return self.era == other.era and self.seq >= other.seq and self.vector >= other.vector
+        current = self.seq >= other.seq and self.vector >= other.vector
+        return self.era == other.era and current and self.scrubs >= other.scrubs
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,17 +50,18 @@ _LATEST = sa.select(
     sa.select(passages.c.key).order_by(passages.c.id).limit(1).scalar_subquery(),
     sa.select(counters.c.value).where(counters.c.name == "seq").scalar_subquery(),
     sa.select(sa.func.max(vectors.c.id)).scalar_subquery(),
+    sa.select(counters.c.value).where(counters.c.name == "scrubs").scalar_subquery(),
 )
 
 
 def latest(tx: Transaction) -> Position:
     """Where the database stands now.
 
-    The era changes with each erasure. It includes the first passage's key, so that an index is
-    not mistaken for that of another database.
+    The era changes when passages' rows are deleted, or a backup is restored. It includes the first
+    passage's key, so that an index is not mistaken for that of another database.
     """
-    epoch, first, seq, vector = tx.connection.execute(_LATEST).one()
-    return Position(digest(str(_FORMAT), str(epoch), str(first)), seq, vector or 0)
+    epoch, first, seq, vector, scrubs = tx.connection.execute(_LATEST).one()
+    return Position(digest(str(_FORMAT), str(epoch), str(first)), seq, vector or 0, scrubs)
 
 
 class Index:
@@ -81,9 +85,13 @@ class Index:
         with self._lock:
             if (view := self._covering(wanted)) is not None:
                 return view
-            with FileLock(self._root / "lock", poll_interval=0.005), self._db.read() as tx:
+            with self.locked(), self._db.read() as tx:
                 self.view = self._advance(tx)
             return self.view
+
+    def locked(self) -> FileLock:
+        """The lock that any process holds while it writes to the folder."""
+        return FileLock(self._root / "lock", poll_interval=0.005)
 
     def _covering(self, wanted: Position) -> View | None:
         view = self.view
@@ -92,7 +100,6 @@ class Index:
     def _advance(self, tx: Transaction) -> View:
         target = latest(tx)
         folder = self._root / f"era-{target.era}" / digest(self._model)
-        # Tantivy keeps deleted words until a merge that we cannot force, so an era starts afresh.
         for past in self._root.glob("era-*"):
             if past != folder.parent:
                 shutil.rmtree(past)
@@ -102,6 +109,8 @@ class Index:
         self._add_vectors(tx, view)
         if view.position.seq < target.seq:
             self._add_documents(tx, view, target.seq)
+        if view.position.scrubs < target.scrubs:
+            _clear_deleted_words(tx, view)
         view = replace(view, position=target)
         _save(folder, view)
         return view
@@ -126,6 +135,13 @@ class Index:
         return sa.select(vectors.c.digest, vectors.c.vector).where(vectors.c.model == self._model)
 
 
+def _clear_deleted_words(tx: Transaction, view: View) -> None:
+    with view.keywords.writing() as writer:
+        for keys in writer.clear_shards_with_deletions():
+            held = documents.in_range(tx, keys)
+            writer.put(held, view.catalog.slots_of(np.array([each.key for each in held])))
+
+
 def _open(folder: Path, target: Position) -> View:
     """What the folder holds, or an empty index if that is missing, damaged or ahead of SQL."""
     try:
@@ -138,8 +154,11 @@ def _open(folder: Path, target: Position) -> View:
         pass
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
+    catalog = Catalog(folder, size=1, dimensions=0)
+    if target.vector:
+        catalog.replaced.mark_unknown()
     empty = Position(target.era, seq=-1, vector=target.vector)
-    return View(empty, Catalog(folder, size=1, dimensions=0), Keywords(folder / "keywords"))
+    return View(empty, catalog, Keywords(folder / "keywords"))
 
 
 def _save(folder: Path, view: View) -> None:

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from brain.db.database import Database
-from brain.db.tables import vectors
+from brain.db.tables import among, vectors
 from brain.search.embedder import Embedder
 from brain.search.index import documents
 from brain.search.index.catalog import Slots, quantise
-from brain.search.index.sync import Index, View, latest
+from brain.search.index.sync import Index, View
 
 _BATCH = 128
 _MAX_CORES = 4
@@ -44,7 +44,8 @@ def embed_pending(
             batch = due[seen : seen + min(_BATCH, total - done)]
             gists = _unembedded_gists(db, view, embedder.model, batch)
             embedded = executor.map(lambda gist: embedder.embed([gist]), gists.values())
-            _store(db, view, embedder.model, dict(zip(gists, embedded, strict=True)))
+            made = dict(zip(gists, embedded, strict=True))
+            _store(db, view.catalog["key"][batch].tolist(), embedder.model, made)
             done, seen = done + len(gists), seen + len(batch)
             if on_progress:
                 on_progress(min(seen, total), total)
@@ -64,7 +65,7 @@ def _unembedded_gists(db: Database, view: View, model: str, slots: Slots) -> dic
 
 
 def _store(
-    db: Database, view: View, model: str, embedded: Mapping[str, NDArray[np.float32] | None]
+    db: Database, keys: list[int], model: str, embedded: Mapping[str, NDArray[np.float32] | None]
 ) -> None:
     rows = [
         {"model": model, "digest": digest, "vector": quantise(vector).tobytes()}
@@ -73,13 +74,32 @@ def _store(
     ]
     if rows:
         with db.write() as tx:
-            # If the era has changed, one of these texts may just have been erased.
-            if latest(tx).era == view.position.era:
+            # One of these texts may have been erased while it was being embedded.
+            current = {each.digest for each in documents.by_key(tx, keys) if each.sort}
+            if rows := [row for row in rows if row["digest"] in current]:
                 tx.execute(tx.upsert(vectors).on_conflict_do_nothing(), rows)
 
 
-def drop_unused(db: Database, view: View) -> None:
-    """Delete the vectors, of any model, of texts that the view no longer holds."""
+def drop_unused(db: Database, index: Index) -> None:
+    """Delete the vectors, of any model, of texts that the index no longer holds."""
+    view = index.catch_up()
+    replaced = view.catalog.replaced
+    if replaced.unknown:
+        _sweep(db, view)
+        replaced.mark_known()
+    if digests := replaced.digests():
+        held = view.catalog["digest"]
+        unused = np.array(sorted(digests), dtype=held.dtype)
+        # Comparing the first eight bytes as numbers is much quicker than comparing strings.
+        alike = np.isin(held.view(np.uint64)[::3], unused.view(np.uint64)[::3])
+        with db.write() as tx:
+            gone = digests - set(view.catalog.digests(np.flatnonzero(alike)))
+            tx.execute(vectors.delete().where(among(vectors.c.digest, gone)))
+        with index.locked():
+            replaced.remove(digests)
+
+
+def _sweep(db: Database, view: View) -> None:
     used = np.sort(view.catalog["digest"])
     after = 0
     while True:

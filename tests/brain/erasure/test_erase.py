@@ -7,7 +7,7 @@ from brain import cards, erasure
 from brain.cards import store
 from brain.db import tables
 from brain.erasure import Subject
-from brain.erasure.forget import scrub
+from brain.erasure.scrub import scrub
 from brain.evidence import connections
 from brain.jobs import kinds, queue
 from brain.notes import capture, review, revise

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from brain.erasure.forget import forget_notes, preview_forget, scrub
+from brain.erasure.forget import forget_notes, preview_forget
+from brain.erasure.scrub import scrub
 from brain.jobs import queue
 from brain.notes import review, revise
 from policies.errors import NotFoundError
