@@ -220,6 +220,21 @@ class Connect(Intent, word="connect"):
 class Disconnect(Intent, word="disconnect"): ...
 
 
+class Projects(Intent, word="project"): ...
+
+
+@dataclass(frozen=True)
+class MergeProjects(Intent, word="merge_projects"):
+    merged: int
+    kept: int
+
+
+@dataclass(frozen=True)
+class AnswerSuggestion(Intent, word="suggestion"):
+    suggestion: str
+    accepted: bool
+
+
 class ShowStatus(Intent, word="status"): ...
 
 
@@ -247,6 +262,7 @@ SUBCOMMANDS: Mapping[str, Intent] = {
         ShowChanges(),
         Connect(),
         Disconnect(),
+        Projects(),
         ShowStatus(),
         Mute(),
         Unmute(),

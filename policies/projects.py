@@ -6,6 +6,10 @@ from dataclasses import dataclass
 MAX_PROJECTS_NAMED = 3
 """A text that names more projects than this is a round-up, and so is the whole firm's."""
 
+EVERY_PROJECT = "all"
+"""Asks for a list of all projects' notes, even in one project's channel."""
+BY_ID = "id:"
+
 About = tuple[int, ...]
 """The ids of the projects that a text counts for, when its place alone does not say."""
 
@@ -46,6 +50,11 @@ class ProjectScope:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(project.name for project in self.projects)
+
+    @property
+    def handle(self) -> str:
+        """Asks for the same list again without holding a name, so a button may keep it."""
+        return f"{BY_ID}{self.projects[0].id}" if self.named else ""
 
 
 def attribute(named: Sequence[int], inherited: About, home: int | None) -> About:

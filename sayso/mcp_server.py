@@ -20,6 +20,7 @@ from starlette.applications import Starlette
 
 from brain.evidence import snapshots
 from brain.notes import capture, recent
+from brain.organize import manage
 from brain.people import tokens
 from brain.recall.answers import recall
 from policies.access import Actor, clearance_of
@@ -91,6 +92,9 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
     ) -> dict[str, Any]:
         """Search the team's notes and evidence. `confident: false` means nothing clearly fits.
 
+        Name the client or project in the question, so that no other's facts are returned. If
+        `rivals` lists several, ask again with one of them.
+
         The question may hold "exact phrases" and the filters in:, from:, before:, after:,
         project:, provenance: and intake:.
         """
@@ -118,6 +122,14 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
             ask = partial(recent.decisions, brain, asker().clearance, project)
             found = services.rechecked(ask, lambda found: found)
         return _fit_hits(max_characters, {}, [Hit.of_note(note) for note in found])
+
+    @server.tool(annotations=_READ_ONLY)
+    def projects() -> dict[str, Any]:
+        """List the team's clients and other projects, with the nicknames that questions may use."""
+        with _plain_errors():
+            known = manage.listed(brain, asker().clearance)
+        listed = [{"name": each.name, "aliases": list(each.aliases)} for each in known]
+        return {"data_notice": DATA_NOTICE, "projects": listed}
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, open_world_hint=False))
     def propose(

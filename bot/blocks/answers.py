@@ -24,6 +24,7 @@ from bot.blocks.elements import (
     quote,
     section,
 )
+from bot.blocks.projects import within
 from brain.evidence.snapshots import Page
 from brain.notes.history import NoteHistory
 from brain.notes.recent import Changes
@@ -108,11 +109,12 @@ def source(page: Page) -> Rendered:
 
 
 def changes(found: Changes) -> Rendered:
-    """Decisions, reversals and open conflicts, newest first."""
-    scope = f" in {inline(found.project)}" if found.project else ""
-    since = f"{scope} since {day(found.since)}"
+    """What was reversed, retired, edited, disputed and decided, newest first."""
+    since = f"{within(found.scope)} since {day(found.since)}"
     parts = (
         ("Reversed", found.reversals, "Before"),
+        ("No longer true", found.retired, ""),
+        ("Edited", found.edits, "Before"),
         ("Still in conflict", found.conflicts, "Against"),
         ("New", found.decisions, ""),
     )
@@ -138,6 +140,7 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
         f"[{number}]" if number else None,
         f"*{hit.note.kind.capitalize()}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
+        hit.project and f"*{inline(hit.project)}*",
         note_card.intake(hit.labels.intake),
         note_card.place(
             hit.ref if hit.note or hit.kind is PassageKind.MESSAGE else None, hit.where

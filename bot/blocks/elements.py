@@ -128,9 +128,11 @@ def button(label: str, intent: Intent, style: str | None = None) -> Block:
     } | ({"style": style} if style else {})
 
 
-def in_queue(button: Block) -> Block:
-    """The same button, for a place in the queue."""
-    return button | {"value": _compact_json(json.loads(button["value"]) | {IN_QUEUE: True})}
+def in_queue(button: Block, listing: str = "") -> Block:
+    """The same button, for a place in the queue. `listing` asks for that queue again."""
+    return button | {
+        "value": _compact_json(json.loads(button["value"]) | {IN_QUEUE: listing or True})
+    }
 
 
 def actions(buttons: Iterable[Block]) -> list[Block]:

@@ -26,11 +26,13 @@ from bot.blocks.elements import (
     quote,
     section,
 )
+from bot.blocks.projects import within
 from bot.intents import Choice, DecideAll
 from brain.cards.digest import Digest
 from brain.erasure.forget_plan import ForgetPlan
 from brain.notes.shortlists import Backlog
 from policies.notes import Note, QuoteStatus
+from policies.projects import EVERY_PROJECT
 from policies.recall.captions import note_label
 from policies.text import counted, one_line
 
@@ -44,10 +46,16 @@ def queue(backlog: Backlog) -> Rendered:
     """The best of what waits. As these are decided, the next move up."""
     waiting = backlog.waiting
     room = MESSAGE_BLOCKS - _FRAME_BLOCKS, MESSAGE_CHARACTERS - _FRAME_CHARACTERS
-    items = fitting(([divider(), *_item(note, queued=True)] for note in waiting[:_IN_QUEUE]), *room)
-    heading = f"*{counted(len(waiting), 'note')} waiting*" if waiting else _NOTHING_WAITS
+    scope = backlog.scope
+    listing = scope.handle if scope else EVERY_PROJECT
+    items = fitting(([divider(), *_item(note, listing)] for note in waiting[:_IN_QUEUE]), *room)
+    heading = f"*{counted(len(waiting), 'note')} waiting{within(scope)}*"
+    if not waiting:
+        heading = f"Nothing is waiting for you{within(scope)}."
     blocks = [section(heading), *joined(items), *_rest(len(waiting) - len(items), backlog.held)]
-    return Rendered(heading, blocks, waiting[: len(items)])
+    if scope and not scope.named:
+        blocks.append(context_block(f"`/sayso pending {EVERY_PROJECT}` shows every project."))
+    return Rendered("What is waiting", blocks, waiting[: len(items)])
 
 
 def home(backlog: Backlog, recent: Sequence[Note], health: Sequence[Block]) -> Rendered:
@@ -107,8 +115,11 @@ def erasure(note_id: int, plan: ForgetPlan) -> Rendered:
     return Rendered("Erase this for good?", blocks, found)
 
 
-def _item(note: Note, *, queued: bool = False) -> list[Block]:
-    """A waiting note. Its small print shares a block, since Slack allows few."""
+def _item(note: Note, listing: str | None = None) -> list[Block]:
+    """A waiting note. Its small print shares a block, since Slack allows few.
+
+    In a queue, `listing` is what asks for that queue again.
+    """
     facts = [
         note_card.labels(note),
         *note_card.evidence(note, 1, 200),
@@ -119,7 +130,7 @@ def _item(note: Note, *, queued: bool = False) -> list[Block]:
         plain_section(note.text, 500),
         context_block("\n".join(block["elements"][0]["text"] for block in facts)),
         *note_card.rivals(note, limit=200),
-        *actions(map(in_queue, choices) if queued else choices),
+        *actions(choices if listing is None else (in_queue(each, listing) for each in choices)),
     ]
 
 

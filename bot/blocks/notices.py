@@ -42,11 +42,12 @@ _HELP = (
     "`/recall when do we invoice Acme?` answers only you. A mention or a DM works too\n"
     "`/sayso changes acme 2 weeks` catches you up. The project and the period are optional",
     "*Review*\n"
-    "`/sayso pending` and my Home tab show what waits for you\n"
+    "`/sayso pending [project]` and my Home tab show what waits for you\n"
     "On a card, :white_check_mark: or :+1: is yes, :x: is no and :double_vertical_bar: is later\n"
     "`/sayso forget door code` finds a note, and shows what erasing it would take",
     "*Set up*\n"
     "`/sayso connect [project]` has me read this channel, until `/sayso disconnect`\n"
+    "`/sayso project` lists your clients, and shows how to add nicknames and a lead\n"
     "`/sayso mute` or `/sayso mute channel` stops my questions, until `unmute`\n"
     "`/sayso status` shows each connection's health\n"
     "`/sayso token` connects a coding agent",

@@ -1,6 +1,5 @@
 """What Sayso says unasked: review threads, alerts, questions to owners, and its welcome."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from bot import channel_privacy
@@ -24,11 +23,7 @@ def announce_run(bot: Bot, job: Job) -> None:
     run_id = int(job.key)
     channel_privacy.recheck(bot, shortlists.undecided_in_run(bot.brain, run_id))
     undecided = shortlists.undecided_in_run(bot.brain, run_id)
-    placed: dict[Destination, list[Note]] = defaultdict(list)
-    for audience in {note.labels.audience for note in undecided}:
-        for destination in destinations.for_audience(bot, audience):
-            placed[destination] += [note for note in undecided if note.labels.audience == audience]
-    for destination, notes in placed.items():
+    for destination, notes in destinations.for_notes(bot, undecided).items():
         if len(notes) == 1 and notes[0].owner_id:  # One person's save needs no thread of its own.
             show_note(bot, notes[0], destination)
         else:

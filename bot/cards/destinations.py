@@ -1,13 +1,17 @@
 """Rule 7 for what nobody asked for: where a card may go."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from bot.context import Bot
 from brain.cards import Card, CardKind
-from policies.access import Clearance, clearance_for
+from brain.organize import manage
+from policies.access import OPERATOR, Actor, Clearance, clearance_for, may_decide
 from policies.labels import Audience
+from policies.notes import Note
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,23 @@ class Destination:
     ) -> Card:
         """A card to be posted here."""
         return Card(key, kind, self.channel, self.person_id, thread_ts, note_id, details or {})
+
+
+def for_notes(bot: Bot, notes: Sequence[Note]) -> dict[Destination, list[Note]]:
+    """Each note goes to its project's lead if they may decide it, and else to its audience."""
+    leads = {project.name: project.lead for project in manage.listed(bot.brain, OPERATOR)}
+
+    @cache
+    def find(lead: str | None, audience: Audience) -> list[Destination]:
+        if lead and may_decide(Actor.of(bot.person(lead)), audience, bot.brain.reviewers):
+            return [Destination(bot.dm(lead), lead)]
+        return for_audience(bot, audience)
+
+    placed = defaultdict(list)
+    for note in notes:
+        for destination in find(leads.get(note.project or ""), note.labels.audience):
+            placed[destination].append(note)
+    return placed
 
 
 def for_audience(bot: Bot, audience: Audience) -> list[Destination]:

@@ -6,15 +6,17 @@ from bot.blocks.elements import Rendered
 from bot.context import Bot
 from brain.cards import Card, CardKind, delivery, lookup
 from brain.notes import shortlists
+from brain.notes.filing import requested_scope
 from brain.status import status
 from policies.access import Actor
 
 _RECENT = 5
 
 
-def queue(bot: Bot, actor: Actor) -> Rendered:
+def queue(bot: Bot, actor: Actor, project: str, channel: str) -> Rendered:
+    scope = requested_scope(bot.brain, actor.clearance, project, channel)
     return channel_privacy.render_checked(
-        bot, lambda: lists.queue(shortlists.backlog(bot.brain, actor))
+        bot, lambda: lists.queue(shortlists.backlog(bot.brain, actor, scope))
     )
 
 

@@ -7,7 +7,7 @@ from bot import intents, job_kinds, requests
 from bot.blocks import notices
 from bot.blocks.elements import Rendered, refusal
 from bot.context import Bot
-from bot.handlers import admin, capture, recall, replies, review, revise
+from bot.handlers import admin, capture, projects, recall, replies, review, revise
 from bot.intents import Intent
 from bot.requests import Request, Surface
 from brain.jobs.queue import Job
@@ -53,6 +53,9 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.Erase, revise.erase),
         _route(intents.Connect, admin.connect),
         _route(intents.Disconnect, admin.disconnect),
+        _route(intents.Projects, projects.command),
+        _route(intents.MergeProjects, projects.merge),
+        _route(intents.AnswerSuggestion, projects.answer_suggestion),
         _route(intents.ShowStatus, admin.show_status),
         _route(intents.Mute, admin.mute),
         _route(intents.Unmute, admin.mute),

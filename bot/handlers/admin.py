@@ -11,23 +11,25 @@ from bot.context import Bot
 from bot.requests import Request, Surface
 from brain.cards import lookup
 from brain.evidence import channels, connections
+from brain.organize.manage import checked_name
 from brain.people import mutes, tokens
 from brain.status import status
 from connectors.slack.channels import describe
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor, Privacy, audience_in
+from policies.connectors import CONNECTORS, SLACK
 from policies.errors import RefusedError
 
 _NAMED = re.compile(r"\s*(?:<#(\w+)(?:\|[^<>]*)?>)?(.*)", re.S)
+_ADDRESS = re.compile(r"://|\.\w+/|(?:^|\s)(?:[~.]*/\w|\w:\\)|[0-9a-f-]{32}", re.I)
+_NOT_A_NAME = re.compile(r"(?:^|\s)(?:[#@—]|--)\w|^(?:help|here|this channel|all)$", re.I)
 _PROJECT_CHARACTERS = 80
 
 
 def connect(bot: Bot, request: Request[intents.Connect], actor: Actor) -> Rendered | None:
     channel, rest = _channel(bot, request, actor)
-    project = " ".join(plain_text(rest).split())
-    if project.startswith("#") or len(project) > _PROJECT_CHARACTERS:
-        raise RefusedError("Type this in the channel itself, with at most a short project name.")
-    stored = connections.connect(bot.brain, describe(bot.api, channel, project or None), actor)
+    project = _project_named(rest)
+    stored = connections.connect(bot.brain, describe(bot.api, channel, project), actor)
     _redraw_welcome(bot, channel)
     return None if request.surface is Surface.CARD else notices.connected(stored.connection)
 
@@ -80,6 +82,21 @@ def guide(bot: Bot, request: Request[intents.Help], actor: Actor) -> Rendered:
         return notices.guide()
     nearest = difflib.get_close_matches(word, intents.SUBCOMMANDS, n=1)
     return notices.unknown_command(word, nearest[0] if nearest else None)
+
+
+def _project_named(mrkdwn: str) -> str | None:
+    """What follows `connect` is a project's name, unless it looks like something to connect."""
+    text = " ".join(plain_text(mrkdwn).split())
+    service = next((c for c in CONNECTORS if c.name == text.partition(" ")[0].lower()), None)
+    if (service and service is not SLACK) or _ADDRESS.search(text):
+        command = f"sayso connect {service.name}" if service else "sayso connect"
+        raise RefusedError(
+            f"/sayso connect reads only a Slack channel, so nothing changed. Your operator "
+            f"connects anything else with `{command}`."
+        )
+    if service or _NOT_A_NAME.search(text) or len(text) > _PROJECT_CHARACTERS:
+        raise RefusedError("Type this in the channel itself, with at most a short project name.")
+    return checked_name(text) if text else None
 
 
 def _target(text: str, default: str) -> tuple[str, str]:

@@ -62,7 +62,7 @@ def turn_page(bot: Bot, request: Request[intents.TurnPage], actor: Actor) -> Ren
 def show_changes(bot: Bot, request: Request[intents.ShowChanges], actor: Actor) -> Rendered:
     wanted = plain_text(request.text, bot.directory)
     return channel_privacy.render_checked(
-        bot, lambda: answers.changes(changes(bot.brain, actor.clearance, wanted))
+        bot, lambda: answers.changes(changes(bot.brain, actor.clearance, wanted, request.channel))
     )
 
 

@@ -15,7 +15,7 @@ from brain.cards import CardKind
 from connectors.retry import TIMEOUT_SECONDS
 from connectors.slack.api import SlackAccessError, SlackError
 from policies.access import Actor
-from policies.errors import UnavailableError
+from policies.errors import NotFoundError, UnavailableError
 
 _KEEP_THEIR_ORIGIN = (intents.SaysWho, intents.ShowSource)
 """These open an item of a list, so their reply must not replace the list."""
@@ -30,7 +30,9 @@ def reply(bot: Bot, request: Request[Intent], content: Rendered, *, refused: boo
     replacing = request.surface is Surface.REPLY and not keeps_origin
     if request.surface is Surface.QUEUE and content.brief:
         actor = Actor.of(bot.person(request.person_id))
-        content, replacing = home.queue(bot, actor).under(content), True
+        with suppress(NotFoundError):  # The queue's project went with its last note.
+            content = home.queue(bot, actor, request.text, request.channel).under(content)
+        replacing = True
     if request.response_url and _respond(request, content, replacing):
         return
     if request.direct and bot.person(request.person_id).member:

@@ -18,6 +18,7 @@ from brain.notes.deferred import Decider
 from brain.notes.review import Decision, EvidenceChangedError
 from brain.notes.view import view_note
 from connectors.slack.channels import fetch_message
+from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor
 from policies.actions import Action
 from policies.errors import NotFoundError
@@ -33,7 +34,7 @@ _CHANGED = "What this note quotes has been edited since. Look again before you a
 
 
 def show_pending(bot: Bot, request: Request[intents.ShowPending], actor: Actor) -> Rendered:
-    return home.queue(bot, actor)
+    return home.queue(bot, actor, plain_text(request.text), request.channel)
 
 
 def show_home(bot: Bot, request: Request[intents.ShowHome], actor: Actor) -> None:

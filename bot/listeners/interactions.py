@@ -46,6 +46,7 @@ def on_click(bot: Bot, body: Record) -> None:
         container.get("channel_id") or (body.get("channel") or {}).get("id") or "",
         container.get("thread_ts") or (body.get("message") or {}).get("thread_ts"),
         body.get("response_url"),
+        text=listing if isinstance(listing := arguments.get(IN_QUEUE), str) else "",
     )
     if isinstance(intent, intents.OpenEditForm):
         views.open_edit(bot, request, intent.note, body["trigger_id"])

@@ -35,6 +35,14 @@ def label_connection(tx: Transaction, connection_id: int, project: str | None) -
     label_sources(tx, its_sources, old, project)
 
 
+def pin_sources(tx: Transaction, which: Condition, project: str | None) -> None:
+    """Give some sources a project that no sync changes. With None, they take their connection's."""
+    held = sa.select(sources.c.id, sources.c.project, connections.c.project).join(connections)
+    for source_id, old, inherited in tx.execute(held.where(which)).all():
+        label_sources(tx, sources.c.id == source_id, old, project or inherited)
+    tx.execute(sources.update().where(which).values(pinned=project is not None))
+
+
 def label_sources(tx: Transaction, which: Condition, old: str | None, new: str | None) -> None:
     """Move those of some sources that are under one project, and the notes drawn from them."""
     if new == old:

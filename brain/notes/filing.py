@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db.database import Transaction
-from brain.db.tables import notes, passages, projects
+from brain.db.tables import notes, passages, projects, readable_notes
 from brain.notes import ledger
 from brain.projects import attribution, directory, registry
 from brain.projects.directory import Directory
@@ -14,7 +14,7 @@ from policies.access import OPERATOR, Clearance, clearance_of
 from policies.intake import Consent, Run
 from policies.labels import Audience
 from policies.notes import Candidate
-from policies.projects import About, attribute
+from policies.projects import BY_ID, EVERY_PROJECT, About, ProjectScope, attribute
 
 _BATCH = 2_000
 
@@ -31,6 +31,26 @@ def known_projects(brain: Brain, clearance: Clearance) -> Directory:
     _refile(brain)
     with brain.db.read() as tx:
         return directory.load(tx, clearance)
+
+
+def requested_scope(
+    brain: Brain, clearance: Clearance, name: str | None, channel: str | None = None
+) -> ProjectScope | None:
+    """What a list of notes covers: a named project alone, or else its channel's and the firm's."""
+    known, name = known_projects(brain, clearance), (name or "").strip()
+    if not name:
+        here = known.of_channel(channel)
+        return ProjectScope((here,)) if here else None
+    if name.casefold() == EVERY_PROJECT:
+        return None
+    with brain.db.read() as tx:
+        # A project may be known only through notes that are waiting or retired.
+        used = sa.select(notes.c.project).where(readable_notes(clearance)).distinct()
+        labels = {*tx.execute(used).scalars(), *(project.name for project in known.projects)}
+        choices = [each for each in registry.every_project(tx) if each.name in labels]
+    by_id = (each for each in choices if name == f"{BY_ID}{each.id}")
+    project = next(by_id, None) or Directory(choices).get(name)
+    return ProjectScope((project,), named=True, exclusive=True)
 
 
 def filed(brain: Brain, candidate: Candidate, run: Run, audience: Audience) -> Candidate:

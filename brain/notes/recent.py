@@ -1,44 +1,66 @@
 """What the team decided: lately, for someone back from holiday, or so far, for a project."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
-from brain.notes.queries import disputing, select_notes
+from brain.notes.filing import requested_scope
+from brain.notes.queries import disputing, load_notes, select_notes
+from brain.projects import belongings
 from policies.access import Clearance
-from policies.notes import Kind, Note, State
+from policies.actions import Action
+from policies.log import standing
+from policies.notes import Kind, Link, Note, State
+from policies.projects import ProjectScope
+from policies.recall.hits import Hit
 from policies.recall.period import project_and_since
 
-MAX_NOTES = 200
-
 _NOTE = tables.notes.c
+_NEWS_FOR = timedelta(days=14)
+"""A statement that is approved later than this after it was made is old news."""
 
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    """Canon only, newest first. A reversal's `supersedes` holds what it replaced."""
+    """Each list is newest first. The `supersedes` of a reversal or edit holds what it replaced."""
 
-    project: str | None
+    scope: ProjectScope | None
     since: datetime
-    decisions: list[Note]
-    reversals: list[Note]
-    conflicts: list[Note]
+    decisions: list[Note] = field(default_factory=list)
+    reversals: list[Note] = field(default_factory=list)
+    edits: list[Note] = field(default_factory=list)
+    """Older notes that were reworded. A merge, or a change of kind or project, is not news."""
+    retired: list[Note] = field(default_factory=list)
+    """Notes that were marked as no longer true, or whose end date passed."""
+    conflicts: list[Note] = field(default_factory=list)
     """Notes of any age that disagree with an older one, in `conflicts_with`."""
 
+    @property
+    def project(self) -> str | None:
+        return self.scope.names[0] if self.scope else None
 
-def changes(brain: Brain, clearance: Clearance, request: str = "") -> Changes:
-    """What changed, for a request of the form "[project] [period]"."""
+
+def changes(
+    brain: Brain, clearance: Clearance, request: str = "", channel: str | None = None
+) -> Changes:
+    """What changed, for a request of the form "[project] [period]" that was made in a channel."""
+    name, since = project_and_since(request, brain.db.clock())
+    scope = requested_scope(brain, clearance, name, channel)
+    found, ours = Changes(scope, since), belongings.notes_in(scope)
     with brain.db.read() as tx:
-        project, since = project_and_since(request, tx.now)
-        recent = _current(tx, clearance, project, _NOTE.decided_at >= since)
-        disputed = _current(tx, clearance, project, disputing())
-    reversals = [note for note in recent if _reverses(note)]
-    decisions = [note for note in recent if not _reverses(note)]
-    return Changes(project, since, decisions, reversals, [n for n in disputed if n.conflicts_with])
+        touched = _current(tx, clearance, ours, _NOTE.touched_at >= since)
+        versions = _Versions(tx, clearance, touched)
+        for note in touched:
+            _classify(note, versions, found)
+        found.retired.extend(_retired(tx, clearance, ours, since))
+        disputed = _current(tx, clearance, ours, disputing())
+    found.conflicts.extend(note for note in disputed if note.conflicts_with)
+    return found
 
 
 def decisions(brain: Brain, clearance: Clearance, project: str | None) -> list[Note]:
@@ -46,21 +68,95 @@ def decisions(brain: Brain, clearance: Clearance, project: str | None) -> list[N
 
     What an outsider claims was decided is not among them.
     """
-    ours = sa.and_(_NOTE.kind == Kind.DECISION, _NOTE.claimed_by.is_(None))
+    ours = belongings.notes_in(requested_scope(brain, clearance, project))
+    decided = _NOTE.kind == Kind.DECISION, _NOTE.claimed_by.is_(None)
     with brain.db.read() as tx:
-        return _current(tx, clearance, project, ours)
+        return _current(tx, clearance, ours, *decided)
 
 
-def _reverses(note: Note) -> bool:
-    return any(old.state is State.SUPERSEDED and old.body != note.body for old in note.supersedes)
+class _Versions:
+    """The notes that some were edited, merged or shared from, as far back as a reader may see."""
+
+    def __init__(self, tx: Transaction, clearance: Clearance, notes: Sequence[Note]) -> None:
+        link = tables.links.c
+        derived = sa.select(link.note_id, link.other_id).where(link.relation == Link.DERIVES)
+        self._links = {(note_id, parent_id) for note_id, parent_id in tx.execute(derived)}
+        self._notes: dict[int, Note] = {}
+        while notes:
+            self._notes |= {note.id: note for note in notes}
+            earlier = {old.id for note in notes for old in self._parents(note)}
+            notes = load_notes(tx, sorted(earlier - self._notes.keys()), clearance)
+
+    def of(self, note: Note) -> list[Note]:
+        """A note and its earlier versions, newest first."""
+        found = [note]
+        for version in found:
+            found += [self._notes[old.id] for old in self._parents(version)]
+        return found
+
+    def replaced_by(self, note: Note) -> list[Note]:
+        """The other statements that a note took the place of."""
+        return [old for old in note.supersedes if (note.id, old.id) not in self._links]
+
+    def _parents(self, note: Note) -> list[Note]:
+        return [old for old in note.supersedes if (note.id, old.id) in self._links]
+
+
+def _classify(note: Note, versions: _Versions, found: Changes) -> None:
+    """Add a note to the list that it belongs in, going by all of its versions."""
+    history = versions.of(note)
+    replaced = {
+        old.id: old
+        for version in history
+        for old in versions.replaced_by(version)
+        if old.body != note.body and _left_canon(old, State.SUPERSEDED, found.since)
+    }
+    reworded = [
+        old
+        for old in history[1:]
+        if old.body != note.body and _left_canon(old, State.SUPERSEDED, found.since, Action.EDIT)
+    ]
+    if replaced:
+        found.reversals.append(replace(note, supersedes=tuple(replaced.values())))
+    elif min(_news_dates(history)) >= found.since:
+        found.decisions.append(replace(note, supersedes=()))
+    elif reworded:
+        found.edits.append(replace(note, supersedes=(reworded[-1],)))
+
+
+def _news_dates(history: Sequence[Note]) -> Iterator[datetime]:
+    """When each version that reached canon was news: at its approval, if that followed soon."""
+    for note in history:
+        said = Hit.of_note(note).date or note.created_at
+        if note is history[0] or note.state is State.SUPERSEDED:
+            approved = note.decided_at or said
+            yield approved if approved - said <= _NEWS_FOR else said
+
+
+def _left_canon(note: Note, state: State, since: datetime, by: Action | None = None) -> bool:
+    """Whether a note entered a state since some time, other than by being imported in it."""
+    return note.state is state and any(
+        line.at >= since and by in (None, line.action)
+        for line in standing(note.log)
+        if (line.before, line.after) == (State.CANON, state) and line.action is not Action.IMPORT
+    )
+
+
+def _retired(
+    tx: Transaction, clearance: Clearance, ours: sa.ColumnElement[bool], since: datetime
+) -> list[Note]:
+    ended = sa.and_(_NOTE.state == State.ENDED, _NOTE.touched_at >= since)
+    ran_out = _NOTE.ends_on.between(since.date(), tx.now.date() - timedelta(days=1))
+    over = sa.or_(ended, sa.and_(_NOTE.state == State.CANON, ran_out))
+    order = [_NOTE.touched_at.desc(), _NOTE.id.desc()]
+    found = select_notes(tx, clearance, ours, over, order=order)
+    return [n for n in found if n.state is State.CANON or _left_canon(n, State.ENDED, since)]
 
 
 def _current(
-    tx: Transaction, clearance: Clearance, project: str | None, condition: sa.ColumnElement[bool]
+    tx: Transaction, clearance: Clearance, *conditions: sa.ColumnElement[bool]
 ) -> list[Note]:
     running = sa.or_(_NOTE.ends_on.is_(None), _NOTE.ends_on >= tx.now.date())
-    conditions = [_NOTE.state == State.CANON, running, condition]
-    if project:
-        conditions.append(sa.func.lower(_NOTE.project) == sa.func.lower(project))
     order = [_NOTE.decided_at.desc(), _NOTE.id.desc()]
-    return select_notes(tx, clearance, *conditions, order=order, limit=MAX_NOTES)
+    canon = _NOTE.state == State.CANON
+    return select_notes(tx, clearance, canon, running, *conditions, order=order)

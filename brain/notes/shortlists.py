@@ -9,8 +9,10 @@ from brain.db import tables
 from brain.db.database import Transaction
 from brain.notes import review
 from brain.notes.queries import disputing, get_note, load_notes, select_notes
+from brain.projects import belongings
 from policies.access import OPERATOR, SAYSO, Actor, Clearance, may_decide
 from policies.notes import Note, State
+from policies.projects import ProjectScope
 
 _NOTES = tables.notes.c
 _CANON = _NOTES.state == State.CANON
@@ -24,19 +26,26 @@ class Backlog:
 
     waiting: list[Note]
     held: int
+    scope: ProjectScope | None = None
 
 
-def pending(brain: Brain, clearance: Clearance, *, held: bool = True) -> list[Note]:
+def pending(
+    brain: Brain, clearance: Clearance, *, held: bool = True, scope: ProjectScope | None = None
+) -> list[Note]:
     """Pending notes, best first. Without `held`, those put off until later are left out."""
     with brain.db.read() as tx:
-        return review.queue(tx, clearance, held=held)
+        within = sa.select(_NOTES.id).where(
+            _NOTES.state == State.PENDING, belongings.notes_in(scope)
+        )
+        wanted = set(tx.execute(within).scalars())
+        return [note for note in review.queue(tx, clearance, held=held) if note.id in wanted]
 
 
-def backlog(brain: Brain, actor: Actor) -> Backlog:
-    readable = pending(brain, actor.clearance)
+def backlog(brain: Brain, actor: Actor, scope: ProjectScope | None = None) -> Backlog:
+    readable = pending(brain, actor.clearance, scope=scope)
     theirs = [n for n in readable if may_decide(actor, n.labels.audience, brain.reviewers)]
     waiting = [note for note in theirs if not note.held_until]
-    return Backlog(waiting, len(theirs) - len(waiting))
+    return Backlog(waiting, len(theirs) - len(waiting), scope)
 
 
 def undecided_in_run(brain: Brain, run_id: int) -> list[Note]:

@@ -14,10 +14,9 @@ from brain.notes.filing import known_projects
 from brain.projects import belongings, directory, registry
 from brain.projects.mentions import key_of
 from brain.redaction import redact
-from policies.access import Actor, Clearance
+from policies.access import Actor, Clearance, clearance_of
 from policies.errors import RefusedError, SaysoError
 from policies.labels import TEAM, Audience
-from policies.notes import MAX_PROJECT_CHARACTERS
 from policies.projects import Project
 
 MAX_ALIASES = 100
@@ -62,7 +61,8 @@ def add(
         for alias in nicknames:
             project = _claim(tx, registry.ensure(tx, name), alias, actor)
             _set_names(tx, project, project.name, [*project.aliases, alias])
-        if lead:
+        if lead and lead != project.lead:
+            _check_in_charge(brain, project, actor)
             registry.update(tx, project, lead=lead)
         for channel, readers in (channels or {}).items():
             _assign_channel(tx, channel, registry.label(tx, name), readers, actor)
@@ -76,11 +76,13 @@ def remove(
     *,
     aliases: Iterable[str] = (),
     channels: Iterable[str] = (),
+    pages: Iterable[str] = (),
     lead: bool = False,
 ) -> Project:
-    """Take nicknames, channels or the lead from a project. What they filed goes back."""
+    """Take nicknames, channels, pages or the lead from a project. What they filed goes back."""
     with brain.db.write() as tx:
         project = _exactly(tx, name, actor)
+        _check_in_charge(brain, project, actor)
         kept = {key_of(alias): alias for alias in project.aliases}
         for alias in aliases:
             if kept.pop(key_of(alias), None) is None:
@@ -90,6 +92,13 @@ def remove(
             if channel not in project.channels:
                 raise SaysoError(f"{channel} is not a channel of {project.name}.")
             _assign_channel(tx, channel, None, None, actor)
+        for ref in pages:
+            pinned = sa.and_(tables.sources.c.ref == ref, tables.sources.c.pinned)
+            if not tx.execute(
+                sa.select(sa.exists().where(pinned, belongings.sources(project)))
+            ).scalar():
+                raise SaysoError(f"{ref} is not a page that was given to {project.name}.")
+            labelling.pin_sources(tx, pinned, None)
     return _current(brain, project, actor)
 
 
@@ -98,22 +107,21 @@ def rename(brain: Brain, old: str, new: str, actor: Actor) -> Project:
     new = checked_name(new)
     with brain.db.write() as tx:
         project = _claim(tx, _exactly(tx, old, actor), new, actor)
+        _check_in_charge(brain, project, actor)
         _set_names(tx, project, new, project.names)
     return _current(brain, project, actor)
+
+
+def plan_merge(brain: Brain, name: str, into: str, actor: Actor) -> tuple[Project, Project]:
+    """The project that `merge` would move, and the one that it would keep."""
+    with brain.db.read() as tx:
+        return _mergeable(brain, tx, name, into, actor)
 
 
 def merge(brain: Brain, name: str, into: str, actor: Actor) -> Project:
     """Move all of one project into another, which gains its names as nicknames."""
     with brain.db.write() as tx:
-        merged, kept = _exactly(tx, name, actor), _exactly(tx, into, actor)
-        if merged.id == kept.id:
-            raise RefusedError(f"{name} and {into} are the same project already.")
-        public = directory.load(tx, Clearance(frozenset({TEAM}))).among([merged.id, kept.id])
-        if len(public) == 1 and not actor.clearance.unlimited:
-            raise RefusedError(
-                "Only one of these is known to the whole team, and merging would give the other "
-                "away. The operator can merge them with `sayso project merge`."
-            )
+        merged, kept = _mergeable(brain, tx, name, into, actor)
         _absorb(tx, merged, kept)
         _set_names(tx, kept, kept.name, [*kept.aliases, *merged.names])
     return _current(brain, kept, actor)
@@ -121,8 +129,7 @@ def merge(brain: Brain, name: str, into: str, actor: Actor) -> Project:
 
 def checked_name(name: str) -> str:
     """A name fit to store, or an error that says what is wrong with it."""
-    if len(name) > MAX_PROJECT_CHARACTERS:
-        raise RefusedError(f"A project's name holds at most {MAX_PROJECT_CHARACTERS} characters.")
+    registry.check_length(name)
     name = " ".join(name.split())
     if not key_of(name):
         raise SaysoError("A project's name needs a letter or a digit.")
@@ -138,6 +145,29 @@ def _exactly(tx: Transaction, name: str, actor: Actor) -> Project:
     raise directory.no_such_project(name)
 
 
+def _check_in_charge(brain: Brain, project: Project, actor: Actor) -> None:
+    """Any member may add to a project. Once someone is in charge, only they may do more."""
+    in_charge = {*brain.reviewers, project.lead} - {None}
+    if in_charge and not (actor.id in in_charge or actor.admin):
+        raise RefusedError(f"Only the lead of {project.name}, a reviewer or an admin can do that.")
+
+
+def _mergeable(
+    brain: Brain, tx: Transaction, name: str, into: str, actor: Actor
+) -> tuple[Project, Project]:
+    merged, kept = _exactly(tx, name, actor), _exactly(tx, into, actor)
+    if merged.id == kept.id:
+        raise RefusedError(f"{name} and {into} are the same project already.")
+    _check_in_charge(brain, merged, actor)
+    public = directory.load(tx, clearance_of(TEAM)).among([merged.id, kept.id])
+    if len(public) < 2 and not actor.clearance.unlimited:
+        raise RefusedError(
+            "The whole team does not know of both, so merging could give one away. "
+            "The operator can merge them with `sayso project merge`."
+        )
+    return merged, kept
+
+
 def _current(brain: Brain, project: Project, actor: Actor) -> Project:
     """The project as it is now. If the actor took away all that they knew it by, just its name."""
     found = known_projects(brain, actor.clearance).among([project.id])
@@ -146,7 +176,7 @@ def _current(brain: Brain, project: Project, actor: Actor) -> Project:
 
 def _keep_public(tx: Transaction, project: Project) -> None:
     """Only a project that the team knows of already may outlive the notes that it came from."""
-    if directory.load(tx, Clearance(frozenset({TEAM}))).among([project.id]):
+    if directory.load(tx, clearance_of(TEAM)).among([project.id]):
         registry.update(tx, project, added_for=TEAM)
 
 

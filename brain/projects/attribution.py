@@ -18,7 +18,7 @@ from policies.evidence import Form
 from policies.projects import About, attribute
 from policies.text import sentences
 
-_HEADING_SEPARATOR = re.compile(r" [>›/] ")
+_HEADING_SEPARATOR = re.compile(r" [>›] |/")
 _CHUNK = 500
 
 _PASSAGES = (
@@ -89,8 +89,8 @@ def _only(project_id: int | None) -> About:
 def _headings(row: sa.Row[Any]) -> Iterator[str]:
     """Nearest first. A chat's title is its channel's name, which is only grounds to suggest."""
     if row.form != Form.CHAT:
-        yield from reversed(_HEADING_SEPARATOR.split(row.place or ""))
-        yield row.title
+        for path in (row.place or "", row.title):
+            yield from reversed(_HEADING_SEPARATOR.split(path))
 
 
 def _rows(tx: Transaction, column: sa.Column[Any], values: Collection[Any]) -> list[sa.Row[Any]]:

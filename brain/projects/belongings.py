@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from brain.db import tables
-from policies.projects import Project
+from policies.projects import Project, ProjectScope
 
 Condition = sa.ColumnElement[bool]
 
@@ -29,8 +29,19 @@ def passages(project: Project) -> Condition:
 
 
 def notes(project: Project) -> Condition:
+    """Its own notes, without those that name other projects too."""
     columns = tables.notes.c
     return sa.or_(columns.project == project.name, columns.about == (project.id,))
+
+
+def notes_in(scope: ProjectScope | None) -> Condition:
+    """The notes that bear on a scope. Without one, all of them."""
+    if scope is None:
+        return sa.true()
+    columns = tables.notes.c
+    firms = [] if scope.exclusive else [columns.project.is_(None) & columns.about.is_(None)]
+    named = (naming(tables.notes, project) for project in scope.projects)
+    return sa.or_(columns.project.in_(scope.names), *named, *firms)
 
 
 def naming(table: sa.Table, project: Project) -> Condition:

@@ -80,6 +80,11 @@ def without_legal_form(name: str) -> str:
     return _LEGAL_FORM.sub("", name) or name
 
 
+def is_distinctive(word: str) -> bool:
+    """Whether a word in lower case is made up, so that it can hardly be anything but a name."""
+    return len(word) > 2 and word.isalpha() and not _frequency(word)
+
+
 class Matcher:
     """Finds some projects' names in a text. Where names overlap, the longest wins."""
 
@@ -148,10 +153,9 @@ def _is_name(name: str, text: str, span: Sequence[re.Match[str]], asking: bool) 
     title_case = after[:1] == " " and after[1:2].isupper() and not _BUSINESS.match(after)
     if capital and not (opens or title_case or name.isupper() or before.endswith("@")):
         return True
-    frequency = _frequency(written.lower())
-    if not frequency and len(written) > 2:
+    if is_distinctive(written.lower()):
         return True
-    everyday = frequency >= _EVERYDAY_FROM
+    everyday = _frequency(written.lower()) >= _EVERYDAY_FROM
     if name.isupper() and (everyday or not asking):
         return False
     bare = not _AFTER_DETERMINER.search(before)

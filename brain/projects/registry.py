@@ -9,6 +9,7 @@ from brain.projects.mentions import key_of
 from policies.access import OPERATOR, Clearance
 from policies.errors import RefusedError
 from policies.labels import Audience
+from policies.notes import MAX_PROJECT_CHARACTERS
 from policies.projects import Project
 
 UNAVAILABLE = "That name cannot be used for a project. Choose another."
@@ -45,8 +46,14 @@ def ensure(tx: Transaction, name: str) -> Project:
     tidy = " ".join(name.split())
     if project := lookup(tx, name) or lookup(tx, tidy):
         return project
+    check_length(tidy)
     row = {"name": tidy, "aliases": []}
     return directory.project_of(tx.execute(projects.insert().returning(projects), row).one())
+
+
+def check_length(name: str) -> None:
+    if len(name) > MAX_PROJECT_CHARACTERS:
+        raise RefusedError(f"A project's name holds at most {MAX_PROJECT_CHARACTERS} characters.")
 
 
 def update(tx: Transaction, project: Project, **columns: object) -> None:

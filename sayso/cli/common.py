@@ -20,6 +20,10 @@ As = Annotated[
     str | None,
     typer.Option("--as", metavar="SLACK_USER_ID", help="Act as this person, not as the operator."),
 ]
+In = Annotated[
+    str | None,
+    typer.Option("--in", metavar="CHANNEL_ID", help="Take the project that this channel has."),
+]
 Project = Annotated[str | None, typer.Option(metavar="NAME", help="The project it belongs to.")]
 AudienceOption = Annotated[
     str | None,

@@ -19,6 +19,7 @@ group = typer.Typer(help="Tell Sayso whose facts are whose.", no_args_is_help=Tr
 commands.add_typer(group, name="project")
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
+SuggestionIds = Annotated[list[str], typer.Argument(metavar="ID...")]
 Aliases = Annotated[list[str] | None, typer.Option("--alias", metavar="NAME", help="A nickname.")]
 Channels = Annotated[
     list[str] | None, typer.Option("--channel", metavar="CHANNEL_ID", help="One of its channels.")
@@ -61,23 +62,32 @@ def remove(
     name: Name,
     aliases: Aliases = None,
     channels: Channels = None,
+    pages: Annotated[
+        list[str] | None, typer.Option("--page", metavar="REF", help="A page that was accepted.")
+    ] = None,
     lead: Annotated[bool, typer.Option("--lead", help="Its lead.")] = False,
     json: Json = False,
 ) -> None:
-    """Take nicknames, channels or the lead from a project."""
+    """Take nicknames, channels, pages or the lead from a project."""
     from brain.organize import manage
     from policies.access import THE_OPERATOR
 
-    if not (aliases or channels or lead):
+    if not (aliases or channels or pages or lead):
         raise SaysoError(
-            "Say what to remove with --alias, --channel or --lead. "
+            "Say what to remove with --alias, --channel, --page or --lead. "
             "To erase all of a project, use `sayso erase project`."
         )
     brain = services().brain
     _show(
         [
             manage.remove(
-                brain, name, THE_OPERATOR, aliases=aliases or (), channels=channels or (), lead=lead
+                brain,
+                name,
+                THE_OPERATOR,
+                aliases=aliases or (),
+                channels=channels or (),
+                pages=pages or (),
+                lead=lead,
             )
         ],
         json,
@@ -100,6 +110,41 @@ def merge(name: Name, into: str, json: Json = False) -> None:
     from policies.access import THE_OPERATOR
 
     _show([manage.merge(services().brain, name, into, THE_OPERATOR)], json)
+
+
+@group.command()
+def suggest(person: As = None, json: Json = False) -> None:
+    """List the channels, connections and pages that seem to belong to a project."""
+    from brain.organize import suggestions
+
+    wired = services()
+    found = suggestions.listed(wired.brain, wired.actor(person).clearance)
+    lines = [f"{each.id}  {each.title} → {each.project.name}: {each.reason}" for each in found]
+    closing = "Answer with `sayso project accept ID...` or `dismiss ID...`."
+    lines.append(closing if found else "There is nothing to suggest.")
+    output.report(json, [each.as_json() for each in found], lines)
+
+
+@group.command()
+def accept(ids: SuggestionIds, json: Json = False) -> None:
+    """Give suggested places to their projects."""
+    from brain.organize import suggestions
+    from policies.access import THE_OPERATOR
+
+    done = suggestions.accept(services().brain, ids, THE_OPERATOR)
+    lines = [f"{each.title} now belongs to {each.project.name}." for each in done]
+    output.report(json, [each.as_json() for each in done], lines)
+
+
+@group.command()
+def dismiss(ids: SuggestionIds, json: Json = False) -> None:
+    """Turn suggestions down for good."""
+    from brain.organize import suggestions
+    from policies.access import THE_OPERATOR
+
+    done = suggestions.dismiss(services().brain, ids, THE_OPERATOR)
+    lines = [f"{each.title} will not be suggested for {each.project.name}." for each in done]
+    output.report(json, [each.as_json() for each in done], lines)
 
 
 def _show(projects: Sequence[Project], as_json: bool) -> None:

@@ -11,7 +11,7 @@ import typer
 
 from policies.errors import SaysoError
 from sayso.cli import output
-from sayso.cli.common import As, Json, NoteId, services
+from sayso.cli.common import As, In, Json, NoteId, services
 
 _LONGEST_LINE = 1 << 20
 
@@ -25,10 +25,7 @@ def recall(
     ],
     limit: Annotated[int, typer.Option(help="How many hits at most.")] = 10,
     person: As = None,
-    channel: Annotated[
-        str | None,
-        typer.Option("--in", metavar="CHANNEL_ID", help="Take the project that this channel has."),
-    ] = None,
+    channel: In = None,
     json: Json = False,
 ) -> None:
     """Find what the team knows, and on whose say-so."""
@@ -106,14 +103,15 @@ def says_who(note: NoteId, person: As = None, json: Json = False) -> None:
 def changes(
     request: Annotated[list[str] | None, typer.Argument(metavar="[PROJECT] [PERIOD]")] = None,
     person: As = None,
+    channel: In = None,
     json: Json = False,
 ) -> None:
-    """List recent decisions, reversals and open conflicts. The period defaults to a week."""
+    """List recent decisions, reversals, retired notes and conflicts. By default, a week's."""
     from brain.notes.recent import changes
     from sayso.cli import views
 
     wired = services()
-    found = changes(wired.brain, wired.actor(person).clearance, " ".join(request or ()))
+    found = changes(wired.brain, wired.actor(person).clearance, " ".join(request or ()), channel)
     output.report(json, views.changes_json(found), views.changes(found))
 
 

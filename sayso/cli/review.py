@@ -11,7 +11,7 @@ import typer
 
 from policies.errors import SaysoError
 from sayso.cli import output
-from sayso.cli.common import Anyway, As, DryRun, Json, NoteIds, Yes, confirm, services
+from sayso.cli.common import Anyway, As, DryRun, In, Json, NoteIds, Yes, confirm, services
 
 if TYPE_CHECKING:
     from brain.core import Brain
@@ -23,12 +23,20 @@ commands = typer.Typer()
 
 
 @commands.command()
-def pending(person: As = None, json: Json = False) -> None:
+def pending(
+    project: Annotated[list[str] | None, typer.Argument(metavar="[PROJECT]")] = None,
+    person: As = None,
+    channel: In = None,
+    json: Json = False,
+) -> None:
     """List the notes that wait for a person, best first."""
     from brain.notes import shortlists
+    from brain.notes.filing import requested_scope
 
     wired = services()
-    waiting = shortlists.pending(wired.brain, wired.actor(person).clearance)
+    clearance = wired.actor(person).clearance
+    scope = requested_scope(wired.brain, clearance, " ".join(project or ()), channel)
+    waiting = shortlists.pending(wired.brain, clearance, scope=scope)
     lines = [line for note in waiting for line in _pending_lines(note)] or ["Nothing is waiting."]
     output.report(json, [note_json(note) for note in waiting], lines)
 

@@ -89,6 +89,8 @@ def changes(found: Changes) -> Iterator[str]:
     groups = {
         "Decided": found.decisions,
         "Reversed": found.reversals,
+        "Edited": found.edits,
+        "No longer true": found.retired,
         "In conflict": found.conflicts,
     }
     if not any(groups.values()):
@@ -100,7 +102,7 @@ def changes(found: Changes) -> Iterator[str]:
 
 
 def changes_json(found: Changes) -> dict[str, Any]:
-    groups = ("decisions", "reversals", "conflicts")
+    groups = ("decisions", "reversals", "edits", "retired", "conflicts")
     listed = {name: [note_json(note) for note in getattr(found, name)] for name in groups}
     return {"project": found.project, "since": found.since, **listed}
 

@@ -5,15 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.evidence import connections, snapshots
-from brain.notes import recent, review
+from brain.notes import capture, recent, review
 from brain.notes.history import note_history
+from brain.organize import manage, suggestions
 from brain.people.roster import Roster
+from brain.recall.answers import recall
 from brain.status import status
 from policies.access import THE_OPERATOR, Person, Privacy, clearance_for
 from policies.errors import NotFoundError, RefusedError
 from policies.evidence import Form, Passage, Source
+from policies.intake import Run
 from policies.labels import NOBODY, TEAM, Audience
-from policies.notes import State, Verdict
+from policies.notes import Candidate, State, Verdict
 from policies.reader import Connection
 from tests import strategies
 from tests.scenes import DECISION, LEADS, captured, drawn, fresh, recalled, store_quietly
@@ -62,6 +65,49 @@ def secrets_of_every_audience(brain):
         remember(brain, f"We decided the budget is named {mark}.", THE_OPERATOR, audience)
         drawn(brain, f"The budget owner goes by {mark}.", 1, connection=connection)
     return brain
+
+
+@pytest.fixture
+def projects_of_every_audience(make_brain):
+    """Each audience has four: a connection's, a client's, a note's and one that was only added."""
+    brain = make_brain("none")
+    for number, audience in enumerate(strategies.AUDIENCES):
+        mark = f"codeword{number}x"
+        task = Source(f"task:{number}", "Budget", Form.TASK, [Passage("Open")], client=f"{mark}c")
+        page = Source(f"file:{number}", f"Budget of nick{number}", Form.DOCUMENT, [Passage("Ten")])
+        store_quietly(brain, Connection("folder", f"own{number}", "files", audience, f"{mark}a"))
+        store_quietly(brain, Connection("folder", f"{number}", "more", audience), task, page)
+        capture.save(
+            brain,
+            Run.save(THE_OPERATOR, audience, None),
+            Candidate("", f"The budget is {number} thousand.", project=f"{mark}n"),
+        )
+        manage.add(brain, f"{mark}d", THE_OPERATOR, audience=audience)
+        manage.add(brain, f"{mark}a", THE_OPERATOR, aliases=[f"nick{number}"])
+        # The whole team can read a nickname without knowing whose it is.
+        said = day(message(f"nick{number} budget", channel_id=f"CP{number}"), name=f"{number}")
+        store_quietly(brain, Connection("slack", f"CP{number}", f"#nick{number}", TEAM), said)
+    return brain
+
+
+@given(strategies.people)
+def test_a_hidden_project_leaves_no_name_count_or_suggestion(projects_of_every_audience, reader):
+    brain, clearance = projects_of_every_audience, clearance_for(reader)
+    listed, offered = manage.listed(brain, clearance), suggestions.listed(brain, clearance)
+    shown = [listed, offered, recent.changes(brain, clearance), status(brain, clearance)]
+    shown += [recall(brain, "budget", clearance, limit=50)]
+    readable = [strategies.belongs(reader, audience) for audience in strategies.AUDIENCES]
+    for number, may_read in enumerate(readable):
+        shown += [recall(brain, f"nick{number} budget", clearance)]
+        try:
+            shown += [recent.changes(brain, clearance, f"nick{number}")]
+        except NotFoundError:
+            assert not may_read
+
+    assert len(listed) == 4 * sum(readable)
+    for number, may_read in enumerate(readable):
+        assert (f"codeword{number}x" in repr(shown)) == may_read
+        assert (f"file:{number}" in {each.target for each in offered}) == may_read
 
 
 @given(strategies.people)
