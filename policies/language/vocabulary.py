@@ -90,7 +90,8 @@ GERMAN = Language(
     "de",
     common="""der die das den dem des ist sind wir ich sie es zu mit für auf von im in an bei nach
     auch wird werden hat haben wie wer wann welche welcher unser unsere uns aber nur noch gilt
-    kostet bleibt läuft muss soll kann bitte dass aus über zum zur beim pro ja jetzt alle beträgt""",
+    kostet bleibt läuft muss soll kann bitte dass aus über zum zur beim pro ja jetzt alle
+    beträgt""",
     months="januar februar märz april mai juni juli august september oktober november dezember",
     weekdays="montag dienstag mittwoch donnerstag freitag samstag sonntag",
     next_day="nächsten {}, nächster {}, nächste woche {}",

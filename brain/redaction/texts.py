@@ -1,37 +1,21 @@
-"""Rule 6: redact first. All text passes through here before anything else is done with it."""
+"""Redacting texts, JSON values and refs."""
 
-import threading
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from brain.redaction.scanner import scanned_secrets
+from brain.redaction.split_keys import split_secrets
+from policies.refs import Ref
 from policies.secrets import MASK, Span, mask, typed_secrets
+from policies.text import digest
 
-if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
-
-_WINDOW_BYTES = 1 << 20
-_BETWEEN = b"\n\n"
-# The scanner misses a key that touches punctuation, so it also reads a copy without any.
-_PUNCTUATION = b".,()?!*\\" + "“”‘’".encode()
-_BLANKED = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
-_loading = threading.Lock()
-
-
-@cache
-def _load_scanner() -> "Scanner":
-    from kingfisher_sdk import Scanner
-
-    return Scanner()
-
-
-def warm() -> "Scanner":
-    """Compile the rules, which takes seconds the first time: longer than Slack waits."""
-    with _loading:
-        return _load_scanner()
+_WINDOW_CHARACTERS = 1 << 20
+_BETWEEN = "\n\n"
+_REF_MARK_CHARACTERS = 4
+"""Enough to tell apart two names that differ only in a secret, and too few to confirm a guess."""
 
 
 def redact(text: str) -> str:
@@ -58,35 +42,39 @@ def redact_json(value: Any, key: str | None = None) -> Any:
     return value if text == str(value) else text
 
 
-def _windows(texts: Iterable[str]) -> Iterator[list[bytes]]:
-    window: list[bytes] = []
+def redact_ref(ref: str) -> str:
+    """A ref that names the same thing each time, without a secret in a file's or folder's name."""
+    parsed = Ref.parse(ref)
+    # The full stop keeps a folder called "Passwords" from announcing the name that follows it.
+    names = redact_all(f"{name} ." for name in parsed.path.split("/"))
+    path = "/".join(name.removesuffix(" .") for name in names)
+    if path == parsed.path:
+        return ref
+    return f"{Ref(parsed.service, path)}~{digest(ref)[:_REF_MARK_CHARACTERS]}"
+
+
+def _windows(texts: Iterable[str]) -> Iterator[list[str]]:
+    window: list[str] = []
     size = 0
     for text in texts:
-        window.append(text.encode(errors="replace").replace(b"\0", b""))
-        size += len(window[-1])
-        if size >= _WINDOW_BYTES:
+        # Encoding replaces half of a surrogate pair, which no database would store.
+        window.append(text.encode(errors="replace").decode().replace("\0", ""))
+        size += len(text)
+        if size >= _WINDOW_CHARACTERS:
             yield window
             window, size = [], 0
     if window:
         yield window
 
 
-def _redact_window(texts: list[bytes]) -> Iterator[str]:
+def _redact_window(texts: list[str]) -> Iterator[str]:
     starts = [0, *accumulate(len(text) + len(_BETWEEN) for text in texts)]
+    whole = _BETWEEN.join(texts)
     spans: dict[int, list[Span]] = defaultdict(list)
-    for start, end in _secrets(_BETWEEN.join(texts)):
+    for start, end in (*typed_secrets(whole), *scanned_secrets(whole), *split_secrets(whole)):
         for index in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
             low, high = max(start - starts[index], 0), min(end - starts[index], len(texts[index]))
             if low < high:
                 spans[index].append((low, high))
     for index, text in enumerate(texts):
-        yield (mask(text, spans[index]) if index in spans else text).decode(errors="ignore")
-
-
-def _secrets(text: bytes) -> Iterator[Span]:
-    yield from typed_secrets(text)
-    for variant in {text, text.translate(_BLANKED)}:
-        for finding in warm().scan(variant):
-            start, end = finding.location["start_offset"], finding.location["end_offset"]
-            if finding.visible and MASK[1:-1].encode() not in text[start:end]:
-                yield start, end
+        yield mask(text, spans[index]) if index in spans else text
