@@ -11,13 +11,12 @@ from policies.secrets.labelled import labelled_secrets
 from policies.secrets.tables import table_secrets
 from policies.secrets.text import MASK, Span, Text, mask
 
-__all__ = ["MASK", "REMOVED", "RULES_VERSION", "Span", "mask", "typed_secrets"]
+__all__ = ["MASK", "RULES_VERSION", "Span", "mask", "removal_notice", "typed_secrets"]
 
 RULES_VERSION = 2
 """Raise this when the rules find more, and every store is redacted again."""
 
-REMOVED = f"I removed what looked like a password or key, and saved {MASK} in its place."
-"""What a receipt adds when the note that was saved holds the mask."""
+_REMOVED = f"What looked like a password or key was removed. The note says {MASK} in its place."
 
 
 def typed_secrets(original: str) -> Iterator[Span]:
@@ -25,3 +24,8 @@ def typed_secrets(original: str) -> Iterator[Span]:
     text = Text.of(original)
     for rule in (key_secrets, command_secrets, labelled_secrets, table_secrets):
         yield from rule(text)
+
+
+def removal_notice(saved: str) -> str | None:
+    """What a receipt adds if something was taken out of the text that was saved."""
+    return _REMOVED if MASK in saved else None

@@ -70,7 +70,8 @@ def _after(text: Text, label: int, line_end: int, found: bool) -> Iterator[Span]
             continue
         if start == label and text.before(label, 1).isascii():
             # "Password123" is one word, while "password-X" in a file's name is two.
-            if not word[0].startswith("-"):
+            # A note's id has the same form, and is all in lower case.
+            if not word[0].startswith("-") or word[0].islower():
                 continue
             start, lead = start + 1, "-"
         value = text.cased[start:stop]

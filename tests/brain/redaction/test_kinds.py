@@ -104,6 +104,7 @@ def test_a_key_with_an_escaped_underscore_is_masked():
         "| Site | Password |\n|---|---|\n| Shop | see the vault |",
         "| Password | required |\n| Username | optional |",
         "Password-Policy-2026.pdf",
+        "forget 2027-01-02-the-wifi-password-is-redacted-1b2c",
     ],
 )
 def test_ordinary_sentences_stay_whole(text):
