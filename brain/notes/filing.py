@@ -1,6 +1,7 @@
 """Filing notes under projects, and filing everything again when a project's names change."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import sqlalchemy as sa
 
@@ -13,7 +14,7 @@ from brain.projects.directory import Directory
 from policies.access import OPERATOR, Clearance, clearance_of
 from policies.intake import Consent, Run
 from policies.labels import Audience
-from policies.notes import Candidate
+from policies.notes import Candidate, Kind
 from policies.projects import BY_ID, EVERY_PROJECT, About, ProjectScope, attribute
 
 _BATCH = 2_000
@@ -59,7 +60,8 @@ def filed(brain: Brain, candidate: Candidate, run: Run, audience: Audience) -> C
     An empty `project` is a person's choice of none. That of a proposal is only its source's.
     """
     cited = candidate.citations[0].passage_id if candidate.citations else None
-    drawn = cited is not None and run.consent is not Consent.GIVEN
+    said = candidate.citations and candidate.kind is not Kind.MEETING
+    drawn = said and run.consent is not Consent.GIVEN
     with brain.db.read() as tx:
         given = candidate.project and registry.spelling(tx, candidate.project, run.actor.clearance)
         if candidate.project is not None and not drawn:
@@ -67,13 +69,17 @@ def filed(brain: Brain, candidate: Candidate, run: Run, audience: Audience) -> C
         known = directory.load(tx, clearance_of(audience))
         home = given or registry.channel_label(tx, run.channel)
         said_of = tx.execute(sa.select(passages.c.about).where(passages.c.id == cited)).scalar()
-    about = attribute(known.matcher.subjects(candidate.text), said_of or (), None)
+    return replace(candidate, project=_placed(known, candidate.text, home, said_of or ())[0])
+
+
+def _placed(
+    known: Directory, text: str, home: str | None, inherited: About = ()
+) -> tuple[str | None, About]:
+    """A note's project, which is never one hidden from its readers, and what it is about."""
+    home_id = known.id_of(home)
+    about = attribute(known.matcher.subjects(text, home_id), inherited, home_id)
     owners = known.owners(about, home)
-    return replace(candidate, project=_one(owners) or (home if home in owners else None))
-
-
-def _one(owners: tuple[str, ...]) -> str | None:
-    return owners[0] if len(owners) == 1 else None
+    return owners[0] if len(owners) == 1 else home if home in owners else None, about
 
 
 def _refile(brain: Brain) -> None:
@@ -94,17 +100,18 @@ def _refile(brain: Brain) -> None:
 
 
 def _refile_notes(tx: Transaction, changed: set[int]) -> None:
-    """A note that was given no project counts for those that it names."""
-    matcher = directory.load(tx, OPERATOR).matcher
-    readers: dict[Audience, Directory] = {}
-    unfiled = sa.or_(notes.c.project.is_(None), notes.c.about.is_not(None))
-    columns = notes.c["id", "title", "body", "project", "about", "audience"]
-    for note in tx.execute(sa.select(*columns).where(unfiled)).all():
-        about: About = attribute(matcher.subjects(f"{note.title}\n{note.body}"), (), None)
-        if changed.isdisjoint([*about, *note.about]):
+    """Names move a note that has no project or only its channel's. A given project stays."""
+    everyones = directory.load(tx, OPERATOR)
+    homes = {channel: each.name for each in everyones.projects for channel in each.channels}
+    known_to = cache(partial(directory.load, tx))
+    columns = notes.c["id", "title", "body", "project", "about", "audience", "channels"]
+    for note in tx.execute(sa.select(*columns)).all():
+        home = next(filter(None, map(homes.get, note.channels)), None)
+        if note.project not in (None, home) and not note.about:
             continue
-        if note.audience not in readers:
-            readers[note.audience] = directory.load(tx, clearance_of(note.audience))
-        project = _one(readers[note.audience].owners(about, None))
+        text = f"{note.title}\n{note.body}"
+        if changed.isdisjoint([*everyones.matcher.subjects(text), *note.about]):
+            continue
+        project, about = _placed(known_to(clearance_of(note.audience)), text, home)
         if (project, about) != (note.project, note.about):
             ledger.update(tx, [note.id], project=project, about=about)

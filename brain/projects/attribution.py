@@ -71,7 +71,8 @@ def _attribute(tx: Transaction, known: Directory, rows: Sequence[sa.Row[Any]]) -
     for row in every:
         context = [*_headings(row), openers.get((row.connection_id, row.opened_by), "")]
         inherited = attribute(next(filter(None, map(subjects, context)), ()), (), None)
-        home, named = known.id_of(row.project), subjects(row.text)
+        home = known.id_of(row.project)
+        named = known.matcher.subjects(row.text, home)
         if named and row.form != Form.CHAT and not subjects(next(iter(sentences(row.text)), "")):
             # A section that only gets round to another project is still about its own as well.
             named = [*named, *(inherited or _only(home))]

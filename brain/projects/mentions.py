@@ -21,6 +21,7 @@ _EVERYDAY_FROM = 4.8
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[&+]|(?:[^\W_{_CJK}]|[\u0300-\u036f])+")
+_LETTERS = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
 _WITHIN_NAME = re.compile(r"[ \t\u00a0]*|[-_./'’]|, | [-–] |(?<!\w{4})\. ")
 """What may stand between two words of a name. Only a short word, such as "St.", takes a stop."""
 _AND = frozenset("& + and en und et y".split())
@@ -53,6 +54,10 @@ _COMPARED = re.compile(
     r"\b(?:(?<!would )(?<!['’]d )like|unlike|than|(?:same|just) as|as (?:with|for|on|at)|similar to"
     r"|instead of|compared (?:to|with)|zoals|net als|anders (?:dan|als)|wie bei|comme|como)"
     r"(?: +(?:we|did|do|have|for|with|on|at|the|bij|voor|chez|pour|con|para))* +$",
+    re.I,
+)
+_HERE = re.compile(
+    r"\b(?:here(?!['’]s| is| are)|this (?:client|project|account|one)|ours|hier|ici|aqu[ií])\b",
     re.I,
 )
 _CONTEXT_CHARACTERS = 40
@@ -98,12 +103,13 @@ class Matcher:
         self._starting: dict[str, list[Key]] = defaultdict(list)
         for key in sorted(filter(None, self._names), key=len, reverse=True):
             self._starting[key[0]].append(key)
-        longest = sorted({re.escape(max(key, key=len)) for key in self._names if key})
-        self._any_word = re.compile("|".join(longest) or "(?!)")
+        self._telling = frozenset(
+            max(_LETTERS.findall(" ".join(key)), key=len, default="") for key in self._names if key
+        )
 
     def may_match(self, text: str) -> bool:
         """A quick test that most texts fail, and that none with a name in it does."""
-        return bool(self._any_word.search(fold(text)))
+        return not self._telling.isdisjoint(_LETTERS.findall(fold(text)))
 
     def mentions(self, text: str, *, asking: bool = False) -> Iterator[Mention]:
         """The names in a text, in order. A question is short and hasty, so less is asked of it."""
@@ -122,9 +128,10 @@ class Matcher:
                     start, end = span[0].start(), span[-1].end()
                     yield Mention(project, start, end, bool(_COMPARED.search(_before(text, start))))
 
-    def subjects(self, text: str) -> list[int]:
-        """The projects that a text is about."""
-        return [each.project for each in self.mentions(text) if not each.compared]
+    def subjects(self, text: str, home: int | None = None) -> list[int]:
+        """The projects that a text names. With a word such as "here", it names its `home` too."""
+        named = [each.project for each in self.mentions(text) if not each.compared]
+        return [*named, home] if named and home and _HERE.search(text) else named
 
 
 def _folded(word: str) -> str:
@@ -143,7 +150,11 @@ def _adjoin(text: str, span: Sequence[re.Match[str]]) -> bool:
 def _is_name(name: str, text: str, span: Sequence[re.Match[str]], asking: bool) -> bool:
     """Whether words that spell a name are used as one."""
     start, end = span[0].start(), span[-1].end()
-    written, before, after = text[start:end], _before(text, start), text[end : end + 40]
+    written, before, after = (
+        text[start:end],
+        _before(text, start),
+        text[end : end + _CONTEXT_CHARACTERS],
+    )
     if len(span) > 1 or not written.isalpha() or written.lower() == written.upper():
         return True
     if written.isupper() and name.isupper() and len(name) > 1:

@@ -55,8 +55,8 @@ def recall(
     while True:
         matches = brain.search.matches(query, clearance, reach)
         with brain.db.read() as tx:
-            found = list(_without_repeats(_fetch(tx, matches, query, clearance, known)))[:limit]
-        if len(found) == limit or len(matches) < reach or reach > 2 * MAX_HITS:
+            found = list(_without_repeats(_fetch(tx, matches, query, clearance, known)))
+        if len(found) >= limit or len(matches) < reach or reach > 2 * MAX_HITS:
             break
         reach *= 4
     scope = query.filters.scope
@@ -64,10 +64,10 @@ def recall(
     competing = () if scope or not query.text else rivals(relevant)
     return Answer(
         query=question,
-        confident=bool(relevant) and not competing,
+        confident=any(match.relevant for match, _ in found[:limit][:_JUDGED]) and not competing,
         projects=scope.names if scope else (),
         rivals=competing,
-        hits=tuple(_explained(match, hit) for match, hit in found),
+        hits=tuple(_explained(match, hit) for match, hit in found[:limit]),
         notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
     )
 

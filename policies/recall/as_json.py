@@ -10,7 +10,8 @@ from policies.recall.hits import Answer, Hit, passage_id
 
 def answer_json(answer: Answer) -> dict[str, Any]:
     hits = [hit_json(hit) for hit in answer.hits]
-    scope = {"projects": list(answer.projects), "rivals": list(answer.rivals)}
+    named = {"projects": answer.projects, "rivals": answer.rivals}
+    scope = {key: list(names) for key, names in named.items() if names}
     notice = {"notice": answer.notice} if answer.notice else {}
     return {"query": answer.query, "confident": answer.confident, "hits": hits, **scope, **notice}
 

@@ -99,7 +99,7 @@ def test_a_question_that_several_clients_would_answer_is_not_answered(brain):
     for channel_id, hours in (("CACME", 4), ("CBOR", 24)):
         remember(brain, f"The SLA response time is {hours} hours.", channel_id=channel_id)
 
-    open_question = recall(brain, "what is the SLA response time?", OPERATOR)
+    open_question = recall(brain, "what is the SLA response time?", OPERATOR, limit=1)
     assert not open_question.confident
     assert sorted(open_question.rivals) == ["Acme", "Borealis"]
     answer = recall(brain, "what is the Borealis SLA response time?", OPERATOR)
@@ -142,6 +142,17 @@ def test_a_note_is_filed_by_its_words_and_else_by_its_channel(brain):
     manage.add(brain, "Initech", THE_OPERATOR)
     assert found(brain, "Initech warehouse") == {}
     assert found(brain, "warehouse", "CBOR") == {both.text: "Acme and Borealis"}
+
+
+def test_a_client_added_later_takes_its_facts_from_anothers_channel(brain):
+    manage.add(brain, "Acme", THE_OPERATOR, channels={"CACME": None})
+    remember(brain, "Borealis hosting is in Oslo.", channel_id="CACME")
+    say(brain, "CACME", "Borealis has cloud hosting, but here it is on site")
+    add_clients(brain)
+
+    mixed = {"Borealis has cloud hosting, but here it is on site": "Acme and Borealis"}
+    assert found(brain, "hosting", "CACME") == mixed
+    assert found(brain, "hosting", "CBOR") == mixed | {"Borealis hosting is in Oslo.": "Borealis"}
 
 
 def test_a_private_projects_name_is_only_a_word_to_others(brain):

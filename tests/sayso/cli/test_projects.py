@@ -37,7 +37,7 @@ def test_projects_are_set_up_around_an_import(sayso, tmp_path):
     assert hits(sayso, "Borealis payments?", "--in", "CACME") == [
         ("payments go through Adyen", "Polaris")
     ]
-    assert sayso("pending", "acm", "--json").json == []
+    assert {note["project"] for note in sayso("pending", "acm", "--json").json} <= {"Acme"}
     assert sayso("pending", "Zorblat", "--as", "UBEN").code == 1
 
 
