@@ -66,7 +66,7 @@ def test_a_task_has_its_status_description_and_attributed_comments(agency, link)
         ("message", "By mail.", None, "unknown"),
     ]
     url = f"https://app.productive.io/10/tasks/{agency.task.id}"
-    assert {(row.project, row.client, row.link) for row in rows} == {("Website", "Acme", url)}
+    assert {(row.project, row.client, row.link) for row in rows} == {("Acme", "Acme", url)}
 
 
 @pytest.mark.parametrize("names_page", [True, False])
@@ -137,10 +137,10 @@ def test_an_edit_reuses_unchanged_passages(agency, link):
     assert (kept.id, kept.seq, tone.text) == (goals.id, goals.seq, "# Tone\n\nFormal.")
 
 
-def test_a_renamed_project_or_person_relabels_what_is_stored(agency, link):
+def test_a_renamed_project_keeps_its_client_and_a_renamed_person_is_relabelled(agency, link):
     agency.edit(agency.site, name="Relaunch")
     link.sync()
-    assert {row.project for row in link.rows()} == {"Relaunch"}
+    assert {row.project for row in link.rows()} == {"Acme"}
     agency.edit(agency.ada, last_name="Berg")
     link.sweep()
     assert link.rows(agency.task)[-1].author == "Ada Berg"
@@ -273,7 +273,7 @@ def test_a_decision_waits_for_review_and_is_withdrawn_when_its_task_turns_privat
     link.sync()
     (note,) = [note for note in all_notes(link.brain) if "invoices" in note.body]
     assert (note.state, note.labels.intake) == ("pending", "external")
-    assert (note.project, note.client) == ("Website", "Acme")
+    assert (note.project, note.client) == ("Acme", "Acme")
     agency.edit(agency.task, private=True)
     link.sync()
     assert not [note for note in all_notes(link.brain) if note.state == "pending"]
