@@ -159,6 +159,8 @@ class Note(NoteContent):
     verdict: Verdict
     reason: str
     created_at: datetime
+    said_at: datetime | None = None
+    """When its words were said, if that was before it was stored."""
     digest: str = ""
     """Equal for notes with the same body. A model's rewording keeps that of the original words."""
     owner: str | None = None
@@ -182,6 +184,11 @@ class Note(NoteContent):
     supersedes: tuple["Note", ...] = ()
     log: tuple[LogLine, ...] = ()
     account: Account = field(default_factory=Account)
+
+    @property
+    def dated(self) -> datetime:
+        """The date that readers are shown, and that a question about a period compares."""
+        return self.said_at or self.created_at
 
     @property
     def last_step(self) -> LogLine | None:

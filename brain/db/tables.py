@@ -235,6 +235,7 @@ notes = _table(
     _required("reason"),
     _required("score", sa.Double),
     _required("created_at", Moment),
+    _optional("said_at", Moment),
     _required("touched_at", Moment),
     _optional("project", index=True),
     _optional("about", ProjectIds),

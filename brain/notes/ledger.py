@@ -4,7 +4,7 @@ import secrets
 import string
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -83,6 +83,7 @@ class Change:
             "verdict": assessment.verdict,
             "reason": assessment.reason,
             "created_at": self.tx.now,
+            "said_at": _said_at(candidate, self.tx.now),
             "seq": self.tx.advance("seq")[0],
             **self._entering(state),
             **columns,
@@ -131,6 +132,14 @@ class Change:
             columns["decided_by_id"] = None if undecided else self.actor.id
             columns["decided_at"] = None if undecided else now
         return columns
+
+
+def _said_at(candidate: Candidate, now: datetime) -> datetime | None:
+    """The day that the candidate gives, or else when its first quote was said."""
+    if candidate.created and candidate.created < now.date():
+        return datetime.combine(candidate.created, time(), UTC)
+    quoted = candidate.citations[0].at if candidate.citations else None
+    return quoted if quoted and quoted < now else None
 
 
 def _named_in(tx: Transaction, content: NoteContent) -> About:

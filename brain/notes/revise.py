@@ -23,6 +23,7 @@ from policies.errors import RefusedError
 from policies.intake import attributed
 from policies.language.note_text import end_date
 from policies.notes import IN_PLAY, WAITING, Candidate, Kind, Note, State, Verdict
+from policies.recall.supersession import corrects
 
 _FIELDS_OF_KIND = {
     Kind.MEMORY: (),
@@ -106,6 +107,7 @@ def graduate(brain: Brain, id_or_slug: int | str, actor: Actor) -> Decision:
             channels=list(note.channels),
             owner=actor.name,
             owner_id=actor.id,
+            said_at=note.dated,
         )
         _link_to_parents(tx, note_id, [note])
         if note.labels.audience.scope == "person":
@@ -176,6 +178,7 @@ def _revise(
             owner=first.owner,
             owner_id=first.owner_id,
             run_id=first.run_id,
+            said_at=None if corrects(first.body, candidate.body) else first.dated,
             graduates_to=None if approved or len(parents) > 1 else first.graduates_to,
         )
         _link_to_parents(tx, note_id, parents)

@@ -53,7 +53,7 @@ class Hit:
             text=note.text,
             labels=note.labels,
             author=note.author,
-            date=note.created_at,
+            date=note.dated,
             ref=cited.ref if cited else None,
             url=cited.url if cited else None,
             where=(cited.source_title or "") if cited else "",

@@ -20,7 +20,8 @@ from numpy.typing import NDArray
 from brain.search.index.documents import Document, DocumentType
 from brain.search.index.replaced import ReplacedTexts
 from policies.projects import MAX_PROJECTS_NAMED
-from policies.recall.query import name_key
+from policies.recall import cues
+from policies.recall.query import name_key, words
 
 Slots = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -61,6 +62,7 @@ class Trait(IntEnum):
     ASKS = 1
     LINK = 2
     NUMBER = 4
+    CHANGES = 8
 
 
 @lru_cache(maxsize=4_096)
@@ -216,6 +218,7 @@ def _traits(text: str) -> int:
         Trait.ASKS * bool(_QUESTION_MARK.search(end))
         + Trait.LINK * linked
         + Trait.NUMBER * (not linked and bool(_DIGIT.search(start)))
+        + Trait.CHANGES * bool(cues.CHANGE.count(words(text[:300])))
     )
 
 

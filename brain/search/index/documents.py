@@ -35,19 +35,28 @@ class DocumentType(IntEnum):
     GONE = 0
     WAITING = 1
     CANON = 2
-    SAID = 3
-    WRITTEN = 4
-    MACHINE = 5
+    FORMER = 3
+    """A note that was replaced or retired. Recall follows it to the one that holds now."""
+    SAID = 4
+    WRITTEN = 5
+    MACHINE = 6
     """A bot's notice, or what a coding agent's client injected."""
-    TURN = 6
+    TURN = 7
     """A message in a transcript. This and those after it are a coding agent's events."""
-    REASONING = 7
-    TOOL = 8
+    REASONING = 8
+    TOOL = 9
 
 
+APPROVED = (DocumentType.CANON, DocumentType.FORMER)
 MACHINE_MADE = (DocumentType.MACHINE, DocumentType.TOOL)
 """Texts that machines wrote, which must not crowd out what people said."""
 
+_STATES = {
+    **dict.fromkeys(WAITING, DocumentType.WAITING),
+    State.CANON: DocumentType.CANON,
+    State.SUPERSEDED: DocumentType.FORMER,
+    State.ENDED: DocumentType.FORMER,
+}
 _EVENTS = {
     PassageKind.MESSAGE: DocumentType.TURN,
     PassageKind.ANALYSIS: DocumentType.REASONING,
@@ -87,7 +96,7 @@ _PASSAGES = sa.select(
     *sources.c["connection_id", "title", "form", "project"],
 ).join_from(passages, sources)
 _NOTES = sa.select(
-    *notes.c["id", "seq", "state", "title", "body", "created_at", "author", "author_id"],
+    *notes.c["id", "seq", "state", "title", "body", "created_at", "said_at", "author", "author_id"],
     *notes.c["project", "audience", "intake", "provenance", "about"],
 )
 _DELETED_NOTES = sa.select(log.c.note_id, log.c.act).where(
@@ -149,15 +158,14 @@ def _sort(form: Form, kind: PassageKind, speaker: Speaker | None) -> DocumentTyp
 
 
 def _note(row: Any) -> Document:
-    sort = DocumentType.WAITING if row.state in WAITING else DocumentType.GONE
     text = _statement(row.title, row.body)
     return Document(
         key=-row.id,
         seq=row.seq,
-        sort=DocumentType.CANON if row.state == State.CANON else sort,
+        sort=_STATES.get(row.state, DocumentType.GONE),
         text=text,
         gist=text,
-        at=row.created_at,
+        at=row.said_at or row.created_at,
         author=row.author,
         author_id=row.author_id,
         project=row.project,

@@ -11,7 +11,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from brain.search.index.catalog import Mask, Slots
-from brain.search.index.documents import Document, DocumentType
+from brain.search.index.documents import APPROVED, Document, DocumentType
 from brain.search.index.shards import SHARD_KEYS, Shards, keys_in
 from policies.recall.query import Term, humps, words
 from policies.text import split
@@ -155,7 +155,7 @@ def _add(writer: tantivy.IndexWriter, document: Document, slot: int) -> None:
 
 
 def _pieces(document: Document) -> Iterator[str]:
-    prose = document.sort in (DocumentType.WAITING, DocumentType.CANON, DocumentType.WRITTEN)
+    prose = document.sort in (DocumentType.WAITING, *APPROVED, DocumentType.WRITTEN)
     overlap: list[str] = []
     for piece in split(document.text, _PROSE_CHARACTERS if prose else _PIECE_CHARACTERS):
         found = overlap + words(piece)

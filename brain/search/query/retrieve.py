@@ -36,6 +36,6 @@ def _seeds(view: View, analyzed: AnalyzedQuery, wanted: Mask, limit: int) -> Slo
     seeds = best_of(wanted, limit)
     if np.count_nonzero(np.isin(sort[seeds], MACHINE_MADE)) > len(seeds) // 3:
         seeds = np.union1d(seeds, best_of(wanted & ~np.isin(sort, MACHINE_MADE), limit))
-    if (notes := wanted & (sort == DocumentType.CANON)).any():
+    if (notes := wanted & ((sort == DocumentType.CANON) | (sort == DocumentType.FORMER))).any():
         seeds = np.union1d(seeds, best_of(notes, _NOTE_SEEDS))
     return seeds

@@ -66,12 +66,13 @@ class Scope:
 
 
 def scope(tx: Transaction, catalog: Catalog, clearance: Clearance, filters: Filters) -> Scope:
-    """Live passages of connections that the clearance allows, and canon notes that it allows."""
+    """Live passages of connections that the clearance allows, and approved notes that it allows."""
     # Read for each question, because the index is not told when a connection's audience changes.
     connected = map(Place._make, tx.execute(_CONNECTED).all())
     places = [place for place in connected if clearance.allows(place.audience)]
     visible = _in(catalog, places) & (catalog["sort"] != DocumentType.GONE)
-    visible |= _readable(catalog, clearance, catalog["sort"] == DocumentType.CANON)
+    approved = (catalog["sort"] == DocumentType.CANON) | (catalog["sort"] == DocumentType.FORMER)
+    visible |= _readable(catalog, clearance, approved)
     if _ME in filters.speakers:
         own = [audience.id for audience in clearance.audiences if audience.scope == "person"]
         filters = replace(filters, speakers=(*filters.speakers, *own))
