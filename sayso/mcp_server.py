@@ -30,6 +30,7 @@ from policies.labels import TEAM, Audience, Intake
 from policies.notes import Candidate, Kind
 from policies.recall.as_json import answer_json, hit_json
 from policies.recall.hits import Hit
+from policies.secrets import removal_notice
 from policies.text import shorten
 from sayso.wiring import Services
 
@@ -155,6 +156,7 @@ def _propose(services: Services, actor: Actor, candidate: Candidate) -> dict[str
         "id": outcome.note.slug if outcome.note else None,
         "outcome": outcome.note.state.value if outcome.note else "dropped",
         "reason": outcome.reason,
+        "redacted": outcome.note and removal_notice(outcome.note.text),
         "intake": run.labels.intake.value,
         "provenance": run.labels.provenance.value,
         "audience": str(run.labels.audience),

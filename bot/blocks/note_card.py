@@ -24,6 +24,7 @@ from policies.connectors import connector_of
 from policies.labels import Audience, Intake, Provenance
 from policies.notes import IN_PLAY, WAITING, Citation, Note, QuoteStatus, State
 from policies.recall.captions import note_label
+from policies.secrets import removal_notice
 from policies.text import counted
 
 QUOTES, RIVALS = 3, 2
@@ -53,6 +54,7 @@ def card(note: Note, last: LastAction, opening: str | None = None) -> Rendered:
     blocks = [
         *([section(opening)] if opening else []),
         plain_section(note.text, 1_500),
+        *([context_block(removed)] if (removed := removal_notice(note.text)) else []),
         labels(note),
         *evidence(note),
         *rivals(note),

@@ -29,10 +29,10 @@ def update(tx: Transaction, key: str, expected: CardState | None = None, **colum
     return bool(tx.execute(cards.update().where(cards.c.key == key, unmoved), columns).rowcount)
 
 
-def mark_outdated(tx: Transaction, passage_ids: Collection[int]) -> None:
-    """Words were taken out of these passages, so the messages that show them must come down."""
+def mark_outdated(tx: Transaction, ids: Collection[int], of: str = "passages") -> None:
+    """Words were taken out of these passages or notes, so messages that show them come down."""
     for card in of_kind(tx, CardKind.HOME, *WRITTEN_ONCE):
-        if card.shows and any(each in passage_ids for each in card.shows.get("passages", ())):
+        if card.shows and any(each in ids for each in card.shows.get(of, ())):
             update(tx, card.key, shows={**card.shows, "passages": [_NO_SUCH_PASSAGE]})
 
 

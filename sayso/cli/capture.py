@@ -29,6 +29,7 @@ def remember(
 
     from brain.notes import capture
     from policies.intake import Run
+    from policies.secrets import removal_notice
 
     wired = services()
     saver = wired.member(person)
@@ -39,6 +40,7 @@ def remember(
     if not note:
         raise RefusedError(f"Not saved. {outcome.reason}")
     lines = [f"{'Saved' if outcome.note else 'Already known'}: {note.slug}"]
+    lines += filter(None, [removal_notice(note.text)])
     for rival in note.conflicts_with:
         lines += [f"It seems to disagree with: {rival.title}"]
         lines += [f"  To replace that: sayso replace {rival.slug} {note.slug}"]
@@ -75,7 +77,11 @@ def capture(
     )
     foreground.embed(brain)
     results = [_as_json(invalid.get(at) or next(captured)) for at in range(len(items))]
-    lines = (f"{each['outcome']:8} {each['id'] or '-'}  {each['reason']}" for each in results)
+    lines = (
+        f"{each['outcome']:8} {each['id'] or '-'}  "
+        + " ".join(filter(None, (each["reason"], each["redacted"])))
+        for each in results
+    )
     output.report(json, results, lines)
     for position, outcome in invalid.items():
         output.fail(f"Candidate {position + 1}: {outcome.reason}")
@@ -100,11 +106,14 @@ def _read_array() -> list[object]:
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:
+    from policies.secrets import removal_notice
+
     note, twin = outcome.note, outcome.drop and outcome.drop.duplicate_of
     return {
         "id": note.slug if note else None,
         "outcome": note.state.value if note else "dropped",
         "reason": outcome.reason,
+        "redacted": note and removal_notice(note.text),
         "duplicate_of": twin.slug if twin else None,
         "conflicts_with": [rival.slug for rival in outcome.conflicts_with],
     }

@@ -92,16 +92,18 @@ def backup(file: File, json: Json = False) -> None:
     """Write everything in the database to a new file. The service may keep running."""
     from brain.db import backup
 
-    _report_rows("Wrote", file, backup.backup(services().db, file.expanduser()), json)
+    _report_rows("Wrote", file, backup.backup(services().brain.db, file.expanduser()), json)
 
 
 @commands.command()
 def restore(file: File, json: Json = False) -> None:
     """Fill an empty store, SQLite or PostgreSQL, from a backup."""
     from brain.db import backup
+    from brain.erasure.redact_again import redact_stored
 
     brain = services().brain
     rows = backup.restore(brain.db, file.expanduser())
+    redact_stored(brain)
     brain.search.catch_up()
     _report_rows("Restored", file, rows, json)
 
