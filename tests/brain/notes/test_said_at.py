@@ -36,10 +36,11 @@ def test_a_note_is_dated_and_filtered_by_when_it_was_said(brain, note):
     assert (hit.id, hit.date) == (note.slug, note.citations[0].at)
 
 
-def test_a_rewording_keeps_the_date_and_a_correction_does_not(brain, note, clock):
+def test_a_rewording_keeps_the_date_and_a_correction_does_not(brain, note):
     reworded = revise.edit(brain, note.id, ADA, text="We charge €700 a day.").note
     assert reworded.dated == note.dated
-    assert revise.edit(brain, reworded.id, ADA, text="We charge €750 a day.").note.dated == clock()
+    corrected = revise.edit(brain, reworded.id, ADA, text="We charge €750 a day.").note
+    assert corrected.dated == corrected.created_at > note.dated
 
 
 def test_a_captured_note_is_dated_as_its_candidate_says(brain):
