@@ -7,7 +7,8 @@ module of its name in `sayso/adapters/`.
 
 from dataclasses import dataclass
 
-from policies.refs import Ref
+from policies.reader import Connection
+from policies.refs import TRANSCRIPT, Ref
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +31,10 @@ class Connector:
     target_is_path: bool = False
     knows_audience: bool = False
     """Whether the service tells us who may read a target. If not, whoever connects it must."""
+    has_parts: bool = False
+    """Whether its adapter lists what a target holds, so that parts of it can be left out."""
+    reads_alone: bool = False
+    """Whether its titles and stamps depend on the root, so that two readers cannot share one."""
     named_on_cards: bool = False
     """Whether cards add `title` to a source's own title, which alone would not say what it is."""
 
@@ -54,6 +59,8 @@ NOTION = Connector(
     summary="Read a Notion page or database, by URL or id, and everything under it.",
     target="page",
     token_setting="notion_token",
+    has_parts=True,
+    reads_alone=True,
 )
 PRODUCTIVE = Connector(
     name="productive",
@@ -72,10 +79,23 @@ FOLDER = Connector(
     summary="Keep reading a folder as its files change.",
     target="PATH",
     target_is_path=True,
+    has_parts=True,
     token_setting=None,
 )
 
 CONNECTORS = (SLACK, NOTION, PRODUCTIVE, FOLDER)
+
+
+def connector_named(name: str) -> Connector | None:
+    return next((each for each in CONNECTORS if each.name == name), None)
+
+
+def root_of(connection: Connection) -> str | None:
+    """The ref of the place that a connection covers. A channel and an export have none."""
+    if connection.connector == "transcripts":
+        return str(Ref(TRANSCRIPT, connection.target))
+    connector = connector_named(connection.connector)
+    return connector.ref(connection.target) if connector and connector is not SLACK else None
 
 
 def connector_of(ref: str | None) -> Connector | None:

@@ -27,3 +27,14 @@ class UnavailableError(SaysoError):
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class StoppedError(Exception):
+    """Work was told to stop, which is no failure of the thing that it was working on."""
+
+
+def reason_for(error: Exception) -> str:
+    """What may be shown of an error. One that Sayso did not word might quote a person."""
+    if isinstance(error, SaysoError):
+        return str(error)
+    return f"Sayso met an unexpected {type(error).__name__}. Its log says where."

@@ -1,12 +1,23 @@
 """The contract between a connector's reader and the ingestion that stores what it yields."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Protocol
 
 from policies.evidence import Source
 from policies.labels import Audience, Intake
+from policies.overlap import place_key
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A folder, file or page inside a connection, which a person may choose to leave out."""
+
+    ref: str
+    name: str
+    """Its path from the connection's root."""
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +31,18 @@ class Connection:
     project: str | None = None
     channel: str | None = None
     """The Slack channel whose privacy its audience follows."""
+    since: date | None = None
+    """What last changed before this day is not read."""
+    excluded: tuple[Part, ...] = ()
+    aliases: tuple[str, ...] = field(default=(), compare=False)
+    """Other refs of its target, by which it is still known after a rename."""
+    closed: frozenset[str] = field(default=frozenset(), compare=False)
+    """The keys of the places that are not its to read. The store fills this in for a reader."""
+
+    def skips(self, *refs: str) -> bool:
+        """Whether its reader passes over a place below its root, given each ref that it has."""
+        left_out = any(ref in (part.ref, *part.aliases) for part in self.excluded for ref in refs)
+        return left_out or (bool(self.closed) and not self.closed.isdisjoint(map(place_key, refs)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +58,14 @@ class Gone:
 
     ref: str
     as_of: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    """A place that the reader skips was found within these, and so is all that is stored of it."""
+
+    ref: str
+    within: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +100,8 @@ class Progress:
     total: int | None = None
 
 
-ReaderItem = Source | Gone | Checkpoint | Failed | Skipped | Omitted | Progress | Connection
-"""A reader yields a `Connection` to report a channel's present name and audience."""
+ReaderItem = Source | Gone | Moved | Checkpoint | Failed | Skipped | Omitted | Progress | Connection
+"""A reader yields a `Connection` to report a channel's name and audience, or a folder's aliases."""
 
 
 class Reader(Protocol):

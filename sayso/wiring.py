@@ -127,9 +127,12 @@ class Services:
         return open_adapter(connector.name, self.settings, self.retry())
 
     def reader(self, stored: StoredConnection, patience: float | None = None) -> Reader:
+        from brain.evidence import connections
         from sayso.registry import LazyReader
 
-        return LazyReader(stored.connection, self.settings, self.retry(patience))
+        with self.db.read() as tx:
+            connection = connections.for_reader(tx, stored)
+        return LazyReader(connection, self.settings, self.retry(patience))
 
     def actor(self, person_id: str | None) -> Actor:
         """The operator, or this person as Slack knows them. With no token, as imported."""

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from brain.db.database import Database
 from brain.jobs import queue
 from brain.jobs.queue import Job
+from policies.errors import StoppedError
 
 RENEW_SECONDS = queue.LEASE.total_seconds() / 5
 GIVE_WAY_SECONDS = 0.25
@@ -19,7 +20,7 @@ _log = logging.getLogger(__name__)
 _check_in: ContextVar[Callable[[], None]] = ContextVar("check_in", default=lambda: None)
 
 
-class JobInterruptedError(Exception):
+class JobInterruptedError(StoppedError):
     """The worker is shutting down or has lost its lease, so the job goes back unfinished."""
 
 

@@ -138,9 +138,30 @@ connections = _table(
     _optional("error"),
     _required("failures", sa.Integer, default=0),
     _required("alerted", sa.Boolean, default=False),
+    _optional("since", sa.Date),
+    _optional("excluded", _JSON),
     sa.UniqueConstraint("connector", "target"),
 )
 """A passage takes its audience and intake from here. It is hidden unless `connected`."""
+
+boundaries = _table(
+    "boundaries",
+    _required("place", index=True),
+    _required("standing"),
+    _required("claimed", sa.Boolean, default=False),
+    _required("seq", sa.BigInteger),
+    sa.Column(
+        "connection_id",
+        sa.BigInteger,
+        sa.ForeignKey("connections.id", ondelete="SET NULL"),
+        index=True,
+    ),
+    _optional("audience", StoredAudience),
+)
+"""The places that connections cover or leave out, by fingerprint.
+
+A row outlives an erased connection, and then has an `audience` of its own: the team or nobody.
+"""
 
 sources = _table(
     "sources",
@@ -159,12 +180,14 @@ sources = _table(
     _required("complete", sa.Boolean),
     _required("live", sa.Boolean),
     _required("pinned", sa.Boolean, server_default=sa.false()),
+    _optional("lineage"),
     sa.UniqueConstraint("ref", "connection_id"),
     sa.Index("ix_sources_project_connection_id", "project", "connection_id"),
 )
 """A source's snapshot is its live passages, ordered by `position` and then `at`.
 
-If `pinned`, a person chose its project, and no sync changes that.
+If `pinned`, a person chose its project, and no sync changes that. `lineage` holds the
+fingerprints of the places that it lies within, outermost first. A channel's sources have none.
 """
 
 passages = _table(

@@ -14,6 +14,7 @@ from brain.db.database import Transaction
 from brain.db.tables import citations, connections, passages, sources
 from brain.erasure.erase_plan import Condition, EraseScope, Subject, scope_of
 from brain.erasure.forget import erase_passages, note_tombstones
+from brain.evidence import boundaries
 from brain.jobs import kinds, maintenance
 from brain.notes import ledger, quote_status
 from brain.notes.queries import Link, load_notes
@@ -176,6 +177,8 @@ class _Erasure:
 
     def _stop_reading(self) -> None:
         tx, runs = self.tx, tables.runs
+        boundaries.release(tx, self.scope.removed)
+        boundaries.renew(tx, self.scope.disconnected)
         stopped = {"connected": False, "scheduled": False, "checkpoint": None, "error": None}
         which = connections.c.id.in_(self.scope.disconnected)
         tx.execute(connections.update().where(which).values(noticed_seq=0, **stopped))

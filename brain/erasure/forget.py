@@ -9,7 +9,7 @@ from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.erasure.forget_plan import ForgetPlan, plan_forget
 from brain.erasure.scrub import scrub as scrub
-from brain.evidence.writer import EMPTIED
+from brain.evidence.placing import EMPTIED
 from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger, quote_status
 from brain.notes.reassess import erase_notes

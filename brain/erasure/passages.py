@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from brain.cards import store as cards
 from brain.db.database import Transaction
 from brain.db.tables import among, passages, sources
-from brain.evidence.writer import EMPTIED
+from brain.evidence.placing import EMPTIED
 from brain.jobs import kinds, queue
 from policies.text import digest
 

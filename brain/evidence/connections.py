@@ -1,6 +1,7 @@
 """Connections: what a person authorised Sayso to read, and the health of each."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import citations, connections, log, notes, passages, sources
-from brain.evidence import labelling
+from brain.evidence import boundaries, labelling, placing
 from brain.jobs import kinds, queue
 from brain.notes import ledger, quote_status
 from brain.notes.queries import made_in
@@ -17,10 +18,12 @@ from brain.projects import registry
 from brain.redaction import redact
 from policies.access import OPERATOR, Actor, Clearance
 from policies.actions import Action
+from policies.connectors import connector_named, root_of
 from policies.derivation import narrowest
 from policies.errors import NotFoundError
 from policies.labels import TEAM, Audience, Intake
-from policies.reader import Connection
+from policies.overlap import Standing, narrower, place_key
+from policies.reader import Connection, Part
 
 FAILURES_BEFORE_ALERT = 3
 
@@ -65,8 +68,12 @@ def register(
     brain: Brain, tx: Transaction, connection: Connection, intake: Intake, *, scheduled: bool
 ) -> StoredConnection:
     """Add a connection or renew it. An export may be old, so it never widens an audience."""
+    placing.settle_upgraded(brain, tx)
     known = find(tx, connection.connector, connection.target)
     values: dict[str, Any] = {"name": redact(connection.name), "connected": True}
+    redated = connection.since and (not known or connection.since != known.connection.since)
+    if redated:
+        values["since"] = connection.since
     if not known:
         fixed = {name: getattr(connection, name) for name in ("connector", "target", "channel")}
         fresh = {"audience": connection.audience, "intake": intake, "scheduled": scheduled}
@@ -83,13 +90,73 @@ def register(
     audience = connection.audience
     if connection.channel and not scheduled:
         audience = narrowest(audience, stored.connection.audience)
+    elif known and known.scheduled and not scheduled:
+        audience = narrower(stored.connection.audience, audience)
     if connection.channel:
         follow_channel(brain, tx, connection.channel, audience)
     elif audience != stored.connection.audience:
         _update(tx, stored.id, audience=audience)
         quote_status.narrow(brain, tx, _cited_from(stored.id), audience)
+        queue.enqueue(tx, kinds.RECHECK_CARDS)
     _label(tx, stored.id, connection.channel, connection.project, audience)
+    if not connection.channel:
+        boundaries.draw_root(tx, stored.id, replace(connection, audience=audience))
+        set_excluded(tx, stored, [*stored.connection.excluded, *connection.excluded])
+        placing.settle(brain, tx, boundaries.covered_by(stored.id))
+    if redated or not known:
+        _read_older(tx, stored.id)
+    if (
+        known
+        and not connection.channel
+        and (not known.connected or audience != known.connection.audience)
+    ):
+        # Sources that were kept out may be let in now, and no edit time will tell a reader so.
+        placing.rewind_around(tx, stored.id)
     return get(tx, stored.id)
+
+
+def set_excluded(tx: Transaction, stored: StoredConnection, parts: Sequence[Part]) -> None:
+    """Make these the parts that a connection leaves out. The caller sees to what is stored."""
+    before = {part.ref: part for part in stored.connection.excluded}
+    after = {part.ref: before.get(part.ref, part) for part in parts}
+    for ref, part in (before | after).items():
+        places = boundaries.keys_of([ref, *part.aliases])
+        if ref not in after:
+            boundaries.remove(tx, stored.id, places, Standing.EXCLUDED)
+        elif ref not in before:
+            boundaries.draw(tx, stored.id, places, Standing.EXCLUDED)
+    kept = [asdict(replace(part, name=redact(part.name))) for part in after.values()]
+    _update(tx, stored.id, excluded=kept or None)
+
+
+def for_reader(tx: Transaction, stored: StoredConnection) -> Connection:
+    """A connection as its reader needs it: with the places that are not its to read."""
+    connector = connector_named(stored.connection.connector)
+    alone = connector is not None and connector.reads_alone
+    return replace(stored.connection, closed=boundaries.closed_to(tx, stored.id, reads_alone=alone))
+
+
+def known_sources(tx: Transaction, stored: StoredConnection) -> dict[str, str]:
+    """The stamp of each source that is a connection's to read, whichever connection holds it."""
+    if stored.connection.channel:
+        return revisions(tx, stored.id)
+    connection = for_reader(tx, stored)
+    root = place_key(root_of(connection) or "")
+    query = sa.select(*sources.c["ref", "stamp", "lineage"])
+    return {
+        ref: stamp or ""
+        for ref, stamp, lineage in tx.execute(
+            query.where(boundaries.covered_by(stored.id), sources.c.live)
+        )
+        if connection.closed.isdisjoint((lineage or "").rpartition(root)[2].split())
+    }
+
+
+def has_private_neighbour(tx: Transaction, stored: StoredConnection) -> bool:
+    """Whether something that this connection reads may be another's, and private."""
+    ours = stored.connection
+    others = connections.c.connector == ours.connector, connections.c.channel.is_(None)
+    return any(it.connection.audience not in (TEAM, ours.audience) for it in _select(tx, *others))
 
 
 def follow_channel(
@@ -117,6 +184,7 @@ def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
     with brain.db.write() as tx:
         get(tx, connection_id, actor.clearance)
         _update(tx, connection_id, connected=False, scheduled=False, noticed_seq=0)
+        placing.close(brain, tx, connection_id)
         cited = _cited_from(connection_id)
         quote_status.withdraw(brain, tx, cited)
         citing = tx.execute(sa.select(citations.c.note_id).where(cited)).scalars()
@@ -133,6 +201,12 @@ def rewind(brain: Brain, connection_id: int) -> None:
 def record_success(tx: Transaction, connection_id: int, error: str | None) -> None:
     """The connection was read to its end. `error` tells of items that were not."""
     _update(tx, connection_id, succeeded_at=tx.now, error=error, failures=0, alerted=False)
+
+
+def record_trouble(tx: Transaction, connection_id: int, error: str) -> None:
+    """Add to what the last run could not do."""
+    earlier = get(tx, connection_id).error
+    _update(tx, connection_id, error=f"{earlier} {error}" if earlier else error)
 
 
 def record_failure(tx: Transaction, connection_id: int, error: str, *, permanent: bool) -> None:
@@ -213,6 +287,13 @@ def _label(
         labelling.label_connection(tx, connection_id, project)
 
 
+def _read_older(tx: Transaction, connection_id: int) -> None:
+    """Have the next run look again at what was too old to read, of which only a stamp is kept."""
+    unread = boundaries.covered_by(connection_id), sources.c.title == "", sources.c.live
+    tx.execute(sources.update().where(*unread).values(stamp=None))
+    placing.rewind(tx, connections.c.id == connection_id)
+
+
 def _cited_from(connection_id: int) -> sa.ColumnElement[bool]:
     held = sa.select(sources.c.id).where(sources.c.connection_id == connection_id)
     return quote_status.citing(passages.c.source_id.in_(held))
@@ -227,7 +308,18 @@ def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Stored
     return [
         StoredConnection(
             row.id,
-            Connection(row.connector, row.target, row.name, row.audience, row.project, row.channel),
+            Connection(
+                row.connector,
+                row.target,
+                row.name,
+                row.audience,
+                row.project,
+                row.channel,
+                row.since,
+                tuple(
+                    Part(it["ref"], it["name"], tuple(it["aliases"])) for it in row.excluded or ()
+                ),
+            ),
             Intake(row.intake),
             row.scheduled,
             row.connected,

@@ -1,8 +1,10 @@
 """Ingestion: redact what any reader yields, and commit each batch with its checkpoint."""
 
+import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +12,8 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db import tables
-from brain.evidence import connections
+from brain.db.database import Transaction
+from brain.evidence import boundaries, connections, placing
 from brain.evidence.connections import StoredConnection
 from brain.evidence.prepare import prepare
 from brain.evidence.propose import propose
@@ -19,7 +22,7 @@ from brain.jobs import kinds, queue
 from brain.projects import attribution, directory
 from brain.redaction import redact
 from policies.access import OPERATOR
-from policies.errors import AccessError, SaysoError, UnavailableError
+from policies.errors import AccessError, SaysoError, StoppedError, UnavailableError, reason_for
 from policies.evidence import Source
 from policies.reader import (
     Checkpoint,
@@ -27,6 +30,7 @@ from policies.reader import (
     Failed,
     Feed,
     Gone,
+    Moved,
     Omitted,
     Progress,
     Reader,
@@ -39,10 +43,7 @@ BATCH_PASSAGES = 500
 """Small, because Slack's events wait for their turn to write while a batch commits."""
 
 _NOTICING = "Looking for what is worth remembering"
-_STILL_PUBLIC = (
-    "A connection already shows some of this to the whole team, and an import cannot narrow that."
-    " Use `sayso connect` with this audience instead."
-)
+_log = logging.getLogger(__name__)
 
 Watcher = Callable[[str, Progress | None], None]
 """Told what is being done, before each step. It may wait, or raise to stop the run."""
@@ -87,9 +88,11 @@ def import_feeds(
         with brain.db.write() as tx:
             stored = connections.register(brain, tx, feed.connection, feed.intake, scheduled=False)
         # An import must not move the checkpoint or health of a channel that is also connected.
-        _Ingestion(brain, stored, report, resumes=False).run(feed.reader, watch)
+        with _surviving(brain, [stored], report):
+            _Ingestion(brain, stored, report, resumes=False).run(feed.reader, watch)
         read.append(stored)
-    report.proposed = propose(brain, name, read, partial(watch, _NOTICING, None))
+    with _surviving(brain, read, report):
+        _propose(brain, name, read, report, watch)
     return report
 
 
@@ -102,10 +105,11 @@ def sync(
 ) -> Report:
     """Read a connection from its checkpoint, and propose what is worth remembering in it."""
     report = report or Report()
-    if _Ingestion(brain, stored, report, resumes=True).run(reader, watch):
-        report.proposed += propose(
-            brain, stored.connection.name, [stored], partial(watch, _NOTICING, None)
-        )
+    with _surviving(brain, [stored], report):
+        with brain.db.write() as tx:
+            placing.settle_upgraded(brain, tx)
+        if _Ingestion(brain, stored, report, resumes=True).run(reader, watch):
+            _propose(brain, stored.connection.name, [stored], report, watch)
     return report
 
 
@@ -118,6 +122,34 @@ def store(brain: Brain, stored: StoredConnection, items: Sequence[ReaderItem]) -
     return bool(ingestion.report.changed)
 
 
+def _propose(
+    brain: Brain, name: str, read: Sequence[StoredConnection], report: Report, watch: Watcher
+) -> None:
+    proposals = propose(brain, name, read, partial(watch, _NOTICING, None))
+    report.proposed += proposals.made
+    for owner, reason in proposals.failed.items():
+        error = f"A note could not be proposed. {reason}"
+        with brain.db.write() as tx:
+            report.failed.append(Failed(connections.get(tx, owner).connection.name, error))
+            connections.record_trouble(tx, owner, error)
+
+
+@contextmanager
+def _surviving(brain: Brain, read: Sequence[StoredConnection], report: Report) -> Iterator[None]:
+    """Turn an error that nothing expected into these connections' failure, so that others go on."""
+    try:
+        yield
+    except StoppedError:
+        raise
+    except Exception as error:
+        _log.exception("A run failed.")
+        reason = redact(reason_for(error))
+        with brain.db.write() as tx:
+            for stored in read:
+                report.failed.append(Failed(stored.connection.name, reason))
+                connections.record_failure(tx, stored.id, reason, permanent=False)
+
+
 @dataclass
 class _Ingestion:
     """One pass over one connection."""
@@ -128,6 +160,8 @@ class _Ingestion:
     resumes: bool
     batch: list[Source | Gone] = field(default_factory=list)
     size: int = 0
+    saved: Mapping[str, Any] | None = None
+    """The checkpoint as this run last saw it in the store."""
 
     def run(self, reader: Reader, watch: Watcher) -> bool:
         """Say whether it read to the end. A service's failure is recorded and not raised."""
@@ -145,18 +179,14 @@ class _Ingestion:
         self.commit()
         if self.resumes or not self.stored.scheduled:
             with self.brain.db.write() as tx:
-                trouble = _trouble(self.report.failed[failed_before:])
+                trouble = _trouble(tx, self.stored, self.report.failed[failed_before:])
                 connections.record_success(tx, self.stored.id, trouble)
         return True
 
     def take(self, item: ReaderItem) -> None:
         match item:
             case Source():
-                self.batch.append(source := prepare(item))
-                self.size += 1 + len(source.passages)
-                self.report.sources += 1
-                self.report.passages += len(source.passages)
-                self.report.omitted.update(source.omitted)
+                self._take_source(item)
             case Gone():
                 self.batch.append(item)
                 self.size += 1
@@ -165,6 +195,15 @@ class _Ingestion:
             case Connection(channel=str(channel)):
                 with self.brain.db.write() as tx:
                     connections.follow_channel(self.brain, tx, channel, item.audience, item.name)
+            case Connection():
+                with self.brain.db.write() as tx:
+                    self.stored = connections.get(tx, self.stored.id)
+                    present = replace(self.stored.connection, aliases=item.aliases)
+                    boundaries.draw_aliases(tx, self.stored.id, present)
+            case Moved():
+                self.commit()
+                with self.brain.db.write() as tx:
+                    placing.relocate(self.brain, tx, item)
             case Failed():
                 self.report.failed.append(Failed(redact(item.item), redact(item.reason)))
             case Skipped():
@@ -191,20 +230,38 @@ class _Ingestion:
                 attribution.attribute_changed(tx, directory.load(tx, OPERATOR), before)
                 queue.enqueue(tx, kinds.EMBED)
             if checkpoint is not None and self.resumes:
-                ours = tables.connections.update().where(tables.connections.c.id == self.stored.id)
-                tx.execute(ours.values(checkpoint=dict(checkpoint.state)))
+                self._save(tx, checkpoint)
         self.report.changed += changed
         self.report.omitted.update(writer.omitted)
-        overlap = Failed(self.stored.connection.name, _STILL_PUBLIC)
-        if writer.still_public and overlap not in self.report.failed:
-            self.report.failed.append(overlap)
+
+    def _take_source(self, read: Source) -> None:
+        try:
+            source = prepare(read)
+        except Exception as error:
+            _log.exception("A source could not be prepared.")
+            self.take(Failed(read.ref, reason_for(error)))
+            return
+        self.batch.append(source)
+        self.size += 1 + len(source.passages)
+        self.report.sources += 1
+        self.report.passages += len(source.passages)
+        self.report.omitted.update(source.omitted)
+
+    def _save(self, tx: Transaction, checkpoint: Checkpoint) -> None:
+        """Store a checkpoint, unless the last was dropped meanwhile to have everything read."""
+        if self.saved is None or self._checkpoint(tx) is not None:
+            self.saved = dict(checkpoint.state)
+            ours = tables.connections.update().where(tables.connections.c.id == self.stored.id)
+            tx.execute(ours.values(checkpoint=self.saved))
+
+    def _checkpoint(self, tx: Transaction) -> Mapping[str, Any] | None:
+        stored = tables.connections.c
+        return tx.execute(sa.select(stored.checkpoint).where(stored.id == self.stored.id)).scalar()
 
     def _position(self) -> tuple[Mapping[str, Any], Mapping[str, str]]:
-        stored = tables.connections.c
         with self.brain.db.read() as tx:
-            ours = sa.select(stored.checkpoint).where(stored.id == self.stored.id)
-            checkpoint = tx.execute(ours).scalar() if self.resumes else None
-            return checkpoint or {}, connections.revisions(tx, self.stored.id)
+            self.saved = self._checkpoint(tx) if self.resumes else None
+            return self.saved or {}, connections.known_sources(tx, self.stored)
 
     def _failed(self, error: SaysoError) -> None:
         if isinstance(error, UnavailableError) and error.retry_after:
@@ -217,7 +274,11 @@ class _Ingestion:
             connections.record_failure(tx, self.stored.id, reason, permanent=permanent)
 
 
-def _trouble(failed: Sequence[Failed]) -> str | None:
+def _trouble(tx: Transaction, stored: StoredConnection, failed: Sequence[Failed]) -> str | None:
+    """What `status` says of the unread items. All who may read the connection see it."""
     if not failed:
         return None
-    return f"{counted(len(failed), 'item')} unread, such as {failed[0].item}: {failed[0].reason}"
+    unread = f"{counted(len(failed), 'item')} unread"
+    if connections.has_private_neighbour(tx, stored):
+        return f"{unread}. `sayso sync` names them."
+    return f"{unread}, such as {failed[0].item}: {failed[0].reason}"

@@ -1,8 +1,10 @@
 """Turning newly read evidence into a bounded number of candidates, best first."""
 
 import heapq
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -11,24 +13,32 @@ from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
 from brain.detector import Detector, Noticed
-from brain.evidence import snapshots
+from brain.evidence import connections, labelling, snapshots
+from brain.evidence.boundaries import covered_by
 from brain.evidence.connections import StoredConnection
 from brain.evidence.writer import passage_of
 from brain.notes import ledger
 from brain.notes.capture import Capture, Outcome
+from brain.notes.neighbours import Prepared
 from brain.notes.queries import Link
 from policies.access import OPERATOR
 from policies.derivation import least_trusted
+from policies.errors import SaysoError, reason_for
 from policies.evidence import TOOL_KINDS, Form
 from policies.intake import Run
 from policies.labels import Labels, Provenance
-from policies.notes import Candidate, Citation, Kind
-from policies.text import digest
+from policies.notes import MAX_NOTE_CHARACTERS, Candidate, Citation, Kind
+from policies.text import digest, one_line
 
 MAX_PROPOSALS = 25
 """The most that one run proposes, so that a backfill does not swamp the reviewers."""
 
+_CONSIDERED = 4 * MAX_PROPOSALS
+"""More are kept in hand, so that candidates which always fail do not crowd out the rest."""
+_PASSES = 3
+_POINT_CHARACTERS = MAX_NOTE_CHARACTERS // (MAX_PROPOSALS + 1)
 _PASSAGES_AT_ONCE = 1_000
+_log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
@@ -42,35 +52,109 @@ class _Conversation:
     since: int
 
 
+_Found = tuple[_Conversation, Candidate]
+
+
+@dataclass
+class Proposals:
+    """How many notes a run proposed, and for each connection a reason why one of its own failed."""
+
+    made: int = 0
+    failed: dict[int, str] = field(default_factory=dict)
+
+
 def propose(
     brain: Brain, name: str, read: Sequence[StoredConnection], pause: Callable[[], None]
-) -> int:
-    """Propose from what these connections gained since they were last asked. Returns how many.
+) -> Proposals:
+    """Propose from what these connections, and those they read for, gained since last asked.
 
-    The notes are committed together with `noticed_seq`, so a crash repeats the whole step.
     `pause` is called wherever the work could wait or stop.
     """
-    with brain.db.read() as tx:
-        seq = tx.counter("seq")
-    found = (
-        pair
-        for conversations in _new_conversations(brain, read)
-        for pair in _notice(brain, conversations, pause)
-    )
-    best = heapq.nlargest(MAX_PROPOSALS, found, key=lambda pair: pair[1].score)
     run = Run.conclusions(name, least_trusted(stored.intake for stored in read))
-    capturing, connections = Capture(brain, run), tables.connections
-    items = [capturing.prepare(candidate, reword=True) for _, candidate in _paced(best, pause)]
-    items += map(capturing.prepare, _meetings(best))
-    with brain.db.write() as tx:
-        outcomes = [
-            capturing.file(tx, item) for item in items if _evidence_is_unchanged(tx, item.candidate)
-        ]
-        _link_meetings(tx, outcomes)
-        capturing.announce(tx)
-        ours = connections.update().where(connections.c.id.in_([stored.id for stored in read]))
-        tx.execute(ours.values(noticed_seq=seq))
-    return sum(outcome.note is not None for outcome in outcomes)
+    proposer = _Proposer(brain, Capture(brain, run), pause)
+    for _ in range(_PASSES):
+        if proposer.run(_holders(brain, read)):
+            break
+    return proposer.proposals
+
+
+@dataclass
+class _Proposer:
+    brain: Brain
+    capturing: Capture
+    pause: Callable[[], None]
+    proposals: Proposals = field(default_factory=Proposals)
+    postponed: list[Candidate] = field(default_factory=list)
+
+    def run(self, holders: Sequence[StoredConnection]) -> bool:
+        """Make one pass, and say whether its evidence stood still meanwhile.
+
+        The notes are committed together with `noticed_seq`, so a crash repeats the whole pass.
+        """
+        brain, self.postponed = self.brain, []
+        with brain.db.read() as tx:
+            seq = tx.counter("seq")
+        found = (
+            pair
+            for conversations in _new_conversations(brain, holders)
+            for pair in _notice(brain, conversations, self.pause)
+        )
+        best = heapq.nlargest(_CONSIDERED, found, key=lambda pair: pair[1].score)
+        items = [*islice(self._prepared(best, reword=True), MAX_PROPOSALS - self.proposals.made)]
+        items += [*self._prepared(_meetings([pair for pair, _ in items]), reword=False)]
+        with brain.db.write() as tx:
+            stale = [item for _, item in items if not _evidence_is_unchanged(tx, item.candidate)]
+            self.postponed += [item.candidate for item in stale]
+            outcomes = [*self._filed(tx, [each for each in items if each[1] not in stale])]
+            _link_meetings(tx, outcomes)
+            self.capturing.announce(tx)
+            ours = tables.connections.c.id.in_([stored.id for stored in holders])
+            tx.execute(tables.connections.update().where(ours).values(noticed_seq=seq))
+            # A passage with a new number counts as unread, so its candidate gets another turn.
+            unread = [each.citations[0].passage_id for each in self.postponed]
+            labelling.reindex(tx, tables.passages.c.id.in_(unread))
+        self.proposals.made += sum(outcome.note is not None for outcome in outcomes)
+        return not stale or self.proposals.made >= MAX_PROPOSALS
+
+    def _prepared(
+        self, found: Iterable[_Found], *, reword: bool
+    ) -> Iterator[tuple[_Found, Prepared]]:
+        for pair in _paced(found, self.pause):
+            try:
+                yield pair, self.capturing.prepare(pair[1], reword=reword)
+            except Exception as error:
+                self._failed(pair, error)
+
+    def _filed(
+        self, tx: Transaction, items: Iterable[tuple[_Found, Prepared]]
+    ) -> Iterator[Outcome]:
+        for pair, item in items:
+            run_id = self.capturing.run_id
+            try:
+                with tx.connection.begin_nested():
+                    outcome = self.capturing.file(tx, item)
+            except Exception as error:
+                self.capturing.run_id = run_id  # A run that it added was rolled back with it.
+                self._failed(pair, error)
+            else:
+                yield outcome
+
+    def _failed(self, pair: _Found, error: Exception) -> None:
+        if not isinstance(error, SaysoError):
+            _log.error("A candidate failed.", exc_info=error)
+        self.proposals.failed[pair[0].owner.id] = reason_for(error)
+        self.postponed.append(pair[1])
+
+
+def _holders(brain: Brain, read: Sequence[StoredConnection]) -> list[StoredConnection]:
+    """The connections that hold what these read, as they stand now."""
+    ids = {stored.id for stored in read}
+    with brain.db.read() as tx:
+        for stored in read:
+            if not stored.connection.channel:
+                held = sa.select(tables.sources.c.connection_id).where(covered_by(stored.id))
+                ids.update(tx.execute(held.distinct()).scalars())
+        return [it for it in connections.visible(tx, OPERATOR) if it.id in ids and it.connected]
 
 
 def _paced(items: Iterable[T], pause: Callable[[], None]) -> Iterator[T]:
@@ -90,14 +174,14 @@ def _new_conversations(
     brain: Brain, read: Sequence[StoredConnection]
 ) -> Iterator[list[_Conversation]]:
     """Sources with new passages, about a thousand passages at a time."""
-    sources, passages, connections = tables.sources, tables.passages, tables.connections
+    sources, passages, columns = tables.sources, tables.passages, tables.connections.c
     prose = sa.and_(passages.c.live, passages.c.kind.not_in(TOOL_KINDS))
     conversations: list[_Conversation] = []
     size = 0
     for owner in read:
         with brain.db.read() as tx:
-            ours = connections.c.id == owner.id
-            since = tx.execute(sa.select(connections.c.noticed_seq).where(ours)).scalar_one()
+            ours = columns.id == owner.id
+            since = tx.execute(sa.select(columns.noticed_seq).where(ours)).scalar_one()
             news = sa.exists().where(passages.c.source_id == sources.c.id, passages.c.seq > since)
             query = sa.select(sources).where(sources.c.connection_id == owner.id, news)
             changed = tx.execute(query.order_by(sources.c.ref)).all()
@@ -122,7 +206,7 @@ def _opening(owner: StoredConnection, ref: str) -> sa.Select[Any]:
 
 def _notice(
     brain: Brain, conversations: Sequence[_Conversation], pause: Callable[[], None]
-) -> Iterator[tuple[_Conversation, Candidate]]:
+) -> Iterator[_Found]:
     texts = (
         (Form(each.source.form), [*map(passage_of, each.rows)])
         for each in _paced(conversations, pause)
@@ -154,7 +238,7 @@ def _citation(conversation: _Conversation, row: sa.Row[Any], quote: str) -> Cita
     return replace(cited, source_id=row.source_id, channel=connection.channel, url=url)
 
 
-def _meetings(found: Sequence[tuple[_Conversation, Candidate]]) -> list[Candidate]:
+def _meetings(found: Sequence[_Found]) -> list[_Found]:
     """One note for each meeting that settled something: who spoke, and what was settled."""
     meetings = {
         conversation.source.id: conversation
@@ -162,7 +246,10 @@ def _meetings(found: Sequence[tuple[_Conversation, Candidate]]) -> list[Candidat
         if conversation.source.form == Form.MEETING
     }
     return [
-        _meeting(conversation, [candidate for other, candidate in found if other is conversation])
+        (
+            conversation,
+            _meeting(conversation, [each for other, each in found if other is conversation]),
+        )
         for conversation in meetings.values()
     ]
 
@@ -174,7 +261,7 @@ def _meeting(conversation: _Conversation, drawn: Sequence[Candidate]) -> Candida
         fields["meeting_date"] = str(held.date())
     return Candidate(
         f"Meeting: {conversation.source.title}",
-        "\n".join(f"- {' '.join(candidate.body.split())}" for candidate in drawn),
+        "\n".join(f"- {one_line(candidate.body, _POINT_CHARACTERS)}" for candidate in drawn),
         Kind.MEETING,
         project=conversation.source.project,
         fields=fields,

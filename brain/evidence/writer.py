@@ -1,9 +1,9 @@
 """Storing sources: unchanged passages are reused, and an older reading never wins (rule 10)."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache, partial
 from typing import Any
 
@@ -11,33 +11,31 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db.database import Transaction
-from brain.db.tables import connections, passages, sources
+from brain.db.tables import passages, sources
 from brain.db.tombstones import TombstoneSet
+from brain.evidence import placing
+from brain.evidence.boundaries import Boundaries, lineage_of
 from brain.evidence.connections import StoredConnection
 from brain.evidence.labelling import reindex
+from brain.evidence.placing import EMPTIED
 from brain.notes import quote_status
 from brain.projects import registry
+from policies.connectors import FOLDER, SLACK, connector_of
 from policies.evidence import TEXT_KEY, Event, Form, Passage, PassageKind, Source, Speaker
-from policies.labels import TEAM
+from policies.overlap import Boundary, Placement, Standing
 from policies.reader import Gone
 from policies.text import digest
 
 Row = dict[str, Any]
 
-EMPTIED: Row = {
-    **dict.fromkeys(("url", "place", "author", "author_id", "event", "scan", "tags")),
-    "text": "",
-    "digest": "",
-    "live": False,
-}
 _UNDATED = datetime.fromtimestamp(0, UTC)
 _CONTENT = ("text", "kind", "ref", "url", "place", "author", "speaker", "event", "scan", "live")
 _LABELS = ("title", "project", "client")
 
-_TWINS = (
-    sa.select(sources, *connections.c["scheduled", "connected", "audience"])
-    .join_from(sources, connections)
+_BY_REF = (
+    sa.select(sources)
     .where(sources.c.ref == sa.bindparam("ref"))
+    .order_by(sources.c.live.desc(), sources.c.id)
 )
 _HELD = sa.select(passages).where(passages.c.source_id == sa.bindparam("source"))
 _HELD_BY_KEY = _HELD.where(passages.c.key.in_(sa.bindparam("keys", expanding=True)))
@@ -53,88 +51,101 @@ class SourceWriter:
     tx: Transaction
     owner: StoredConnection
     omitted: Counter[str] = field(default_factory=Counter)
-    still_public: int = 0
-    """How many sources of a private import the whole team still sees through a connection."""
 
     def __post_init__(self) -> None:
         self._tombstones = TombstoneSet.load(self.tx)
+        self._boundaries = Boundaries(self.tx)
         self._label = cache(partial(registry.label, self.tx))
 
     def put(self, source: Source) -> bool:
         """Store a prepared source, and say whether anything changed."""
-        row, twins = self._copies(source.ref)
-        given = self.owner.connection.project
+        row = self._stored(source.ref)
+        older = bool(row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED))
+        lineage, placement = self._place(source, row, older)
+        if not placement.readable:
+            self.omitted["excluded_or_disconnected"] += 1
+            return False
+        given = placement.project
         names = [given] if given else [name for name in (source.client, source.project) if name]
         if any(self._tombstones.holds("project", name) for name in names):
             self.omitted["erased"] += 1
             return False
-        if self._outranked(source, twins, held=bool(row)):
+        if row and row.live and placement.synced and self._is_export(source):
             self.omitted["held_by_another_connection"] += 1
-            return self._empty(row, source.as_of or self.tx.now)
-        row = row or self._adopt(twins)
+            return False
+        if older:
+            return False
+        if _predates(source, placement.since) and not (row and row.title):
+            # Its stamp is kept, so that the reader does not fetch it again.
+            self.omitted["older_than_since"] += 1
+            source = replace(source, title="", url=None, passages=[])
         project = given or self._label(names[0] if names else None)
         source = replace(source, project=row.project if row and row.pinned else project)
-        if row and source.whole and (source.as_of or _UNDATED) < (row.as_of or _UNDATED):
-            return False
         kept = [p for p in source.passages if not self._tombstones.holds_passage(source, p)]
         if erased := len(source.passages) - len(kept):
             self.omitted["erased"] += erased
         if erased and not kept and source.form is not Form.CHAT:
             source = replace(source, title="", url=None)  # They may hold the erased words too.
-        return self._write(replace(source, passages=kept), row)
+        source = replace(source, passages=kept)
+        if row is None:
+            self._add(source, {"connection_id": placement.holder.connection_id, "lineage": lineage})
+        return row is None or self._write(source, row)
 
     def remove(self, gone: Gone) -> bool:
         """Empty a source. Its row stays, so that an older reading cannot bring it back."""
-        return self._empty(self._copies(gone.ref)[0], gone.as_of)
-
-    def _copies(self, ref: str) -> tuple[sa.Row[Any] | None, list[sa.Row[Any]]]:
-        """This connection's row for a source, and those of other connections that hold it."""
-        rows = self.tx.execute(_TWINS, {"ref": ref}).all()
-        ours = next((row for row in rows if row.connection_id == self.owner.id), None)
-        return ours, [row for row in rows if row is not ours]
-
-    def _empty(self, row: sa.Row[Any] | None, as_of: datetime) -> bool:
-        if row is None or not row.live or as_of < (row.as_of or _UNDATED):
+        row = self._stored(gone.ref)
+        if row is None or not row.live or gone.as_of < (row.as_of or _UNDATED):
             return False
-        return self._write(Source(row.ref, "", Form(row.form), [], as_of=as_of), row, False)
+        if row.lineage and not self._boundaries.covers(self.owner.id, row.lineage.split()):
+            return False  # It left this connection, and another has already found it.
+        if connector_of(row.ref) is FOLDER:
+            placing.follow_move(self.brain, self.tx, row)
+        return self._write(Source(row.ref, "", Form(row.form), [], as_of=gone.as_of), row, False)
 
-    def _outranked(self, source: Source, twins: Sequence[sa.Row[Any]], *, held: bool) -> bool:
-        """Whether another connection's copy of the source wins over this one.
+    def _stored(self, ref: str) -> sa.Row[Any] | None:
+        """A source's one row. A channel's sources are its own, as channels cannot overlap."""
+        rows = self.tx.execute(_BY_REF, {"ref": ref}).all()
+        if self._is_channel:
+            return next((row for row in rows if row.connection_id == self.owner.id), None)
+        return rows[0] if rows else None
 
-        A private connection wins over the whole team's. An import also loses to a live
-        connection, and to a newer import.
-        """
-        ours, current = self.owner.connection.audience, [t for t in twins if t.live and t.connected]
-        if ours == TEAM and any(twin.audience != TEAM for twin in current):
-            return True
-        if self.owner.scheduled or held:
-            return False
-        if ours != TEAM and any(twin.scheduled and twin.audience == TEAM for twin in current):
-            self.still_public += 1
-        age = source.as_of or _UNDATED
-        return any(t.scheduled for t in current) or any((t.as_of or _UNDATED) > age for t in twins)
+    @property
+    def _is_channel(self) -> bool:
+        return self.owner.connection.connector == SLACK.name
 
-    def _adopt(self, twins: Sequence[sa.Row[Any]]) -> sa.Row[Any] | None:
-        """Take over an import's copy, or the whole team's, so that it is not held twice."""
-        ours = self.owner.connection.audience
-        for twin in twins:
-            if twin.audience == TEAM != ours or (not twin.scheduled and twin.audience == ours):
-                self._update_source(twin.id, {"connection_id": self.owner.id})
-                reindex(self.tx, passages.c.source_id == twin.id)
-                cited = quote_status.citing(passages.c.source_id == twin.id)
-                quote_status.narrow(self.brain, self.tx, cited, ours)
-                return twin
-        return None
+    def _is_export(self, source: Source) -> bool:
+        """Whether this is a reading of a copy, which may be older than it seems."""
+        return not (self.owner.scheduled or source.stamp or self._is_channel)
 
-    def _write(self, source: Source, row: sa.Row[Any] | None, live: bool = True) -> bool:
+    def _place(
+        self, source: Source, row: sa.Row[Any] | None, older: bool
+    ) -> tuple[str | None, Placement]:
+        """Where a source lies and who holds it. What is stored of it moves there first."""
+        connection = self.owner.connection
+        if self._is_channel:
+            holder = Boundary(Standing.OPEN, connection.audience, 0, self.owner.id)
+            return None, Placement(holder, connection.project, connection.since)
+        lineage = read = lineage_of(source)
+        if row and row.lineage and (older or self._is_export(source)):
+            stored = row.lineage.split()
+            lineage = stored if row.stamp else [*dict.fromkeys([*stored[:-1], *read])]
+        if not self._boundaries.covers(self.owner.id, lineage):
+            whole_tree = source.within and self._is_export(source) and read[0] in lineage
+            self._boundaries.claim(self.owner.id, read[0] if whole_tree else lineage[-1])
+        placement, text = self._boundaries.placement(lineage), " ".join(lineage)
+        assert placement is not None
+        if row and (row.lineage, row.connection_id) != (text, placement.holder.connection_id):
+            self._update_source(row.id, {"lineage": text})
+            placing.settle(self.brain, self.tx, sources.c.id == row.id)
+        return text, placement
+
+    def _add(self, source: Source, placed: Row) -> None:
+        fresh = {**_described(source, None, True), **placed, "ref": source.ref, "version": 1}
+        source_id = self.tx.execute(sources.insert().returning(sources.c.id), fresh).scalar_one()
+        self._write_passages(source_id, list(_changes(source, {})))
+
+    def _write(self, source: Source, row: sa.Row[Any], live: bool = True) -> bool:
         described = _described(source, row, live)
-        if row is None:
-            fresh = {**described, "connection_id": self.owner.id, "ref": source.ref, "version": 1}
-            source_id = self.tx.execute(
-                sources.insert().returning(sources.c.id), fresh
-            ).scalar_one()
-            self._write_passages(source_id, list(_changes(source, {})))
-            return True
         held = self._held(source, row.id)
         if relabelled := any(described[name] != getattr(row, name) for name in _LABELS):
             reindex(self.tx, passages.c.source_id == row.id)
@@ -177,6 +188,12 @@ class SourceWriter:
 
     def _update_source(self, source_id: int, values: Row) -> None:
         self.tx.execute(sources.update().where(sources.c.id == source_id).values(values))
+
+
+def _predates(source: Source, since: date | None) -> bool:
+    """Whether nothing in a source was written or edited on or after a day."""
+    times = [at for passage in source.passages if (at := passage.edited_at or passage.at)]
+    return bool(since and times and max(times).date() < since)
 
 
 def _described(source: Source, row: sa.Row[Any] | None, live: bool) -> Row:

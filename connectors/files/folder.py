@@ -1,5 +1,6 @@
 """A folder as a connection: new and changed files are read, and deleted ones removed."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from typing import Any
 
 from connectors.files.formats import check_size, is_supported, read_file
 from connectors.files.scans import UNREAD_SCANS, ocr_installed
-from connectors.files.walk import File, FolderListing, existing, printable, unopened, walk
+from connectors.files.walk import File, FolderListing, existing, printable, refs_of, unopened, walk
 from policies.connectors import FOLDER
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience
@@ -36,6 +37,7 @@ def folder_feed(path: Path | str, audience: Audience, project: str | None = None
     """The feed of a folder, or of one file. Raises `SaysoError` if there is no such path."""
     root = existing(path)
     connection = Connection(FOLDER.name, str(root), root.name or str(root), audience, project)
+    connection = replace(connection, aliases=refs_of(root, root.stat())[1:])
     return Feed(connection, FolderReader(connection))
 
 
@@ -43,17 +45,26 @@ class FolderReader:
     """Reads the folder or file that a connection names."""
 
     def __init__(self, connection: Connection) -> None:
-        self._root = Path(connection.target)
+        self._connection = connection
+        # The folder may have been moved since it was connected, with a link left in its place.
+        self._root = Path(os.path.realpath(connection.target))
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         listed_at = datetime.now(UTC)
-        listing = walk(self._root)
-        if known and not listing.files:
+        connection = self._connection
+        listing = walk(self._root, connection.skips)
+        # A private folder that was renamed still holds files that only the one around it can list.
+        roots = _prefixes([connection.target, printable(self._root)])
+        ours = {ref for ref in known if f"{ref}/".startswith(roots)}
+        if ours and not listing.files and not listing.skipped:
             raise UnavailableError(
                 f"{self._root} is empty, as an unmounted folder is, so nothing was removed. "
                 "Mount it, or disconnect it if its files are gone for good."
             )
+        yield replace(connection, aliases=refs_of(self._root, self._root.stat())[1:])
         yield from listing.problems
+        if listing.skipped:
+            yield Omitted("excluded_or_disconnected", len(listing.skipped))
         unmounted = _unmounted(checkpoint.get("mounts", []), listing)
         for folder in unmounted:
             yield Skipped(folder, "It is not mounted, so what was read from it is kept.")
@@ -61,14 +72,18 @@ class FolderReader:
         for done, file in enumerate(listing.files, 1):
             yield from self._read_file(file, known.get(_ref(file)))
             yield Progress(done, len(listing.files))
-        unseen = tuple(FOLDER.ref(f"{path}/") for path in listing.unlisted + unmounted)
-        for ref in sorted(known.keys() - map(_ref, listing.files)):
+        unseen = _prefixes(listing.unlisted + listing.skipped + unmounted)
+        for ref in sorted(ours.difference(map(_ref, listing.files))):
             if not f"{ref}/".startswith(unseen):
                 yield Gone(ref, listed_at)
 
     def _read_file(self, file: File, stored: str | None) -> Iterator[ReaderItem]:
         item, stamp = printable(file.path), file.stamp(VERSION)
+        since = self._connection.since
         if stored == stamp:
+            return
+        if since and stored is None and _modified(file).date() < since:
+            yield Omitted("older_than_since")
             return
         if stored == stamp + _AWAITS_OCR and not ocr_installed():
             yield Skipped(item, _NEEDS_OCR)
@@ -90,12 +105,19 @@ def _readings(file: File, stamp: str) -> Iterator[ReaderItem]:
     read_at = datetime.now(UTC)
     with file.path.open("rb") as stream:
         data = stream.read(file.status.st_size)
-    modified = datetime.fromtimestamp(file.status.st_mtime, UTC)
-    source = read_file(printable(Path(file.path.name)), data, ref=_ref(file), at=modified)
+    source = read_file(printable(Path(file.path.name)), data, ref=_ref(file), at=_modified(file))
     if UNREAD_SCANS in source.omitted:
         yield Skipped(printable(file.path), _NEEDS_OCR)
         stamp += _AWAITS_OCR
-    yield replace(source, stamp=stamp, as_of=read_at)
+    yield replace(source, stamp=stamp, as_of=read_at, within=(*file.within, _ref(file)))
+
+
+def _modified(file: File) -> datetime:
+    return datetime.fromtimestamp(file.status.st_mtime, UTC)
+
+
+def _prefixes(paths: list[str]) -> tuple[str, ...]:
+    return tuple(FOLDER.ref(f"{path.rstrip('/')}/") for path in paths)
 
 
 def _ref(file: File) -> str:

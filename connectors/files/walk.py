@@ -2,9 +2,11 @@
 
 import os
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from policies.connectors import FOLDER
 from policies.errors import SaysoError, UnavailableError
 from policies.reader import Failed, Skipped
 
@@ -18,6 +20,8 @@ class File:
 
     path: Path
     status: os.stat_result
+    within: tuple[str, ...] = ()
+    """The refs of the folders above it, outermost first."""
 
     def stamp(self, version: int) -> str:
         """Changes when the file does, or when the `version` of its reader is raised."""
@@ -34,6 +38,8 @@ class FolderListing:
     problems: list[Failed | Skipped] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)
     """Paths that could not be examined. What was stored from under them may still be there."""
+    skipped: list[str] = field(default_factory=list)
+    """Paths that are not the connection's to read."""
     mounts: list[str] = field(default_factory=list)
     """Folders on another device than their parent."""
 
@@ -56,27 +62,41 @@ def unopened(path: Path, error: OSError) -> Failed:
     return Failed(printable(path), f"It cannot be read: {error.strerror or 'unknown cause'}.")
 
 
-def walk(root: Path) -> FolderListing:
-    """List `root`, a folder or one file. Raises `UnavailableError` if it cannot be listed."""
+def refs_of(path: Path, status: os.stat_result) -> tuple[str, ...]:
+    """A path's ref and, for a folder, an alias that outlasts a rename or a move on its disk."""
+    ref = FOLDER.ref(printable(path))
+    if not stat.S_ISDIR(status.st_mode) or not status.st_ino:  # Some network drives give none.
+        return (ref,)
+    return ref, FOLDER.ref("inode", str(status.st_dev), str(status.st_ino))
+
+
+def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> FolderListing:
+    """List `root`, a folder or one file, less what it `skips` when given an entry's refs.
+
+    Raises `UnavailableError` if it cannot be listed.
+    """
     listing = FolderListing()
     try:
         status = root.stat()
+        above = tuple(ref for each in root.parents[::-1] for ref in refs_of(each, each.stat()))
         if stat.S_ISREG(status.st_mode):
-            return FolderListing([File(root, status)])
-        waiting = _children(root, status)
+            return FolderListing([File(root, status, above)])
+        waiting = _children(root, status, above)
     except OSError as error:
         raise UnavailableError(
             f"Cannot list {printable(root)}: {error.strerror}. Check that it is mounted and "
             "readable. Nothing was removed."
         ) from None
     while waiting:
-        path, device = waiting.pop()
+        path, device, above = waiting.pop()
         try:
             status = path.lstat()
-            if stat.S_ISREG(status.st_mode):
-                listing.files.append(File(path, status))
+            if skips(*refs_of(path, status)):
+                listing.skipped.append(printable(path))
+            elif stat.S_ISREG(status.st_mode):
+                listing.files.append(File(path, status, above))
             elif stat.S_ISDIR(status.st_mode):
-                waiting += _children(path, status)
+                waiting += _children(path, status, above)
                 if status.st_dev != device:
                     listing.mounts.append(printable(path))
             # No link is followed: what one points to inside the folder is listed on its own.
@@ -88,6 +108,9 @@ def walk(root: Path) -> FolderListing:
     return listing
 
 
-def _children(folder: Path, status: os.stat_result) -> list[tuple[Path, int]]:
+def _children(
+    folder: Path, status: os.stat_result, above: tuple[str, ...]
+) -> list[tuple[Path, int, tuple[str, ...]]]:
+    within = (*above, *refs_of(folder, status))
     visible = (path for path in folder.iterdir() if not path.name.startswith(_HIDDEN))
-    return [(path, status.st_dev) for path in sorted(visible, reverse=True)]
+    return [(path, status.st_dev, within) for path in sorted(visible, reverse=True)]

@@ -63,6 +63,7 @@ class Content:
             [*(replace(passage, at=node.edited) for passage in passages), *comments],
             url=url_of(node.id),
             as_of=self._as_of,
+            within=place.refs,
             omitted=dict(body.omitted),
         )
         return source, body.children
@@ -102,7 +103,7 @@ class Content:
     def _related_title(self, id: str) -> str | None:
         """A related page's title, unless that page lies outside the tree."""
         page = self._tree.listing.pages.get(id) or self._tree.node(Link(Kind.PAGE, id))
-        return page.title if page and self._tree.place(page) else None
+        return page.title if page and self._tree.readable(page) else None
 
     def _comments(self, page: Node) -> list[Passage]:
         if not self._comments_permitted:

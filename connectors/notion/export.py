@@ -89,6 +89,11 @@ class _Export:
         self._database_folders = {
             folder for name in names if name.endswith(".csv") for folder in _folders(name)
         }
+        # Two pages of one title may share a folder, and then both count as holding what is in it.
+        self._owners: defaultdict[str, list[str]] = defaultdict(list)
+        for id, entry in self.files.items():
+            for folder in dict.fromkeys(_folders(entry.name)):
+                self._owners[folder].append(id)
         self._titles: defaultdict[str, set[str]] = defaultdict(set)
         for name in names:
             if name.endswith(".md"):
@@ -111,8 +116,14 @@ class _Export:
             passages,
             url=url_of(id),
             as_of=entry.modified,
+            within=self._within(entry.name),
             omitted=omitted,
         )
+
+    def _within(self, name: str) -> list[str]:
+        """The refs of the pages and databases above a file, going by its folders."""
+        folders = map(str, PurePosixPath(name).parents[::-1])
+        return [ref_of(id) for folder in folders for id in self._owners.get(folder, ())]
 
     def _page(self, name: str, text: str) -> tuple[str, list[str], str]:
         """The title, a row's `Property: value` lines, and the rest."""
@@ -163,7 +174,7 @@ def _letters(title: str) -> str:
     return "".join(filter(str.isalnum, title))[:30]
 
 
-def _folders(table: str) -> tuple[str, str]:
-    """Where a database's rows may lie: its folder is named with the id or without."""
-    with_id = table.removesuffix(".csv").removesuffix("_all")
+def _folders(name: str) -> tuple[str, str]:
+    """Where what a page or database holds may lie: its folder is named with the id or without."""
+    with_id = name.removesuffix(".md").removesuffix(".csv").removesuffix("_all")
     return with_id, _ID_SUFFIX.sub("", with_id)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from connectors.notion.api import NotionApi
-from connectors.notion.objects import Kind, Link, Node
-from connectors.notion.stamps import MINUTE, Stored
+from connectors.notion.objects import Kind, Link, Node, ref_of
+from connectors.notion.stamps import MINUTE, Stored, checksum
 from connectors.notion.state import State
 from connectors.notion.tree import fetch, fetch_either
 from connectors.notion.walk import Walk
@@ -30,6 +30,7 @@ class NotionReader:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self._api, self._root_id, self._clock = api, connection.target, clock
+        self._skips = connection.skips
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield what changed. With nothing changed it asks for the root and searches once."""
@@ -49,7 +50,8 @@ class NotionReader:
         state = State.model_validate(checkpoint) if checkpoint else first
         yield state.checkpoint()
         try:
-            yield from _Run(Walk(self._api, root, stored, state, now), stored, state, now).of(root)
+            walk = Walk(self._api, root, stored, state, now, self._skips)
+            yield from _Run(walk, stored, state, now).of(root)
         except UnavailableError:
             yield state.checkpoint()
             raise
@@ -75,7 +77,8 @@ class _Run:
     def _owed(self, root: Node) -> Iterator[Link]:
         """What needs reading whatever search says."""
         stamps = self._stored.stamps
-        if root.id not in stamps or stamps[root.id].is_behind(root):
+        stamp = stamps.get(root.id)
+        if not stamp or stamp.is_behind(root) or stamp.path != checksum(self._walk.tree.top):
             yield root.link
         yield from [Link(kind, id) for id, kind in self._state.failed.items()]
         yield from (self._stored.link(id) for id, stamp in stamps.items() if not stamp.reliable)
@@ -107,7 +110,9 @@ class _Run:
             return False
         if page.id in stamps:
             return stamps[page.id].is_behind(page)
-        if page.parent is None or page.trashed:
+        if page.parent is None or page.trashed or page.parent.id in self._walk.skipped:
+            return False
+        if self._walk.tree.skips(ref_of(page.id)):
             return False
         if page.parent.id in stamps or page.parent.id in self._walk.visited:
             return True
@@ -119,7 +124,7 @@ class _Run:
 
     def _may_be_inside(self, page: Node) -> bool:
         try:
-            return self._walk.tree.place(page) is not None
+            return self._walk.tree.readable(page)
         except UnreadableError:
             return False  # A parent that Notion cannot show. The sweep finds it if it is ours.
 

@@ -57,7 +57,7 @@ class Stamp:
 
 def checksum(place: Place) -> int:
     """Tells that a path changed. Titles are not redacted yet, so it is too short to reveal one."""
-    return zlib.crc32("\0".join(place.path).encode(errors="replace"))
+    return zlib.crc32("\0".join((*place.path, *place.refs)).encode(errors="replace"))
 
 
 class Stored:

@@ -1,11 +1,11 @@
 """Where things stand in a connected tree, as far as one run has asked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from connectors.notion.api import NotionApi
-from connectors.notion.objects import Json, Kind, Link, Node
+from connectors.notion.objects import Json, Kind, Link, Node, ref_of
 from policies.errors import NotFoundError, UnavailableError, UnreadableError
 
 _SEARCHES_AHEAD = 40
@@ -18,6 +18,10 @@ class Place:
 
     holder: str
     path: tuple[str, ...]
+    refs: tuple[str, ...] = ()
+    """The refs from the top of the workspace, as far as it is shared, down to the node's."""
+    skipped: bool = False
+    """It is left out, or is another connection's to read."""
 
 
 def fetch(api: NotionApi, link: Link) -> Node | None:
@@ -78,11 +82,13 @@ class Listing:
 class Tree:
     """Finds nodes and proves by their parents that they lie under the root."""
 
-    def __init__(self, api: NotionApi, root: Node) -> None:
+    def __init__(self, api: NotionApi, root: Node, skips: Callable[[str], bool]) -> None:
+        self.skips = skips
         self.listing = Listing(api)
         self._api = api
         self._nodes: dict[str, Node | None] = {root.id: root}
-        self._places: dict[str, Place | None] = {root.id: Place("", (root.title,))}
+        self.top = Place("", (root.title,), (*self._above(root), ref_of(root.id)))
+        self._places: dict[str, Place | None] = {root.id: self.top}
         self._sought = 0
 
     def node(self, link: Link) -> Node | None:
@@ -129,16 +135,37 @@ class Tree:
         above = self._nodes.get(link.id) if link else None
         place = self._places.get(above.id) if above else None
         for step in reversed(chain.values()):
-            place = _below(above, place, step) if above and place and not step.trashed else None
+            if above and place and not step.trashed:
+                place = self._below(above, place, step)
+            else:
+                place = None
             if self._nodes.get(step.id) is step:
                 self._places[step.id] = place
             above = step
         return place
 
+    def readable(self, node: Node) -> bool:
+        """Whether it lies in the tree, and in no part of it that is skipped."""
+        place = self.place(node)
+        return place is not None and not place.skipped
 
-def _below(parent: Node, place: Place, node: Node) -> Place:
-    holder = place.holder if parent.link.kind is Kind.BLOCK else parent.id
-    return Place(holder, place.path if node.link.kind is Kind.BLOCK else (*place.path, node.title))
+    def _above(self, root: Node) -> list[str]:
+        """The refs above the root, since a private connection to one of them covers this tree."""
+        chain: dict[str, Kind] = {}
+        link = root.parent
+        while link and link.id not in chain:
+            chain[link.id] = link.kind
+            parent = self.node(link)
+            link = parent.parent if parent else None
+        return [ref_of(id) for id, kind in reversed(chain.items()) if kind is not Kind.BLOCK]
+
+    def _below(self, parent: Node, place: Place, node: Node) -> Place:
+        holder = place.holder if parent.link.kind is Kind.BLOCK else parent.id
+        if node.link.kind is Kind.BLOCK:
+            return Place(holder, place.path, place.refs, place.skipped)
+        ref = ref_of(node.id)
+        skipped = place.skipped or self.skips(ref)
+        return Place(holder, (*place.path, node.title), (*place.refs, ref), skipped)
 
 
 def is_whole_page(item: Json) -> bool:

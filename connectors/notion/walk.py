@@ -4,7 +4,7 @@ A page is yielded after everything under it. So a stored page vouches for its su
 interrupted walk resumes by going down again and passing over what is stored.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -17,11 +17,11 @@ from connectors.notion.state import State
 from connectors.notion.tree import Tree, fetch, is_rate_limit, is_whole_page
 from policies.errors import NotFoundError, UnavailableError, UnreadableError
 from policies.evidence import Source
-from policies.reader import Failed, Gone, Progress, ReaderItem
+from policies.reader import Failed, Gone, Moved, Progress, ReaderItem
 
 BATCH = 25
 
-_Step = Link | Source | Gone | Failed
+_Step = Link | Source | Gone | Moved | Failed
 """A link asks for that child to be visited before its holder goes on."""
 
 
@@ -29,10 +29,17 @@ class Walk:
     """One run's visits. It reads no page twice."""
 
     def __init__(
-        self, api: NotionApi, root: Node, stored: Stored, state: State, now: datetime
+        self,
+        api: NotionApi,
+        root: Node,
+        stored: Stored,
+        state: State,
+        now: datetime,
+        skips: Callable[[str], bool],
     ) -> None:
-        self.tree = Tree(api, root)
+        self.tree = Tree(api, root, skips)
         self.visited: set[str] = set()
+        self.skipped: set[str] = set()
         self.stamped: dict[str, Stamp] = {}
         self._api, self._root, self._stored, self._state, self._now = api, root, stored, state, now
         self._content = Content(api, self.tree, now)
@@ -89,6 +96,11 @@ class Walk:
                 self._state.note_departed(link.id)
                 yield Gone(ref_of(link.id), self._now)
                 yield from self._gone_database(stamp.holder)
+            return
+        if place.skipped:
+            self.skipped.add(link.id)
+            yield Moved(ref_of(link.id), place.refs)
+            yield from held
             return
         source, children = self._content.read(node, place)
         if link.kind is Kind.DATABASE:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from connectors.markup import sections
 from connectors.productive.bodies import attachment, from_html, from_prosemirror
-from connectors.productive.projects import Project
+from connectors.productive.projects import ALL, Project
 from connectors.productive.records import Record
 from policies.connectors import PRODUCTIVE
 from policies.evidence import Form, Passage, PassageKind, Source, Speaker
@@ -145,6 +145,7 @@ def build(kind: ItemKind, record: Record, thread: Sequence[Record], project: Pro
         title=title,
         form=Form.TASK if kind is ItemKind.TASK else Form.DOCUMENT,
         passages=passages,
+        within=(PRODUCTIVE.ref(ALL), PRODUCTIVE.ref(project.id)),
         project=project.name,
         client=project.client,
         omitted={"binary_attachments": files} if files else {},

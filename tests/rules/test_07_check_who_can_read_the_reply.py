@@ -206,15 +206,6 @@ def test_where_connections_overlap_the_private_one_wins(brain, order, scheduled)
     assert len(recalled(brain, "salaries", ADA.clearance)) == 1
 
 
-def test_a_private_import_says_when_it_cannot_narrow_a_connection(brain):
-    page = Source("file:/hr/pay.md", "pay.md", Form.DOCUMENT, [Passage("Salaries rise in May.")])
-    sync(brain, Connection("folder", "/", "all", TEAM), [page])
-
-    [failed] = load_sources(brain, Connection("folder", "/hr", "hr", LEADS), page).failed
-
-    assert "whole team" in failed.reason
-
-
 def test_an_old_export_gives_back_no_access(brain):
     roster = Roster(brain.db)
     roster.update([Person("UBEN", "Ben", member=True)], date(2026, 6, 1))
