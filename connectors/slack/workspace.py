@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta, timezone, tzinfo
 from typing import Any, Protocol
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from policies.connectors import SLACK
 from policies.evidence import Speaker
@@ -83,6 +85,15 @@ def is_member(user: Record | None, identity: Identity) -> bool:
 def is_admin(user: Record | None) -> bool:
     """Whether a user is an admin or an owner of the workspace."""
     return user is not None and _any(user, "is_admin", "is_owner", "is_primary_owner")
+
+
+def time_zone_of(user: Record | None) -> tzinfo | None:
+    """Where someone is, if Slack says. Its `tz_offset` is in seconds, and follows summer time."""
+    offset, name = (user.get(key) if user else None for key in ("tz_offset", "tz"))
+    try:
+        return ZoneInfo(name or "") if offset is None else timezone(timedelta(seconds=offset))
+    except (ValueError, ZoneInfoNotFoundError):
+        return None
 
 
 def is_public(channel: Record) -> bool:

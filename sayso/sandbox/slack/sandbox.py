@@ -90,7 +90,6 @@ class SlackSandbox(StandIn):
             "team_id": space.team_id,
             "name": handle,
             "real_name": name,
-            "tz": "UTC",
             "profile": {"real_name": name, "display_name": "", "email": f"{handle}@example.com"},
             **dict.fromkeys(("deleted", "is_bot", "is_restricted", "is_ultra_restricted"), False),
             **fields,
