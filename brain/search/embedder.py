@@ -63,9 +63,9 @@ class Embedder:
         return encoder.token_states(text, layers)
 
     def knows(self, word: str) -> bool:
-        """Whether a word is common enough to have a token of its own, and so is no typo."""
+        """Whether a word is familiar to the model, and so is unlikely to be a typo."""
         encoder = self.load()
-        return encoder is not None and encoder.has_token(word)
+        return encoder is not None and encoder.knows(word)
 
     def reads(self, text: str) -> bool:
         """Whether the model has tokens for nearly all of a text."""

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
-from itertools import pairwise
 from typing import TypeVar
+
+import regex
 
 from policies.errors import SaysoError
 from policies.labels import Intake, Provenance
@@ -16,11 +17,29 @@ from policies.projects import ProjectScope
 MAX_QUESTION_CHARACTERS = 10_000
 MAX_PHRASES = 20
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_WORD = re.compile(rf"[{_CJK}]|\d+|[^\W\d_{_CJK}]+")
-_CHUNK = re.compile(rf"([{_CJK}]+)|[^\W{_CJK}]+(?:[-./:@'’][^\W{_CJK}]+)*")
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_SYLLABIC = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}"
+_SOUTHEAST_ASIAN = r"\p{Line_Break=Complex_Context}"
+_UNSPACED = rf"[[{_SYLLABIC}{_SOUTHEAST_ASIAN}]&&[\p{{L}}\p{{Nl}}]]"
+"""A letter of a script with no spaces between its words or, as in Korean, before their endings."""
+_LETTER = rf"(?:[[\p{{L}}\p{{Nl}}\p{{No}}]--{_UNSPACED}]\p{{M}}*)"
+_SPACED = rf"(?:{_LETTER}|[\d_])+"
+_WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|\d+|{_LETTER}+", regex.V1)
+_ASCII_WORD = re.compile(r"[a-z]+|\d+")
+_CHUNK = regex.compile(rf"((?:{_UNSPACED}\p{{M}}*)+)|{_SPACED}(?:[-./:@'’]{_SPACED})*", regex.V1)
+_ALPHABETIC = regex.compile(_SOUTHEAST_ASIAN)
+_INVISIBLE = regex.compile(
+    r"[\p{Default_Ignorable_Code_Point}\N{ARABIC TATWEEL}--\u200b]", regex.V1
+)
+_OPTIONAL_MARK = regex.compile(
+    r"(?!(?<=[иИ])\u0306)"  # Cyrillic й is a letter of its own.
+    r"[\p{M}&&[\u0300-\u036f\p{scx=Arabic}\p{scx=Hebrew}\p{scx=Syriac}\p{ccc=Nukta}]]",
+    regex.V1,
+)
+"""Accents, and vowel marks that writers may leave out. An Indic or Thai vowel is not one."""
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_VARIANTS = str.maketrans(
+    {"æ": "ae", "œ": "oe"} | dict(zip("øłđıٱىیکةۀ", "oldiاييكهه", strict=True))
+)
 _HUMP = re.compile(r"(?<=[a-z]{2})[A-Z][a-z]+")
 _CAMEL_CASE = re.compile(r"\b[A-Z]?[a-z]{2,}(?=[A-Z][a-z])")
 _CONTRACTION = re.compile(r"(?:n['’]t|['’](?:s|d|m|re|ve|ll))$", re.IGNORECASE)
@@ -43,16 +62,18 @@ Label = TypeVar("Label", bound=StrEnum)
 
 
 def fold(text: str) -> str:
-    """The text without case or accents."""
+    """The text without case, accents, optional vowel marks or variants of one letter or digit."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).casefold().translate(_UNACCENTED)
+    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)))
+    bare = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), bare)
+    return unicodedata.normalize("NFC", bare).casefold().translate(_VARIANTS)
 
 
 def words(text: str) -> list[str]:
-    """Folded runs of letters or of digits. Each Chinese, Japanese or Korean character is one."""
-    return _WORD.findall(fold(text))
+    """Folded runs of letters or of digits. In a script without spaces, each letter is one."""
+    folded = fold(text)
+    return _ASCII_WORD.findall(folded) if folded.isascii() else _WORD.findall(folded)
 
 
 def humps(text: str) -> list[str]:
@@ -69,6 +90,8 @@ class Term:
     typed: str
     guessed: bool = False
     """Whether it may be no word at all, as when cut from text that has no spaces."""
+    any_form: bool = False
+    """Whether its inflections in other languages count too, and compounds that hold it."""
 
     @property
     def is_identifier(self) -> bool:
@@ -140,12 +163,11 @@ def terms(text: str) -> tuple[Term, ...]:
 
 
 def _terms(text: str) -> Iterator[Term]:
-    for chunk in _CHUNK.finditer(unicodedata.normalize("NFKC", text)):
+    for chunk in _CHUNK.finditer(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))):
         typed = _CONTRACTION.sub("", chunk[0])
         parts = words(typed)
         if chunk[1] and len(parts) > 1:
-            # These scripts put no space between words, most of which have two characters.
-            yield from (Term(pair, "".join(pair), guessed=True) for pair in pairwise(parts))
+            yield from _guessed_terms(parts)
             continue
         if len(parts) > 2 and parts[0] == "v":
             parts = parts[1:]  # People write both "v1.4" and "1.4".
@@ -153,6 +175,14 @@ def _terms(text: str) -> Iterator[Term]:
         for part in parts if len(parts) > 1 else humps(typed):
             if len(part) > 2:
                 yield Term((part,), part)
+
+
+def _guessed_terms(letters: Sequence[str]) -> Iterator[Term]:
+    """Most Chinese words have two characters. In an alphabet such as Thai, two say too little."""
+    size = min(3 if _ALPHABETIC.match(letters[0]) else 2, len(letters))
+    for at in range(len(letters) - size + 1):
+        run = tuple(letters[at : at + size])
+        yield Term(run, "".join(run), guessed=True)
 
 
 def _filters(given: Mapping[str, Sequence[str]], today: date) -> Filters:

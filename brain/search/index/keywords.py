@@ -10,8 +10,9 @@ import numpy as np
 import tantivy
 from tantivy import Occur, Query
 
+from brain.search.index import word_forms
 from brain.search.index.catalog import Mask, Slots
-from brain.search.index.documents import APPROVED, Document, DocumentType
+from brain.search.index.documents import APPROVED, MACHINE_MADE, Document, DocumentType
 from brain.search.index.shards import SHARD_KEYS, Shards, keys_in
 from policies.recall.query import Term, humps, words
 from policies.text import split
@@ -26,16 +27,14 @@ _PROSE_CHARACTERS = 1_500
 """A note or a section keeps to one subject for longer than a log or a chat does."""
 _PHRASE_WORDS = 8
 """Pieces overlap by this many words, so that a phrase's start is whole in one of them."""
-_STEMMER = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-    .filter(tantivy.Filter.stemmer("english"))
-    .build()
-)
+_STEMMER = word_forms.analyzer(tantivy.Filter.stemmer(word_forms.ENGLISH))
+_OTHER_FORM_WEIGHT = 0.8
 _SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("key", indexed=True)
     .add_integer_field("slot", indexed=True, fast=True)
     .add_text_field("words", tokenizer_name="stems")
+    .add_text_field("forms", tokenizer_name="whitespace")
     .build()
 )
 
@@ -79,14 +78,15 @@ class Keywords:
 
     def any_of(self, terms: Sequence[Term], among: Mask, limit: int) -> Slots:
         """The slots that match best by BM25, best first."""
-        query = Query.boolean_query([(Occur.Should, _query(term)) for term in terms])
+        query = _any(map(self._scored, terms))
         return self._top(query, among, limit)
 
     def holding(self, terms: Sequence[Term], slots: Slots, lengths: Slots) -> tuple[Mask, Mask]:
         """Which terms each of some sorted slots holds: in its fullest piece, and anywhere."""
         # Each term scores one bit, so a single search tells them all apart.
-        bits = [Query.const_score_query(_query(term), 2.0**at) for at, term in enumerate(terms)]
-        query = _within(Query.boolean_query([(Occur.Should, bit) for bit in bits]), slots)
+        queries = map(self._matching, terms)
+        bits = [Query.const_score_query(query, 2.0**at) for at, query in enumerate(queries)]
+        query = _within(_any(bits), slots)
         found, scores = self._search(query, int(np.sum(lengths // (_PIECE_CHARACTERS // 3) + 1)))
         places, held = np.searchsorted(slots, found), np.array(scores, dtype=np.int64)
         fullest, anywhere = np.zeros((2, len(slots)), dtype=np.int64)
@@ -98,12 +98,18 @@ class Keywords:
 
     def count(self, term: Term, among: Mask) -> int:
         """How many slots hold a term: exactly if few do, or else going by the whole index."""
-        query = _query(term)
-        everywhere = int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
+        query = self._matching(term)
+        everywhere = self._total(query)
         found = len(self._top(query, among, _EXACT_COUNT_BELOW)) if everywhere else 0
         if found < _EXACT_COUNT_BELOW:
             return found
         return max(_EXACT_COUNT_BELOW, everywhere * int(np.count_nonzero(among)) // len(among))
+
+    def has_word(self, word: str) -> bool:
+        """Whether some form of a word is in the index as a word of its own."""
+        frequency = self._searcher.doc_freq
+        stems = word_forms.stem_keys(word)
+        return bool(frequency("words", _stem(word)) or any(frequency("forms", s) for s in stems))
 
     def known(self, spellings: Iterable[str]) -> list[str]:
         """Those of some words that are in the index: the first for each stem."""
@@ -112,6 +118,28 @@ class Keywords:
         for stem, word in zip(_STEMMER.analyze(" ".join(spellings)), spellings, strict=True):
             firsts.setdefault(stem, word)
         return [word for stem, word in firsts.items() if self._searcher.doc_freq("words", stem)]
+
+    def _matching(self, term: Term) -> Query:
+        others = self._other_forms(term)
+        return _any([_exact(term), *others]) if others else _exact(term)
+
+    def _scored(self, term: Term) -> Query:
+        """BM25 would overrate other forms, as their field is empty in every English text."""
+        if not (others := self._other_forms(term)):
+            return _exact(term)
+        rarity = np.log(1 + self._searcher.num_docs / (self._total(self._matching(term)) + 1))
+        other = Query.const_score_query(_any(others), _OTHER_FORM_WEIGHT * float(rarity))
+        return Query.disjunction_max_query([_exact(term), other])
+
+    def _other_forms(self, term: Term) -> list[Query]:
+        return [
+            _phrase("forms", keys)
+            for keys in (word_forms.query_keys(term.words[0]) if term.any_form else ())
+            if all(self._searcher.doc_freq("forms", key) for key in keys)
+        ]
+
+    def _total(self, query: Query) -> int:
+        return int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
 
     def _top(self, query: Query, among: Mask, limit: int) -> Slots:
         """The best slots among those allowed. Tantivy knows nothing of the filters.
@@ -150,16 +178,21 @@ def _add(writer: tantivy.IndexWriter, document: Document, slot: int) -> None:
         indexed = tantivy.Document()
         indexed.add_integer("key", document.key)
         indexed.add_integer("slot", slot)
-        indexed.add_text("words", piece)
+        indexed.add_text("words", " ".join(piece))
+        # Logs have few function words, and would pass for any language.
+        machine_made = document.sort in MACHINE_MADE
+        languages = (word_forms.ENGLISH,) if machine_made else word_forms.languages_of(piece)
+        if keys := word_forms.index_keys(piece, languages):
+            indexed.add_text("forms", keys)
         writer.add_document(indexed)
 
 
-def _pieces(document: Document) -> Iterator[str]:
+def _pieces(document: Document) -> Iterator[list[str]]:
     prose = document.sort in (DocumentType.WAITING, *APPROVED, DocumentType.WRITTEN)
     overlap: list[str] = []
     for piece in split(document.text, _PROSE_CHARACTERS if prose else _PIECE_CHARACTERS):
         found = overlap + words(piece)
-        yield " ".join(found + humps(piece))
+        yield found + humps(piece)
         overlap = found[-_PHRASE_WORDS:]
 
 
@@ -168,12 +201,18 @@ def _stem(word: str) -> str:
     return "".join(_STEMMER.analyze(word))
 
 
-def _query(term: Term) -> Query:
-    if len(term.words) == 1:
-        return Query.term_query(_SCHEMA, "words", _stem(term.words[0]), "freq")
-    return Query.phrase_query(
-        _SCHEMA, "words", [_stem(word) for word in term.words[:_PHRASE_WORDS]]
-    )
+def _exact(term: Term) -> Query:
+    return _phrase("words", [_stem(word) for word in term.words[:_PHRASE_WORDS]])
+
+
+def _phrase(field: str, keys: Sequence[str]) -> Query:
+    if len(keys) == 1:
+        return Query.term_query(_SCHEMA, field, keys[0], "freq")
+    return Query.phrase_query(_SCHEMA, field, list(keys))
+
+
+def _any(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
 
 
 def _within(query: Query, slots: Slots) -> Query:

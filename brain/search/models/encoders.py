@@ -75,8 +75,8 @@ class Encoder(ABC):
         return vector
 
     @abstractmethod
-    def has_token(self, word: str) -> bool:
-        """Whether a word is a single token."""
+    def knows(self, word: str) -> bool:
+        """Whether the vocabulary suggests that this is a real word."""
 
     @abstractmethod
     def _tokenize(self, text: str) -> list[int]: ...
@@ -89,6 +89,8 @@ class SentencePieceEncoder(Encoder):
     """A converted XLM-RoBERTa model. A text's vector is that of its first token."""
 
     _START, _END, unknown = 0, 2, 3
+    _LIKELY_WORD = -21.5
+    """A log probability. Four in five English words are above it, and four in five typos below."""
 
     def __init__(self, folder: Path) -> None:
         import sentencepiece
@@ -98,8 +100,8 @@ class SentencePieceEncoder(Encoder):
         self._pieces = sentencepiece.SentencePieceProcessor(str(folder / "sentencepiece.bpe.model"))
         self._table = np.asarray(np.load(folder / "tokens.npy", mmap_mode="r"))
 
-    def has_token(self, word: str) -> bool:
-        return bool(self._pieces.piece_to_id(f"▁{word}"))
+    def knows(self, word: str) -> bool:
+        return bool(sum(map(self._pieces.get_score, self._pieces.encode(word))) > self._LIKELY_WORD)
 
     def token_states(self, text: str, layers: int) -> Vector:
         """A row for each token after so many layers. The text's vector then comes for free."""
@@ -136,7 +138,7 @@ class ExportedEncoder(Encoder):
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.unknown = self._tokenizer.token_to_id("[UNK]") or -1
 
-    def has_token(self, word: str) -> bool:
+    def knows(self, word: str) -> bool:
         return self._tokenizer.token_to_id(word) is not None
 
     def _tokenize(self, text: str) -> list[int]:

@@ -1,8 +1,7 @@
 """Analyzing a question into its terms, how rare each is, and its vector."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_lowercase
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +9,11 @@ from numpy.typing import NDArray
 from brain.search.embedder import Embedder
 from brain.search.index.catalog import Mask, Scores, quantise
 from brain.search.index.keywords import MAX_TERMS, Keywords
+from brain.search.query.terms import counted_terms
 from brain.search.query.visibility import Scope
 from policies.recall.query import Query, Term, words
 
-_READ_TERMS = 64
 _EMBEDDED_TERMS = 8
-_RESPELT_TERMS = 4
-_RESPELT_LETTERS = range(5, 21)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +41,7 @@ def analyze_query(
     query: Query, keywords: Keywords, embedder: Embedder, scope: Scope
 ) -> AnalyzedQuery:
     """Correct typos and weigh terms. Only what the reader may see counts, so nothing leaks."""
-    text, visible = query.text, scope.visible
-    counts = {term: keywords.count(term, visible) for term in query.terms[:_READ_TERMS]}
-    unknown = [term for term, count in counts.items() if not count and _may_be_typo(term, embedder)]
-    for typo in [] if query.phrases else unknown[:_RESPELT_TERMS]:
-        known = (Term((word,), word) for word in keywords.known(_one_edit_away(typo.words[0])))
-        respellings = {term: keywords.count(term, visible) for term in known}
-        if any(respellings.values()):
-            meant = max(respellings, key=respellings.__getitem__)
-            del counts[typo]
-            counts[meant] = respellings[meant]
-            text = text.replace(typo.typed, meant.typed)
+    text, counts = counted_terms(query, keywords, embedder, scope.visible)
     rarity = {term: _rarity(term, count, scope.size) for term, count in counts.items()}
     terms = tuple(sorted(rarity, key=rarity.__getitem__)[-MAX_TERMS:])
     weights = np.array([rarity[term] for term in terms])
@@ -94,20 +81,3 @@ def _rarity(term: Term, count: int, size: int) -> float:
         return 0.5
     # Without the floor, every word in a very small store would look common.
     return float(np.log(1 + max(size, 1_000) / (count + 1)))
-
-
-def _may_be_typo(term: Term, embedder: Embedder) -> bool:
-    word, *others = term.words
-    spelt = word.isascii() and word.isalpha() and len(word) in _RESPELT_LETTERS
-    return spelt and not others and not embedder.knows(word)
-
-
-def _one_edit_away(word: str) -> Iterator[str]:
-    """Every spelling one edit away. The first letter is kept, as people rarely mistype it."""
-    for at in range(1, len(word) + 1):
-        head, tail = word[:at], word[at:]
-        yield head + tail[1:2] + tail[:1] + tail[2:]
-        yield head + tail[1:]
-        for letter in ascii_lowercase:
-            yield head + letter + tail
-            yield head + letter + tail[1:]

@@ -13,6 +13,7 @@ from brain.search.index.keywords import MAX_TERMS
 from brain.search.index.sync import Index, View
 from brain.search.query import visibility
 from brain.search.query.analyze import vector_of
+from brain.search.query.terms import search_terms
 from policies.access import Clearance
 from policies.notes import IN_PLAY
 from policies.recall.query import name_key, terms, words
@@ -57,7 +58,7 @@ def _indexed(
     among = visibility.comparable_notes(view.catalog, clearance, project)
     if not among.any():
         return []
-    rankings = [view.keywords.any_of(terms(text)[:MAX_TERMS], among, limit)]
+    rankings = [view.keywords.any_of(search_terms(text)[:MAX_TERMS], among, limit)]
     if (vector := vector_of(text, embedder)) is not None:
         rankings.insert(0, view.catalog.nearest(vector, among, limit))
     return [(-view.catalog["key"][slots]).tolist() for slots in rankings]
