@@ -49,6 +49,7 @@ Budget = Annotated[
 ]
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _SHORTEST_EXCERPT = 200
+_FEWEST_CHARACTERS = 40
 
 
 def stdio_server(services: Services, person_id: str | None) -> MCPServer:
@@ -176,11 +177,19 @@ def _fit_hits(budget: int, frame: dict[str, Any], hits: Iterable[Hit]) -> dict[s
                 e | {"quote": e["quote"][:_SHORTEST_EXCERPT]} for e in evidence[:3]
             ]
         fuller = result | {"hits": [*result["hits"], shown], "left_out": result["left_out"] - 1}
-        # The SDK indents the JSON that it sends to the model, so indentation counts too.
-        if len(orjson.dumps(fuller, option=orjson.OPT_INDENT_2).decode()) > budget:
+        if not result["hits"] and _size(fuller) > budget:
+            # The best hit is worth showing even in a few words.
+            room = len(shown["text"]) - (_size(fuller) - budget)
+            shown["text"] = hit.excerpt(max(room, _FEWEST_CHARACTERS))
+        if _size(fuller) > budget:
             break
         result = fuller
     return result
+
+
+def _size(result: dict[str, Any]) -> int:
+    """The SDK indents the JSON that it sends to the model, so indentation counts too."""
+    return len(orjson.dumps(result, option=orjson.OPT_INDENT_2).decode())
 
 
 @contextmanager

@@ -130,7 +130,9 @@ def build(kind: ItemKind, record: Record, thread: Sequence[Record], project: Pro
     title = record.text("title") or "Untitled"
     if kind is ItemKind.TASK:
         state = f"{title}\n{_state(record, kind)}"
-        passages = [Passage(state, PassageKind.STATUS, "status", at=record.time("updated_at"))]
+        # A client may have several projects, each with a task of this title.
+        at, place = record.time("updated_at"), project.name
+        passages = [Passage(state, PassageKind.STATUS, "status", place=place, at=at)]
         body, written = from_html(record.text("description")), record.time("created_at")
     else:
         passages = []

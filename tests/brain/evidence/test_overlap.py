@@ -10,6 +10,7 @@ from brain.erasure import erase
 from brain.erasure.erase_plan import Subject
 from brain.evidence import connections, ingest
 from brain.notes import review
+from brain.organize import manage
 from connectors.files import FolderReader, folder_feed
 from connectors.notion import NotionApi, NotionReader, export_feed
 from connectors.productive import ProductiveApi, ProductiveReader
@@ -18,7 +19,7 @@ from policies.labels import TEAM, Audience
 from policies.reader import Connection
 from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
-from tests.scenes import DECISION, LEADS, fresh
+from tests.scenes import DECISION, LEADS, fresh, recalled
 from tests.support import ADA, all_notes, load
 
 pytestmark = pytest.mark.sqlite_only
@@ -320,3 +321,15 @@ def test_a_connected_tree_that_moves_under_a_private_one_turns_private(team, ser
     team.sync(ids[first])
 
     assert team.shown("Salaries") == [LEADS]
+
+
+def test_a_part_connected_to_give_it_a_project_is_found_once(team, service):
+    service.add(service.inner, "Bicycles go in the yard.")
+    whole = team.connect(service.outer, TEAM)
+    team.sync(whole)
+    part = team.connect(service.inner, TEAM, "Acme")
+    team.sync(part, whole)
+    manage.rename(team.brain, "Acme", "Anvil Works", THE_OPERATOR)
+    team.sync(whole, part)
+
+    assert [hit.project for hit in recalled(team.brain, "bicycles")] == ["Anvil Works"]

@@ -137,10 +137,11 @@ def test_an_edit_reuses_unchanged_passages(agency, link):
     assert (kept.id, kept.seq, tone.text) == (goals.id, goals.seq, "# Tone\n\nFormal.")
 
 
-def test_a_renamed_project_keeps_its_client_and_a_renamed_person_is_relabelled(agency, link):
+def test_a_renamed_project_or_person_relabels_what_is_stored(agency, link):
     agency.edit(agency.site, name="Relaunch")
     link.sync()
     assert {row.project for row in link.rows()} == {"Acme"}
+    assert link.rows(agency.task)[0].place == "Relaunch"
     agency.edit(agency.ada, last_name="Berg")
     link.sweep()
     assert link.rows(agency.task)[-1].author == "Ada Berg"
