@@ -92,7 +92,7 @@ def backup(db: Database, path: Path) -> dict[str, int]:
 def check(path: Path) -> dict[str, int]:
     """The rows in each table of a backup. Raises `SaysoError` unless all of it is intact."""
     sections = _sections(path, schema.tables_at(_revision(path)))
-    return {section.table.name: sum(1 for _ in section.lines) for section in sections}
+    return {str(section.table.name): sum(1 for _ in section.lines) for section in sections}
 
 
 def restore(db: Database, path: Path) -> dict[str, int]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from brain.evidence import connections
+from brain.jobs.kinds import JUDGE
 from brain.notes import capture, review
-from brain.notes.llm_conflicts import JUDGE, judge_saved
+from brain.notes.llm_conflicts import judge_saved
 from policies.access import THE_OPERATOR
 from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake, Provenance

@@ -153,7 +153,7 @@ def test_recorded_replies_are_readable_and_hold_each_field_we_ask_for(recorded):
     assert any("| --- |" in body for body in bodies)
     assert not any("files.productive.io/attachments" in body for body in bodies)
     first = {reply["data"][0]["type"]: reply["data"][0] for reply in replies}
-    asked = sources.FIELDS[sources.Kind.TASK] | sources.FIELDS[sources.Kind.PAGE]
+    asked = sources.FIELDS[sources.ItemKind.TASK] | sources.FIELDS[sources.ItemKind.PAGE]
     for resource, record in first.items():
         has = {*record["attributes"], *record["relationships"]}
         assert set(asked[f"fields[{resource}]"].split(",")) <= has
