@@ -13,6 +13,7 @@ from dotenv import dotenv_values
 from brain.core import Brain
 from brain.db.database import Clock, Database, utc_now
 from brain.db.kv import SharedPacer
+from brain.erasure.redact_again import redact_stored
 from brain.llm.client import LanguageModel
 from brain.people.roster import Roster
 from brain.search import Search
@@ -70,7 +71,7 @@ class Services:
     @cached_property
     def brain(self) -> Brain:
         settings = self.settings
-        return Brain(
+        brain = Brain(
             self.db,
             Search(self.db, settings.home / "index", settings.embedding_model),
             curator=settings.curator or careful_curator,
@@ -78,6 +79,8 @@ class Services:
             reviewers=settings.reviewers,
             llm=self.llm,
         )
+        redact_stored(brain)
+        return brain
 
     @cached_property
     def llm(self) -> LanguageModel | None:

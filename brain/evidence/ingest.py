@@ -13,9 +13,10 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
+from brain.db.tombstones import TombstoneSet
 from brain.evidence import boundaries, connections, placing
 from brain.evidence.connections import StoredConnection
-from brain.evidence.prepare import prepare
+from brain.evidence.prepare import holds_mask, prepare, without_erased
 from brain.evidence.propose import propose
 from brain.evidence.writer import SourceWriter
 from brain.jobs import kinds, queue
@@ -213,6 +214,14 @@ class _Ingestion:
         if self.size >= BATCH_PASSAGES:
             self.commit()
 
+    def _prepare(self, read: Source) -> Source:
+        source = prepare(read)
+        if not holds_mask(source):
+            return source
+        with self.brain.db.read() as tx:
+            tombstones = TombstoneSet.load(tx)
+        return prepare(without_erased(read, tombstones)) if tombstones.fingerprints else source
+
     def commit(self, checkpoint: Checkpoint | None = None) -> None:
         if not self.batch and checkpoint is None:
             return
@@ -236,7 +245,7 @@ class _Ingestion:
 
     def _take_source(self, read: Source) -> None:
         try:
-            source = prepare(read)
+            source = self._prepare(read)
         except Exception as error:
             _log.exception("A source could not be prepared.")
             self.take(Failed(read.ref, reason_for(error)))

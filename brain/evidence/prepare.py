@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from brain.db.tombstones import TombstoneSet
 from brain.redaction import redact_all, redact_ref
 from policies.evidence import TEXT_KEY, TOOL_KINDS, Passage, Scan, Source
+from policies.secrets import MASK
 from policies.text import digest, split
 
 PROSE_CHARACTERS = 1_200
@@ -30,6 +32,24 @@ def prepare(source: Source) -> Source:
         if text.strip():
             passages.extend(_pieces(passage, seen))
     return replace(source, passages=passages, **_relabelled(source, _SOURCE_TEXT, altered))
+
+
+def holds_mask(source: Source) -> bool:
+    return MASK in source.ref or any(MASK in passage.text for passage in source.passages)
+
+
+def without_erased(source: Source, tombstones: TombstoneSet) -> Source:
+    """A reader's source without what was erased before the rules knew that it held a secret.
+
+    Such a tombstone was made of the unmasked words, so the prepared source no longer matches it.
+    """
+    seen: Counter[tuple[str, str]] = Counter()
+    passages = []
+    for passage in source.passages:
+        pieces = _pieces(passage, seen)
+        kept = (piece.text for piece in pieces if not tombstones.holds_passage(source, piece))
+        passages.append(replace(passage, text="".join(kept)))
+    return replace(source, passages=passages)
 
 
 def redacted_labels(

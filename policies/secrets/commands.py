@@ -29,7 +29,9 @@ _PROGRAMS = {
     "sqlplus": r" +\w{1,64}/",
     "htpasswd": r" +-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} +\S{1,200} +\S{1,64} +",
     "openssl": rf"{_OPTIONS} (?:-k +|pass:)",
-    "net": r" user +\S{1,64} +(?=\S{0,64}\d)",
+    "ssh-keygen": rf"{_OPTIONS} -[NP] +",
+    "net": rf" (?:user +|use{_OPTIONS} /user:)\S{{1,64}} +"
+    r"(?=\S{0,64}\d)",
     "rabbitmqctl": r" (?:add_user|change_password) +\S{1,64} +",
     "requirepass masterauth": r" +(?=\S{1,200} *(?:\n|$))",
     "identified": r"(?i: (?:with \w{1,40} )?by +)(?=['\"])",

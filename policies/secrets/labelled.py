@@ -25,7 +25,7 @@ _SHORT_PASSWORD = re.compile(words.SHORT_PASSWORD)
 _PIN = re.compile(words.PIN)
 _LOGIN = re.compile(words.LOGIN)
 
-_OF_WHAT = r"(?: (?:for|to|on|of|voor|van|für|pour|du|de|del|para)(?: [^\s:]{1,80}+){1,4}?)?"
+_OF_WHAT = r"(?: (?:for|to|on|of|at|voor|van|für|pour|du|de|del|para)(?: [^\s:]{1,80}+){1,4}?)?"
 _VALUE = (
     r"(?:(?:```\n?|\\?(?P<quote>[\"'`]))(?P<quoted>(?:(?!(?P=quote))[^\n`\\]){3,200}+)"
     r"|\*{0,2}(?P<bare>[^\s\"'`*][^\s\"'`]{2,200}+))"
@@ -33,7 +33,7 @@ _VALUE = (
 _ANNOUNCED = re.compile(
     r"(?P<suffix>\\?_[a-z_]{1,20}+)?(?:"
     # In markup and code: <password>X, key="password" value="X", define('PASSWORD', 'X').
-    r"(?P<markup>> {0,3}(?:<!\[cdata\[)?(?=[^<\n]{1,200}(?:</|\]\]>))"
+    r"(?P<markup>\"?> {0,3}(?:<!\[cdata\[)?(?=[^<\n]{1,200}(?:</|\]\]>))"
     r"|[\"']?,?\s{1,40}+[\"']?value[\"']?(?:=|: ?)"
     r"|[\"'] ?, ?(?=[\"'][^\n\"']{1,200}[\"'] ?\))|\((?=[\"']))"
     r"|(?:\\?[\"']\]?|[*_`]{1,2})?(?: ?\([^()\n]{1,40}\)[*_]{0,2})?[ \t]{0,40}+"
@@ -51,9 +51,11 @@ _MORE_WORDS = re.compile(r"(?: [^\W_]{2,20}){1,7}(?=\r?\n|$| \| )")
 _CLAUSE_END = re.compile(r"\*{0,2}(?:[ \t\r]{0,40}(?:\n|$)|[.,;!)]| \| )")
 _ANOTHER_PASS = re.compile(
     r"\b(?:first|second|third|next|last|final|this|one|a|boarding|conference|day|season|press|bus"
-    r"|parking|rail|ski|guest|visitor|event|render|compiler|test|tests|festival|travel) $"
+    r"|parking|rail|ski|guest|visitor|event|render|compiler|test|tests|festival|travel"
+    r"|you|we|i|to|please) $"
 )
 _NAME_OF_WORDS = re.compile(r"\$?(?:[a-z]+|\d{1,4})(?:[-_./]+(?:[a-z]+|\d{1,4}))+|0x[\da-f]{40}")
+_LOCK = re.compile(r"\b(?:door|alarm|gate|safe|sim|card|phone|my) $")
 _FLAG = re.compile(r"(?:^|\s)(?:--[a-z-]*|-[a-z]*)$")
 
 
@@ -99,7 +101,7 @@ def _announced(text: Text, label: re.Match[str]) -> Span | None:
     if not found or words.ABOUT_PASSWORDS.match(found["suffix"] or ""):
         return None
     start, end = _value_span(text, found)
-    if (found["markup"] or "").startswith(">"):
+    if ">" in (found["markup"] or ""):
         inside = re.split(r"</|\]\]>", text.cased[start : start + 210], maxsplit=1)[0]
         end = start + len(inside.rstrip())
     value = text.cased[start:end]
@@ -113,7 +115,8 @@ def _announced(text: Text, label: re.Match[str]) -> Span | None:
 
 def _passphrase(text: Text, found: re.Match[str], first: Span) -> Span | None:
     """A few bare words that fill the line or cell after "Password:", and are no sentence."""
-    rest = found["sign"] and found["bare"] and _MORE_WORDS.match(text.lower, first[1])
+    labelled = found["sign"] or found["verb"] == ":"
+    rest = labelled and found["bare"] and _MORE_WORDS.match(text.lower, first[1])
     if not rest:
         return None
     phrase = text.lower[first[0] : rest.end()]
@@ -148,12 +151,14 @@ def _is_other_secret(text: Text, label: re.Match[str], found: re.Match[str], val
     name, before = label[0], text.before(label.start())
     stated = found["sign"] or found["verb"] or found["markup"]
     if _PIN.fullmatch(name):
-        return bool(re.fullmatch(r"\d{4,10}#?", value) and (stated or name != "pin"))
+        return bool(
+            re.fullmatch(r"\d{4,10}#?", value) and (stated or name != "pin" or _LOCK.search(before))
+        )
     if is_ordinary(value) or (name == "pass" and _ANOTHER_PASS.search(before)):
         return False
     if not stated:
         named = _FLAG.search(before) or (name == "pass" and re.search(r"user|login|wi-?fi", before))
-        return is_mixed(value) if named else name == "pass" and is_strong(value)
+        return is_mixed(value) if named else name in ("pass", "secret") and is_strong(value)
     if name == "pass" or _SHORT_PASSWORD.fullmatch(name):
         assigned = found["sign"] == "=" and not names_something_else(value)
         return assigned or (len(value) >= 6 and is_mixed(value))

@@ -8,7 +8,7 @@ from policies.secrets import words
 from policies.secrets.shapes import is_mixed, is_strong
 from policies.secrets.text import MASK, Span, Text
 
-_MOST_WORDS = 16
+_MOST_WORDS = 24
 _REACH = 400
 _MOST_LINES = 40
 
@@ -19,7 +19,7 @@ _EXTENSION = re.compile(r"\.(?:txt|md|pdf|docx?|xlsx?|pptx?|csv|html?|png|jpe?g|
 _NEW_SENTENCE = re.compile(r"[.;。] ?\s*$")
 _REFERS_BACK = re.compile(r"\b(?:it|it's|its|one|now|use|try|new|nieuwe|neue|nouveau|nueva)\b")
 # As in "changed from X" and "changé en X".
-_ALSO_LEADS_TO_VALUE = re.compile(r"\b(?:from|with|en|in|op|a) $")
+_ALSO_LEADS_TO_VALUE = re.compile(r"\b(?:from|with|en|in|on|op|a) $")
 _NEXT_LINE = re.compile(r"\s{1,8}+([^\n]{1,200}+)(?=\n|$)")
 
 

@@ -9,6 +9,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:self|this|os|env|process|settings|config|args|options|req|request|user|var|secrets)\."
     r"|(?i:https?:|x+$|1password|bitwarden|lastpass|keepass|dashlane|keychain|vault$|op://"
     r"|(?:your|my)[_-]?(?:\w+[_-])?pass(?:word)?(?:[_-]here)?$)|:[\w+-]+:$"
+    r"|[a-z]+(?:_password|Password)$"
 )
 _SOMETHING_ELSE = re.compile(
     r"""

@@ -49,11 +49,18 @@ def _in_rows(text: Text, rows: Iterable[_Row]) -> Iterator[Span]:
             columns = _secret_columns(text, row)
             continue
         for column in columns:
-            value = text.cased[slice(*row[column])] if column < len(row) else ""
+            cell = _without_heading(text, row[column]) if column < len(row) else (0, 0)
+            value = text.cased[slice(*cell)]
             # A first column may hold the names of fields, with "Password" as one of them.
             is_first = not any(start < end for start, end in row[:column])
-            if is_mixed(value) or (not is_first and _may_be_secret(value)):
-                yield row[column]
+            if (is_mixed(value) and " " not in value) or (not is_first and _may_be_secret(value)):
+                yield cell
+
+
+def _without_heading(text: Text, cell: Span) -> Span:
+    """A row that was read from a sheet repeats each heading, as in "Password: X"."""
+    heading, colon, _ = text.lower[slice(*cell)].partition(": ")
+    return (cell[0] + len(heading + colon), cell[1]) if _HEADER.fullmatch(heading) else cell
 
 
 def _secret_columns(text: Text, row: _Row) -> list[int]:
@@ -84,6 +91,9 @@ def _rows_below(text: Text, at: int, delimiter: str, width: int) -> Iterator[_Ro
         row = _cells(text, line, delimiter)
         if len(row) != width or (not first and _UNDERLINE.match(text.lower, at)):
             return
+        words_in_row = text.lower[slice(*line)]
+        if delimiter == "," and ", " in words_in_row and words_in_row.count(" ") > 2 * width:
+            return  # It is a sentence with commas.
         first = False
         yield row
 

@@ -18,15 +18,17 @@ def _any_of(words: str) -> str:
 
 
 PASSWORD = _any_of(
-    """passw(?:or)?ds? pass-?phrases? pass_phrase passcodes? wachtwoord(?:en)? paswoord
-    passw[oö]rt(?:er)? kennw[oö]rt(?:er)? mots?_de_passe contrase[nñ]as? contrasenya senhas?
-    palavra-(?:passe|chave) parola(?:_d'ordine)? l[oö]senord(?:et)? passord(?:et)? adgangskoden?
-    kodeord(?:et)? salasana[a-z]{0,3} has[lł][oa] hesl[oa] jelsz[oó][a-z]{0,3} lozink[au] geslo
-    sifre[a-z]{0,4} şifre[a-z]{0,4} kata_(?:sandi|laluan) m[aậ]t_kh[aẩ]u nenosiri парол[а-я]{1,2}
-    лозинка κωδικ[όο]ς? סיסמ[הת]? كلمة_(?:المرور|السر) رمز(?:_عبور)? گذرواژه पासवर्ड পাসওয়ার্ড
-    รหัสผ่าน 密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 패스워드 암호"""
+    """passw(?:or)?ds? pass-?phrases? pass_phrase passcodes? wachtwoord(?:en)?
+    paswoord pas(?:wor|swro|sowr)d passw[oö]rt(?:er)? kennw[oö]rt(?:er)?
+    mots?_de_passe contrase[nñ]as? contrasenya senhas? palavra-(?:passe|chave)
+    parola(?:_d'ordine)? l[oö]senord(?:et)? passord(?:et)? adgangskoden?
+    kodeord(?:et)? salasana[a-z]{0,3} has[lł][oa] hesl[oa] jelsz[oó][a-z]{0,3}
+    lozink[au] geslo sifre[a-z]{0,4} şifre[a-z]{0,4} kata_(?:sandi|laluan)
+    m[aậ]t_kh[aẩ]u nenosiri парол[а-я]{1,2} лозинка κωδικ[όο]ς? סיסמ[הת]?
+    كلمة_(?:المرور|السر) رمز(?:_عبور)? گذرواژه पासवर्ड পাসওয়ার্ড รหัสผ่าน 密码 密碼 口令
+    パスワード 暗証番号 비밀번호 비번 패스워드 암호"""
 )
-SHORT_PASSWORD = _any_of("pwd pswd psw pw ww mdp psk clave")
+SHORT_PASSWORD = _any_of("pwd pswd psw pw p/w ww mdp psk clave bindpw rootpw")
 """These have other meanings, or are parts of other words."""
 PIN = _any_of(
     """pin(?:[-_]?code)? door_code alarm_code gate_code access_code safe_code entry_code
@@ -36,7 +38,7 @@ KEY = "secret(?:[ _-]?key)?|token|" + "|".join(
     f"{kind}[ _-]?key" for kind in ("api", "access", "private", "wi-?fi", "wpa2?", "account")
 )
 LOGIN = _any_of(
-    "creds credentials log-?in inlog(?:gegevens)? zugangsdaten identifiants credenciales"
+    "creds basic_auth credentials log-?in inlog(?:gegevens)? zugangsdaten identifiants credenciales"
 )
 
 IS = _any_of("is was are ist lautet war est c'est es era é è är er on to je jest este adalah là")
@@ -57,7 +59,7 @@ AS_THE = re.compile(
 ANY_PASSWORD = re.compile(r"\b(?:an?|any|no|each|every|one|een|ein|un|una)(?: \w+)? $")
 ABOUT_PASSWORDS = re.compile(
     r"[ _-]?(?:polic|manager|reset(?! to| it to|:)|rule|hash|field|length|expir|rotation"
-    r"|strength|page|requirement|recovery|protect|prompt|file|form|screen|flow|link|complexity"
+    r"|strength|page|requirement|recovery|protection|prompt|file|form|screen|flow|link|complexity"
     r"|valid|auth|less|min|max|box|input|hint|histor|vault|store|storage|generator|spray|bug"
     r"|issue|guid|audit|check)"
 )
@@ -65,6 +67,7 @@ ABOUT_PASSWORDS = re.compile(
 
 DESCRIPTION = re.compile(
     r"[a-z-]{2,}(?:ed|ing|ble|ly|ive|ous|ful|less|ory|ary|ient|ial|ical|tion|sion|ness|ity)|"
+    r"\w{3,}ward|geheim|"
     r"(?:ge|ver|be|ab|on|un)\w{3,}(?:en|d|t)|\w{3,}(?:lijk|lich|ig|ée?|ad[ao]|id[ao]|oire|ori[ao])|"
     + _any_of(
         """wrong (?:in)?correct[aeo]? (?:in)?valide? optional blank empty weak strong long short

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from brain.db import tables
+from brain.db import tables, tombstones
 from brain.erasure import redact_again
 from brain.erasure.redact_again import redact_stored
 from connectors.files.folder import folder_feed
@@ -94,3 +94,13 @@ def test_it_resumes_and_then_runs_no_more(brain, folder, old_rules, monkeypatch)
 def test_a_secret_in_a_files_name_is_never_stored(brain, folder):
     load(brain, folder_feed(folder, TEAM))
     assert "tul1p" not in every_value(brain).lower()
+
+
+def test_what_was_forgotten_under_old_rules_stays_gone(brain, folder):
+    with brain.db.write() as tx:
+        tombstones.add(tx, [("sentence", DECISION)])
+
+    load(brain, folder_feed(folder, TEAM))
+
+    assert "for staging" not in every_value(brain)
+    assert "Shop" in every_value(brain)

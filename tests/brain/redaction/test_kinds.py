@@ -62,6 +62,7 @@ def test_only_the_password_is_masked(form, password):
     "form",
     [
         "Site: Shop | Password: {} | Owner: Ada",
+        "Site | Password\nSite: Shop | Password: {}",
         "| Site | Passwort |\n|---|---|\n| Shop | {} |",
         "<password>{}</password>",
     ],
