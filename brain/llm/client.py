@@ -37,6 +37,12 @@ class Task(Generic[T]):
     share: float = 1.0
     """It stops once this share of the day's calls is spent, on whatever task."""
 
+    def request(self, data: Mapping[str, Any]) -> tuple[str, str]:
+        """The instructions and the redacted prompt, exactly as a model gets them."""
+        return f"{self.instructions}\n\n{_ONLY_DATA}", orjson.dumps(
+            redact_json(dict(data))
+        ).decode()
+
 
 @dataclass(frozen=True, slots=True)
 class Echo:
@@ -70,7 +76,7 @@ class LanguageModel:
 
     def call(self, task: Task[T], data: Mapping[str, Any]) -> T:
         """The reply. `UnreadableError` is about this call alone; any other is about the model."""
-        prompt = orjson.dumps(redact_json(dict(data))).decode()
+        instructions, prompt = task.request(data)
         if len(prompt) > MAX_PROMPT_CHARACTERS:
             raise UnreadableError("The text is too long to send to the language model.")
         with self.db.read() as tx:
@@ -82,7 +88,6 @@ class LanguageModel:
         client = provider.connect(self.name)
         with self.db.write() as tx:
             kv.put(tx, _today(tx), {"calls": self._admit(tx, task) + 1}, timedelta(days=1))
-        instructions = f"{task.instructions}\n\n{_ONLY_DATA}"
         try:
             reply = provider.request(client, instructions, prompt, task.reply, self.timeout)
         except UnavailableError as error:
