@@ -11,6 +11,8 @@ from enum import StrEnum
 from policies.compare.conflict import conflict
 from policies.compare.restatement import restates
 from policies.language.grammar import parse_statement
+from policies.language.languages import language_of
+from policies.language.vocabulary import ENGLISH
 
 _STATEMENT = 400
 """Longer texts are compared only around their first difference, and are never restatements."""
@@ -45,7 +47,9 @@ def compare(old: str, new: str) -> Comparison:
         return Comparison(Relation.SAME)
     whole = max(len(old), len(new)) <= _STATEMENT
     was, now = map(parse_statement, (old, new) if whole else _parting(old, new))
-    if whole and restates(was, now):
+    # Only English words are known to be safe to leave out: "of" is Dutch for "or".
+    english = language_of(old) is language_of(new) is ENGLISH
+    if whole and english and restates(was, now):
         return Comparison(Relation.RESTATED)
     if difference := conflict(was, now) or _in_main_clauses(old, new):
         return Comparison(Relation.CONFLICT, difference)

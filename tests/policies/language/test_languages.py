@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from policies.compare.relation import Relation, compare
 from policies.language.dates import pin_relative_dates
 from policies.language.languages import glossary_of, language_of
 from policies.language.negation import is_negated
@@ -185,3 +186,8 @@ def test_any_run_of_date_words_can_be_read(text):
     assert (end_date(text, TUESDAY) or TUESDAY) >= TUESDAY
     assert len(pin_relative_dates(text, TUESDAY)) >= len(text)
     period_of(text, TUESDAY)
+
+
+def test_a_note_in_another_language_is_never_taken_for_a_restatement():
+    compared = compare("Ana of Ben doet de facturen", "Ana Ben doet de facturen")
+    assert compared.relation is not Relation.RESTATED
