@@ -18,6 +18,16 @@ class Part:
     name: str
     """Its path from the connection's root."""
     aliases: tuple[str, ...] = ()
+    depth: int = field(default=1, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """The parts that a connection would read, each after the one that holds it."""
+
+    parts: Sequence[Part] = ()
+    complete: bool = True
+    """False if the listing was cut short, so that more may be read than it shows."""
 
 
 @dataclass(frozen=True, slots=True)

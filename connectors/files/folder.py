@@ -82,7 +82,7 @@ class FolderReader:
         since = self._connection.since
         if stored == stamp:
             return
-        if since and stored is None and _modified(file).date() < since:
+        if since and stored is None and file.modified.date() < since:
             yield Omitted("older_than_since")
             return
         if stored == stamp + _AWAITS_OCR and not ocr_installed():
@@ -105,15 +105,11 @@ def _readings(file: File, stamp: str) -> Iterator[ReaderItem]:
     read_at = datetime.now(UTC)
     with file.path.open("rb") as stream:
         data = stream.read(file.status.st_size)
-    source = read_file(printable(Path(file.path.name)), data, ref=_ref(file), at=_modified(file))
+    source = read_file(printable(Path(file.path.name)), data, ref=_ref(file), at=file.modified)
     if UNREAD_SCANS in source.omitted:
         yield Skipped(printable(file.path), _NEEDS_OCR)
         stamp += _AWAITS_OCR
     yield replace(source, stamp=stamp, as_of=read_at, within=(*file.within, _ref(file)))
-
-
-def _modified(file: File) -> datetime:
-    return datetime.fromtimestamp(file.status.st_mtime, UTC)
 
 
 def _prefixes(paths: list[str]) -> tuple[str, ...]:

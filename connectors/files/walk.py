@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 from policies.connectors import FOLDER
@@ -22,6 +23,10 @@ class File:
     status: os.stat_result
     within: tuple[str, ...] = ()
     """The refs of the folders above it, outermost first."""
+
+    @property
+    def modified(self) -> datetime:
+        return datetime.fromtimestamp(self.status.st_mtime, UTC)
 
     def stamp(self, version: int) -> str:
         """Changes when the file does, or when the `version` of its reader is raised."""

@@ -15,7 +15,7 @@ def describe(
     api: NotionApi, page: str, audience: Audience, project: str | None = None
 ) -> Connection:
     """The connection for a page or database, given by URL or id, once Notion lets us read it."""
-    root = fetch_either(api, _page_id(page))
+    root = fetch_either(api, page_id(page))
     if root is None:
         raise AccessError(
             "Notion has no such page, or it is not shared with the integration. "
@@ -33,7 +33,8 @@ def describe(
     return Connection(NOTION.name, root.id, name, audience, project)
 
 
-def _page_id(page: str) -> str:
+def page_id(page: str) -> str:
+    """The id in a link to a page, or in the id itself."""
     try:
         url = urlsplit(page.strip())
         # `p` is a page opened over another. `v` (a view) and the fragment (a block) are not pages.

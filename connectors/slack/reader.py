@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from connectors.slack.api import SlackApi
@@ -41,6 +41,7 @@ class ChannelReader:
     budget: Budget = RECONCILE
     page_size: int = 999
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
+    since: date | None = None
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield the channel's present connection, then what changed."""
@@ -116,7 +117,11 @@ class _Run:
     def _days(self, before: str, page_size: int) -> Iterator[tuple[Day, datetime]]:
         reader, as_of = self.reader, self.reader.now()
         stored = self.comparison.stored_days()
+        # What is already stored goes on being checked, even if it is older than `since`.
+        first = min([str(reader.since), *stored]) if reader.since else ""
         for day in days_before(reader.api, reader.channel_id, before, page_size, stored):
+            if day.key < first:
+                return
             yield day, as_of
 
     def _day(self, day: Day, as_of: datetime) -> Iterator[ReaderItem]:

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 from connectors.retry import Retry
 from policies.errors import SaysoError
 from policies.labels import Audience
-from policies.reader import Connection, Reader
+from policies.reader import Connection, Outline, Part, Reader
 from sayso.settings import Settings
 
 
@@ -19,6 +20,9 @@ class ConnectRequest:
     audience: Audience | None = None
     """None for a connector that `knows_audience`."""
     project: str | None = None
+    since: date | None = None
+    exclude: tuple[str, ...] = ()
+    """Parts to leave out, as `Adapter.part` takes them."""
 
     def require_audience(self) -> Audience:
         if self.audience is None:
@@ -40,6 +44,20 @@ class Adapter(ABC):
     @abstractmethod
     def reader(self, connection: Connection) -> Reader:
         """The reader for a connection, which need not have been stored."""
+
+    def resolve(self, request: ConnectRequest) -> Connection:
+        """The connection to authorise: as described, with the request's date and exclusions."""
+        connection = replace(self.describe(request), since=request.since)
+        excluded = tuple(self.part(connection, each) for each in request.exclude)
+        return replace(connection, excluded=excluded)
+
+    def outline(self, connection: Connection) -> Outline:
+        """What it would read, less what it skips. A connector that `has_parts` needs this."""
+        return Outline()
+
+    def part(self, connection: Connection, given: str) -> Part:
+        """The part that a person means by its name or its ref's path."""
+        raise SaysoError("Only a folder or a Notion tree has parts to leave out.")
 
     def check(self) -> None:
         """Raise if the service refuses the token. A connector with a `token_setting` needs this."""

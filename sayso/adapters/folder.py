@@ -3,8 +3,9 @@
 from contextlib import ExitStack
 
 from connectors.files import FolderReader, folder_feed
+from connectors.files.outline import find_part, outline
 from connectors.retry import Retry
-from policies.reader import Connection, Reader
+from policies.reader import Connection, Outline, Part, Reader
 from sayso.adapters.base import Adapter, ConnectRequest
 from sayso.settings import Settings
 
@@ -18,6 +19,12 @@ class FolderAdapter(Adapter):
 
     def reader(self, connection: Connection) -> Reader:
         return FolderReader(connection)
+
+    def outline(self, connection: Connection) -> Outline:
+        return outline(connection)
+
+    def part(self, connection: Connection, given: str) -> Part:
+        return find_part(connection, given)
 
 
 ADAPTER: type[Adapter] = FolderAdapter

@@ -3,8 +3,9 @@
 from contextlib import ExitStack
 
 from connectors.notion import NotionApi, NotionReader, describe
+from connectors.notion.outline import find_part, outline
 from connectors.retry import Retry
-from policies.reader import Connection, Reader
+from policies.reader import Connection, Outline, Part, Reader
 from sayso.adapters.base import Adapter, ConnectRequest
 from sayso.settings import Settings
 
@@ -19,6 +20,12 @@ class NotionAdapter(Adapter):
 
     def reader(self, connection: Connection) -> Reader:
         return NotionReader(self._api, connection)
+
+    def outline(self, connection: Connection) -> Outline:
+        return outline(self._api, connection)
+
+    def part(self, connection: Connection, given: str) -> Part:
+        return find_part(self._api, connection, given)
 
     def check(self) -> None:
         self._api.get("users/me")

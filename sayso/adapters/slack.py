@@ -32,7 +32,9 @@ class SlackAdapter(Adapter):
 
     def reader(self, connection: Connection) -> Reader:
         directory = SlackDirectory(self._api)
-        return ChannelReader(self._api, directory, connection.target, connection.project)
+        return ChannelReader(
+            self._api, directory, connection.target, connection.project, since=connection.since
+        )
 
 
 ADAPTER: type[Adapter] = SlackAdapter

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policies.errors import SaysoError
-from sayso.cli import connect, output
+from sayso.cli import connect, output, parts
 from sayso.cli.common import AudienceOption, Json, Project, services, stated_audience
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ commands = typer.Typer()
 importing = typer.Typer(help="Read an export, a folder or transcripts once.", no_args_is_help=True)
 commands.add_typer(importing, name="import")
 commands.add_typer(connect.commands, name="connect")
+commands.add_typer(parts.commands)
 
 Where = Annotated[Path, typer.Argument(metavar="PATH", readable=False)]
 

@@ -15,14 +15,24 @@ if TYPE_CHECKING:
     from policies.reader import Failed
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BREAKS = re.compile(r"[\n\u2028\u2029]+")
 
 Advance = Callable[[str, int, int | None], None]
 """Moves a progress bar: what is being done, how much of it is done, and the total if known."""
 
 
+class Lines(str):
+    """Text that is meant to span lines. All else prints as one, so no name forges a line."""
+
+    __slots__ = ()
+
+
 def say(text: str = "", *, indent: int = 0, err: bool = False, **style: Any) -> None:
-    plain = textwrap.indent(_CONTROLS.sub("", text), " " * indent)
-    typer.secho(plain, err=err, **style)
+    plain = _CONTROLS.sub("", text)
+    if not isinstance(text, Lines):
+        words = plain.strip("\n")  # A blank line before or after is only spacing.
+        plain = plain.replace(words, _BREAKS.sub(" ", words), 1)
+    typer.secho(textwrap.indent(plain, " " * indent), err=err, **style)
 
 
 def emit(value: object) -> None:
@@ -73,5 +83,5 @@ def progress() -> Iterator[Advance]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda what, done, total: bar.update(
-            task, description=_CONTROLS.sub("", what), completed=done, total=total
+            task, description=_BREAKS.sub(" ", _CONTROLS.sub("", what)), completed=done, total=total
         )

@@ -83,7 +83,7 @@ def show(
         note = get_note(tx, item, clearance)
     if json or sys.stdout.isatty():
         as_json = review.note_json(note) | {"markdown": note.markdown}
-        output.report(json, as_json, [note.markdown.removesuffix("\n")])
+        output.report(json, as_json, [output.Lines(note.markdown.removesuffix("\n"))])
     else:
         sys.stdout.buffer.write(note.markdown.encode())
 

@@ -15,6 +15,8 @@ from policies.recall import as_json
 from policies.recall.captions import caption
 from policies.recall.hits import Answer, Hit
 from policies.text import counted, one_line
+from sayso.cli import parts
+from sayso.cli.output import Lines
 from sayso.cli.review import note_json
 
 _EXCERPT_CHARACTERS = 600
@@ -31,7 +33,7 @@ def answer_json(found: Answer, written: Written | None, tags: Tags) -> dict[str,
 
 def answer(found: Answer, written: Written | None, tags: Tags) -> Iterator[str]:
     if written:
-        yield f"{written.label}:\n{_quoted(written.text)}\n"
+        yield from (f"{written.label}:", _quoted(written.text), "")
     if found.notice:
         yield found.notice
     if not found.confident:
@@ -124,6 +126,9 @@ def status(found: Status) -> Iterator[str]:
         held = f"{counted(health.sources, 'source')}, {counted(health.passages, 'passage')}"
         facts = (health.mode, str(stored.connection.audience), held, when)
         yield f"{stored.id:3}  {stored.connection.name} · {' · '.join(facts)}"
+        if stored.connection.since:
+            yield f"     Reads back to {stored.connection.since}."
+        yield from (f"     Left out: {part.name}" for part in stored.connection.excluded)
         if stored.error:
             yield f"     {stored.error}"
     for job in found.parked:
@@ -146,6 +151,8 @@ def _health_json(health: Health) -> dict[str, Any]:
         "id": stored.id,
         **{name: getattr(connection, name) for name in ("connector", "target", "name", "project")},
         "audience": str(connection.audience),
+        "since": connection.since,
+        "excluded": parts.as_json(connection.excluded),
         "mode": health.mode,
         "sources": health.sources,
         "passages": health.passages,
@@ -172,4 +179,4 @@ def _evidence(cited: Citation) -> str:
 
 def _quoted(text: str) -> str:
     """Every line of someone's words is marked, so that none can pass for one of Sayso's."""
-    return textwrap.indent(text.strip(), "   │ ", lambda line: True)
+    return Lines(textwrap.indent(text.strip(), "   │ ", lambda line: True))

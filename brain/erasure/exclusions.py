@@ -1,0 +1,118 @@
+"""Leaving parts of a connection out after it was read, and taking that back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from brain.core import Brain
+from brain.db import tables
+from brain.db.database import Transaction
+from brain.db.tables import among, citations, notes, passages, sources
+from brain.evidence import boundaries, connections, placing
+from brain.evidence.connections import StoredConnection
+from brain.jobs import kinds, queue
+from brain.notes import ledger, quote_status
+from brain.notes.reassess import erase_notes
+from policies.access import Actor, may_destroy
+from policies.actions import Action
+from policies.errors import NotFoundError, RefusedError
+from policies.overlap import Standing
+from policies.reader import Part
+from policies.refs import Ref
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """How much leaving some parts out erases."""
+
+    sources: int
+    notes: int
+
+
+def preview(brain: Brain, connection_id: int, parts: Sequence[Part], actor: Actor) -> Loss:
+    """What `exclude` would erase. It changes nothing."""
+    with brain.db.write() as tx:
+        trial = tx.connection.begin_nested()
+        loss = _loss(tx, _leave_out(brain, tx, connection_id, parts, actor))
+        trial.rollback()
+    return loss
+
+
+def exclude(brain: Brain, connection_id: int, parts: Sequence[Part], actor: Actor) -> Loss:
+    """Stop reading some parts, and erase their sources with the notes that rest on them."""
+    with brain.db.write() as tx:
+        ids = _leave_out(brain, tx, connection_id, parts, actor)
+        loss = _loss(tx, ids)
+        erase_notes(brain, ledger.Change(tx, Action.ERASE, actor), _resting_on(tx, ids))
+        placing.settle(brain, tx, boundaries.covered_by(connection_id))
+        return loss
+
+
+def include(brain: Brain, connection_id: int, names: Sequence[str], actor: Actor) -> list[Part]:
+    """Take exclusions back, each by its name or ref, and have those parts read again."""
+    with brain.db.write() as tx:
+        stored = _changeable(brain, tx, connection_id, actor)
+        excluded = stored.connection.excluded
+        found = [_excluded_part(excluded, name) for name in names]
+        connections.set_excluded(tx, stored, [part for part in excluded if part not in found])
+        placing.settle(brain, tx, boundaries.covered_by(connection_id))
+        placing.rewind_around(tx, connection_id)
+        queue.enqueue(tx, kinds.SYNC, connection_id)
+        return found
+
+
+def _leave_out(
+    brain: Brain, tx: Transaction, connection_id: int, parts: Sequence[Part], actor: Actor
+) -> list[int]:
+    """Record the exclusions, and return the sources that no connection may hold any longer."""
+    stored = _changeable(brain, tx, connection_id, actor)
+    connections.set_excluded(tx, stored, [*stored.connection.excluded, *parts])
+    known = boundaries.Boundaries(tx)
+    held = sa.select(*sources.c["id", "lineage"]).where(boundaries.covered_by(connection_id))
+    ids = [
+        row.id
+        for row in tx.execute(held.where(sources.c.lineage.is_not(None))).all()
+        if (placed := known.placement(row.lineage.split()))
+        and placed.holder.standing is Standing.EXCLUDED
+    ]
+    audiences = sa.select(tables.connections.c.audience).join(sources).distinct()
+    if not all(
+        map(actor.clearance.allows, tx.execute(audiences.where(among(sources.c.id, ids))).scalars())
+    ):
+        raise RefusedError("Only the operator can leave that part out.")
+    return ids
+
+
+def _changeable(
+    brain: Brain, tx: Transaction, connection_id: int, actor: Actor
+) -> StoredConnection:
+    stored = connections.get(tx, connection_id, actor.clearance)
+    if not may_destroy(actor, stored.connection.audience, (), brain.reviewers):
+        raise RefusedError("Only a reviewer or a workspace admin can change what is left out.")
+    return stored
+
+
+def _loss(tx: Transaction, ids: Sequence[int]) -> Loss:
+    live = sa.select(sa.func.count()).where(among(sources.c.id, ids), sources.c.live)
+    return Loss(tx.execute(live).scalar_one(), len(_resting_on(tx, ids)))
+
+
+def _resting_on(tx: Transaction, ids: Sequence[int]) -> Sequence[int]:
+    resting = sa.select(notes.c.id).join_from(citations, notes).distinct()
+    cited = quote_status.citing(among(passages.c.source_id, ids)), quote_status.RESTS_ON
+    return tx.execute(resting.where(*cited)).scalars().all()
+
+
+def _excluded_part(excluded: Sequence[Part], given: str) -> Part:
+    """By its name, the end of its name, its full path, or a link that holds its id."""
+    wanted = given.strip().rstrip("/").casefold()
+    found = [part for part in excluded if part.name.casefold() == wanted] or [
+        part
+        for part in excluded
+        if part.name.casefold().endswith(f" / {wanted}")
+        or Ref.parse(part.ref).path.casefold().replace("-", "") in wanted.replace("-", "")
+    ]
+    if len(found) != 1:
+        raise NotFoundError(f"No single exclusion is {given}. `sayso status` lists them.")
+    return found[0]

@@ -1,0 +1,137 @@
+"""Choosing what a connection reads: the listing, exclusions and --since."""
+
+import os
+import sys
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from sayso.sandbox.notion import NotionSandbox
+from sayso.sandbox.productive import ProductiveSandbox
+from sayso.sandbox.slack import SlackSandbox
+from tests.scenes import DECISION, files_holding
+
+
+@pytest.fixture(autouse=True)
+def no_model(home, monkeypatch):
+    monkeypatch.setenv("SAYSO_EMBEDDING_MODEL", "none")
+
+
+@pytest.fixture
+def drive(tmp_path):
+    (tmp_path / "Drive" / "HR").mkdir(parents=True)
+    (tmp_path / "Drive" / "HR" / "Pay.md").write_text(DECISION)
+    (tmp_path / "Drive" / "Yard.md").write_text("Bicycles go in the courtyard.")
+    return tmp_path / "Drive"
+
+
+@pytest.fixture(params=["folder", "notion"])
+def tree(request, drive, monkeypatch):
+    """The arguments that connect a tree with the parts HR, Pay inside it, and Yard."""
+    if request.param == "folder":
+        yield "connect", "folder", drive, "--audience", "team"
+        return
+    with NotionSandbox() as notion:
+        root = notion.add_page("Handbook")
+        notion.add_page("Pay", DECISION, parent=notion.add_page("HR", parent=root))
+        notion.add_page("Yard", "Bicycles go in the courtyard.", parent=root)
+        notion.add_page("Elsewhere")
+        for name, value in notion.env.items():
+            monkeypatch.setenv(name, value)
+        yield "connect", "notion", root, "--audience", "team"
+
+
+def finds(sayso, word):
+    return any(word in hit["text"] for hit in sayso("recall", word, "--json").json["hits"])
+
+
+def test_a_dry_run_lists_the_parts_and_connects_nothing(sayso, tree):
+    listed = sayso(*tree, "--dry-run", "--json").json["parts"]
+    names = [part["name"].removesuffix(".md").replace(" ", "") for part in listed]
+    assert names == ["HR", "HR/Pay", "Yard"]
+    assert sayso("status", "--json").json["connections"] == []
+
+
+def test_a_part_left_out_is_never_stored_until_it_is_taken_back(sayso, tree, home):
+    assert sayso(*tree, "--exclude", "HR").code == 0
+    sayso(*tree)
+    sayso("sync")
+    assert (finds(sayso, "Bicycles"), files_holding(home, "invoices")) == (True, [])
+    assert "Left out: HR" in sayso("status").out
+
+    assert sayso("include", "1", "hr").code == 0
+    sayso("sync")
+    assert finds(sayso, "invoices")
+
+
+def test_leaving_a_part_out_later_erases_it_and_its_notes(sayso, tree, home):
+    sayso(*tree)
+    sayso("sync")
+    sayso("promote", sayso("pending", "--json").json[0]["id"])
+    assert sayso("exclude", "1", "HR", "--dry-run", "--json").json["notes"] == 1
+    assert finds(sayso, "invoices")
+
+    assert sayso("exclude", "1", "HR").code == 0
+    sayso("sync", "--full")
+    assert (finds(sayso, "Bicycles"), files_holding(home, "invoices")) == (True, [])
+
+    sayso("include", "1", "HR")
+    assert sayso("sync", "--json").json["proposed"] == 1
+
+
+def test_a_mistyped_exclusion_connects_nothing(sayso, tree):
+    ran = sayso(*tree, "--exclude", "Elsewhere")
+    assert (ran.code, "Elsewhere" in ran.err) == (1, True)
+    assert sayso("status", "--json").json["connections"] == []
+
+
+def test_at_a_terminal_parts_are_picked_by_number(sayso, tree, monkeypatch):
+    terminal = type("Sys", (), {"stdin": type("In", (), {"isatty": lambda: True})})
+    monkeypatch.setattr(sys.modules["sayso.cli.connect"], "sys", terminal)
+    assert "Left out: HR\n" in sayso(*tree, stdin="9\n1\n").out
+
+
+def test_an_excluded_folder_stays_out_when_renamed_or_covered_from_above(sayso, drive):
+    sayso("connect", "folder", drive, "--audience", "team", "--exclude", drive / "HR")
+    (drive / "HR").rename(drive / "People")
+    sayso("import", "folder", drive.parent / "Drive", "--audience", "team")
+    (drive.parent / "All").mkdir()
+    sayso("import", "folder", drive.rename(drive.parent / "All" / "D").parent, "--audience", "team")
+    assert (finds(sayso, "Bicycles"), finds(sayso, "invoices")) == (True, False)
+
+
+@pytest.mark.parametrize("connector", ["folder", "notion", "productive", "slack"])
+def test_since_reads_only_what_changed_after_it_and_can_be_moved_back(sayso, drive, connector):
+    now = datetime.now(UTC)
+    times = [now - timedelta(days=200)]
+    with (
+        NotionSandbox(lambda: times[-1]) as notion,
+        ProductiveSandbox(lambda: times[-1]) as productive,
+        SlackSandbox() as slack,
+    ):
+        ada, root = slack.add_member("Ada"), notion.add_page("Handbook")
+        general, project = slack.add_channel("general", ada), productive.add_project("Site")
+        for word in ("walrus", "heron"):
+            at = times[-1].timestamp()
+            (drive / f"{word}.md").write_text(word)
+            os.utime(drive / f"{word}.md", (at, at))
+            notion.add_page("Page", word, parent=root)
+            productive.add_task(project, word)
+            general.add({"type": "message", "user": ada.id, "text": word, "ts": f"{at:.6f}"})
+            times.append(now - timedelta(days=2))
+        target = {"folder": drive, "notion": root, "productive": "all", "slack": general.id}
+        connect = ["connect", connector, target[connector]]
+        connect += [] if connector == "slack" else ["--audience", "team"]
+
+        sayso(*connect, "--since", "90d", **slack.env, **notion.env, **productive.env)
+        sayso("sync")
+        assert (finds(sayso, "walrus"), finds(sayso, "heron")) == (False, True)
+
+        sayso(*connect, "--since", "all")
+        sayso("sync")
+        assert finds(sayso, "walrus")
+
+
+@pytest.mark.parametrize("when", ["soon", "2999-01-01", ""])
+def test_a_since_that_means_nothing_is_refused(sayso, drive, when):
+    assert sayso("connect", "folder", drive, "--audience", "team", "--since", when).code == 1
