@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 from brain import workspace
 from brain.core import Brain
+from brain.people import archives
 from connectors.slack.api import SlackApi
 from connectors.slack.directory import SlackDirectory
-from policies.access import Clearance, Conversation, Person, clearance_for
+from policies.access import Clearance, Conversation, Person, Privacy, clearance_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +34,14 @@ class Bot:
 
     def person(self, person_id: str) -> Person:
         self.refresh_directory()
-        return self.directory.person(person_id)
+        return archives.with_archived_channels(self.brain.db, self.directory.person(person_id))
 
     def conversation(self, channel_id: str) -> Conversation:
         self.refresh_directory()
-        return self.directory.conversation(channel_id)
+        conversation = self.directory.conversation(channel_id)
+        if conversation.privacy is Privacy.PRIVATE:
+            archives.record_members(self.brain.db, channel_id, self.directory.members(channel_id))
+        return conversation
 
     def clearance_of(self, channel_id: str, person_id: str | None = None) -> Clearance:
         """Rule 7: what may be posted in a conversation. For a DM with Sayso, name whose it is."""

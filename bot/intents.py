@@ -203,12 +203,23 @@ class Share(OnNote, word="share"): ...
 
 @dataclass(frozen=True)
 class Forget(Intent, word="forget"):
-    """Show what erasing a note would take. Without one, the request's text finds it."""
+    """Show what erasing a note or passage would take. Without one, the request's text finds it."""
 
     note: int | None = None
+    passage: str | None = None
+
+    @property
+    def targets(self) -> list[int | str]:
+        return [each for each in (self.note, self.passage) if each]
 
 
-class Erase(OnNote, word="erase"): ...
+@dataclass(frozen=True)
+class Erase(Intent, word="erase"):
+    """Carry out the plan with this fingerprint. A button that carries none shows the plan again."""
+
+    note: int | None = None
+    passage: str | None = None
+    plan: str = ""
 
 
 # Setting up

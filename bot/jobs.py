@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from bot import job_kinds
-from bot.cards import announce, digest, revoke
+from bot.cards import announce, destroyed, digest, revoke
 from bot.context import Bot
 from bot.handlers import dispatch, message_events, transcripts
 from brain.jobs import kinds
@@ -32,6 +32,8 @@ _HANDLERS: Mapping[JobKind[Any], Callable[[Bot, Job], None]] = {
     kinds.ANNOUNCE_RUN: announce.announce_run,
     kinds.REFRESH_CARDS: announce.refresh_cards,
     kinds.TELL_OWNER: announce.tell_owner,
+    kinds.TELL_FORGOTTEN: destroyed.tell_forgotten,
+    kinds.TELL_DISCONNECTED: destroyed.tell_disconnected,
     kinds.ALERT: announce.alert,
 }
 

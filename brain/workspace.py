@@ -13,7 +13,7 @@ from brain.db.database import Transaction
 from brain.evidence import channels, chat
 from brain.evidence.channel_ids import change_channel_id
 from brain.jobs import kinds, queue
-from brain.people import mutes
+from brain.people import archives, mutes
 
 CHANGES_KEPT_FOR = timedelta(seconds=50)
 """No process caches a person or a channel for longer than this."""
@@ -23,10 +23,13 @@ _BETWEEN_RECHECKS = timedelta(seconds=3)
 """Routine rechecks are spread out, to leave Slack's rate limits to people who are waiting."""
 
 
-def record_membership(brain: Brain, event_id: str, channel: str, person_id: str) -> None:
+def record_membership(
+    brain: Brain, event_id: str, channel: str, person_id: str, *, joined: bool
+) -> None:
     """Someone joined or left a channel."""
     with brain.db.write() as tx:
         _invalidate(tx, event_id, channel, person_id)
+        archives.record_membership(tx, channel, person_id, joined=joined)
         queue.enqueue(tx, kinds.RECHECK_PERSON, person_id)
         queue.enqueue(tx, kinds.RECHECK_CHANNEL, channel)
 
@@ -38,6 +41,7 @@ def record_own_membership(
     with brain.db.write() as tx:
         _invalidate(tx, event_id)
         if joined:
+            archives.record_archived(tx, channel, archived=False)
             invitation = kinds.Invitation(channel, inviter)
             queue.enqueue(tx, kinds.INVITED, event_id, invitation, once=True)
         queue.enqueue(tx, kinds.RECHECK_CHANNEL, channel)
@@ -63,10 +67,18 @@ def record_channel_change(
         _invalidate(tx, event_id)
         if gone:
             channels.forget_privacy(tx, channel)
+            archives.record_archived(tx, channel, archived=False)
         if new_id:
             change_channel_id(tx, channel, new_id)
             mutes.carry_over(tx, channel, new_id)
         queue.enqueue(tx, kinds.RECHECK_CHANNEL, new_id or channel)
+
+
+def record_archiving(brain: Brain, event_id: str, channel: str, *, archived: bool) -> None:
+    """A private channel was archived, or opened again."""
+    with brain.db.write() as tx:
+        _invalidate(tx, event_id)
+        archives.record_archived(tx, channel, archived=archived)
 
 
 def recent_changes(brain: Brain) -> dict[str, list[str]]:
@@ -81,6 +93,7 @@ def schedule_rechecks(brain: Brain, *, at_once: bool) -> None:
     with brain.db.write() as tx:
         destinations = store.destinations(tx)
         shared = {channel for channel, person_id in destinations.items() if person_id is None}
+        shared |= archives.unrecorded_channels(tx)
         due = [(kinds.RECHECK_CHANNEL, each) for each in shared | chat.public_channels(tx)]
         due += [(kinds.RECHECK_PERSON, each) for each in set(destinations.values()) if each]
         for turn, (kind, key) in enumerate(due):

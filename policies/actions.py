@@ -63,6 +63,15 @@ class Action(StrEnum):
     EXPIRE = "expire", "expired", "Expired", UndoRule.STOP
     END = "end", "ended", "Its end date has passed", UndoRule.STOP
 
+    # These follow from a disconnection, a new connection or the erasure of a later version.
+    SET_ASIDE = (
+        "set aside",
+        "set aside",
+        "Set aside while its source is disconnected",
+        UndoRule.STOP,
+    )
+    REINSTATE = "reinstate", "reinstated", "Reinstated", UndoRule.STOP
+
     # These delete notes, so only the log remains.
     WITHDRAW = "withdraw", "withdrawn", "Withdrawn", UndoRule.STOP
     FORGET = "forget", "forgotten", "Forgotten", UndoRule.STOP

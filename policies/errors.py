@@ -13,6 +13,13 @@ class RefusedError(SaysoError):
     """A rule forbids what was asked."""
 
 
+class PlanChangedError(RefusedError):
+    """What an erasure would take has changed since it was shown."""
+
+    def __init__(self) -> None:
+        super().__init__("What this would erase has changed, so nothing was erased. Look again.")
+
+
 class UnreadableError(SaysoError):
     """One file, page or thread cannot be read. The run reports it and goes on."""
 

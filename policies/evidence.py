@@ -113,6 +113,8 @@ class Source:
     """The reader's own fingerprint, handed back to it in `known`. None keeps the stored one."""
     opened_by: str | None = None
     """The ref of the passage that this source answers, such as a thread's parent."""
+    shared_by: str | None = None
+    """For an attachment, the Slack id of whoever shared it. It goes when they are erased."""
     within: Sequence[str] = ()
     """The refs of the places above it, outermost first. Where the ref is a path, it says so."""
     project: str | None = None

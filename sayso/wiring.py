@@ -141,7 +141,7 @@ class Services:
         """The operator, or this person as Slack knows them. With no token, as imported."""
         if person_id is None:
             return THE_OPERATOR
-        people: Directory = self.directory if self.settings.slack_bot_token else Roster(self.db)
+        people: Directory = self.bot or Roster(self.db)
         return Actor.of(people.person(person_id.strip().upper()))
 
     def rechecked(self, ask: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]) -> T:

@@ -29,7 +29,6 @@ from bot.blocks.elements import (
 from bot.blocks.projects import within
 from bot.intents import Choice, DecideAll
 from brain.cards.digest import Digest
-from brain.erasure.forget_plan import ForgetPlan
 from brain.notes.shortlists import Backlog
 from policies.notes import Note, QuoteStatus
 from policies.projects import EVERY_PROJECT
@@ -95,24 +94,6 @@ def picker(heading: str, found: Sequence[Note], choose: Callable[[Note], Block])
         facts = context_block(inline(note_label(note), 200), note.state.value, day(note.created_at))
         blocks += [section(quote(note.text, 400), choose(note)), facts]
     return Rendered("Pick a note.", blocks, found)
-
-
-def erasure(note_id: int, plan: ForgetPlan) -> Rendered:
-    """What forgetting would erase, with the button that does it."""
-    found, quotes = plan.notes, [citation.quote for citation in plan.quotes]
-    blocks = [section("*Erase this for good?* There is no undo.")]
-    for noun, texts in (("note", [note.text for note in found]), ("quoted passage", quotes)):
-        if texts:
-            blocks.append(context_block(counted(len(texts), noun)))
-            blocks += [section(quote(text, 300)) for text in texts[:8]]
-    if plan.spared:
-        others = counted(len(plan.spared), "other note")
-        blocks.append(
-            context_block(f"The same words stay in {others}, which `/sayso forget` will list.")
-        )
-    blocks.append(context_block("No sync will bring it back. The originals stay where they are."))
-    blocks += actions([button("Erase for good", intents.Erase(note_id), "danger")])
-    return Rendered("Erase this for good?", blocks, found)
 
 
 def _item(note: Note, listing: str | None = None) -> list[Block]:

@@ -7,7 +7,7 @@ from bot import intents, job_kinds, requests
 from bot.blocks import notices
 from bot.blocks.elements import Rendered, refusal
 from bot.context import Bot
-from bot.handlers import admin, capture, projects, recall, replies, review, revise
+from bot.handlers import admin, capture, forget, projects, recall, replies, review, revise
 from bot.intents import Intent
 from bot.requests import Request, Surface
 from brain.jobs.queue import Job
@@ -49,8 +49,8 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.ShowSimilar, revise.show_similar),
         _route(intents.Merge, revise.merge),
         _route(intents.Share, revise.share),
-        _route(intents.Forget, revise.forget),
-        _route(intents.Erase, revise.erase),
+        _route(intents.Forget, forget.forget),
+        _route(intents.Erase, forget.erase),
         _route(intents.Connect, admin.connect),
         _route(intents.Disconnect, admin.disconnect),
         _route(intents.Projects, projects.command),

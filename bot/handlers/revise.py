@@ -1,4 +1,4 @@
-"""A note's later life: edit, merge, share and forget."""
+"""A note's later life: edit, merge and share."""
 
 from bot import channel_privacy, intents
 from bot.blocks import lists
@@ -8,12 +8,9 @@ from bot.cards.destinations import Destination
 from bot.context import Bot
 from bot.handlers.review import outcome
 from bot.requests import Request, Surface
-from brain.erasure.forget import forget_notes, preview_forget
 from brain.notes import revise, shortlists
-from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor
 from policies.notes import State
-from policies.text import counted
 
 _TO_PICK_FROM = 6
 
@@ -59,33 +56,3 @@ def share(bot: Bot, request: Request[intents.Share], actor: Actor) -> Rendered:
         announce.show_note(bot, note, Destination(channel))
         return notice(f"I asked in <#{channel}>. It is shared once someone there approves.")
     return outcome(bot, request, actor, note.id)
-
-
-def forget(bot: Bot, request: Request[intents.Forget], actor: Actor) -> Rendered:
-    """Find a note and show what erasing it would take. Nothing is erased yet."""
-    wanted = plain_text(request.text, bot.directory).strip()
-    if not wanted and request.intent.note is None:
-        return notice("Give me some of the note's words, such as `/sayso forget door code`.")
-
-    def build() -> Rendered:
-        if request.intent.note is not None:
-            return _erasure(bot, actor, request.intent.note)
-        found = shortlists.containing(bot.brain, wanted, actor.clearance, _TO_PICK_FROM)
-        if len(found) > 1:
-            heading = "Which note? I will show what would go before erasing anything."
-            return lists.picker(heading, found, lambda n: button("Forget…", intents.Forget(n.id)))
-        return (
-            _erasure(bot, actor, found[0].id) if found else notice("No note has all those words.")
-        )
-
-    return channel_privacy.render_checked(bot, build)
-
-
-def erase(bot: Bot, request: Request[intents.Erase], actor: Actor) -> Rendered:
-    gone = forget_notes(bot.brain, [request.intent.note], actor)
-    quotes = f" and {counted(len(gone.quotes), 'quoted passage')}" if gone.quotes else ""
-    return notice(f"Erased {counted(len(gone.notes), 'note')}{quotes}.")
-
-
-def _erasure(bot: Bot, actor: Actor, note_id: int) -> Rendered:
-    return lists.erasure(note_id, preview_forget(bot.brain, [note_id], actor))

@@ -38,6 +38,9 @@ def on_event(bot: Bot, body: Record) -> None:
     event, event_id = body["event"], body["event_id"]
     event = {"event_ts": event.get("ts") or str(body.get("event_time", 0)), **event}
     match event["type"]:
+        case "group_archive" | "group_unarchive" as change:
+            archived = change == "group_archive"
+            workspace.record_archiving(bot.brain, event_id, event["channel"], archived=archived)
         case "message":
             _message(bot, event_id, event)
         case "app_mention":
@@ -140,13 +143,14 @@ def _intent_of(reaction: Reaction, *, added: bool) -> Intent | None:
 
 def _membership(bot: Bot, event_id: str, event: Record) -> None:
     channel, person_id = event["channel"], event["user"]
+    joined = event["type"] == "member_joined_channel"
     if person_id == bot.directory.identity.user_id:
-        joined, inviter = event["type"] == "member_joined_channel", event.get("inviter")
+        inviter = event.get("inviter")
         workspace.record_own_membership(
             bot.brain, event_id, channel, joined=joined, inviter=inviter
         )
     else:
-        workspace.record_membership(bot.brain, event_id, channel, person_id)
+        workspace.record_membership(bot.brain, event_id, channel, person_id, joined=joined)
     bot.refresh_directory()
 
 

@@ -9,24 +9,30 @@ import sqlalchemy as sa
 
 from brain import cards
 from brain.core import Brain
-from brain.db import tables, tombstones
+from brain.db import tables
 from brain.db.database import Transaction
-from brain.db.tables import citations, connections, passages, sources
-from brain.erasure.erase_plan import Condition, EraseScope, Subject, scope_of
-from brain.erasure.forget import erase_passages, note_tombstones
+from brain.db.tables import among, citations, connections, passages, sources
+from brain.erasure import inventory
+from brain.erasure.erase_notes import notes_in
+from brain.erasure.erase_plan import EraseScope, Subject, scope_of
+from brain.erasure.evidence_plan import Condition, EvidencePlan
+from brain.erasure.plans import Plan, carry_out, note_tombstones, quotes_left
+from brain.erasure.versions import Versions
 from brain.evidence import boundaries
 from brain.jobs import kinds, maintenance
 from brain.notes import ledger, quote_status
-from brain.notes.queries import Link, load_notes
-from brain.notes.reassess import erase_notes
-from policies.access import OPERATOR, THE_OPERATOR
+from brain.notes.filing import known_projects
+from brain.projects import attribution, belongings, directory
+from policies.access import OPERATOR, THE_OPERATOR, Actor
 from policies.actions import Action
-from policies.notes import Note, State
+from policies.errors import PlanChangedError
+from policies.evidence import Form
+from policies.notes import State
+from policies.text import digest
 
 NAMELESS = "someone since erased"
 
 _NOTE, _CARD, _JOB = tables.notes.c, tables.cards.c, tables.jobs.c
-_CHUNK = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,22 +46,34 @@ class Receipt:
     disconnected: Sequence[int]
     still_named_in: dict[str, int]
     """Other people's notes and passages, which stay as they were written."""
+    fingerprint: str
 
 
 def plan(brain: Brain, subject: Subject, which: str) -> Receipt:
     """What `erase` would erase, to show before it does."""
+    known_projects(brain, OPERATOR)
     with brain.db.read() as tx:
         return _Erasure(tx, scope_of(tx, subject, which)).receipt(subject)
 
 
-def erase(brain: Brain, subject: Subject, which: str) -> Receipt:
-    """Erase it from every table at once. `forget.scrub` then clears the files."""
+def erase(brain: Brain, subject: Subject, which: str, shown: str | None = None) -> Receipt:
+    """Erase it from every table. Give the `fingerprint` of the plan that was shown, if one was."""
+    known_projects(brain, OPERATOR)
     with brain.db.write() as tx:
         erasure = _Erasure(tx, scope_of(tx, subject, which))
         receipt = erasure.receipt(subject)
-        erasure.carry_out(brain)
+        if shown is not None and shown != receipt.fingerprint:
+            raise PlanChangedError
+        erasure.carry_out(brain, THE_OPERATOR)
         ledger.Change(tx, Action.ERASE, THE_OPERATOR).record(None, None, None, subject)
         return receipt
+
+
+def erase_sources(
+    brain: Brain, tx: Transaction, which: Condition, actor: Actor = THE_OPERATOR
+) -> None:
+    """Erase some sources and the notes that rest on them. They may be read again."""
+    _Erasure(tx, EraseScope(EvidencePlan(tx, OPERATOR), sources=which)).carry_out(brain, actor)
 
 
 class _Erasure:
@@ -66,17 +84,11 @@ class _Erasure:
         ours = connections.c.id.in_([*scope.removed, *scope.disconnected])
         self.connections = tx.execute(sa.select(connections).where(ours)).all()
         self.channels = [row.channel for row in self.connections if row.channel]
-        self.sources = sa.or_(scope.sources, sources.c.connection_id.in_(scope.removed))
-        whole = passages.c.source_id.in_(sa.select(sources.c.id).where(self.sources))
-        self.passages = sa.or_(scope.passages, whole)
-        self.saved_quotes = sa.or_(scope.quotes, citations.c.channel.in_(self.channels))
-        self.quotes = sa.or_(quote_status.citing(self.passages), self.saved_quotes)
-        self.notes = self._notes()
-        self.note_ids = {note.id for note in self.notes}
-        self.jobs = self._jobs()
-        self.attributed = self._surviving_notes(
-            _NOTE.owner_id.in_(scope.ids) | _NOTE.decided_by_id.in_(scope.ids)
-        )
+        deleted = scope.sources | sources.c.connection_id.in_(scope.removed)
+        self.source_ids = tx.execute(sa.select(sources.c.id).where(deleted)).scalars().all()
+        self.in_sources = among(passages.c.source_id, self.source_ids)
+        self.plan = self._plan()
+        self.note_ids = {note.id for note in self.plan.notes}
         # A card that shows anything keeps its row: the bot needs that to take it down in Slack.
         empty = sa.and_(_CARD.note_id.is_(None), _CARD.shows.is_(None))
         spent = sa.or_(empty, _CARD.state == cards.CardState.REMOVED)
@@ -84,96 +96,91 @@ class _Erasure:
             "roster_entries": (tables.people, tables.people.c.id.in_(scope.ids)),
             "tokens": (tables.tokens, tables.tokens.c.person_id.in_(scope.ids)),
             "cards": (tables.cards, sa.and_(_CARD.person_id.in_(scope.ids), spent)),
-            "sources": (sources, self.sources),
+            "sources": (sources, among(sources.c.id, self.source_ids)),
             "connections": (connections, connections.c.id.in_(scope.removed)),
         }
 
     def receipt(self, subject: Subject) -> Receipt:
-        scope = self.scope
+        scope, plan = self.scope, self.plan
+        changed = among(passages.c.id, [each.row.id for each in plan.erased]) | self.in_sources
+        attached = sources.c.opened_by.is_not(None), sources.c.form != Form.CHAT
+        emptied = among(sources.c.id, {each.row.source_id for each in plan.erased})
         counts = {
-            "notes": len(self.notes),
-            "passages": self._count(passages, self.passages, passages.c.live),
-            "quotes": self._count(citations, self.quotes, citations.c.quote != ""),
-            "names_on_other_notes": len(self.attributed),
-            "queued_jobs": len(self.jobs),
+            "notes": len(plan.notes),
+            "passages": self._count(passages, changed, passages.c.live),
+            "shared_files": self._count(sources, emptied, *attached),
+            "passages_with_words_masked": len(plan.masked),
+            "quotes": len(plan.quotes),
+            "earlier_notes_restored": len(plan.restored),
+            "names_on_other_notes": len(
+                self._surviving_notes(
+                    _NOTE.owner_id.in_(scope.ids) | _NOTE.decided_by_id.in_(scope.ids)
+                )
+            ),
+            "queued_jobs": len(plan.jobs),
             **{name: self._count(table, which) for name, (table, which) in self.rows.items()},
         }
-        spared = self.passages.is_not(sa.true())
+        untouched = ~changed, ~among(passages.c.id, [each.row.id for each in plan.masked])
         named = {
             "notes": len(self._surviving_notes(self._mentions_subject(_NOTE.markdown))),
-            "passages": self._count(passages, spared, self._mentions_subject(passages.c.text)),
+            "passages": self._count(passages, *untouched, self._mentions_subject(passages.c.text))
+            + sum(any(name in each.left for name in scope.names) for each in plan.masked),
         }
+        fingerprint = digest(plan.fingerprint, str(counts["passages"]), str(scope.disconnected))
         known_as = [*scope.ids, *scope.names]
-        return Receipt(subject, known_as, self.tx.now, counts, scope.disconnected, named)
+        return Receipt(
+            subject, known_as, self.tx.now, counts, scope.disconnected, named, fingerprint
+        )
 
-    def carry_out(self, brain: Brain) -> None:
-        tx, keys = self.tx, sorted(self.note_ids)
-        tombstones.add(tx, self._tombstones())
-        change = ledger.Change(tx, Action.ERASE, THE_OPERATOR)
-        for start in range(0, len(keys), _CHUNK):
-            erase_notes(brain, change, keys[start : start + _CHUNK])
-        self._erase_evidence(brain)
+    def carry_out(self, brain: Brain, actor: Actor) -> None:
+        tx = self.tx
+        carry_out(brain, ledger.Change(tx, Action.ERASE, actor), self.plan)
+        deleted = tx.execute(sa.select(passages.c.id).where(self.in_sources)).scalars().all()
+        inventory.delete_dependent_rows(tx, passages=deleted, people=self.scope.ids)
+        if deleted:
+            tx.advance("epoch")  # No row is left to tell an index what went.
         self._remove_name()
         self._stop_reading()
-        maintenance.drop(tx, self.jobs)
         for table, which in self.rows.values():
             tx.execute(table.delete().where(which))
+        self._remove_project()
 
-    def _notes(self) -> list[Note]:
-        """The subject's notes, those that rest on its passages, and their other versions."""
-        resting = sa.exists().where(
-            citations.c.note_id == _NOTE.id, self.quotes, quote_status.RESTS_ON
+    def _plan(self) -> Plan:
+        scope, evidence = self.scope, self.scope.evidence
+        saved = scope.quotes | citations.c.channel.in_(self.channels)
+        whole = sa.select(citations.c.id).where(
+            citations.c.quote != "", saved | quote_status.citing(self.in_sources)
         )
-        own = sa.select(_NOTE.id).where(sa.or_(self.scope.notes, resting))
-        link = tables.links.c
-        derives = link.relation == Link.DERIVES
-        versions = self.tx.execute(sa.select(link.note_id, link.other_id).where(derives)).all()
-        keys = set(self.tx.execute(own).scalars())
-        while (
-            linked := {key for pair in versions if keys.intersection(pair) for key in pair} - keys
-        ):
-            keys |= linked
-        return load_notes(self.tx, sorted(keys), OPERATOR)
-
-    def _jobs(self) -> list[int]:
-        """Unfinished jobs whose payload has the subject's id, its channels or a note's words."""
-        exact = [*self.scope.ids, *self.channels]
-        traces = [orjson.dumps(each) for each in exact]
-        traces += [maintenance.trace_of(note.body) for note in self.notes]
-        alerts = [orjson.dumps({"connection": row.id}) for row in self.connections]
-        return [
-            job_id
-            for job_id, payload in maintenance.payloads(self.tx).items()
-            if payload in alerts or any(trace in payload for trace in traces)
-        ]
-
-    def _tombstones(self) -> list[tombstones.TombstoneKey]:
-        """A connection may be read afresh, but what a person rejected stays rejected."""
-        lasting = [
-            note for note in self.notes if self.scope.tombstones or note.state is State.REJECTED
-        ]
-        return [*self.scope.tombstones, *note_tombstones(lasting)]
-
-    def _erase_evidence(self, brain: Brain) -> None:
-        tx = self.tx
-        quotes = tx.execute(sa.select(citations.c.id).where(self.quotes)).scalars().all()
-        spoken_in = sources.c.id.in_(sa.select(passages.c.source_id).where(self.passages))
-        spared = sa.select(passages.c.source_id).where(
-            passages.c.live, self.passages.is_not(sa.true())
-        )
-        emptied = sources.update().where(spoken_in, sources.c.id.not_in(spared))
-        tx.execute(emptied.values(title="", url=None))
-        erase_passages(brain, tx, self.passages, self.saved_quotes)
-        tx.execute(
-            citations.update().where(citations.c.id.in_(quotes)).values(author=None, url=None)
+        quotes = quotes_left(evidence) | dict.fromkeys(self.tx.execute(whole).scalars(), "")
+        versions = Versions(self.tx)
+        notes = notes_in(self.tx, scope, quotes, versions)
+        # A connection may be read afresh, but what a person rejected stays rejected.
+        lasting = [note for note in notes if scope.tombstones or note.state is State.REJECTED]
+        evidence.keys += [*scope.tombstones, *note_tombstones(lasting)]
+        traces = [orjson.dumps(each) for each in (*scope.ids, *self.channels)]
+        traces += [maintenance.trace_of(note.body) for note in notes]
+        traces += [orjson.dumps({"connection": row.id}) for row in self.connections]
+        restored = versions.displaced_by(notes) if scope.is_person else {}
+        return Plan.of(
+            evidence, notes, quotes, jobs=maintenance.carrying(self.tx, traces), restored=restored
         )
 
     def _remove_name(self) -> None:
         """Other people's notes that they saved or approved stay, without their name."""
-        self.tx.execute(tables.actors.delete().where(tables.actors.c.id.in_(self.scope.ids)))
+        led = tables.projects.update().where(tables.projects.c.lead.in_(self.scope.ids))
+        self.tx.execute(led.values(lead=None))
         for role in ("owner", "decided_by"):
             keys = self._surviving_notes(_NOTE[f"{role}_id"].in_(self.scope.ids))
             ledger.update(self.tx, keys, **{role: NAMELESS, f"{role}_id": None})
+
+    def _remove_project(self) -> None:
+        if not (project := self.scope.project):
+            return
+        tx = self.tx
+        naming = sa.select(passages.c.id).where(belongings.naming(passages, project))
+        left = tx.execute(naming).scalars().all()
+        tx.execute(tables.projects.delete().where(tables.projects.c.id == project.id))
+        attribution.attribute_passages(tx, directory.load(tx, OPERATOR), left)
 
     def _stop_reading(self) -> None:
         tx, runs = self.tx, tables.runs

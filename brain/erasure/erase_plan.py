@@ -1,5 +1,6 @@
 """Which rows are a person's, a project's or a connection's."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -7,14 +8,19 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from brain.db.database import Transaction
-from brain.db.tables import citations, connections, notes, passages, people, sources, tokens
-from brain.db.tombstones import TombstoneKey
+from brain.db.tables import among, citations, connections, notes, passages, people, sources, tokens
+from brain.db.tombstones import TombstoneKey, section_key
+from brain.erasure.evidence_plan import Condition, EvidencePlan, PlannedPassage
 from brain.evidence import connections as connected
+from brain.projects import attribution, belongings, directory, registry
+from policies.access import OPERATOR
+from policies.erasure.erased_text import is_section, unwrapped_sentences
+from policies.erasure.messages import as_forwarded, mask_forwards
+from policies.erasure.phrases import MASK
 from policies.errors import NotFoundError, RefusedError
 from policies.labels import Audience, Provenance
 from policies.notes import Kind
-
-Condition = sa.ColumnElement[bool]
+from policies.projects import Project
 
 _NAMED = (
     (people.c.id, people.c.name),
@@ -39,15 +45,18 @@ class Subject(StrEnum):
 class EraseScope:
     """What an erasure starts from. The notes that rest on its passages go with them."""
 
-    names: Sequence[str]
+    evidence: EvidencePlan
+    """The subject's words in sources that stay."""
+    names: Sequence[str] = ()
     ids: Sequence[str] = ()
     """The person's Slack ids, if the subject is a person."""
+    is_person: bool = False
+    project: Project | None = None
     tombstones: Sequence[TombstoneKey] = ()
     removed: Sequence[int] = ()
     """Connections to delete, with all their sources."""
     disconnected: Sequence[int] = ()
     sources: Condition = field(default_factory=sa.false)
-    passages: Condition = field(default_factory=sa.false)
     quotes: Condition = field(default_factory=sa.false)
     """Quotes of saved messages, which may have no passage."""
     notes: Condition = field(default_factory=sa.false)
@@ -61,21 +70,48 @@ def scope_of(tx: Transaction, subject: Subject, which: str) -> EraseScope:
 
 def _connection(tx: Transaction, which: str) -> EraseScope:
     stored = connected.named(tx, which)
-    return EraseScope([stored.connection.name], removed=[stored.id])
+    return EraseScope(EvidencePlan(tx, OPERATOR), [stored.connection.name], removed=[stored.id])
 
 
 def _project(tx: Transaction, name: str) -> EraseScope:
-    used = sa.union(*(sa.select(table.c.project) for table in (connections, sources, notes)))
-    spellings = _spellings(tx.execute(used).scalars().all(), [name])
-    if not spellings:
+    if not (project := registry.lookup(tx, name)):
         raise NotFoundError(f"Sayso holds nothing of a project called {name}.")
     return EraseScope(
-        spellings,
-        tombstones=[("project", name)],
-        disconnected=_connections(tx, connections.c.project.in_(spellings)),
-        sources=sources.c.project.in_(spellings),
-        notes=notes.c.project.in_(spellings),
+        _project_elsewhere(tx, project),
+        project.names,
+        project=project,
+        tombstones=[("project", each) for each in (name, *project.names)],
+        disconnected=_connections(tx, belongings.connections(project)),
+        sources=belongings.sources(project),
+        quotes=citations.c.channel.in_(project.channels),
+        notes=belongings.notes(project),
     )
+
+
+def _project_elsewhere(tx: Transaction, project: Project) -> EvidencePlan:
+    """In shared sources, the passages that are the project's alone, and its sentences in others."""
+    evidence, known = EvidencePlan(tx, OPERATOR), directory.load(tx, OPERATOR)
+    shared = sources.c.project.is_distinct_from(project.name)
+    own = evidence.load(shared, belongings.passages_elsewhere(project))
+    affected = among(passages.c.id, attribution.affected_by(tx, known, [project.id]))
+    mixed = evidence.load(shared, affected, passages.c.about.is_distinct_from((project.id,)))
+
+    def names_it(text: str) -> bool:
+        return set(known.matcher.subjects(text)) == {project.id}
+
+    sections = [each for each in own if is_section(each.row.key)]
+    for row in (each.row for each in sections):
+        # Another client's document may have the same words, so only its name can identify them.
+        named = names_it(f"{row.place or ''}\n{row.text}")
+        evidence.keys.append(section_key("" if named else row.title, row.place, row.text))
+    evidence.erase_words({p.left: [p] for p in evidence.unrepeated(sections)}, follow=False)
+    evidence.erase_passages(own)
+    said: dict[str, list[PlannedPassage]] = defaultdict(list)
+    for passage in mixed:
+        for sentence in filter(names_it, unwrapped_sentences(passage.left)):
+            said[sentence].append(passage)
+    evidence.erase_words(said)
+    return evidence
 
 
 def _person(tx: Transaction, who: str) -> EraseScope:
@@ -99,14 +135,33 @@ def _person(tx: Transaction, who: str) -> EraseScope:
     names = [name for name in theirs if name not in shared]
     audiences = [Audience.person(key) for key in ids]
     return EraseScope(
+        _said_by(tx, ids, names),
         names,
         ids,
+        is_person=True,
         tombstones=[("person", each) for each in (*ids, *names)],
         removed=_connections(tx, connections.c.audience.in_(audiences)),
-        passages=sa.or_(passages.c.author_id.in_(ids), passages.c.author.in_(names)),
-        quotes=citations.c.author.in_(names),
+        quotes=citations.c.author.in_(names) | _forwards(citations.c.quote, names),
         notes=sa.or_(_own_notes(ids, names), notes.c.audience.in_(audiences)),
     )
+
+
+def _said_by(tx: Transaction, ids: Sequence[str], names: Sequence[str]) -> EvidencePlan:
+    """Their passages, the files that they shared, and their words in other people's forwards."""
+    evidence = EvidencePlan(tx, OPERATOR)
+    own = evidence.load(passages.c.author_id.in_(ids) | passages.c.author.in_(names))
+    forwards = evidence.load(_forwards(passages.c.text, names))
+    for passage in forwards:
+        passage.left = mask_forwards(passage.left, names.__contains__)
+    for passage in own:
+        passage.left = MASK
+    evidence.erase_attachments([*own, *forwards])
+    return evidence
+
+
+def _forwards(text: sa.ColumnElement[str], names: Sequence[str]) -> Condition:
+    found = (text.contains(as_forwarded(name, ""), autoescape=True) for name in names)
+    return sa.or_(sa.false(), *found)
 
 
 def _own_notes(ids: Sequence[str], names: Sequence[str]) -> Condition:
@@ -115,6 +170,7 @@ def _own_notes(ids: Sequence[str], names: Sequence[str]) -> Condition:
     return sa.or_(
         note.author_id.in_(ids),
         note.author.in_(names),
+        note.claimed_by.in_(names),
         sa.and_(unsigned, note.owner_id.in_(ids)),
         sa.and_(note.kind == Kind.PERSON, note.title.in_(names)),
     )

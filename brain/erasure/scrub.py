@@ -1,5 +1,9 @@
 """Clearing erased words out of the files, once they have left the tables."""
 
+from collections.abc import Callable
+from functools import partial
+from operator import call
+
 import sqlalchemy as sa
 
 from brain.core import Brain
@@ -19,10 +23,10 @@ def scrub(brain: Brain) -> None:
     scrub_database(brain.db)
 
 
-def try_scrub(brain: Brain) -> str | None:
+def try_scrub(brain: Brain, run: Callable[[Callable[[], None]], None] = call) -> str | None:
     """Scrub now or else say why not, as on a full disk. The erasure's queued job tries again."""
     try:
-        scrub(brain)
+        run(partial(scrub, brain))
     except sa.exc.DBAPIError as error:
         return str(error.orig)
     except (SaysoError, OSError, ValueError) as error:  # Tantivy raises ValueError for I/O.
@@ -30,14 +34,14 @@ def try_scrub(brain: Brain) -> str | None:
     return None
 
 
+def has_path(ref: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
+    return sa.or_(*(ref.startswith(str(Ref(service, ""))) for service in PATH_SERVICES))
+
+
 def _drop_file_names(tx: Transaction) -> None:
     """An emptied file keeps its rows, which tell each index, but has no more need of its path."""
-    for service in PATH_SERVICES:
-        prefix, nameless = str(Ref(service, "")), str(Ref(service, "erased:"))
-        named = sources.c.ref.startswith(prefix) & ~sources.c.ref.startswith(nameless)
-        for source_id in (
-            tx.execute(sa.select(sources.c.id).where(~sources.c.live, named)).scalars().all()
-        ):
-            ref = f"{nameless}{source_id}"
-            tx.execute(sources.update().where(sources.c.id == source_id).values(ref=ref))
-            tx.execute(passages.update().where(passages.c.source_id == source_id).values(ref=ref))
+    named = sa.select(sources.c.id).where(~sources.c.live, has_path(sources.c.ref))
+    for source_id in tx.execute(named).scalars().all():
+        ref = str(Ref.of("erased", str(source_id)))
+        tx.execute(sources.update().where(sources.c.id == source_id).values(ref=ref))
+        tx.execute(passages.update().where(passages.c.source_id == source_id).values(ref=ref))

@@ -46,10 +46,11 @@ def _move_notes(tx: Transaction, old: str, new: str) -> None:
 
 def _move_refs(tx: Transaction, old: str, new: str) -> None:
     """Tombstones are known by ref too, and what was forgotten must stay so (rule 8)."""
-    emptied = passages.c.ref.startswith(old, autoescape=True), ~passages.c.live
-    for ref, key in tx.execute(sa.select(passages.c.ref, passages.c.key).where(*emptied)).all():
-        if tombstones.exists(tx, ("passage", ref, key)):
-            tombstones.add(tx, [("passage", new + ref.removeprefix(old), key)])
+    held = sa.select(*passages.c["ref", "key"]).where(
+        passages.c.ref.startswith(old, autoescape=True)
+    )
+    moved = {(ref, key): new + ref.removeprefix(old) for ref, key in tx.execute(held)}
+    tombstones.follow_messages(tx, moved)
     for column in _REFS:
         _set(tx, column, sa.func.replace(column, old, new), column.startswith(old, autoescape=True))
 

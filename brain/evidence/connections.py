@@ -14,13 +14,14 @@ from brain.evidence import boundaries, labelling, placing
 from brain.jobs import kinds, queue
 from brain.notes import ledger, quote_status
 from brain.notes.queries import made_in
+from brain.notes.set_aside import WORKED_ON, bring_back, set_aside
 from brain.projects import registry
 from brain.redaction import redact
-from policies.access import OPERATOR, Actor, Clearance
+from policies.access import OPERATOR, Actor, Clearance, may_destroy
 from policies.actions import Action
 from policies.connectors import connector_named, root_of
 from policies.derivation import narrowest
-from policies.errors import NotFoundError
+from policies.errors import NotFoundError, RefusedError
 from policies.labels import TEAM, Audience, Intake
 from policies.overlap import Standing, narrower, place_key
 from policies.reader import Connection, Part
@@ -103,6 +104,7 @@ def register(
         boundaries.draw_root(tx, stored.id, replace(connection, audience=audience))
         set_excluded(tx, stored, [*stored.connection.excluded, *connection.excluded])
         placing.settle(brain, tx, boundaries.covered_by(stored.id))
+    bring_back(tx, _cited_from(stored.id))
     if redated or not known:
         _read_older(tx, stored.id)
     if (
@@ -182,14 +184,30 @@ def follow_channel(
 def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
     """Stop reading and hide the evidence. Connecting again brings it, and its proposals, back."""
     with brain.db.write() as tx:
-        get(tx, connection_id, actor.clearance)
+        stored = get(tx, connection_id, actor.clearance)
+        keepers = _connected_by(tx, connection_id), registry.lead_of(tx, stored.connection.project)
+        if not may_destroy(actor, stored.connection.audience, keepers, brain.reviewers):
+            raise RefusedError(
+                "Only whoever connected it, its project's lead, a reviewer or a workspace admin "
+                "can disconnect this."
+            )
         _update(tx, connection_id, connected=False, scheduled=False, noticed_seq=0)
         placing.close(brain, tx, connection_id)
         cited = _cited_from(connection_id)
-        quote_status.withdraw(brain, tx, cited)
+        set_aside(tx, cited)
+        quote_status.withdraw(brain, tx, cited & ~WORKED_ON)
         citing = tx.execute(sa.select(citations.c.note_id).where(cited)).scalars()
         ledger.refresh_cards(tx, set(citing))
         ledger.Change(tx, Action.DISCONNECT, actor).record(None, None, None, str(connection_id))
+        if stored.connected and stored.connection.audience.scope != "person":
+            told = kinds.Disconnected(actor.id, connection_id)
+            queue.enqueue(tx, kinds.TELL_DISCONNECTED, tx.advance("seq")[0], told)
+
+
+def described(brain: Brain, connection_id: int) -> Connection | None:
+    with brain.db.read() as tx:
+        found = _select(tx, connections.c.id == connection_id)
+    return found[0].connection if found else None
 
 
 def rewind(brain: Brain, connection_id: int) -> None:
@@ -292,6 +310,15 @@ def _read_older(tx: Transaction, connection_id: int) -> None:
     unread = boundaries.covered_by(connection_id), sources.c.title == "", sources.c.live
     tx.execute(sources.update().where(*unread).values(stamp=None))
     placing.rewind(tx, connections.c.id == connection_id)
+
+
+def _connected_by(tx: Transaction, connection_id: int) -> str | None:
+    """Whoever turned the connection on. Connecting it again meanwhile gives nobody a say in it."""
+    acts = log.c.action.in_([Action.CONNECT, Action.DISCONNECT]), log.c.detail == str(connection_id)
+    connected_by = None
+    for line in tx.execute(sa.select(*log.c["action", "actor_id"]).where(*acts).order_by(log.c.id)):
+        connected_by = (connected_by or line.actor_id) if line.action == Action.CONNECT else None
+    return connected_by
 
 
 def _cited_from(connection_id: int) -> sa.ColumnElement[bool]:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from brain.db.tombstones import TombstoneSet
+from brain.evidence.erased import without_sentences
 from brain.redaction import redact_all, redact_ref
+from policies.erasure.phrases import is_blank
 from policies.evidence import TEXT_KEY, TOOL_KINDS, Passage, Scan, Source
 from policies.secrets import MASK
 from policies.text import digest, split
@@ -44,11 +47,18 @@ def without_erased(source: Source, tombstones: TombstoneSet) -> Source:
     Such a tombstone was made of the unmasked words, so the prepared source no longer matches it.
     """
     seen: Counter[tuple[str, str]] = Counter()
-    passages = []
-    for passage in source.passages:
-        pieces = _pieces(passage, seen)
-        kept = (piece.text for piece in pieces if not tombstones.holds_passage(source, piece))
-        passages.append(replace(passage, text="".join(kept)))
+    split_up = [list(_pieces(passage, seen)) for passage in source.passages]
+    pieces = [piece for each in split_up for piece in each]
+    texts = without_sentences(tombstones, replace(source, passages=pieces))
+    for at, piece in enumerate(pieces):
+        erased = tombstones.holds("passage", piece.ref or source.ref, str(piece.key))
+        if erased or (texts[at] != piece.text and is_blank(texts[at])):
+            texts[at] = ""
+    left = iter(texts)
+    passages = [
+        replace(passage, text="".join(islice(left, len(own))))
+        for passage, own in zip(source.passages, split_up, strict=True)
+    ]
     return replace(source, passages=passages)
 
 

@@ -12,18 +12,20 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import passages, sources
-from brain.db.tombstones import TombstoneSet
 from brain.evidence import placing
 from brain.evidence.boundaries import Boundaries, lineage_of
 from brain.evidence.connections import StoredConnection
+from brain.evidence.erased import ErasureFilter
 from brain.evidence.labelling import reindex
 from brain.evidence.placing import EMPTIED
+from brain.jobs import maintenance
 from brain.notes import quote_status
 from brain.projects import registry
 from policies.connectors import FOLDER, SLACK, connector_of
 from policies.evidence import TEXT_KEY, Event, Form, Passage, PassageKind, Source, Speaker
 from policies.overlap import Boundary, Placement, Standing
 from policies.reader import Gone
+from policies.refs import PATH_SERVICES, Ref
 from policies.text import digest
 
 Row = dict[str, Any]
@@ -53,7 +55,7 @@ class SourceWriter:
     omitted: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self._tombstones = TombstoneSet.load(self.tx)
+        self._erased = ErasureFilter(self.tx)
         self._boundaries = Boundaries(self.tx)
         self._label = cache(partial(registry.label, self.tx))
 
@@ -67,7 +69,7 @@ class SourceWriter:
             return False
         given = placement.project
         names = [given] if given else [name for name in (source.client, source.project) if name]
-        if any(self._tombstones.holds("project", name) for name in names):
+        if any(self._erased.holds_project(name) for name in names):
             self.omitted["erased"] += 1
             return False
         if row and row.live and placement.synced and self._is_export(source):
@@ -81,12 +83,12 @@ class SourceWriter:
             source = replace(source, title="", url=None, passages=[])
         project = given or self._label(names[0] if names else None)
         source = replace(source, project=row.project if row and row.pinned else project)
-        kept = [p for p in source.passages if not self._tombstones.holds_passage(source, p)]
-        if erased := len(source.passages) - len(kept):
+        read = len(source.passages)
+        source = self._erased.apply(source, placement.holder.audience, new=not (row and row.live))
+        if erased := read - len(source.passages):
             self.omitted["erased"] += erased
-        if erased and not kept and source.form is not Form.CHAT:
-            source = replace(source, title="", url=None)  # They may hold the erased words too.
-        source = replace(source, passages=kept)
+            if not source.passages and Ref.parse(source.ref).service in PATH_SERVICES:
+                return self.remove(Gone(source.ref, source.as_of or self.tx.now))  # Its name too.
         if row is None:
             self._add(source, {"connection_id": placement.holder.connection_id, "lineage": lineage})
         return row is None or self._write(source, row)
@@ -157,6 +159,7 @@ class SourceWriter:
         if any(value != getattr(row, name) for name, value in described.items()):
             self._update_source(row.id, described)
         if any("row_id" in change for change in changes):
+            maintenance.scrub_soon(self.tx)
             rewritten = any(c["live"] and c["key"].startswith(TEXT_KEY) for c in changes)
             quote_status.recheck(self.brain, self.tx, row.id, rewritten)
         return changed

@@ -25,6 +25,22 @@ class Invitation:
     inviter: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    """Who forgot how much of one audience's notes and passages."""
+
+    actor: str
+    audience: str
+    notes: int
+    passages: int
+
+
+@dataclass(frozen=True, slots=True)
+class Disconnected:
+    actor: str
+    connection: int
+
+
 SYNC: JobKind[None] = JobKind("sync", Lane.BULK)
 """Read the connection whose id is the key."""
 EMBED: JobKind[None] = JobKind("embed", Lane.BULK)
@@ -45,6 +61,8 @@ REFRESH_CARDS: JobKind[None] = JobKind("refresh_cards", Lane.LIVE)
 TELL_OWNER = JobKind("tell_owner", Lane.LIVE, OwnerQuestion)
 ALERT = JobKind("alert", Lane.LIVE, Alert)
 """A connection needs a person."""
+TELL_FORGOTTEN = JobKind("tell_forgotten", Lane.LIVE, Forgotten)
+TELL_DISCONNECTED = JobKind("tell_disconnected", Lane.LIVE, Disconnected)
 INVITED = JobKind("slack_invited", Lane.LIVE, Invitation)
 """Sayso was added to a channel."""
 RECHECK_CARDS: JobKind[None] = JobKind("recheck_cards", Lane.LIVE)

@@ -11,13 +11,14 @@ import sqlalchemy as sa
 from brain.db import kv
 from brain.db.database import Database, Transaction
 from brain.db.tables import connections, jobs
-from brain.jobs.kinds import SYNC
+from brain.jobs.kinds import SCRUB, SYNC
 from brain.jobs.queue import OPEN, JobKind, JobState, Lane, enqueue
 from policies.text import DISTINCTIVE_CHARACTERS
 
 KEPT_FOR = timedelta(days=7)
 """A finished row is what recognises a redelivered event, and Slack redelivers for a day."""
 STALLED_AFTER = timedelta(minutes=1)
+_SCRUB_WITHIN = timedelta(minutes=10)
 _PRUNED_AT_ONCE = 5_000
 _HEARTBEAT = "pulse"
 
@@ -92,14 +93,25 @@ def prune(db: Database) -> int:
         return tx.execute(jobs.delete().where(jobs.c.id.in_(old.limit(_PRUNED_AT_ONCE)))).rowcount
 
 
-def payloads(tx: Transaction) -> dict[int, bytes]:
-    """The JSON that each unfinished or parked job carries, by its id."""
-    carrying = sa.select(jobs.c.id, jobs.c.payload).where(jobs.c.payload.is_not(None))
-    return {job_id: orjson.dumps(payload) for job_id, payload in tx.execute(carrying)}
+def scrub_soon(tx: Transaction) -> None:
+    """Have the files cleared of words that were edited or deleted upstream, many at a time."""
+    enqueue(tx, SCRUB, due_at=tx.now + _SCRUB_WITHIN)
+
+
+def scrub_waits(tx: Transaction) -> bool:
+    undone = jobs.c.kind == SCRUB.name, jobs.c.state != JobState.DONE
+    return tx.execute(sa.select(jobs.c.id).where(*undone)).first() is not None
+
+
+def carrying(tx: Transaction, traces: Collection[bytes]) -> list[int]:
+    """The unfinished or parked jobs whose JSON holds any of some traces."""
+    held = tx.execute(sa.select(jobs.c.id, jobs.c.payload).where(jobs.c.payload.is_not(None)))
+    payloads = {job_id: orjson.dumps(payload) for job_id, payload in held}
+    return [job_id for job_id, json in payloads.items() if any(each in json for each in traces)]
 
 
 def trace_of(text: str) -> bytes:
-    """How a text would read inside one of `payloads`. A short one counts only if it is all."""
+    """How a text would read inside a payload. A short one counts only if it is all."""
     quoted = orjson.dumps(text[:500])
     return quoted if len(text) < DISTINCTIVE_CHARACTERS else quoted[1:-1]
 

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db import tombstones
 from brain.db.database import Transaction
-from brain.db.tables import citations, notes, passages
-from brain.jobs import kinds, queue
+from brain.db.tables import among, citations, notes, passages
+from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger
 from brain.notes.queries import Link, linked_ids
 from brain.notes.reassess import erase_notes, reassess
@@ -76,15 +76,21 @@ def message_changed(brain: Brain, ref: str, text: str | None) -> None:
 
 def set_quote_status(brain: Brain, tx: Transaction, statuses: Mapping[int, QuoteStatus]) -> None:
     """Set statuses by citation id. Withdraw what rested on a deleted quote, and flag the rest."""
+    if deleted := [each for each, status in statuses.items() if status is QuoteStatus.DELETED]:
+        withdraw(brain, tx, among(citations.c.id, deleted))
+        maintenance.scrub_soon(tx)
+    mark(brain, tx, statuses)
+
+
+def mark(brain: Brain, tx: Transaction, statuses: Mapping[int, QuoteStatus]) -> None:
+    """Set statuses by citation id, and flag the notes."""
     if not statuses:
         return
     for citation_id, status in statuses.items():
         emptied = {"quote": "", "doubtful": None} if status is QuoteStatus.DELETED else {}
         update = citations.update().where(citations.c.id == citation_id)
         tx.execute(update.values(standing=status, **emptied))
-    touched = citations.c.id.in_(statuses)
-    withdraw(brain, tx, sa.and_(touched, citations.c.standing == QuoteStatus.DELETED))
-    left = _notes(tx, touched)
+    left = _notes(tx, among(citations.c.id, statuses))
     for note in left:
         if note.state == State.CANON and statuses[note.citation_id] is not QuoteStatus.INTACT:
             payload = kinds.OwnerQuestion(note.id, "evidence")

@@ -25,6 +25,11 @@ def lookup(tx: Transaction, name: str) -> Project | None:
     return directory.same_name(every_project(tx), name)
 
 
+def lead_of(tx: Transaction, label: str | None) -> str | None:
+    """The id of the lead of the project that a note, source or connection is filed under."""
+    return tx.execute(sa.select(projects.c.lead).where(projects.c.name == label)).scalar()
+
+
 def spelling(tx: Transaction, name: str, clearance: Clearance = OPERATOR) -> str | None:
     """The label to store for a name that someone gave. A hidden nickname must not give it away."""
     project = lookup(tx, name)

@@ -60,6 +60,12 @@ def files_of(message: Record) -> list[Record]:
     return [file for holder in (message, *forwards) for file in _present_files(holder)]
 
 
+def sharer_of(message: Record, file: Record) -> str | None:
+    """The id of whoever shared one of a message's files: its author, or that of a forward."""
+    forwards = (each for each in message.get("attachments") or () if file in _present_files(each))
+    return next((each.get("author_id") for each in forwards), message.get("user"))
+
+
 def _present_files(holder: Record) -> list[Record]:
     return [file for file in holder.get("files") or () if file.get("mode") != "tombstone"]
 

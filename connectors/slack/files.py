@@ -10,7 +10,7 @@ from datetime import datetime
 
 from connectors.files import is_supported, read_file
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
-from connectors.slack.content import files_of
+from connectors.slack.content import files_of, sharer_of
 from connectors.slack.download import address_of, download, full_record
 from connectors.slack.events import change_in
 from connectors.slack.messages import Channel
@@ -87,7 +87,10 @@ class SharedFiles:
                 yield Failed(ref, str(error))
                 continue
             self._stored[key].add(ref)
-            yield replace(source, as_of=as_of, stamp=key, opened_by=passage.ref)
+            shared_by = sharer_of(message, file)
+            yield replace(
+                source, as_of=as_of, stamp=key, opened_by=passage.ref, shared_by=shared_by
+            )
 
     def _read(self, ref: str, file: Record, shared_in: Passage) -> Source:
         name = file.get("name") or file["id"]

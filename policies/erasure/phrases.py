@@ -17,6 +17,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+")
 _SENTENCE_BREAK = re.compile(r"[\n!?。！？]|\.\s")
 _CLOSING = re.compile(r"(?:[^\w\s\[]+(?=\s|$)|[。！？])?")
+_MASKS = re.compile(rf"{re.escape(MASK)}(?:\s*{re.escape(MASK)})+")
 _OPENING_LETTERS = 6
 _DISTINCTIVE_BYTES = 24
 _DISTINCTIVE_BYTES_WITH_A_NUMBER = 12
@@ -26,12 +27,12 @@ Span = tuple[int, int]
 
 
 def words_in(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return _WORD.findall(_unmasked(text))
 
 
 def is_blank(text: str) -> bool:
     """Whether masking has left no words."""
-    return not _WORD.search(text.replace(MASK, ""))
+    return not _WORD.search(_unmasked(text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,10 @@ class Words:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        self._words = [(n, word) for n, text in enumerate(texts) for word in _WORD.finditer(text)]
+        self._bare = list(map(_unmasked, texts))
+        self._words = [
+            (n, word) for n, bare in enumerate(self._bare) for word in _WORD.finditer(bare)
+        ]
         folded = [_fold(word[0]) for _, word in self._words]
         self.letters = "".join(folded)
         self.word_at = {at: n for n, at in enumerate(accumulate(map(len, folded), initial=0))}
@@ -84,7 +88,10 @@ class Words:
                 pieces[number] += [text[done[number] : words[0].start()], MASK]
                 closing = _CLOSING.match(text, words[-1].end())
                 done[number] = closing.end() if closing else words[-1].end()
-        return ["".join(pieces[n]) + text[done[n] :] for n, text in enumerate(self.texts)]
+        return [
+            _MASKS.sub(MASK, "".join(pieces[n]) + text[done[n] :]) if pieces[n] else text
+            for n, text in enumerate(self.texts)
+        ]
 
     def _starts_text(self, word: int) -> bool:
         return word in (0, len(self._words)) or self._words[word - 1][0] != self._words[word][0]
@@ -93,8 +100,7 @@ class Words:
         if self._starts_text(word):
             return True
         (number, before), (_, after) = self._words[word - 1 : word + 1]
-        between = self.texts[number][before.end() : after.start()]
-        return bool(_SENTENCE_BREAK.search(between)) or before[0] == MASK.strip("[]")
+        return bool(_SENTENCE_BREAK.search(self._bare[number], before.end(), after.start()))
 
 
 class PhraseFinder:
@@ -106,6 +112,9 @@ class PhraseFinder:
         for phrase in phrases:
             self._by_opening[phrase.opening].add(phrase)
             self._sizes.add(min(phrase.length, _OPENING_LETTERS))
+
+    def __bool__(self) -> bool:
+        return bool(self._sizes)
 
     def find(self, words: Words) -> dict[Phrase, list[Span]]:
         found: dict[Phrase, list[Span]] = {}
@@ -122,8 +131,25 @@ class PhraseFinder:
 
 
 def mask(text: str, finder: PhraseFinder) -> str:
+    if not finder:
+        return text
     words = Words([text])
     return words.masked(span for spans in finder.find(words).values() for span in spans)[0]
+
+
+def mask_url(url: str | None, finder: PhraseFinder) -> str | None:
+    """A link that spells out a phrase is dropped, since a masked one would lead nowhere."""
+    return None if url and finder.find(Words([url])) else url
+
+
+def repeats(text: str, other: str) -> bool:
+    """Whether a text holds all the words of another, in order."""
+    return Words([other]).letters in Words([text]).letters
+
+
+def _unmasked(text: str) -> str:
+    """A mask is no word. It reads as a break between sentences, of the same length."""
+    return text.replace(MASK, "\n" * len(MASK))
 
 
 def _fold(word: str) -> str:

@@ -10,6 +10,7 @@ from sayso.cli import (
     data,
     demo,
     evidence,
+    forget,
     output,
     projects,
     recall,
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, evidence, projects, capture, review, revise, recall, data, service):
+for module in (demo, evidence, projects, capture, review, revise, forget, recall, data, service):
     app.add_typer(module.commands)
 
 

@@ -22,6 +22,7 @@ from sayso.cli.common import (
     stated_audience,
 )
 from sayso.cli.evidence import Where, importing
+from sayso.cli.forget import scrub_files
 
 if TYPE_CHECKING:
     from brain.erasure import Receipt
@@ -149,20 +150,20 @@ def _report_rows(did: str, file: Path, rows: Mapping[str, int], as_json: bool) -
 
 def _erase(kind: str, which: str, yes: bool, dry_run: bool, as_json: bool) -> None:
     from brain import erasure
-    from brain.erasure.scrub import scrub
 
     brain, subject = services().brain, erasure.Subject(kind)
     receipt = erasure.plan(brain, subject, which)
     heading = f"This erases the {kind} {' / '.join(receipt.known_as)}:"
+    scrubbed = False
     if not dry_run:
         for line in () if yes else (heading, *_itemised(receipt)):
             output.say(line, err=True)
         confirm("Erase it for good?", yes)
-        receipt = erasure.erase(brain, subject, which)
-        scrub(brain)
+        receipt = erasure.erase(brain, subject, which, None if yes else receipt.fingerprint)
+        scrubbed = scrub_files(brain)
         heading = f"Erased the {kind} {' / '.join(receipt.known_as)} on {receipt.at:%F %T} UTC:"
     lines = [heading, *_itemised(receipt), "Earlier backups and exports keep their copies."]
-    output.report(as_json, {"erased": not dry_run, **asdict(receipt)}, lines)
+    output.report(as_json, {"erased": not dry_run, "scrubbed": scrubbed, **asdict(receipt)}, lines)
 
 
 def _itemised(receipt: Receipt) -> Iterator[str]:

@@ -8,11 +8,12 @@ from brain.core import Brain
 from brain.evidence import connections, ingest
 from brain.evidence.connections import StoredConnection
 from brain.evidence.ingest import Report, Watcher
-from brain.jobs import kinds
+from brain.jobs import kinds, maintenance
 from policies.access import OPERATOR
 from policies.reader import Failed, Feed, Progress
 from policies.text import counted
 from sayso.cli import output
+from sayso.cli.forget import scrub_files
 from sayso.wiring import Services
 
 
@@ -56,6 +57,10 @@ def embed(brain: Brain) -> None:
         while brain.search.embed_pending(on_progress=partial(advance, "Embedding")):
             pass
     brain.search.catch_up()
+    with brain.db.read() as tx:
+        waits = maintenance.scrub_waits(tx)
+    if waits:
+        scrub_files(brain)
 
 
 def finish(report: Report, as_json: bool) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +10,7 @@ import typer
 
 from policies.errors import SaysoError
 from sayso.cli import output
-from sayso.cli.common import Anyway, As, DryRun, In, Json, NoteIds, Yes, confirm, services
+from sayso.cli.common import Anyway, As, In, Json, NoteIds, services
 
 if TYPE_CHECKING:
     from brain.core import Brain
@@ -103,43 +102,6 @@ def undo(ids: NoteIds, person: As = None, json: Json = False) -> None:
     from brain.notes import review
 
     _decide(review.undo, ids, person, json, None)
-
-
-@commands.command()
-def forget(
-    ids: NoteIds,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-    person: As = None,
-    json: Json = False,
-) -> None:
-    """Erase notes with their versions and the passages they quote, or passages. It is final."""
-    from brain.erasure.forget import forget_notes, preview_forget, scrub
-    from policies.text import counted, one_line
-
-    wired = services()
-    brain, actor = wired.brain, wired.member(person)
-    erasure = preview_forget(brain, ids, actor)
-    output.say("This erases:", err=json)
-    for note in erasure.notes:
-        output.say(f"note {note.slug}", indent=2, err=json)
-    for quote in erasure.quotes:
-        output.say(f"passage {quote.ref}: {one_line(quote.quote, 300)}", indent=2, err=json)
-    for note in erasure.spared:
-        output.say(f"This holds the same words, and stays: {note.slug}", err=json)
-    if not dry_run:
-        confirm("Erase them for good?", yes or not sys.stdin.isatty())
-        erasure = forget_notes(brain, ids, actor)
-        scrub(brain)
-    result = {
-        "erased": not dry_run,
-        "notes": [note.slug for note in erasure.notes],
-        "passages": [quote.ref for quote in erasure.quotes],
-        "spared": [note.slug for note in erasure.spared],
-    }
-    notes, passages = counted(len(erasure.notes), "note"), counted(len(erasure.quotes), "passage")
-    done = f"Erased {notes} and {passages}."
-    output.report(json, result, [] if dry_run else [done])
 
 
 def note_json(note: Note) -> dict[str, Any]:

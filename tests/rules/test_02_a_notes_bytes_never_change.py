@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from brain.db import tables
 from brain.erasure.forget import forget_notes
 from brain.notes import review, revise
@@ -33,7 +35,7 @@ def test_the_log_says_who_decided_and_only_grows(brain):
     before = rows(brain, tables.log)
 
     review.undo(brain, note.slug, BEN)
-    forget_notes(brain, [note.slug], BEN)
+    forget_notes(brain, [note.slug], replace(BEN, admin=True))
 
     assert rows(brain, tables.log)[: len(before)] == before
     with brain.db.read() as tx:

@@ -5,6 +5,7 @@ import pytest
 
 from brain.erasure.forget import forget_notes
 from brain.notes import capture, review, revise
+from policies.access import THE_OPERATOR
 from policies.evidence import Form, Passage, Source
 from policies.intake import Run
 from policies.labels import TEAM
@@ -83,11 +84,11 @@ def test_a_forgotten_sentence_stays_forgotten_when_its_section_is_edited(brain):
         return Source("notion:p", "Billing", Form.DOCUMENT, [Passage(text) for text in sections])
 
     sync(brain, WIKI, [page(DECISION, "See also the tax page.")])
-    forget_notes(brain, [note.slug for note in all_notes(brain)], ADA)
+    forget_notes(brain, [note.slug for note in all_notes(brain)], THE_OPERATOR)
 
     sync(brain, WIKI, [page(f"New intro. {DECISION}", "See also the tax page.")])
 
-    assert texts(brain) == {"notion:p": ["See also the tax page."]}
+    assert texts(brain) == {"notion:p": ["New intro. [forgotten]", "See also the tax page."]}
 
 
 def test_a_person_may_say_a_forgotten_thing_again(brain):
@@ -103,7 +104,7 @@ def test_another_title_does_not_bring_back_what_a_person_settled(brain, settle):
     if settle == "edit":
         revise.edit(brain, note.slug, ADA, text="Client invoices go out on the last Friday.")
     elif settle == "forget":
-        forget_notes(brain, [note.slug], ADA)
+        forget_notes(brain, [note.slug], THE_OPERATOR)
     else:
         getattr(review, settle)(brain, note.slug, ADA)
 
@@ -119,7 +120,7 @@ def test_one_body_under_two_clients_titles_is_two_notes(brain):
 def test_a_forgotten_sentence_stays_forgotten_in_a_renamed_file(brain):
     page = Source("file:a.md", "a.md", Form.DOCUMENT, [Passage(DECISION), Passage("Unrelated.")])
     sync(brain, WIKI, [page])
-    forget_notes(brain, [note.slug for note in all_notes(brain)], ADA)
+    forget_notes(brain, [note.slug for note in all_notes(brain)], THE_OPERATOR)
 
     sync(brain, WIKI, [replace(page, ref="file:b.md")])
 

@@ -6,6 +6,7 @@ from brain.erasure.forget import forget_notes, preview_forget
 from brain.erasure.scrub import scrub
 from brain.jobs import queue
 from brain.notes import review, revise
+from policies.access import THE_OPERATOR
 from policies.errors import NotFoundError
 from tests.scenes import LEADS, captured, drawn, every_value, files_holding, recalled, store_quietly
 from tests.support import ADA, BEN, all_notes, channel, day, message, remember, texts
@@ -30,7 +31,7 @@ def test_the_plan_shows_every_version_and_quote_and_erases_nothing(brain, note):
     erasure = preview_forget(brain, [note.slug], ADA)
 
     assert {each.body for each in erasure.notes} == {SAID, f"{SAID} Always."}
-    assert [quote.quote for quote in erasure.quotes] == [SAID]
+    assert [passage.row.text for passage in erasure.erased] == [SAID]
     assert len(all_notes(brain)) == 2
 
 
@@ -53,20 +54,19 @@ def test_nobody_forgets_or_hears_of_what_they_cannot_read(brain):
     assert [each.slug for each in all_notes(brain)] == [private.slug]
 
 
-def test_copies_of_the_words_go_too_and_another_projects_note_is_named_and_spared(brain):
+def test_a_copy_is_masked_and_notes_that_say_more_are_named_and_spared(brain):
     note = drawn(brain, SAID).note
     store_quietly(
         brain, channel("COPS"), day(message(f"fyi: {SAID}", channel_id="COPS"), channel_id="COPS")
     )
-    remember(brain, f"Minutes. {SAID} Lunch was good.")
+    minutes = remember(brain, f"Minutes. {SAID} Lunch was good.")
     elsewhere = captured(brain, SAID, project="Globex")[0].note
 
-    erasure = forget_notes(brain, [note.slug], ADA)
+    erasure = forget_notes(brain, [note.slug], THE_OPERATOR)
 
-    assert (len(erasure.notes), len(erasure.quotes), texts(brain)) == (2, 2, {})
-    assert (
-        [n.slug for n in erasure.spared] == [n.slug for n in all_notes(brain)] == [elsewhere.slug]
-    )
+    assert list(texts(brain).values()) == [["fyi: [forgotten]"]]
+    stay = [minutes.slug, elsewhere.slug]
+    assert [n.slug for n in erasure.spared] == [n.slug for n in all_notes(brain)] == stay
 
 
 def test_a_passage_is_forgotten_by_its_id_with_the_notes_that_wait_on_it(brain):

@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from brain.db import tables
-from brain.erasure.forget import erase_passages
+from brain.erasure.passages import empty_passages
 from brain.jobs.kinds import TAG
 from policies.evidence import PassageKind
 from sayso.sandbox.server import Fault
@@ -88,7 +88,7 @@ def test_an_outage_leaves_passages_for_later_and_a_bad_reply_does_not_block_olde
 def test_tags_are_erased_with_their_passage(brain, server, during_the_call):
     def erase():
         with brain.db.write() as tx:
-            erase_passages(brain, tx, sa.true())
+            empty_passages(tx, [1])
 
     load(brain, *parcels(1))
     reply = server.script["passages"]

@@ -1,0 +1,159 @@
+"""Rule 8: taking what was erased out of a new reading, and nothing else."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from brain.db import tombstones
+from brain.db.database import Transaction
+from brain.db.tombstones import TombstoneSet, section_key
+from policies.erasure.erased_text import home_of, is_section
+from policies.erasure.messages import mask_forwards
+from policies.erasure.phrases import (
+    MASK,
+    Phrase,
+    PhraseFinder,
+    Span,
+    Words,
+    is_blank,
+    mask,
+    mask_url,
+)
+from policies.evidence import Form, Passage, PassageKind, Source
+from policies.labels import Audience
+from policies.text import sentences
+
+
+class ErasureFilter:
+    """The tombstones, loaded once for a batch of sources."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self._keys = TombstoneSet.load(tx)
+        self._texts = tombstones.load_texts(tx)
+        self._homes = {home for text in self._texts.values() for home in text.homes}
+        self._names: dict[Phrase, list[str]] = defaultdict(list)
+        for name, text in self._texts.items():
+            for phrase in {text.whole, *text.sentences}:
+                self._names[phrase].append(name)
+        self._finder = PhraseFinder(self._names)
+
+    def holds_project(self, name: str) -> bool:
+        return self._keys.holds("project", name)
+
+    def apply(self, source: Source, audience: Audience, *, new: bool) -> Source:
+        """The source without erased passages or words. A `new` one is not stored yet."""
+        if not self._keys.kinds and not self._texts:
+            return source
+        left = without_sentences(self._keys, source)
+        for at, passage in enumerate(source.passages):
+            if passage.kind is PassageKind.MESSAGE and "person" in self._keys.kinds:
+                left[at] = mask_forwards(left[at], lambda name: self._keys.holds("person", name))
+        homes: dict[str, list[int]] = defaultdict(list)
+        for at, passage in enumerate(source.passages):
+            ref = source.ref if is_section(passage.key) else passage.ref or source.ref
+            homes[home_of(ref, passage.key)].append(at)
+        for home, held in homes.items():
+            document = home == home_of(source.ref)
+            if home in self._homes or (document and self._texts):
+                masked = self._masked(
+                    [left[at] for at in held], home, audience if document else None, new=new
+                )
+                for at, text in zip(held, masked, strict=True):
+                    left[at] = text
+        kept = [
+            passage if text == passage.text else replace(passage, text=text, scan=None)
+            for passage, text in zip(source.passages, left, strict=True)
+            if (text == passage.text or not is_blank(text)) and not self._is_erased(source, passage)
+        ]
+        return self._relabelled(source, kept)
+
+    def _is_erased(self, source: Source, passage: Passage) -> bool:
+        holds = self._keys.holds
+        attached = source.form is not Form.CHAT and source.opened_by
+        return (
+            holds("passage", passage.ref or source.ref, passage.key or "")
+            or holds("person", passage.author_id or passage.author or "")
+            or holds("person", source.shared_by or "")
+            or ("section" in self._keys.kinds and self._is_erased_section(source, passage))
+            or bool(attached and (holds("files", attached) or holds("files", source.ref)))
+        )
+
+    def _is_erased_section(self, source: Source, passage: Passage) -> bool:
+        keys = (section_key(title, passage.place, passage.text) for title in ("", source.title))
+        return is_section(passage.key) and any(self._keys.holds(*key) for key in keys)
+
+    def _masked(
+        self, texts: list[str], home: str, audience: Audience | None, *, new: bool
+    ) -> list[str]:
+        """Mask whole texts until no more are found, and then the sentences of those not found.
+
+        A text that was erased from around an earlier mask is found only once that mask is back.
+        Only a document, for which `audience` is given, is searched for texts erased elsewhere.
+        """
+        done: set[str] = set()
+        while True:
+            words = Words(texts)
+            found = self._finder.find(words)
+            due: dict[str, Sequence[Span]] = {}
+            for name in {name for phrase in found for name in self._names[phrase]} - done:
+                erased = self._texts[name]
+                if home in erased.homes:
+                    due[name] = erased.spans_at_home(found)
+                elif audience and (
+                    spans := erased.spans_elsewhere(found, words, audience, new=new)
+                ):
+                    due[name] = spans
+            if not due:
+                return texts
+            whole = [name for name in due if self._texts[name].whole in found] or list(due)
+            texts = words.masked(span for name in whole for span in due[name])
+            done.update(whole)
+            self._record_home(whole, home)
+
+    def _record_home(self, names: Collection[str], home: str) -> None:
+        self._homes.add(home)
+        for name in names:
+            if home not in self._texts[name].homes:
+                self._texts[name] = tombstones.add_homes(self._tx, name, self._texts[name], [home])
+
+    def _relabelled(self, source: Source, kept: list[Passage]) -> Source:
+        """A title, heading or link may repeat the erased words."""
+        if source.passages and not kept and source.form is not Form.CHAT:
+            return replace(source, passages=[], title="", url=None)
+        if (home := home_of(source.ref)) not in self._homes:
+            return replace(source, passages=kept)
+        finder = PhraseFinder(
+            text.whole
+            for text in self._texts.values()
+            if home in text.homes and text.whole.distinctive
+        )
+        kept = [
+            replace(
+                each, place=each.place and mask(each.place, finder), url=mask_url(each.url, finder)
+            )
+            for each in kept
+        ]
+        title, url = mask(source.title, finder), mask_url(source.url, finder)
+        return replace(source, passages=kept, title=title, url=url)
+
+
+def without_sentences(keys: TombstoneSet, source: Source) -> list[str]:
+    """Each passage's text, under the tombstones that version 0.1.0 wrote.
+
+    It stored one for every line of a forgotten section. A line that other sections have too,
+    such as a table's header, is theirs and stays.
+    """
+    if keys.kinds.isdisjoint({"quote", "sentence"}):
+        return [passage.text for passage in source.passages]
+    said = [sentences(passage.text) for passage in source.passages]
+    holders = Counter(sentence for each in said for sentence in set(each))
+    left = []
+    for passage, lines in zip(source.passages, said, strict=True):
+        ref = passage.ref or source.ref
+        quoted = {s for s in lines if is_section(passage.key) and keys.holds("quote", ref, s)}
+        own = {sentence for sentence in quoted if holders[sentence] == 1}
+        erased = own | {s for s in lines if keys.holds("sentence", s)}
+        finder = PhraseFinder(filter(None, map(Phrase.of, erased)))
+        left.append(MASK if own and quoted == set(lines) else mask(passage.text, finder))
+    return left
