@@ -129,9 +129,10 @@ def beating(app: Celery) -> Iterator[None]:
 
 
 def _beat(app: Celery, stopped: threading.Event) -> None:
+    # Celery's own timing follows the wall clock, and would stop for as long as that is set back.
     scheduler = _Scheduler(app)
-    while not stopped.wait(scheduler.tick()):
-        pass
+    while not stopped.wait(TICK_SECONDS):
+        scheduler.apply_entry(scheduler.schedule["tick"])
 
 
 class _Scheduler(Scheduler):  # type: ignore[misc]

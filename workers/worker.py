@@ -15,6 +15,7 @@ from celery.concurrency.thread import TaskPool
 from celery.exceptions import WorkerShutdown
 from celery.worker import WorkController
 
+from brain import clock
 from brain.db.database import in_background
 from brain.jobs import maintenance, queue
 from brain.jobs.kinds import EMBED, SYNC
@@ -109,6 +110,7 @@ class Worker:
                 self._db.wake(job_id)
         if time.monotonic() - self._scheduled_at >= _SCHEDULE_SECONDS:
             self._scheduled_at = time.monotonic()
+            clock.recover(self._db)
             maintenance.enqueue_periodic(self._db, self._periods)
             maintenance.record_heartbeat(self._db)
 

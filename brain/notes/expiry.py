@@ -1,6 +1,6 @@
 """What time does to notes. Nothing here retires a note that a person gave no end date."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -16,6 +16,7 @@ from policies.notes import State
 PROMPT_LAPSES_AFTER = timedelta(days=1)
 PENDING_EXPIRES_AFTER = timedelta(days=30)
 CHECKS_PER_PASS = 20
+BY_TIME = (Action.LAPSE, Action.RELEASE, Action.EXPIRE, Action.END)
 
 
 def expire_notes(brain: Brain) -> None:
@@ -26,12 +27,12 @@ def expire_notes(brain: Brain) -> None:
         now, today = tx.now, tx.now.date()
         asked = columns.state == State.UNCONFIRMED
         changes = (
-            (Action.LAPSE, State.EXPIRED, asked & (columns.touched_at < now - PROMPT_LAPSES_AFTER)),
+            (Action.LAPSE, State.EXPIRED, asked & _untouched_since(now - PROMPT_LAPSES_AFTER)),
             (Action.RELEASE, State.PENDING, pending & (columns.held_until <= now)),
             (
                 Action.EXPIRE,
                 State.EXPIRED,
-                pending & (columns.touched_at < now - PENDING_EXPIRES_AFTER),
+                pending & _untouched_since(now - PENDING_EXPIRES_AFTER),
             ),
             (Action.END, State.ENDED, canon & (columns.ends_on < today)),
         )
@@ -49,3 +50,17 @@ def expire_notes(brain: Brain) -> None:
                 kinds.OwnerQuestion(note_id, "check"),
             )
         tx.execute(tables.kv.delete().where(tables.kv.c.expires_at <= now))
+
+
+def _untouched_since(moment: datetime) -> sa.ColumnElement[bool]:
+    """A note logged after something that is newer than the moment was stamped by a slow clock."""
+    log, notes = tables.log.c, tables.notes.c
+    first_newer = (
+        sa.select(sa.func.min(log.id))
+        .where(log.at >= moment, log.action.not_in(BY_TIME))
+        .correlate(None)
+    )
+    logged_since = sa.exists().where(
+        log.note_id == notes.id, log.id > first_newer.scalar_subquery(), log.at < moment
+    )
+    return (notes.touched_at < moment) & ~logged_since
