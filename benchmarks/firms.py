@@ -60,6 +60,11 @@ class Firm:
         ref = hit.ref or ""
         return Path(ref).parent.name if ref.startswith("file:") else self._by_ref.get(ref)
 
+    def ref_of(self, key: str) -> str:
+        """How the ref of a message or page ends."""
+        pages = {page["id"]: f"/{_path_of(page)}" for page in self.pages}
+        return pages.get(key) or next(ref for ref, each in self._by_ref.items() if each == key)
+
     def client_of(self, channel: str | None) -> str | None:
         return next((each["name"] for each in self.clients if channel in each["channels"]), None)
 
@@ -124,9 +129,13 @@ class Firm:
         return folder
 
 
+def _path_of(page: Record) -> str:
+    return f"{page['id']}/{page['title'].replace('/', ' ')}.md"
+
+
 def _write_page(pages: Path, page: Record) -> Path:
     """Write a page to a folder of its own, as old as the page is, and return the folder."""
-    path: Path = pages / page["id"] / f"{page['title'].replace('/', ' ')}.md"
+    path: Path = pages / _path_of(page)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page["markdown"], encoding="utf-8")
     edited = (NOW - timedelta(days=page["days_ago"])).timestamp()

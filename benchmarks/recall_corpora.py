@@ -53,6 +53,7 @@ class Question:
     """The same question in Dutch, German, French or Spanish."""
     near_miss: bool = False
     """Whether it has no answer, though its subject was discussed."""
+    channel: str | None = None
 
     def answered_by(self, ref: str | None, text: str) -> bool:
         return (ref or text).endswith(tuple(self.answers)) and self.marker in text
@@ -69,6 +70,9 @@ class Corpus:
         for feed in self.feeds:
             for source in _sources(feed):
                 yield from source.passages
+
+    def translated(self) -> list[Question]:
+        return [replace(each, text=each.translated) for each in self.questions if each.translated]
 
     def ingest(self, home: Path, model: str = DEFAULT_MODEL) -> Brain:
         """Import and embed, as `sayso import` does."""

@@ -1,61 +1,71 @@
-"""Fit the numbers in brain/search/query/rank.py.
+"""Fit `ORDER` in brain/search/query/rank.py, and write brain/search/models/calibration.npz.
 
-    python -m benchmarks.recall_weights SLACK_DATA RECORDINGS
+    python -m benchmarks.recall_weights SLACK_DATA RECORDINGS STORES
 
-It reads our own Slack questions, the odd-numbered ones that come with the core export, lookups
-drawn from the messages, half of the small stores and the first set of transcript queries. It
-never reads what the other benchmarks call "kept back".
+It reads the fitted side of the labelled chat, the other Slack questions, lookups drawn from the
+messages, the invented agencies, half of the small stores and the first set of transcript queries.
+It never reads what the other benchmarks call "kept back". The folder STORES keeps what it embeds
+for the next run. The figures that it prints are cross-validated by channel.
 """
 
 import argparse
+import json
 import random
-import tempfile
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks import recall_corpora, transcripts_recall
+from benchmarks.firms import FERNHILL, Firm
 from benchmarks.recall_corpora import Corpus, Question
-from brain.db.database import Transaction
+from brain.core import Brain
 from brain.db.tables import notes, passages
+from brain.notes.filing import known_projects
+from brain.recall.scope import scoped
+from brain.search import Embedder
 from brain.search.index.catalog import Mask, Scores
 from brain.search.index.sync import Index
+from brain.search.models.calibration import Calibration
 from brain.search.query import rank, visibility
 from brain.search.query.analyze import analyze_query
-from brain.search.query.features import Candidates, measure
+from brain.search.query.features import measure
 from brain.search.query.retrieve import retrieve_candidates
 from connectors.transcripts import transcripts_feed
 from policies.access import OPERATOR
+from policies.evidence import Speaker
 from policies.labels import TEAM
 from policies.recall.query import parse, terms
+from training.corpus import examples
 
 LOOKUPS = 25
+SAMPLED_MESSAGES = 4_000
+FOLDS = 3
 SHRINKAGE = 0.05
 MAX_PENALTY = 3
 """Our questions never want a bot's words or give a false cue, but people's will."""
-DOUBTED = {"small": 0.25, "large": 0.1}
-"""The share of answered questions that may be doubted. A small store offers less to go on."""
+MAX_BONUS = {"own_project": 3, "lookup_words": 6}
+"""People also ask about the firm in a client's channel, and look up words that nobody used."""
+WEIGHTS = {"translated": 0.5, "firm": 0.6, "small": 0.1, "events": 1.5}
+"""How much a question counts, if not 1. Small stores repeat theirs."""
 
 
 @dataclass(frozen=True)
 class Case:
-    found: Candidates
-    right: Mask
-    answerable: bool
+    """A question's candidates as rows of signals, and which of them answer it."""
 
-    def matrix(self, names: Sequence[str]) -> Scores:
-        return np.column_stack([self.found.signals[name] for name in names])
-
-
-@dataclass(frozen=True)
-class Choice:
-    """Rows of signals, which of them it is right to pick, and how much that counts."""
-
+    group: str
+    fold: int
     rows: Scores
     right: Mask
-    weight: float
+
+    def rank_under(self, weights: Scores) -> float:
+        scores = self.rows @ weights
+        return float((scores > scores[self.right].max()).sum()) if self.right.any() else np.inf
 
 
 def lookups(corpus: Corpus) -> Corpus:
@@ -78,106 +88,116 @@ def recordings(folder: Path) -> Corpus:
         Question(query["query"], frozenset({query["source"]}), query["marker"])
         for query in transcripts_recall.load(transcripts_recall.FITTED)
     ]
-    return Corpus("recordings", [transcripts_feed(folder, TEAM)], questions)
+    return Corpus("events", [transcripts_feed(folder, TEAM)], questions)
 
 
-def cases(corpus: Corpus, home: Path) -> Iterator[Case]:
-    brain = corpus.ingest(home)
-    embedder = brain.search.embedder
+def firm_questions(firm: Firm) -> list[Question]:
+    """A client's outdated fact counts as an answer, since it is not search that judges time."""
+    questions = []
+    for each in firm.questions:
+        owners = {firm.owners[key] for key in each["answers"]}
+        right = each["answers"] + [key for key in each["wrong"] if firm.owners[key] in owners]
+        refs = frozenset(map(firm.ref_of, right))
+        questions.append(
+            Question(each["question"], refs, channel=firm.channels.get(each["asked_in"]))
+        )
+    return questions
+
+
+def calibrate(slack: Path, chat: Corpus, questions: Sequence[Question]) -> Calibration:
+    """Real statements are taken only from the doubtful ones, which no question asks about."""
+    labels = map(json.loads, (slack / "labels.jsonl").read_text(encoding="utf-8").splitlines())
+    label_of = {line["ts"]: line["label"] for line in labels}
+    said: dict[str | None, list[str]] = {}
+    for message in chat.messages():
+        if message.speaker is not Speaker.MACHINE:
+            said.setdefault(label_of.get(str(message.ref).split(":")[-1]), []).append(message.text)
+    real = random.Random(0).sample(said[None], SAMPLED_MESSAGES)
+    written = list(examples())
+    texts = [*real, *said["unsure"], *(each.remark.text for each in written)]
+    states = [False] * len(real) + [True] * len(said["unsure"]) + [e.worthy for e in written]
+    weights = [1.0] * len(real) + [3.0] * len(said["unsure"]) + [0.5] * len(written)
+    vectors, asked = map(Embedder().embed, (texts, [question.text for question in questions]))
+    assert vectors is not None and asked is not None, "The model did not load."
+    probe = LogisticRegression(C=3, max_iter=300).fit(vectors, states, weights)
+    return Calibration(asked.mean(axis=0), vectors.mean(axis=0), probe.coef_[0].astype(np.float32))
+
+
+def cases(brain: Brain, home: Path, group: str, questions: Sequence[Question]) -> Iterator[Case]:
+    embedder, projects = brain.search.embedder, known_projects(brain, OPERATOR)
     view = Index(brain.db, home / "index", embedder.model).catch_up()
     with brain.db.read() as tx:
-        known = _refs_and_texts(tx)
-        for question in corpus.questions:
-            query = parse(question.text, tx.now.date())
+        known = {row.id: (row.ref, row.text) for row in tx.execute(passages.select())}
+        known |= {-row.id: (None, row.body) for row in tx.execute(notes.select())}
+        for question in filter(lambda each: each.answers, questions):
+            query = scoped(parse(question.text, tx.now.date()), projects, question.channel)
             scope = visibility.scope(tx, view.catalog, OPERATOR, query.filters)
             analyzed = analyze_query(query, view.keywords, embedder, scope)
-            found = measure(view, analyzed, scope, retrieve_candidates(view, analyzed, scope, 10))
+            if not len(slots := retrieve_candidates(view, analyzed, scope, 10)):
+                continue
+            found = measure(view, analyzed, scope, slots)
             right = [question.answered_by(*known[key]) for key in view.catalog["key"][found.slots]]
-            yield Case(found, np.array(right), bool(question.answers))
+            channel = min(question.answers).rpartition(":")[0] or min(question.answers)
+            rows = np.column_stack([found.signals[name] for name in rank.ORDER])
+            yield Case(group, zlib.crc32(channel.encode()) % FOLDS, rows, np.array(right))
 
 
-def _refs_and_texts(tx: Transaction) -> dict[int, tuple[str | None, str]]:
-    of_passages = {row.id: (row.ref, row.text) for row in tx.execute(passages.select())}
-    return of_passages | {-row.id: (None, row.body) for row in tx.execute(notes.select())}
+def fit(asked: Sequence[Case]) -> Scores:
+    """Weights under which a softmax over each case's rows most likely picks a right row."""
+    asked = [case for case in asked if case.right.any()]
+    rows, right = (np.concatenate([getattr(c, name) for c in asked]) for name in ("rows", "right"))
+    of_case = np.repeat(np.arange(len(asked)), [len(case.right) for case in asked])
+    counts = np.array([WEIGHTS.get(case.group, 1.0) for case in asked])
+    spread = rows.std(axis=0).clip(0.01)  # The optimiser needs far fewer steps on even scales.
+
+    def loss(scaled: Scores) -> tuple[float, Scores]:
+        weights = scaled / spread
+        odds = np.exp((rows @ weights).clip(-300, 300))
+        total, wanted = np.bincount(of_case, odds), np.bincount(of_case, odds * right)
+        error = odds * (1 / total[of_case] - right / wanted[of_case]) * counts[of_case]
+        value = counts @ np.log(total / wanted) + SHRINKAGE / 2 * weights @ weights
+        return value, (error @ rows + SHRINKAGE * weights) / spread
+
+    limits = np.array([(-MAX_PENALTY, MAX_BONUS.get(name, np.inf)) for name in rank.ORDER])
+    bounds = limits * spread[:, None]
+    return np.asarray(minimize(loss, spread * 0, jac=True, bounds=bounds, tol=1e-6).x / spread)
 
 
-def fit(choices: Sequence[Choice]) -> Scores:
-    """Weights under which a softmax over each choice's rows most likely picks a right row."""
-    size = choices[0].rows.shape[1]
-    weights = np.zeros(size)
-    for _ in range(60):
-        slope, curve = SHRINKAGE * weights, SHRINKAGE * np.eye(size)
-        for choice in choices:
-            rows, right = choice.rows, choice.right
-            odds = np.exp(rows @ weights)
-            chance = odds / odds.sum()
-            expected = chance @ rows
-            slope += choice.weight * (expected - odds[right] @ rows[right] / odds[right].sum())
-            curve += choice.weight * ((rows.T * chance) @ rows - np.outer(expected, expected))
-        weights -= np.linalg.solve(curve, slope) / 6
-    return weights
+def report(asked: Sequence[Case]) -> None:
+    folds = [fit([case for case in asked if case.fold != fold]) for fold in range(FOLDS)]
+    for group in dict.fromkeys(case.group for case in asked):
+        ranks = np.array([c.rank_under(folds[c.fold]) for c in asked if c.group == group])
+        hits = " ".join(f"{(ranks < k).mean():.2f}" for k in (1, 5, 10))
+        print(f"{group:12} hit@1, 5 and 10 of {len(ranks)}: {hits}")
 
 
-def fit_order(groups: Sequence[tuple[Sequence[Case], float]]) -> dict[str, float]:
-    names = list(rank.ORDER)
-    choices = [
-        Choice(case.matrix(names), case.right, weight)
-        for group, weight in groups
-        for case in group
-        if case.right.any()
-    ]
-    return dict(zip(names, fit(choices).clip(-MAX_PENALTY).round(1).tolist(), strict=True))
-
-
-def fit_confidence(
-    groups: dict[str, list[Case]], order: dict[str, float]
-) -> tuple[dict[str, float], float]:
-    """Tell answered questions from unanswerable ones, then set the bar for each size of store."""
-    names = [name for name in rank.CONFIDENCE if name != "grown"]
-    tops: dict[tuple[str, bool], list[Scores]] = {}
-    for size, group in groups.items():
-        for case in group:
-            top = np.argsort(-rank.weigh(case.found, order))[:5]
-            if case.right[top].any() or not case.answerable:
-                tops.setdefault((size, case.answerable), []).append(case.matrix(names)[top])
-    nothing = np.zeros(len(names) + 1)
-    choices = [
-        Choice(np.array([[*top[0], 1], nothing]), np.array([yes, not yes]), 100 / len(alike))
-        for (_, yes), alike in tops.items()
-        for top in alike
-    ]
-    weights = fit(choices)[:-1].round(1)
-    small, large = (
-        round(float(np.quantile([(top @ weights).max() for top in tops[size, True]], share)), 1)
-        for size, share in DOUBTED.items()
-    )
-    return dict(zip(names, weights.tolist(), strict=True), grown=round(small - large, 1)), small
+def gather(slack: Path, transcripts: Path, stores: Path) -> list[Case]:
+    chat, firm = recall_corpora.labelled(slack, kept_back=False), Firm.read(FERNHILL)
+    chats = [chat, recall_corpora.core(slack), recall_corpora.other(slack), recall_corpora.agency()]
+    of_firm = firm_questions(firm)
+    calibrate(slack, chat, [*of_firm, *(q for each in chats for q in each.questions)]).save()
+    (home := stores / "firm").mkdir(parents=True, exist_ok=True)
+    asked = list(cases(firm.ingest(home), home, "firm", of_firm))
+    for corpus in [*chats, *recall_corpora.small_stores(kept_back=False), recordings(transcripts)]:
+        home = stores / corpus.name
+        brain = corpus.ingest(home)
+        asked += cases(brain, home, corpus.name.partition("-")[0], corpus.questions)
+        asked += cases(brain, home, "translated", corpus.translated())
+        if corpus in chats:
+            asked += cases(brain, home, "lookups", lookups(corpus).questions)
+        brain.db.close()
+    return asked
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slack", type=Path, help="folder of the Hyperledger exports and questions")
     parser.add_argument("recordings", type=Path, help="folder of coding agents' transcripts")
+    parser.add_argument("stores", type=Path)
     options = parser.parse_args()
-    core = recall_corpora.core(options.slack)
-    chats = [
-        replace(core, questions=core.questions[::2]),
-        recall_corpora.other(options.slack),
-        recall_corpora.agency(),
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-
-        def asked(*corpora: Corpus) -> list[Case]:
-            return [case for each in corpora for case in cases(each, Path(folder, each.name))]
-
-        odd, other, agency = map(asked, chats)
-        looked_up = asked(*map(lookups, chats))
-        small = asked(*recall_corpora.small_stores(kept_back=False))
-        events = asked(recordings(options.recordings))
-    # The core's are the only questions that we did not write. Small stores repeat theirs.
-    order = fit_order([(odd, 3), (other + agency + looked_up, 1), (small, 0.1), (events, 1.5)])
-    confidence, threshold = fit_confidence({"small": small + agency, "large": odd + other}, order)
-    print(f"ORDER = {order}\nCONFIDENCE = {confidence}\nCONFIDENT_FROM = {threshold}")
+    asked = gather(options.slack, options.recordings, options.stores)
+    report(asked)
+    print("ORDER =", dict(zip(rank.ORDER, fit(asked).round(1).tolist(), strict=True)))
 
 
 if __name__ == "__main__":

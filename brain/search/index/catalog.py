@@ -52,7 +52,7 @@ _DERIVED = {
     **dict.fromkeys(("previous", "next", "opener"), np.dtype("i4")),
 }
 _GROWTH = 8_192
-_QUESTION_MARK = re.compile(r"\?(?!\w)|？")
+_QUESTION_MARK = re.compile(r"\?(?!\w)|[？؟]")
 _DIGIT = re.compile(r"\d")
 
 
@@ -63,6 +63,7 @@ class Trait(IntEnum):
     LINK = 2
     NUMBER = 4
     CHANGES = 8
+    HOLDS_QUESTION = 16
 
 
 @lru_cache(maxsize=4_096)
@@ -71,9 +72,10 @@ def code(name: object) -> int:
     return zlib.crc32(name_key(str(name)).encode()) if name else 0
 
 
-def quantise(vector: NDArray[np.float32]) -> NDArray[np.int8]:
-    """A vector in a quarter of the space. A cosine does not depend on the scale."""
-    return np.asarray(np.rint(vector * (127 / np.abs(vector).max())), dtype=np.int8)
+def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
+    """Vectors in a quarter of the space. A cosine does not depend on the scale."""
+    largest = np.abs(vectors).max(axis=-1, keepdims=True).clip(1e-9)
+    return np.asarray(np.rint(vectors * (127 / largest)), dtype=np.int8)
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
@@ -96,7 +98,7 @@ class Catalog:
         self._map()
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        return np.asarray(self._files[column])[: self.size]
+        return self._columns[column][: self.size]
 
     def _kinds(self) -> dict[str, np.dtype[Any]]:
         vector = {"vector": np.dtype(("i1", self.dimensions))} if self.dimensions else {}
@@ -105,6 +107,7 @@ class Catalog:
     def _map(self) -> None:
         self._capacity = (self.size // _GROWTH + 1) * _GROWTH
         self._files = {name: self._column(name, kind) for name, kind in self._kinds().items()}
+        self._columns = {name: np.asarray(file) for name, file in self._files.items()}
 
     def _column(self, name: str, kind: np.dtype[Any]) -> np.memmap[Any, Any]:
         path = self._folder / name
@@ -161,6 +164,10 @@ class Catalog:
     def unembedded(self) -> Slots:
         return np.flatnonzero(~self["embedded"] & (self["sort"] != DocumentType.GONE))
 
+    def has(self, traits: int, slots: Slots) -> Mask:
+        """Which slots have any of some traits."""
+        return np.asarray(self["traits"][slots] & traits != 0)
+
     def step(self, direction: str, slots: Slots, visible: Mask) -> Slots:
         """The `previous`, `next` or `opener` of each slot, if it is visible."""
         found = self[direction][slots].astype(np.intp)
@@ -174,6 +181,14 @@ class Catalog:
             return np.zeros(len(embedded))
         distances = simsimd.cdist(vector[None], self["vector"][slots], metric="cosine")
         return np.where(embedded, 1 - np.asarray(distances)[0], 0.0)
+
+    def project(self, directions: NDArray[np.float32], slots: Slots) -> Scores:
+        """A row for each direction: its dot product with the unit vector in each slot."""
+        if not self.dimensions or not len(slots):
+            return np.zeros((len(directions), len(slots)))
+        distances = simsimd.cdist(quantise(directions), self["vector"][slots], metric="cosine")
+        lengths = np.linalg.norm(directions, axis=1, keepdims=True)
+        return np.asarray((1 - np.asarray(distances)) * lengths)
 
     def vectors(self, slots: Slots) -> NDArray[np.float32]:
         """The unit vectors in some slots: zeros for a slot that has none."""
@@ -216,6 +231,7 @@ def _traits(text: str) -> int:
     linked = "://" in start
     return (
         Trait.ASKS * bool(_QUESTION_MARK.search(end))
+        + Trait.HOLDS_QUESTION * bool(_QUESTION_MARK.search(start))
         + Trait.LINK * linked
         + Trait.NUMBER * (not linked and bool(_DIGIT.search(start)))
         + Trait.CHANGES * bool(cues.CHANGE.count(words(text[:300])))

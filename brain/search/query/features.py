@@ -3,35 +3,25 @@
 An answer often names nothing itself ("Tuesdays, at ten"), so what was said around it counts.
 """
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from brain.search.index.catalog import NO_SLOT, Catalog, Mask, Scores, Slots, Trait, code, unit
-from brain.search.index.documents import AGENT, DocumentType
+from brain.search.index.catalog import NO_SLOT, Catalog, Mask, Scores, Slots, Trait, best, code
+from brain.search.index.documents import DocumentType
 from brain.search.index.sync import View
 from brain.search.query.analyze import AnalyzedQuery
+from brain.search.query.shape import event_signals, shape_signals
 from brain.search.query.visibility import Scope
 
-_WINDOW = np.array([1.0, 0.6, 0.3, 0.3], dtype=np.float32)
+_CONTEXT = np.array([1.0, 0.6, 0.3, 0.3])
 """The weights in a context: the candidate, the one before, the one before that, the one after."""
+_CONVERSATION_STEPS = 8
+"""A conversation is taken to reach this many passages each way."""
+_LEADING_TEXTS = 40
 _EMBEDDED_CHARACTERS = 1_500
-_WANTS_QUESTION = re.compile(r"\bask", re.IGNORECASE)
-_WANTS_TRAIT = {
-    Trait.LINK: re.compile(r"^where\b|\b(link|url)\b", re.IGNORECASE),
-    Trait.NUMBER: re.compile(r"^(when|how (many|much|long|often)|what time)\b", re.IGNORECASE),
-}
-_WANTS_EVENT = {
-    sort: re.compile(rf"\b({cues})", re.IGNORECASE)
-    for sort, cues in {
-        DocumentType.TURN: "say|said|repl[yi]|answer|ask|told|tell|explain|user",
-        DocumentType.REASONING: "think|thought|consider|wonder|inten[dt]|plan(ned)? to|want|worr"
-        "|reasoning|expect|suspect|feel|felt|reali[sz]",
-        DocumentType.TOOL: r"command|grep|search|r[au]n\b|pattern|patch|argument"
-        "|output|error|print",
-    }.items()
-}
+_SIMILARITY_OF_ALL_WORDS = 0.5
+_LOOKUP_TERMS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,77 +36,118 @@ class Candidates:
     follows: Mask
     """Which terms the documents before it hold."""
     cosines: Scores
-    """The question's cosine with the slot, and with the document before it."""
+    """The question's similarity to the slot, and to the document before it."""
     signals: dict[str, Scores]
 
 
 def measure(view: View, analyzed: AnalyzedQuery, scope: Scope, slots: Slots) -> Candidates:
     """Every signal that ranking weighs."""
     catalog, weights = view.catalog, analyzed.weights
-    window = _window(catalog, slots, scope.visible)
-    each, places = np.unique(window, return_inverse=True)
-    places = places.reshape(window.shape)
-    together, held = view.keywords.holding(analyzed.terms, each, catalog["length"][each])
-    holds, follows = held[places[0]], held[places[1]] | held[places[2]]
+    each, around = _distinct(_conversations(catalog, slots, scope.visible), catalog.size)
+    itself, previous, earlier, following = context = around[: len(_CONTEXT)]
+    together, held = _held_terms(view, analyzed, each, context)
+    cosines, statement = _compared(catalog, analyzed, each)
+    similarity = np.maximum(cosines, _estimated(catalog, analyzed, each, together @ weights))
+    own, before = similarity[itself], similarity[previous]
+    holds, follows = held[itself], held[previous] | held[earlier]
     named = _named(catalog, analyzed, scope, slots)
     nearby = holds | named | follows
-    cosines, context, term_similarity = _similarities(catalog, analyzed, window)
-    estimated = _estimated_cosines(catalog, analyzed, each, together @ weights)[places]
-    own, before = np.maximum(cosines, estimated[:2])
-    replies = _has(catalog, window[1], Trait.ASKS) & ~_has(catalog, slots, Trait.ASKS)
+    own_words = ((together[itself] | named) @ weights) ** 2
+    replies = catalog.has(Trait.ASKS, each[previous]) & ~catalog.has(Trait.ASKS, slots)
     signals = {
+        "own_meaning": own,
         "meaning": np.maximum(own, before),
-        "context": np.maximum(context, 0.75 * estimated[0]),
+        "context": _context(similarity[context], each[context] != NO_SLOT),
+        "conversation": similarity[around].max(axis=0),
+        "channel": _channel_share(catalog, each, similarity)[itself],
         "reply": replies * np.maximum(before - own, 0),
-        "words": ((together[places[0]] | named) @ weights) ** 2,
+        "statement": statement[itself] * (catalog["sort"][slots] < DocumentType.TURN),
+        "words": own_words,
+        "lookup_words": own_words * _is_lookup(analyzed),
         "words_nearby": nearby @ weights,
-        "kindred_words": np.maximum(nearby, term_similarity) @ weights,
+        "words_in_conversation": (nearby | held[around].any(axis=0)) @ weights,
         "lacks_name": (analyzed.names & ~nearby).any(axis=1).astype(float),
-        **_shape(catalog, analyzed.text, slots),
-        **_event(catalog, analyzed, slots, holds, after=window[3]),
+        "lacks_identifier": _lacks_identifier(analyzed, nearby).astype(float),
+        "own_project": scope.of_project(catalog, slots).astype(float),
+        **shape_signals(catalog, analyzed.text, slots),
+        **event_signals(catalog, analyzed, slots, holds, after=each[following]),
         **{
             name: np.full(len(slots), value)
             for name, value in _answerability(analyzed, scope).items()
         },
     }
-    return Candidates(slots, holds, named, follows, cosines.T, signals)
+    return Candidates(slots, holds, named, follows, cosines[context[:2]].T, signals)
 
 
-def _window(catalog: Catalog, slots: Slots, visible: Mask) -> Slots:
-    """A row for each place in `_WINDOW`. In a thread, the third is the message that opened it."""
-    previous = catalog.step("previous", slots, visible)
+def _conversations(catalog: Catalog, slots: Slots, visible: Mask) -> Slots:
+    """A column for each slot: the places of `_CONTEXT`, and then the rest of its conversation."""
+    before, after = [slots], [slots]
+    for _ in range(_CONVERSATION_STEPS):
+        before.append(catalog.step("previous", before[-1], visible))
+        after.append(catalog.step("next", after[-1], visible))
+    # In a thread, the message that opened it says more than the one before the last.
     opener = catalog.step("opener", slots, visible)
-    earlier = np.where(opener, opener, catalog.step("previous", previous, visible))
-    return np.stack([slots, previous, earlier, catalog.step("next", slots, visible)])
+    earlier = np.where(opener, opener, before[2])
+    return np.stack([slots, before[1], earlier, *after[1:], *before[2:]])
 
 
-def _similarities(
-    catalog: Catalog, analyzed: AnalyzedQuery, window: Slots
-) -> tuple[Scores, Scores, Scores]:
-    """Three measures of how near each candidate is to the question in meaning.
-
-    The first is the cosine with the candidate and with the document before it. The second is the
-    cosine with its whole window. The third is how near either document is to each term, 0 to 1.
-    """
-    size = window.shape[1]
-    if analyzed.vector is None or not catalog.dimensions:
-        return np.zeros((2, size)), np.zeros(size), np.zeros((size, len(analyzed.terms)))
-    vectors, question = catalog.vectors(window), unit(analyzed.vector)
-    context = unit(np.einsum("w,wsd->sd", _WINDOW, vectors))
-    term_similarity = np.einsum("wsd,td->wst", vectors[:2], analyzed.term_vectors).max(axis=0)
-    cosines = analyzed.similarity(vectors[:2] @ question)
-    kindred = ((analyzed.similarity(term_similarity) - 0.1) / 0.3).clip(0, 1)
-    return cosines, analyzed.similarity(context @ question), kindred
+def _distinct(slots: Slots, size: int) -> tuple[Slots, Slots]:
+    """The different slots in order, and where each given one is among them, without sorting."""
+    present = np.zeros(size, dtype=np.bool_)
+    present[slots] = True
+    each = np.flatnonzero(present)
+    places = np.empty(size, dtype=np.int32)
+    places[each] = np.arange(len(each))
+    return each, places[slots].astype(np.intp)
 
 
-def _estimated_cosines(
-    catalog: Catalog, analyzed: AnalyzedQuery, slots: Slots, words: Scores
-) -> Scores:
-    """For a text with no vector, or too long for one, a cosine estimated from its words."""
+def _held_terms(
+    view: View, analyzed: AnalyzedQuery, each: Slots, context: Slots
+) -> tuple[Mask, Mask]:
+    """`Keywords.holding`, but only for contexts, which hold all the best matches by keyword."""
+    together, held = np.zeros((2, len(each), len(analyzed.terms)), dtype=np.bool_)
+    read = np.flatnonzero(np.bincount(context.ravel()))
+    lengths = view.catalog["length"][each[read]]
+    together[read], held[read] = view.keywords.holding(analyzed.terms, each[read], lengths)
+    return together, held
+
+
+def _compared(catalog: Catalog, analyzed: AnalyzedQuery, slots: Slots) -> tuple[Scores, Scores]:
+    if analyzed.meaning is None:
+        return np.zeros(len(slots)), np.zeros(len(slots))
+    return analyzed.meaning.compare(catalog, slots)
+
+
+def _estimated(catalog: Catalog, analyzed: AnalyzedQuery, slots: Slots, words: Scores) -> Scores:
+    """For a text with no vector, or too long for one, a similarity estimated from its words."""
     fully_embedded = catalog["embedded"][slots] & (catalog["length"][slots] <= _EMBEDDED_CHARACTERS)
-    return np.where(
-        (fully_embedded & (analyzed.vector is not None)) | (slots == NO_SLOT), 0, 0.65 * words
-    )
+    measured = fully_embedded & (analyzed.meaning is not None)
+    return np.where(measured, 0, _SIMILARITY_OF_ALL_WORDS * words)
+
+
+def _context(similarity: Scores, present: Mask) -> Scores:
+    """The weighted mean over a context. A note has no neighbours, and loses nothing by that."""
+    return np.asarray((_CONTEXT @ similarity) / (_CONTEXT @ present))
+
+
+def _channel_share(catalog: Catalog, slots: Slots, similarity: Scores) -> Scores:
+    """How many of the most similar texts are in each slot's connection, on a log scale."""
+    connections = catalog["connection"][slots]
+    leading = best(similarity, _LEADING_TEXTS)
+    counts = np.bincount(connections[leading], similarity[leading] > 0, connections.max() + 1)
+    # A note has no connection, and is taken to be where the subject is discussed most.
+    return np.log1p(np.where(connections, counts[connections], counts.max()))
+
+
+def _is_lookup(analyzed: AnalyzedQuery) -> bool:
+    """Whether it is a few remembered words rather than a question."""
+    return len(analyzed.text.split()) <= _LOOKUP_TERMS and not analyzed.text.endswith("?")
+
+
+def _lacks_identifier(analyzed: AnalyzedQuery, nearby: Mask) -> Mask:
+    """Which candidates have no identifier that was asked for. A model takes FAB-792 for FAB-793."""
+    asked = np.array([term.is_identifier for term in analyzed.terms], dtype=np.bool_)
+    return np.asarray(~(nearby & asked).any(axis=1) & asked.any())
 
 
 def _named(catalog: Catalog, analyzed: AnalyzedQuery, scope: Scope, slots: Slots) -> Mask:
@@ -130,42 +161,6 @@ def _named(catalog: Catalog, analyzed: AnalyzedQuery, scope: Scope, slots: Slots
     return named
 
 
-def _shape(catalog: Catalog, question: str, slots: Slots) -> dict[str, Scores]:
-    """How much each slot looks like the answer that is wanted, whatever it is about."""
-    sort = catalog["sort"][slots]
-    traits = sum(trait for trait, cue in _WANTS_TRAIT.items() if cue.search(question))
-    said = sort == DocumentType.SAID
-    asks = said & _has(catalog, slots, Trait.ASKS) & (not _WANTS_QUESTION.search(question))
-    return {
-        "substance": np.log(np.where(said, catalog["length"][slots].clip(10, 200), 200) / 200),
-        "asks": asks.astype(float),
-        "fits": _has(catalog, slots, traits).astype(float),
-        "boilerplate": (sort == DocumentType.MACHINE).astype(float),
-    }
-
-
-def _event(
-    catalog: Catalog, analyzed: AnalyzedQuery, slots: Slots, holds: Mask, after: Slots
-) -> dict[str, Scores]:
-    """Signals for an agent's events. Asking about one type of event only demotes the others."""
-    sort = catalog["sort"][slots]
-    wanted = [event for event, cue in _WANTS_EVENT.items() if cue.search(analyzed.text)]
-    other = (sort >= DocumentType.TURN) & ~np.isin(sort, wanted) & bool(wanted)
-    agent_says = (sort == DocumentType.TURN) & (catalog["names"][slots, 0] == code(AGENT))
-    announces = (
-        agent_says
-        & (catalog["sort"][after] == DocumentType.TOOL)
-        & (DocumentType.TURN not in wanted)
-    )
-    matched = holds @ [len(term.typed) for term in analyzed.terms]
-    return {
-        "other_event": other.astype(float),
-        "announces_call": announces.astype(float),
-        "terse_event": (sort >= DocumentType.TURN)
-        * (matched / catalog["length"][slots].clip(1)).clip(max=1),
-    }
-
-
 def _answerability(analyzed: AnalyzedQuery, scope: Scope) -> dict[str, float]:
     """Signals of whether the store holds an answer at all.
 
@@ -174,7 +169,3 @@ def _answerability(analyzed: AnalyzedQuery, scope: Scope) -> dict[str, float]:
     """
     grown = float(np.interp(np.log(scope.size), np.log((100, 3_000)), (0, 1)))
     return {"grown": grown, "unheard_of": grown * float(analyzed.weights @ analyzed.unseen)}
-
-
-def _has(catalog: Catalog, slots: Slots, traits: int) -> Mask:
-    return np.asarray(catalog["traits"][slots] & traits != 0)

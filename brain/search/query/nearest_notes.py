@@ -12,7 +12,7 @@ from brain.search.embedder import Embedder
 from brain.search.index.keywords import MAX_TERMS
 from brain.search.index.sync import Index, View
 from brain.search.query import visibility
-from brain.search.query.analyze import vector_of
+from brain.search.query.meaning import vector_of
 from brain.search.query.terms import search_terms
 from policies.access import Clearance
 from policies.notes import IN_PLAY

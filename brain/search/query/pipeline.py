@@ -31,8 +31,9 @@ def matches(
     if not scope.wanted.any():
         return []
     analyzed = analyze_query(query, view.keywords, embedder, scope)
-    found = measure(view, analyzed, scope, retrieve_candidates(view, analyzed, scope, limit))
-    return rank(view.catalog, analyzed, found, limit)
+    if not len(slots := retrieve_candidates(view, analyzed, scope, limit)):
+        return []
+    return rank(view.catalog, analyzed, measure(view, analyzed, scope, slots), limit)
 
 
 def _newest(view: View, wanted: Mask, limit: int) -> list[Match]:

@@ -1,6 +1,6 @@
 """Putting candidates in order, and judging whether each bears on the question or is only near.
 
-`benchmarks/recall_weights.py` fits `ORDER`, `CONFIDENCE` and `CONFIDENT_FROM`.
+`benchmarks/recall_weights.py` fits `ORDER`.
 """
 
 from collections import Counter
@@ -11,26 +11,34 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.search.index.catalog import Catalog, Mask, Scores, best
+from brain.search.index.catalog import Catalog, Scores, best
 from brain.search.index.documents import MACHINE_MADE
 from brain.search.query.analyze import AnalyzedQuery
 from brain.search.query.features import Candidates
 
 ORDER = {
-    "meaning": 5.5,
-    "context": 7.2,
-    "reply": 2.4,
-    "words": 4.4,
-    "words_nearby": 1.3,
-    "kindred_words": 3.9,
-    "lacks_name": -1.1,
-    "substance": 1.2,
-    "asks": -2.1,
-    "fits": 0.8,
+    "own_meaning": 3.8,
+    "meaning": 4.9,
+    "context": 1.9,
+    "conversation": 6.1,
+    "channel": 0.3,
+    "reply": 2.2,
+    "statement": 0.5,
+    "words": 1.8,
+    "lookup_words": 6.0,
+    "words_nearby": 3.0,
+    "words_in_conversation": 1.9,
+    "lacks_name": -0.6,
+    "own_project": 3.0,
+    "substance": 0.3,
+    "asks": -1.1,
+    "holds_question": -1.4,
+    "section": 0.6,
+    "fits": 1.2,
     "boilerplate": -3.0,
     "other_event": -3.0,
-    "terse_event": 2.7,
-    "announces_call": -2.8,
+    "terse_event": 3.7,
+    "announces_call": -2.6,
 }
 CONFIDENCE = {
     "meaning": 4.9,
@@ -76,31 +84,27 @@ def rank(catalog: Catalog, analyzed: AnalyzedQuery, found: Candidates, limit: in
     keys = catalog["key"][found.slots]
     scores = weigh(found, ORDER)
     relevant = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
-    relevant &= _has_identifiers(analyzed, found)
+    relevant &= found.signals["lacks_identifier"] == 0
     relevant &= scores >= scores.max(initial=-np.inf) - _RELEVANT_WITHIN
     adjusted = (
         scores + _NOTE_HEAD_START * ((keys < 0) & relevant) - _crowding(catalog, found, scores)
     )
-    embedded = catalog["embedded"][found.slots]
+    top = best(adjusted, limit)
+    signals = np.array(list(found.signals.values()))[:, top].T.tolist()
+    embedded = catalog["embedded"][found.slots[top]]
+    vectors = catalog.vectors(found.slots[top]) if embedded.any() else embedded
     return [
         Match(
             key=int(keys[at]),
             relevant=bool(relevant[at]),
             why=_why(analyzed, found, at),
-            terms=_typed(analyzed, found.holds[at]),
+            terms=_typed(analyzed, found.holds[at].tolist()),
             score=float(scores[at]),
-            signals={name: float(values[at]) for name, values in found.signals.items()},
-            vector=catalog.vectors(found.slots[[at]])[0] if embedded[at] else None,
+            signals=dict(zip(found.signals, signals[place], strict=True)),
+            vector=vectors[place] if embedded[place] else None,
         )
-        for at in best(adjusted, limit)
+        for place, at in enumerate(top.tolist())
     ]
-
-
-def _has_identifiers(analyzed: AnalyzedQuery, found: Candidates) -> Mask:
-    """Which candidates have an identifier asked for. The model takes FAB-792 for FAB-793."""
-    asked = np.array([term.is_identifier for term in analyzed.terms], dtype=np.bool_)
-    present = (found.holds | found.named | found.follows) & asked
-    return np.asarray(present.any(axis=1) | (not asked.any()))
 
 
 def _crowding(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
@@ -126,9 +130,8 @@ def _why(analyzed: AnalyzedQuery, found: Candidates, at: int) -> str:
         "is from": named & ~holds,
         "follows a mention of": found.follows[at] & ~named & ~holds,
     }
-    reasons = [
-        f"{how} {_listed(analyzed, which)}" for how, which in by_words.items() if which.any()
-    ]
+    chosen = {how: which.tolist() for how, which in by_words.items()}
+    reasons = [f"{how} {_listed(analyzed, which)}" for how, which in chosen.items() if any(which)]
     own, before = found.cosines[at]
     if own >= _RELATED_FROM:
         reasons.append("close in meaning" if own >= _CLOSE_FROM else "related in meaning")
@@ -137,12 +140,12 @@ def _why(analyzed: AnalyzedQuery, found: Candidates, at: int) -> str:
     return "; ".join(reasons) or "only the nearest there is"
 
 
-def _typed(analyzed: AnalyzedQuery, which: Mask) -> tuple[str, ...]:
+def _typed(analyzed: AnalyzedQuery, which: list[bool]) -> tuple[str, ...]:
     """Some of the terms as they were typed, rarest first."""
     return tuple(term.typed for term in compress(analyzed.terms, which))[::-1]
 
 
-def _listed(analyzed: AnalyzedQuery, which: Mask) -> str:
+def _listed(analyzed: AnalyzedQuery, which: list[bool]) -> str:
     """The terms as a list, which leaves out "FAB" and "792" if it has "FAB-792"."""
     chosen = list(compress(analyzed.terms, which))
     parts = {(word,) for term in chosen if len(term.words) > 1 for word in term.words}

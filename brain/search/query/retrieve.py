@@ -10,32 +10,41 @@ from brain.search.query.visibility import Scope
 
 _SEEDS = 40
 _NOTE_SEEDS = 4
+_PROJECT_SEEDS = 15
+_FOLLOWING = 3
 
 
 def retrieve_candidates(view: View, analyzed: AnalyzedQuery, scope: Scope, limit: int) -> Slots:
-    """The best by keywords and by meaning, and what was said after them or in their threads."""
+    """The best by keywords and by meaning, and what was said around them or in their threads."""
     catalog = view.catalog
-    seeds = _seeds(view, analyzed, scope.wanted, max(limit, _SEEDS))
-    following = catalog.step("next", seeds, scope.visible)
-    replies = np.flatnonzero(np.isin(catalog["opener"], seeds, kind="table"))[: 4 * len(seeds)]
-    around = (following, catalog.step("next", following, scope.visible), replies)
-    slots = np.unique(np.concatenate([seeds, *around]))
+    seeds = _seeds(view, analyzed, scope, max(limit, _SEEDS))
+    around = [catalog.step("previous", seeds, scope.visible), seeds]
+    for _ in range(_FOLLOWING):
+        around.append(catalog.step("next", around[-1], scope.visible))
+    opens = np.zeros(catalog.size + 1, dtype=np.bool_)
+    opens[seeds] = True
+    replies = np.flatnonzero(opens.take(catalog["opener"], mode="clip"))[: 4 * len(seeds)]
+    slots = np.unique(np.concatenate([*around, replies]))
     return np.extract(scope.wanted[slots], slots)
 
 
-def _seeds(view: View, analyzed: AnalyzedQuery, wanted: Mask, limit: int) -> Slots:
-    """The best matches, with extra searches so that notes and people are not crowded out."""
+def _seeds(view: View, analyzed: AnalyzedQuery, scope: Scope, limit: int) -> Slots:
+    """The best matches, with extra searches so that no note, person or project is crowded out."""
 
     def best_of(among: Mask, limit: int) -> Slots:
         found = view.keywords.any_of(analyzed.terms, among, limit)
-        if analyzed.vector is None:
+        if analyzed.meaning is None:
             return found
-        return np.union1d(found, view.catalog.nearest(analyzed.vector, among, limit))
+        return np.union1d(found, view.catalog.nearest(analyzed.meaning.vector, among, limit))
 
-    sort = view.catalog["sort"]
+    sort, wanted = view.catalog["sort"], scope.wanted
     seeds = best_of(wanted, limit)
     if np.count_nonzero(np.isin(sort[seeds], MACHINE_MADE)) > len(seeds) // 3:
         seeds = np.union1d(seeds, best_of(wanted & ~np.isin(sort, MACHINE_MADE), limit))
     if (notes := wanted & ((sort == DocumentType.CANON) | (sort == DocumentType.FORMER))).any():
         seeds = np.union1d(seeds, best_of(notes, _NOTE_SEEDS))
+    if scope.projects and scope.of_project(view.catalog, seeds).sum() < _PROJECT_SEEDS:
+        own = wanted.copy()
+        own[wanted] = scope.of_project(view.catalog, np.flatnonzero(wanted))
+        seeds = np.union1d(seeds, best_of(own, _PROJECT_SEEDS))
     return seeds

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from brain.db.database import Transaction
 from brain.db.tables import citations, connections, passages, sources
@@ -48,10 +49,16 @@ class Scope:
     places: Sequence[Place]
     visible: Mask
     wanted: Mask
+    projects: ProjectScope | None = None
 
     @cached_property
     def size(self) -> int:
         return int(np.count_nonzero(self.visible))
+
+    def of_project(self, catalog: Catalog, slots: NDArray[np.intp]) -> Mask:
+        """Which wanted slots belong to a project that the question is about, not to the firm."""
+        owned = (catalog["project"][slots] != 0) | (catalog["about"][slots, 0] != 0)
+        return np.asarray(owned & (self.projects is not None))
 
     def connections_named(self, words: Sequence[str]) -> Sequence[int]:
         return self._by_word.get(" ".join(words), ())
@@ -76,7 +83,9 @@ def scope(tx: Transaction, catalog: Catalog, clearance: Clearance, filters: Filt
     if _ME in filters.speakers:
         own = [audience.id for audience in clearance.audiences if audience.scope == "person"]
         filters = replace(filters, speakers=(*filters.speakers, *own))
-    return Scope(places, visible, _filtered(tx, catalog, places, filters, visible.copy()))
+    return Scope(
+        places, visible, _filtered(tx, catalog, places, filters, visible.copy()), filters.scope
+    )
 
 
 def comparable_notes(catalog: Catalog, clearance: Clearance, project: str | None) -> Mask:
