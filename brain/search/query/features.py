@@ -136,7 +136,7 @@ def _channel_share(catalog: Catalog, slots: Slots, similarity: Scores) -> Scores
     leading = best(similarity, _LEADING_TEXTS)
     counts = np.bincount(connections[leading], similarity[leading] > 0, connections.max() + 1)
     # A note has no connection, and is taken to be where the subject is discussed most.
-    return np.log1p(np.where(connections, counts[connections], counts.max()))
+    return np.asarray(np.log1p(np.where(connections, counts[connections], counts.max())))
 
 
 def _is_lookup(analyzed: AnalyzedQuery) -> bool:
