@@ -11,31 +11,46 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-os.environ |= {"MEM0_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"}
+# One thread: spare ones spin, which would count against mem0's CPU time.
+os.environ |= {"MEM0_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1"}
+
+
+class SameEmbedder:
+    """Sayso's embedder, behind the interface that mem0 calls."""
+
+    def __init__(self, model: str) -> None:
+        from brain.search.embedder import Embedder
+
+        self._embedder = Embedder(model)
+        assert self._embedder.available, "The model did not load."
+
+    def embed(self, text: str, memory_action: str | None = None) -> Any:
+        return self.embed_batch([text])[0]
+
+    def embed_batch(self, texts: list[str], memory_action: str | None = None) -> Any:
+        return self._embedder.embed(texts).tolist()
 
 
 def memory_in(folder: Path, model: str) -> Any:
     os.environ["MEM0_DIR"] = str(folder)
     import spacy
-    from fastembed import SparseTextEmbedding, TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
+    from fastembed import SparseTextEmbedding
     from mem0 import Memory
+    from mem0.utils.factory import EmbedderFactory, LlmFactory
 
-    source, weights = ModelSource(hf=model), "onnx/model_quantized.onnx"
-    TextEmbedding.add_custom_model(model, PoolingType.MEAN, True, source, 384, weights)
-    store = {"path": str(folder / "qdrant"), "embedding_model_dims": 384}
-    unused = {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}
-    memory = Memory.from_config(
-        {
-            "embedder": {"provider": "fastembed", "config": {"model": model}},
-            "vector_store": {"provider": "qdrant", "config": store},
-            "llm": {"provider": "openai", "config": unused},
-            "history_db_path": str(folder / "history.db"),
-        }
-    )
-    # One thread: spare ones spin, which would count against mem0's CPU time.
-    memory.embedding_model.dense_model = TextEmbedding(model, threads=1)
+    embedder = SameEmbedder(model)
+    store = {"path": str(folder / "qdrant"), "embedding_model_dims": len(embedder.embed("width"))}
+    config = {
+        "vector_store": {"provider": "qdrant", "config": store},
+        "history_db_path": str(folder / "history.db"),
+    }
+    with (
+        patch.object(EmbedderFactory, "create", return_value=embedder),
+        patch.object(LlmFactory, "create", return_value=None),
+    ):
+        memory = Memory.from_config(config)
     # The BM25 "model" is only a list of stop words, so spaCy's saves a download.
     (folder / "english.txt").write_text("\n".join(spacy.load("en_core_web_sm").Defaults.stop_words))
     memory.vector_store._bm25_encoder = SparseTextEmbedding(

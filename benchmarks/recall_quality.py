@@ -1,21 +1,22 @@
 """How much recall finds, whether it knows when it has not, and how fast, beside mem0ai.
 
-    python -m benchmarks.recall_quality SLACK_DATA [--mem0 PYTHON] [--corpus core other agency]
+    python -m benchmarks.recall_quality SLACK_DATA [--mem0 PYTHON] [--corpus kept-back fitted core]
 
-PYTHON belongs to an environment with mem0ai, fastembed, spaCy and its en_core_web_sm. A hit is
-one of a question's answers among the first k messages. The weights were fitted on every question
-but the even-numbered ones of `core`, which get a row of their own. Compare ingestion by CPU
-time, since Sayso embeds on several cores.
+PYTHON belongs to an environment with mem0ai, fastembed, sentencepiece, platformdirs, filelock, orjson,
+spaCy and its en_core_web_sm. A hit is one of a question's answers among the first k messages.
+Only `kept-back` played no part in fitting. Compare ingestion by CPU time, since Sayso embeds on
+several cores.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
 
@@ -28,6 +29,13 @@ from policies.labels import TEAM
 
 Seconds = tuple[float, float]
 """By the clock, and of CPU."""
+
+CORPORA: dict[str, Callable[[Path], Corpus]] = {
+    "kept-back": lambda slack: recall_corpora.labelled(slack, kept_back=True),
+    "fitted": lambda slack: recall_corpora.labelled(slack, kept_back=False),
+    "core": recall_corpora.core,
+    "other": recall_corpora.other,
+}
 
 
 @dataclass(frozen=True)
@@ -69,22 +77,25 @@ def run_mem0(corpus: Corpus, model: str, python: Path) -> Result:
         "questions": [question.text for question in corpus.questions],
     }
     command = [python, Path(__file__).with_name("recall_mem0.py")]
-    printed = subprocess.check_output(command, input=json.dumps(job), text=True)
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
+    printed = subprocess.check_output(command, input=json.dumps(job), text=True, env=env)
     return Result(**json.loads(printed.splitlines()[-1]))
 
 
-def quality(questions: Sequence[Question], result: Result, which: range) -> list[str]:
-    """hit@1, 5 and 10, then how often it doubts the unanswerable and the answered."""
-
-    def hit(at: int, k: int) -> bool:
-        return not questions[at].answers.isdisjoint(result.found[at][:k])
-
-    answerable = [at for at in which if questions[at].answers]
-    cells = [f"{fmean(hit(at, k) for at in answerable):.2f}" for k in (1, 5, 10)]
-    if (confident := result.confident) is None:
-        return [*cells, "", ""]
-    groups = [at for at in which if not questions[at].answers], [at for at in which if hit(at, 5)]
-    return cells + [f"{sum(not confident[at] for at in group)}/{len(group)}" for group in groups]
+def quality(questions: Sequence[Question], result: Result) -> list[str]:
+    """hit@1, 5 and 10 in English and in translation, then confidence in what has no answer."""
+    cells = []
+    for translated in (False, True):
+        asked = [
+            (question, found)
+            for question, found in zip(questions, result.found, strict=True)
+            if question.answers and (question.text == question.translated) == translated
+        ]
+        hits = ([not q.answers.isdisjoint(found[:k]) for q, found in asked] for k in (1, 5, 10))
+        cells.append(", ".join(f"{fmean(each):.2f}" for each in hits if each))
+    judged = zip(questions, result.confident or (), strict=False)
+    misled = [confident for question, confident in judged if not question.answers]
+    return [*cells, f"{sum(misled)}/{len(misled)}" if misled else ""]
 
 
 def speed(result: Result) -> list[str]:
@@ -101,26 +112,19 @@ def main() -> None:
     parser.add_argument("slack", type=Path, help="folder of the Hyperledger exports and questions")
     parser.add_argument("--mem0", type=Path, help="a Python that has mem0ai")
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument(
-        "--corpus", nargs="+", choices=["core", "other", "agency"], default=["core"]
-    )
+    parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=["kept-back"])
     options = parser.parse_args()
-    doubts = "Doubts unanswerable", "Doubts answered"
-    times = "Search p50 ms (CPU)", "Ingest s (CPU)"
-    row("Questions", "System", "hit@1", "hit@5", "hit@10", *doubts, *times)
-    row(*["---"] * 9)
+    scores = "English hit@1, 5, 10", "Translated", "Confident of unanswerable"
+    row("Questions", "System", *scores, "Search p50 ms (CPU)", "Ingest s (CPU)")
+    row(*["---"] * 7)
     for name in options.corpus:
-        load = getattr(recall_corpora, name)
-        corpus = load() if name == "agency" else load(options.slack)
+        corpus = CORPORA[name](options.slack)
+        corpus = replace(corpus, questions=[*corpus.questions, *corpus.translated()])
         results = {"Sayso": run_sayso(corpus, options.model)}
         if options.mem0:
             results["mem0ai"] = run_mem0(corpus, options.model, options.mem0)
-        everything = range(len(corpus.questions))
         for system, result in results.items():
-            row(name, system, *quality(corpus.questions, result, everything), *speed(result))
-            if name == "core":
-                kept_back = quality(corpus.questions, result, everything[1::2])
-                row("core, kept back", system, *kept_back, "", "")
+            row(name, system, *quality(corpus.questions, result), *speed(result))
 
 
 if __name__ == "__main__":
