@@ -11,7 +11,7 @@ from policies.overlap import place_key
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class ConnectionPart:
     """A folder, file or page inside a connection, which a person may choose to leave out."""
 
     ref: str
@@ -25,7 +25,7 @@ class Part:
 class Outline:
     """The parts that a connection would read, each after the one that holds it."""
 
-    parts: Sequence[Part] = ()
+    parts: Sequence[ConnectionPart] = ()
     complete: bool = True
     """False if the listing was cut short, so that more may be read than it shows."""
 
@@ -43,7 +43,7 @@ class Connection:
     """The Slack channel whose privacy its audience follows."""
     since: date | None = None
     """What last changed before this day is not read."""
-    excluded: tuple[Part, ...] = ()
+    excluded: tuple[ConnectionPart, ...] = ()
     aliases: tuple[str, ...] = field(default=(), compare=False)
     """Other refs of its target, by which it is still known after a rename."""
     closed: frozenset[str] = field(default=frozenset(), compare=False)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dotenv import dotenv_values
 
+from brain.clock import recover as recover_clock
 from brain.core import Brain
 from brain.db.database import Clock, Database, utc_now
 from brain.db.kv import SharedPacer
@@ -79,6 +80,7 @@ class Services:
             reviewers=settings.reviewers,
             llm=self.llm,
         )
+        recover_clock(self.db)
         redact_stored(brain)
         return brain
 

@@ -40,6 +40,8 @@ def receive(bot: Bot, request: Request[Intent], actor: Actor) -> Rendered | None
         f"*{inline(file.get('name') or 'A file')}*: {_receive(bot, actor, file)}"
         for file in files_of(message)[:_MAX_FILES]
     ]
+    if (unread := len(files_of(message)) - len(lines)) > 0:
+        lines.append(f"I read {_MAX_FILES} files at a time. Send the other {unread} again.")
     return notice("\n".join(lines)) if lines else None
 
 

@@ -8,17 +8,15 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
-from brain.db.tables import among, citations, notes, passages, sources
+from brain.db.tables import among, notes, sources
+from brain.erasure.erase import erase_sources
 from brain.evidence import boundaries, connections, placing
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
-from brain.notes import ledger, quote_status
-from brain.notes.reassess import erase_notes
 from policies.access import Actor, may_destroy
-from policies.actions import Action
 from policies.errors import NotFoundError, RefusedError
 from policies.overlap import Standing
-from policies.reader import Part
+from policies.reader import ConnectionPart
 from policies.refs import Ref
 
 
@@ -30,26 +28,28 @@ class Loss:
     notes: int
 
 
-def preview(brain: Brain, connection_id: int, parts: Sequence[Part], actor: Actor) -> Loss:
+def preview(
+    brain: Brain, connection_id: int, parts: Sequence[ConnectionPart], actor: Actor
+) -> Loss:
     """What `exclude` would erase. It changes nothing."""
     with brain.db.write() as tx:
         trial = tx.connection.begin_nested()
-        loss = _loss(tx, _leave_out(brain, tx, connection_id, parts, actor))
+        loss = _erase(brain, tx, _leave_out(brain, tx, connection_id, parts, actor), actor)
         trial.rollback()
     return loss
 
 
-def exclude(brain: Brain, connection_id: int, parts: Sequence[Part], actor: Actor) -> Loss:
+def exclude(
+    brain: Brain, connection_id: int, parts: Sequence[ConnectionPart], actor: Actor
+) -> Loss:
     """Stop reading some parts, and erase their sources with the notes that rest on them."""
     with brain.db.write() as tx:
-        ids = _leave_out(brain, tx, connection_id, parts, actor)
-        loss = _loss(tx, ids)
-        erase_notes(brain, ledger.Change(tx, Action.ERASE, actor), _resting_on(tx, ids))
-        placing.settle(brain, tx, boundaries.covered_by(connection_id))
-        return loss
+        return _erase(brain, tx, _leave_out(brain, tx, connection_id, parts, actor), actor)
 
 
-def include(brain: Brain, connection_id: int, names: Sequence[str], actor: Actor) -> list[Part]:
+def include(
+    brain: Brain, connection_id: int, names: Sequence[str], actor: Actor
+) -> list[ConnectionPart]:
     """Take exclusions back, each by its name or ref, and have those parts read again."""
     with brain.db.write() as tx:
         stored = _changeable(brain, tx, connection_id, actor)
@@ -63,7 +63,7 @@ def include(brain: Brain, connection_id: int, names: Sequence[str], actor: Actor
 
 
 def _leave_out(
-    brain: Brain, tx: Transaction, connection_id: int, parts: Sequence[Part], actor: Actor
+    brain: Brain, tx: Transaction, connection_id: int, parts: Sequence[ConnectionPart], actor: Actor
 ) -> list[int]:
     """Record the exclusions, and return the sources that no connection may hold any longer."""
     stored = _changeable(brain, tx, connection_id, actor)
@@ -93,18 +93,16 @@ def _changeable(
     return stored
 
 
-def _loss(tx: Transaction, ids: Sequence[int]) -> Loss:
-    live = sa.select(sa.func.count()).where(among(sources.c.id, ids), sources.c.live)
-    return Loss(tx.execute(live).scalar_one(), len(_resting_on(tx, ids)))
+def _erase(brain: Brain, tx: Transaction, ids: Sequence[int], actor: Actor) -> Loss:
+    which, count = among(sources.c.id, ids), sa.select(sa.func.count())
+    live = tx.execute(count.where(which, sources.c.live)).scalar_one()
+    before = tx.execute(count.select_from(notes)).scalar_one()
+    if ids:
+        erase_sources(brain, tx, which, actor)
+    return Loss(live, before - tx.execute(count.select_from(notes)).scalar_one())
 
 
-def _resting_on(tx: Transaction, ids: Sequence[int]) -> Sequence[int]:
-    resting = sa.select(notes.c.id).join_from(citations, notes).distinct()
-    cited = quote_status.citing(among(passages.c.source_id, ids)), quote_status.RESTS_ON
-    return tx.execute(resting.where(*cited)).scalars().all()
-
-
-def _excluded_part(excluded: Sequence[Part], given: str) -> Part:
+def _excluded_part(excluded: Sequence[ConnectionPart], given: str) -> ConnectionPart:
     """By its name, the end of its name, its full path, or a link that holds its id."""
     wanted = given.strip().rstrip("/").casefold()
     found = [part for part in excluded if part.name.casefold() == wanted] or [

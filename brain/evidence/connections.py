@@ -1,7 +1,7 @@
 """Connections: what a person authorised Sayso to read, and the health of each."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -24,7 +24,7 @@ from policies.derivation import narrowest
 from policies.errors import NotFoundError, RefusedError
 from policies.labels import TEAM, Audience, Intake
 from policies.overlap import Standing, narrower, place_key
-from policies.reader import Connection, Part
+from policies.reader import Connection, ConnectionPart
 
 FAILURES_BEFORE_ALERT = 3
 
@@ -117,7 +117,9 @@ def register(
     return get(tx, stored.id)
 
 
-def set_excluded(tx: Transaction, stored: StoredConnection, parts: Sequence[Part]) -> None:
+def set_excluded(
+    tx: Transaction, stored: StoredConnection, parts: Sequence[ConnectionPart]
+) -> None:
     """Make these the parts that a connection leaves out. The caller sees to what is stored."""
     before = {part.ref: part for part in stored.connection.excluded}
     after = {part.ref: before.get(part.ref, part) for part in parts}
@@ -127,7 +129,7 @@ def set_excluded(tx: Transaction, stored: StoredConnection, parts: Sequence[Part
             boundaries.remove(tx, stored.id, places, Standing.EXCLUDED)
         elif ref not in before:
             boundaries.draw(tx, stored.id, places, Standing.EXCLUDED)
-    kept = [asdict(replace(part, name=redact(part.name))) for part in after.values()]
+    kept = [{"ref": p.ref, "name": redact(p.name), "aliases": p.aliases} for p in after.values()]
     _update(tx, stored.id, excluded=kept or None)
 
 
@@ -344,7 +346,8 @@ def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Stored
                 row.channel,
                 row.since,
                 tuple(
-                    Part(it["ref"], it["name"], tuple(it["aliases"])) for it in row.excluded or ()
+                    ConnectionPart(it["ref"], it["name"], tuple(it["aliases"]))
+                    for it in row.excluded or ()
                 ),
             ),
             Intake(row.intake),

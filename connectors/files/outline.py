@@ -7,7 +7,7 @@ from connectors.files.formats import is_supported
 from connectors.files.walk import printable, refs_of, walk
 from policies.connectors import FOLDER
 from policies.errors import NotFoundError
-from policies.reader import Connection, Outline, Part
+from policies.reader import Connection, ConnectionPart, Outline
 
 
 def outline(connection: Connection) -> Outline:
@@ -24,17 +24,17 @@ def outline(connection: Connection) -> Outline:
         if path.parts
     }
     parts = [
-        Part(FOLDER.ref(printable(root / path)), printable(path), depth=len(path.parts))
+        ConnectionPart(FOLDER.ref(printable(root / path)), printable(path), depth=len(path.parts))
         for path in paths
     ]
     return Outline(parts, complete=not listing.unlisted)
 
 
-def find_part(connection: Connection, given: str) -> Part:
+def find_part(connection: Connection, given: str) -> ConnectionPart:
     """A file or folder, by its path from the connected folder or from the working directory."""
     root, path = Path(connection.target).resolve(), Path(given).expanduser()
     for found in map(Path, map(os.path.realpath, (root / path, path))):
         if root in found.parents and found.exists():
             ref, *aliases = refs_of(found, found.stat())
-            return Part(ref, printable(found.relative_to(root)), tuple(aliases))
+            return ConnectionPart(ref, printable(found.relative_to(root)), tuple(aliases))
     raise NotFoundError(f"There is no {given} inside {connection.name}. Check the path.")

@@ -6,7 +6,7 @@ from connectors.notion.markdown import read_markdown
 from connectors.notion.objects import Kind, Node, last_id
 from connectors.notion.tree import Place, Tree, fetch_either
 from policies.errors import NotFoundError, RefusedError, UnavailableError, UnreadableError
-from policies.reader import Connection, Outline, Part
+from policies.reader import Connection, ConnectionPart, Outline
 
 MAX_SEARCHES = 50
 """Each gives 100 pages. Asking for every page's children would take a request for each."""
@@ -14,7 +14,7 @@ MAX_SEARCHES = 50
 
 def outline(api: NotionApi, connection: Connection) -> Outline:
     """The pages and databases under the root, by title."""
-    found: dict[tuple[tuple[str, ...], str], Part] = {}
+    found: dict[tuple[tuple[str, ...], str], ConnectionPart] = {}
     tree, root = _tree(api, connection)
     try:
         while len(tree.listing.batches) < MAX_SEARCHES and tree.listing.extend():
@@ -34,7 +34,7 @@ def outline(api: NotionApi, connection: Connection) -> Outline:
     return Outline([found[key] for key in sorted(found)], complete)
 
 
-def find_part(api: NotionApi, connection: Connection, given: str) -> Part:
+def find_part(api: NotionApi, connection: Connection, given: str) -> ConnectionPart:
     """A page or database in the tree, by its link, its id, its title or its path of titles."""
     if last_id(given):
         tree, _ = _tree(api, connection)
@@ -70,7 +70,7 @@ def _children(api: NotionApi, tree: Tree, root: Node) -> list[Node]:
     return [node for node in nodes if node]
 
 
-def _part(place: Place, depth: int) -> Part:
+def _part(place: Place, depth: int) -> ConnectionPart:
     """The step of a place's path that lies `depth` below the root."""
     ref = place.refs[depth - len(place.path)]
-    return Part(ref, " / ".join(place.path[1 : depth + 1]), depth=depth)
+    return ConnectionPart(ref, " / ".join(place.path[1 : depth + 1]), depth=depth)

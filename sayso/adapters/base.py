@@ -8,7 +8,7 @@ from datetime import date
 from connectors.retry import Retry
 from policies.errors import SaysoError
 from policies.labels import Audience
-from policies.reader import Connection, Outline, Part, Reader
+from policies.reader import Connection, ConnectionPart, Outline, Reader
 from sayso.settings import Settings
 
 
@@ -55,7 +55,7 @@ class Adapter(ABC):
         """What it would read, less what it skips. A connector that `has_parts` needs this."""
         return Outline()
 
-    def part(self, connection: Connection, given: str) -> Part:
+    def part(self, connection: Connection, given: str) -> ConnectionPart:
         """The part that a person means by its name or its ref's path."""
         raise SaysoError("Only a folder or a Notion tree has parts to leave out.")
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from connectors.files import FolderReader, folder_feed
 from connectors.files.outline import find_part, outline
 from connectors.retry import Retry
-from policies.reader import Connection, Outline, Part, Reader
+from policies.reader import Connection, ConnectionPart, Outline, Reader
 from sayso.adapters.base import Adapter, ConnectRequest
 from sayso.settings import Settings
 
@@ -23,7 +23,7 @@ class FolderAdapter(Adapter):
     def outline(self, connection: Connection) -> Outline:
         return outline(connection)
 
-    def part(self, connection: Connection, given: str) -> Part:
+    def part(self, connection: Connection, given: str) -> ConnectionPart:
         return find_part(connection, given)
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from connectors.notion import NotionApi, NotionReader, describe
 from connectors.notion.outline import find_part, outline
 from connectors.retry import Retry
-from policies.reader import Connection, Outline, Part, Reader
+from policies.reader import Connection, ConnectionPart, Outline, Reader
 from sayso.adapters.base import Adapter, ConnectRequest
 from sayso.settings import Settings
 
@@ -24,7 +24,7 @@ class NotionAdapter(Adapter):
     def outline(self, connection: Connection) -> Outline:
         return outline(self._api, connection)
 
-    def part(self, connection: Connection, given: str) -> Part:
+    def part(self, connection: Connection, given: str) -> ConnectionPart:
         return find_part(self._api, connection, given)
 
     def check(self) -> None:

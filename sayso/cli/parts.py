@@ -15,7 +15,7 @@ from sayso.cli.common import DryRun, Json, Yes, confirm, services
 
 if TYPE_CHECKING:
     from brain.evidence.connections import StoredConnection
-    from policies.reader import Outline, Part
+    from policies.reader import ConnectionPart, Outline
     from sayso.wiring import Services
 
 commands = typer.Typer()
@@ -61,7 +61,12 @@ def include(connection: Which, parts: Parts, json: Json = False) -> None:
 
 
 def leave_out(
-    wired: Services, stored: StoredConnection, parts: Sequence[Part], *, yes: bool, dry_run: bool
+    wired: Services,
+    stored: StoredConnection,
+    parts: Sequence[ConnectionPart],
+    *,
+    yes: bool,
+    dry_run: bool,
 ) -> dict[str, int]:
     """Say what excluding some parts erases, and do it with the operator's yes. Returns counts."""
     from dataclasses import asdict
@@ -82,13 +87,13 @@ def leave_out(
     return asdict(lost)
 
 
-def shown(outline: Outline, limit: int | None = SHOWN) -> list[Part]:
+def shown(outline: Outline, limit: int | None = SHOWN) -> list[ConnectionPart]:
     """The parts to list. If there are too many, the deepest are the ones to go."""
     shallowest = set(sorted(outline.parts, key=lambda part: part.depth)[:limit])
     return [part for part in outline.parts if part in shallowest]
 
 
-def listing(outline: Outline, parts: Sequence[Part]) -> Iterator[str]:
+def listing(outline: Outline, parts: Sequence[ConnectionPart]) -> Iterator[str]:
     yield from (f"{number:4}  {part.name}" for number, part in enumerate(parts, 1))
     if more := len(outline.parts) - len(parts):
         yield f"      … and {more:,} more. Add --dry-run to list them all."
@@ -96,7 +101,7 @@ def listing(outline: Outline, parts: Sequence[Part]) -> Iterator[str]:
         yield "      Not all of it could be listed, so more than this may be read."
 
 
-def ask_which(parts: Sequence[Part]) -> list[Part]:
+def ask_which(parts: Sequence[ConnectionPart]) -> list[ConnectionPart]:
     """The listed parts that the operator picks by number."""
     numbered = {str(number): part for number, part in enumerate(parts, 1)}
     while True:
@@ -107,7 +112,7 @@ def ask_which(parts: Sequence[Part]) -> list[Part]:
         output.fail(f"Give numbers from 1 to {len(parts)}.")
 
 
-def as_json(parts: Sequence[Part]) -> list[dict[str, str]]:
+def as_json(parts: Sequence[ConnectionPart]) -> list[dict[str, str]]:
     return [{"ref": part.ref, "name": part.name} for part in parts]
 
 
