@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 
 PER_PERSON_PER_DAY = 3
+WORKDAY_STARTS, WORKDAY_ENDS = time(8), time(19)
+"""On every day of the week, as Slack tells a person's time zone but not their working days."""
 TOO_OLD = timedelta(minutes=15)
 REMEMBERED_FOR = timedelta(days=30)
 """How far back a channel's answers count."""
@@ -46,13 +48,23 @@ def question(statement: str) -> str:
 
 
 def why_not(
-    prompt: Prompt, earlier: Sequence[Prompt], *, said_at: datetime, muted: bool
+    prompt: Prompt,
+    earlier: Sequence[Prompt],
+    *,
+    said_at: datetime,
+    muted: bool,
+    zone: tzinfo | None = None,
 ) -> str | None:
-    """Why a prompt must not be made, or None if it may. `earlier` is oldest first."""
+    """Why a prompt must not be made, or None if it may. `earlier` is oldest first.
+
+    `zone` is the time zone of the person asked, if it is known.
+    """
     if muted:
         return "It is muted."
     if prompt.at - said_at > TOO_OLD:
         return "The message is old."
+    if zone and not WORKDAY_STARTS <= prompt.at.astimezone(zone).time() < WORKDAY_ENDS:
+        return "It is outside this person's working hours."
     today = [p for p in earlier if p.person_id == prompt.person_id and prompt.at - p.at < _DAY]
     if len(today) >= PER_PERSON_PER_DAY:
         return "This person was asked enough today."

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from brain.detector import Detector
+from brain.detector import Detector, Tuning
 from brain.evidence.prepare import prepare
 from brain.search import Embedder
 from connectors.slack.export import SlackExport
@@ -31,6 +31,7 @@ def preview(
             ]
             for noticed in detector.notice(zip((s.form for s in sources), talks, strict=True)):
                 said = talks[noticed.conversation][noticed.passage]
-                if noticed.strong and said.ref and said.speaker is not Speaker.OUTSIDER:
+                member = said.speaker is not Speaker.OUTSIDER
+                if said.ref and member and Tuning().earns_prompt(noticed):
                     found[said.ref] = said.text
     return [{"ref": ref, "text": text} for ref, text in found.items()], failed

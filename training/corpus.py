@@ -17,10 +17,11 @@ EXAMPLES = Path(__file__).with_name("examples")
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A remark, whether it is worth remembering, and the file it came from."""
+    """A remark, its worth, and the file or channel that it came from."""
 
     remark: Remark
-    worthy: bool
+    worth: float
+    """1 if it is worth remembering, 0 if not, and 0.5 if people would differ."""
     team: str
 
 
@@ -39,5 +40,5 @@ def _conversation(lines: list[str], team: str) -> Iterator[Example]:
             raise ValueError(f"{team}: expected a mark, a speaker and words, but found {line!r}")
     texts = tuple(line[4:] for line in lines)
     for at, line in enumerate(lines):
-        before, after = texts[max(at - CONTEXT, 0) : at], texts[at + 1 : at + 1 + CONTEXT]
-        yield Example(Remark(texts[at], before, after, form), line[0] != "-", team)
+        before = texts[max(at - CONTEXT, 0) : at]
+        yield Example(Remark(texts[at], before, form), float(line[0] != "-"), team)

@@ -1,159 +1,136 @@
-"""Retrain the detector from the examples: `python -m training.detector`."""
+"""Rebuild the detector's weights: `python -m training.detector DATA`.
 
+DATA is the folder that `training/real_chat.py` describes. Training needs PyTorch.
+With `--validate FOLDER` the validation channels are left out too, and the weights go there.
+"""
+
+import argparse
+import random
 import sys
-import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import cycle, groupby, pairwise
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
-from sklearn.model_selection import GroupKFold, cross_val_predict
-from sklearn.neural_network import MLPClassifier
 
-from brain.detector.classifier import BIAS, EMBED_ABOVE, WEIGHTS, Array, Classifier, correction
-from brain.detector.features import CONTEXT, Remark, features
+from brain.detector.classifier import BIAS, GRAPH, WEIGHTS, Classifier
+from brain.detector.detect import remarks
+from brain.detector.features import Remark, features
+from brain.detector.network import Network, token_states
 from brain.search.embedder import Embedder
 from policies.evidence import Form
-from policies.language.note_text import context_needed
-from policies.text import sentences
+from training import real_chat, variations
 from training.corpus import Example, examples
+from training.fine_tune import UpperLayers
 
-FALSE_ALARMS = 0.022
-"""The share of unworthy examples that may score 0.5, on teams that were left out of training."""
-_DOUBTS = (
-    "{}?",
-    "maybe {}",
-    "so {}, right?",
-    "what if {}",
-    "not sure if {}",
-    "is it true that {}?",
-)
-_FOLDS = GroupKFold(6)
-_SPREAD = 10
-"""A unit vector's entries are too small to learn from quickly."""
-_MEANING = 0.4
-"""The network's weight against the words'. With more, topics count for more than intent."""
+_HARD_ABOVE = -3.2
+"""The network sees every real message whose words score higher, and a sample of the rest."""
+_SHORT = 120
+_NETWORK_OFFSET = 1.0
+"""With this added to the network's log-odds, a score of 0.5 gives about 5 false prompts in 1,000
+messages of the validation channels. The words alone need no offset for that."""
+
+Weighted = tuple[Example, float]
 
 
-def _in_channel(written: Sequence[Example]) -> Iterator[Example]:
-    """Chat among unrelated talk, so that having neighbours says nothing of a remark's worth."""
-    for _, group in groupby(written, lambda example: (example.team, example.remark.form)):
-        run = list(group)
-        texts = tuple(example.remark.text for example in run)
-        for at, example in enumerate(run):
-            before, after = texts[max(at - CONTEXT, 0) : at], texts[at + 1 : at + 1 + CONTEXT]
-            among = replace(example.remark, before=before, after=after)
-            yield replace(example, remark=among) if among.form is Form.CHAT else example
+def real_examples(data: Path, left_out: Collection[str]) -> Iterator[Example]:
+    for channel in real_chat.channels(data, more_labels=True):
+        if channel.name not in left_out:
+            for conversation in channel.conversations:
+                for said, remark in remarks(Form.CHAT, conversation):
+                    if remark.whole and said.ref in channel.worth:
+                        yield Example(remark, channel.worth[said.ref], channel.name)
 
 
-def _live(written: Sequence[Example]) -> Iterator[Example]:
-    """Each remark before anyone has replied."""
-    return (replace(example, remark=replace(example.remark, after=())) for example in written)
-
-
-def _alone(written: Sequence[Example]) -> Iterator[Example]:
-    """Each remark with nothing around it, but for replies that need their question."""
-    for example in written:
-        remark = example.remark
-        if not example.worthy or context_needed(remark.text, remark.before) is None:
-            yield replace(example, remark=replace(remark, before=(), after=()))
-
-
-def _doubted(written: Sequence[Example]) -> Iterator[Example]:
-    """Worthy statements as questions and guesses, which no other cue may outweigh."""
-    plain = (e for e in written if e.worthy and len(sentences(e.remark.text)) == 1)
-    for example, doubt in zip(plain, cycle(_DOUBTS)):
-        text = example.remark.text.rstrip(".")
-        yield Example(Remark(doubt.format(text[0].lower() + text[1:])), False, example.team)
-
-
-def _joined(written: Sequence[Example]) -> Iterator[Example]:
-    """Two messages as one, since real ones ramble more than written ones."""
-    for first, second in pairwise(written):
-        if first.remark.after and first.remark.form is Form.CHAT:
-            text = f"{first.remark.text.rstrip('.')}. {second.remark.text}".replace("?.", "?")
-            remark = replace(first.remark, text=text, after=second.remark.after)
-            yield Example(remark, first.worthy or second.worthy, first.team)
-
-
-def _fit_word_weights(rows: Sequence[Example], written: int) -> tuple[dict[str, float], Array]:
-    """The weights, and the log-odds of the first `written` rows when their team is left out."""
-    found = [{n: value for names, value in features(row.remark) for n in names} for row in rows]
-    counts = Counter(name for each in found[:written] for name in each)
-    rarity = {name: np.log(written / n) / 4 for name, n in counts.items() if n > 1}
+def fit_words(real: Sequence[Example], written: Sequence[Example]) -> dict[str, float]:
+    """A logistic regression. Messages worth keeping are rare, so each real one counts fourfold."""
+    rows: list[Weighted] = [
+        *((replace(e, worth=1), 4 * e.worth) for e in real if e.worth > 0),
+        *((replace(e, worth=0), 1 - e.worth) for e in real if e.worth < 1),
+        *((e, 0.15) for e in (*variations.in_channel(written), *variations.alone(written))),
+        *((e, 0.15) for e in variations.joined(written)),
+        *((e, 0.3) for e in variations.doubted(written)),
+    ]
+    rarity = _rarity(real, written)
     vectorizer = DictVectorizer().fit([rarity])
     scale = vectorizer.transform([rarity]).toarray()[0]
-    table = sparse.csr_matrix(vectorizer.transform(found) @ sparse.diags(scale))
-    worthy, teams = [row.worthy for row in rows], [row.team for row in rows]
-    # Real chat holds far more long messages that are not worth keeping than the examples do.
-    weights = [1 if row.worthy or len(row.remark.text.split()) <= 12 else 3 for row in rows]
+    found = vectorizer.transform(_features(example.remark) for example, _ in rows)
     learner = LogisticRegression(
-        C=3, solver="liblinear", dual=True, intercept_scaling=3, tol=0.01, random_state=0
+        solver="liblinear", dual=True, intercept_scaling=3, tol=0.01, random_state=0
     )
-    unseen = cross_val_predict(
-        learner,
-        table,
-        worthy,
-        groups=teams,
-        cv=_FOLDS,
-        method="decision_function",
-        params={"sample_weight": weights},
-    )
-    learner.fit(table, worthy, sample_weight=weights)
+    worthy, weights = [example.worth > 0 for example, _ in rows], [weight for _, weight in rows]
+    learner.fit(sparse.csr_matrix(found @ sparse.diags(scale)), worthy, sample_weight=weights)
     named = dict(zip(vectorizer.feature_names_, learner.coef_[0] * scale, strict=True))
-    return {BIAS: learner.intercept_[0], **named}, unseen[:written]
+    return {BIAS: learner.intercept_[0], **named}
 
 
-def _fit_network(vectors: Array, worthy: Array) -> tuple[Array, Array]:
-    network = MLPClassifier(
-        (128,), alpha=0.1, learning_rate_init=0.002, max_iter=25, random_state=0
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # It stops early.
-        network.fit(vectors * _SPREAD, worthy)
-    (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
-    return np.vstack([hidden * _SPREAD, hidden_bias]), np.append(output, output_bias) * _MEANING
+def _features(remark: Remark) -> dict[str, float]:
+    return {name: value for names, value in features(remark) for name in names}
 
 
-def _bar(name: str, logits: Array, worthy: Array) -> float:
-    """The log-odds that should score 0.5. It prints how the examples fare there."""
-    bar = float(np.quantile(logits[worthy == 0], 1 - FALSE_ALARMS))
+def _rarity(real: Sequence[Example], written: Sequence[Example]) -> Mapping[str, float]:
+    """The features in use, scaled up the rarer they are.
+
+    Each must occur in a written example. That keeps one community's names and jargon out.
+    """
+    counts = Counter(name for example in written for name in _features(example.remark))
+    counts.update([name for each in real for name in _features(each.remark) if name in counts])
+    total = len(real) + len(written)
+    return {name: np.log(total / count) / 4 for name, count in counts.items() if count > 2}
+
+
+def network_rows(
+    real: Sequence[Example], written: Sequence[Example], words: Classifier
+) -> list[Weighted]:
+    """What the network learns from. Most real messages are too easy to be worth its time."""
+    chance = random.Random(0).random
+
+    def teaches(example: Example) -> bool:
+        hard = example.worth > 0 or words.word_log_odds(example.remark) > _HARD_ABOVE
+        return hard or chance() < (0.25 if len(example.remark.text) < _SHORT else 0.05)
+
+    varied = (*variations.doubted(written), *variations.joined(written))
+    return [
+        *((example, 1.0) for example in real if teaches(example)),
+        *((example, 1.0) for example in real if example.worth == 1),
+        *((example, 0.35) for example in written),
+        *((example, 0.35) for example in varied if chance() < 0.15),
+    ]
+
+
+def train(real: Sequence[Example], written: Sequence[Example], folder: Path) -> None:
+    embedder = Embedder()
+    untrained = Network(folder / GRAPH, np.zeros(1, np.float32))
+    words = Classifier(embedder.model, fit_words(real, written), untrained)
+    rows = network_rows(real, written, words)
     print(
-        f"{name}: precision {worthy[logits > bar].mean():.2f},"
-        f" recall {(logits[worthy == 1] > bar).mean():.2f},"
-        f" average precision {average_precision_score(worthy, logits):.3f}"
-        f" ({worthy.sum():,.0f} worth remembering of {len(worthy):,})"
+        f"{len(real):,} real and {len(written):,} written examples; {len(rows):,} to fine-tune on"
     )
-    return bar
+    states = []
+    for example, _ in rows:
+        if (found := token_states(example.remark.text, embedder)) is None:
+            sys.exit(f"Cannot load the model {embedder.model}. Check the network and retry.")
+        states.append(found.astype(np.float16))
+    layers = UpperLayers()
+    layers.fit(states, [example.worth for example, _ in rows], [weight for _, weight in rows])
+    folder.mkdir(parents=True, exist_ok=True)
+    head = layers.export(folder / GRAPH)
+    head[-1] += _NETWORK_OFFSET
+    replace(words, network=Network(folder / GRAPH, head)).save(folder)
 
 
-def train(written: Sequence[Example], embedder: Embedder) -> Classifier:
-    """Fit both models, and print how they do on teams that they have not seen."""
-    texts, size = [*_in_channel(written), *_joined(written)], len(written)
-    if (vectors := embedder.embed([row.remark.text for row in texts])) is None:
-        sys.exit(f"Cannot load the embedding model {embedder.model}. Check the network and retry.")
-    worthy = np.array([row.worthy for row in texts], np.float32)
-
-    word_weights, word_logits = _fit_word_weights(
-        [*texts, *_live(written), *_alone(written), *_doubted(written)], size
-    )
-    bar = _bar("words only", word_logits, worthy[:size])
-    word_weights[BIAS] -= bar
-    word_logits -= bar
-
-    added = np.zeros_like(worthy)
-    for seen, unseen in _FOLDS.split(vectors, groups=[row.team for row in texts]):
-        added[unseen] = correction(vectors[unseen], *_fit_network(vectors[seen], worthy[seen]))
-    hidden, output = _fit_network(vectors, worthy)
-    judged = np.where(word_logits > EMBED_ABOVE, word_logits + added[:size], word_logits)
-    output[-1] -= _bar("with meaning", judged, worthy[:size])
-    return Classifier(embedder.model, word_weights, hidden, output)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--validate", type=Path, metavar="FOLDER")
+    given = parser.parse_args()
+    left_out = real_chat.KEPT_BACK | (real_chat.VALIDATION if given.validate else frozenset())
+    train(list(real_examples(given.data, left_out)), list(examples()), given.validate or WEIGHTS)
 
 
 if __name__ == "__main__":
-    train(list(examples()), Embedder()).save(WEIGHTS)
+    main()

@@ -7,7 +7,7 @@ from brain.cards import Card, CardKind, prompts
 from brain.evidence.connections import StoredConnection
 from brain.notes.view import find_note
 from connectors.slack.refs import ref_of
-from connectors.slack.workspace import Record
+from connectors.slack.workspace import Record, time_zone_of
 from policies import prompt_budget
 from policies.access import OPERATOR, Privacy, audience_in
 from policies.intake import Run
@@ -32,7 +32,8 @@ def consider(bot: Bot, stored: StoredConnection, message: Record) -> None:
         card = Destination(channel).card(key, CardKind.PROMPT, thread_ts, details=details)
     else:
         card = Destination(bot.dm(speaker), speaker).card(key, CardKind.PROMPT, details=details)
-    if asked := prompts.ask(bot.brain, run, suggestion, card):
+    zone = time_zone_of(bot.directory.user(speaker))
+    if asked := prompts.ask(bot.brain, run, suggestion, card, zone):
         outbox.show(bot, asked)
 
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 
-from brain.cards import store
+from brain.cards import feedback, store
 from brain.cards.card import Card
 from brain.core import Brain
 from brain.db.database import Transaction
-from brain.detector import Detector, Noticed
+from brain.detector import LEAST_FOR_A_PROMPT, Detector, Noticed
 from brain.detector.features import CONTEXT
 from brain.evidence import chat
 from brain.evidence.connections import StoredConnection
 from brain.notes.capture import Capture
 from brain.people import mutes
 from policies import prompt_budget
-from policies.evidence import Form, Passage, Speaker
+from policies.evidence import Passage, Speaker
 from policies.intake import Run
 from policies.labels import Labels, Provenance
 from policies.notes import Candidate, Citation
@@ -34,39 +35,47 @@ class Suggestion:
 
 
 def suggest(brain: Brain, stored: StoredConnection, ref: str) -> Suggestion | None:
-    """The strongest statement in a member's message, read with those that led to it."""
+    """The statement in a member's message that earns a prompt in its channel, if one does."""
     with brain.db.read() as tx:
-        messages = chat.leading_to(tx, ref, CONTEXT)
-    if not messages or messages[-1][1].speaker is not Speaker.MEMBER:
+        messages, muted = chat.leading_to(tx, ref, CONTEXT), mutes.muted(tx)
+    if not messages or (last := messages[-1][1]).speaker is not Speaker.MEMBER:
         return None
-    found = Detector(brain.search.embedder).notice([(Form.CHAT, [said for _, said in messages])])
-    strong = [each for each in found if each.passage == len(messages) - 1 and each.strong]
-    best = max(strong, key=lambda each: each.score, default=None)
+    if last.author_id in muted:
+        return None
+    messages = [(number, said) for number, said in messages if said.author_id not in muted]
+    detector = Detector(brain.search.embedder, LEAST_FOR_A_PROMPT)
+    if not (found := detector.notice_last([said for _, said in messages])):
+        return None
+    with brain.db.read() as tx:
+        tuning = feedback.tuning_of(tx, stored)
+    best = max(filter(tuning.earns_prompt, found), key=lambda each: each.score, default=None)
     return Suggestion(stored, messages, best) if best else None
 
 
-def ask(brain: Brain, run: Run, suggestion: Suggestion, card: Card) -> Card | None:
+def ask(
+    brain: Brain, run: Run, suggestion: Suggestion, card: Card, zone: tzinfo | None
+) -> Card | None:
     """File the note and record its card, if the budgets allow. Returns the thread's prompt.
 
     The budgets are checked before a model is paid to word the note. They are checked again in
-    the transaction that files it, so that two messages cannot overspend.
+    the transaction that files it, so that two messages cannot overspend. `zone` is the speaker's.
     """
     with brain.db.read() as tx:
-        if not _may_ask(tx, card, suggestion.said):
+        if not _may_ask(tx, card, suggestion.said, zone):
             return store.find(tx, card.key)
     capturing = Capture(brain, run)
     item = capturing.prepare(_candidate(suggestion, run), reword=True)
     with brain.db.write() as tx:
-        if _may_ask(tx, card, suggestion.said) and (note := capturing.file(tx, item).note):
+        if _may_ask(tx, card, suggestion.said, zone) and (note := capturing.file(tx, item).note):
             store.intend(tx, replace(card, note_id=note.id))
         return store.find(tx, card.key)
 
 
-def _may_ask(tx: Transaction, card: Card, said: Passage) -> bool:
+def _may_ask(tx: Transaction, card: Card, said: Passage, zone: tzinfo | None) -> bool:
     prompt = prompt_budget.Prompt(card.details["speaker"], card.details["channel"], tx.now)
     muted = mutes.is_muted(tx, prompt.person_id) or mutes.is_muted(tx, prompt.channel)
     refused = prompt_budget.why_not(
-        prompt, store.prompts(tx), said_at=said.at or tx.now, muted=muted
+        prompt, store.prompts(tx), said_at=said.at or tx.now, muted=muted, zone=zone
     )
     return not refused and not store.find(tx, card.key)
 

@@ -1,76 +1,77 @@
-"""The trained classifier: a linear model of the words, then a small network that reads meaning."""
+"""The trained classifier: a linear model of the words, then a network for what looks promising."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from brain.detector.features import Remark, features
+from brain.detector.network import Network, token_states
 from brain.search.embedder import Embedder
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
+WEIGHTS = Path(__file__).with_name("weights")
 BIAS = "always present"
-EMBED_ABOVE = -1.5
-"""A remark is worth embedding only if its words alone give log-odds above this."""
+ARRAYS, GRAPH = "linear.npz", "network.onnx"
+"""The two files in a folder of weights."""
 
-Array = NDArray[np.float32]
+NETWORK_SHARE = 0.4
+_SHORT = 160
+_PROMISING_IF_SHORT, _PROMISING_IF_LONG = -2.5, -1.5
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """A logistic regression on words, whose log-odds a network on the embedding corrects."""
+    """Two models whose log-odds are averaged, since they make different mistakes."""
 
     embedding_model: str
     word_weights: Mapping[str, float]
-    hidden: Array
-    output: Array
-    """The network's two layers. The last row of each is its bias."""
+    network: Network
 
-    def scores(self, remarks: Sequence[Remark], embedder: Embedder) -> list[float]:
-        """From 0 to 1. Without the embedding model it was trained on, only the words count."""
-        logits = np.array([self._word_logit(remark) for remark in remarks])
-        promising = np.flatnonzero(logits > EMBED_ABOVE).tolist()
-        if promising and embedder.model == self.embedding_model:
-            vectors = embedder.embed([remarks[at].text for at in promising])
-            if vectors is not None:
-                logits[promising] += correction(vectors, self.hidden, self.output)
-        return [float(score) for score in 1 / (1 + np.exp(-logits))]
+    def score(self, remark: Remark, embedder: Embedder) -> float:
+        """From 0 to 1. Without the embedding model that it was trained on, only the words count."""
+        log_odds = self.word_log_odds(remark)
+        readable = embedder.model == self.embedding_model and is_promising(remark, log_odds)
+        if readable and (states := token_states(remark.text, embedder)) is not None:
+            log_odds += NETWORK_SHARE * (self.network.log_odds(states) - log_odds)
+        return 1 / (1 + math.exp(-log_odds))
 
-    def _word_logit(self, remark: Remark) -> float:
+    def word_log_odds(self, remark: Remark) -> float:
+        """What the words alone say, which takes a small part of the network's time."""
         weight_of = self.word_weights.get
         groups = (
             value * sum(filter(None, map(weight_of, names))) for names, value in features(remark)
         )
         return self.word_weights[BIAS] + sum(groups)
 
-    def save(self, path: Path) -> None:
-        """Write plain arrays, which load without unpickling."""
+    def save(self, folder: Path) -> None:
+        """Write plain arrays beside the network's graph. Neither needs unpickling."""
         np.savez_compressed(
-            path,
+            folder / ARRAYS,
             embedding_model=self.embedding_model,
             names=np.char.encode(list(self.word_weights), "utf-8"),
-            sieve=np.array(list(self.word_weights.values()), np.float16),
-            hidden=self.hidden.astype(np.float16),
-            output=self.output,
+            words=np.array(list(self.word_weights.values()), np.float16),
+            head=self.network.head,
         )
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, folder: Path) -> Self:
         """Read what `save` wrote."""
-        with np.load(path) as arrays:
+        with np.load(folder / ARRAYS) as arrays:
             names = [name.decode() for name in arrays["names"].tolist()]
             return cls(
                 str(arrays["embedding_model"]),
-                dict(zip(names, arrays["sieve"].tolist(), strict=True)),
-                arrays["hidden"].astype(np.float32),
-                arrays["output"],
+                dict(zip(names, arrays["words"].tolist(), strict=True)),
+                Network(folder / GRAPH, arrays["head"]),
             )
 
 
-def correction(vectors: Array, hidden: Array, output: Array) -> Array:
-    """What each embedding adds to the log-odds of the words."""
-    active = np.maximum(vectors @ hidden[:-1] + hidden[-1], 0)
-    return np.asarray(active @ output[:-1] + output[-1])
+def is_promising(remark: Remark, word_log_odds: float) -> bool:
+    """Whether a remark is worth the network's time, which grows with its length.
+
+    A sentence of a document never is. Search embeds the section, so they could share no work.
+    """
+    least = _PROMISING_IF_SHORT if len(remark.text) <= _SHORT else _PROMISING_IF_LONG
+    return remark.whole and word_log_odds > least

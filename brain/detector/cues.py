@@ -73,9 +73,50 @@ _FAMILIES = {
         pinning, til, didn't know, will add, i'll add, i'll tell, i'll let, adding, ack""",
 }
 
+_IN_OTHER_LANGUAGES = {
+    "settled": """besloten, besluit, afgesproken, afspraak, akkoord, bevestigd, gekozen, kiest,
+        definitief, getekend, goedgekeurd, beschlossen, entschieden, vereinbart, bestätigt,
+        unterschrieben, freigegeben, décidé, décision, convenu, validé, choisi, signé, confirmé,
+        decidido, decidimos, acordado, elegido, firmado, confirmado, aprobado""",
+    "change": """wordt, gaat naar, stoppen, verlengd, verhuisd, neemt, blijft,
+        plaats van, übernimmt, wechseln, gestrichen, statt, bleibt, verlängert, passe, passent,
+        devient, arrête, abandonne, remplace, reprend, pasa, pasamos, dejamos, cambia, sube""",
+    "henceforth": """voortaan, vanaf, niet meer, ab sofort, ab jetzt, künftig, nicht mehr,
+        désormais, dorénavant, partir, en adelante, ya no""",
+    "universal": """altijd, nooit, elke, alle, alles, alleen, iedereen, immer, nie, jede, jeden,
+        nur, toujours, jamais, chaque, tous, tout, seul, seule, siempre, nunca, cada, todo, solo""",
+    "duty": """moet, moeten, mag, mogen, verplicht, muss, müssen, darf, dürfen, doit, doivent,
+        obligatoire, interdit, debe, deben, tiene que, hay que, prohibido""",
+    "rule": "beleid, regel, opzegtermijn, vertrag, frist, contrat, préavis, règle, contrato, norma",
+    "limit": """maximaal, minimaal, binnen, tarief, uurtarief, prijs, höchstens, mindestens,
+        tagessatz, stundensatz, preis, tarif, forfait, prix, máximo, tarifa, precio, presupuesto""",
+    "owner": """contactpersoon, aanspreekpunt, verantwoordelijk, projectleider, ansprechpartner,
+        ansprechpartnerin, zuständig, leitet, responsable, interlocuteur, contacto, lleva""",
+    "taste": "wil, willen, liever, voorkeur, möchte, lieber, préfère, veut, prefiere, quiere",
+    "period": """maand, maanden, kwartaal, jaar, dagen, werkdagen, wekelijks, monat, monate, jahr,
+        tage, monatlich, mois, jours, ans, mes, meses, días, año, semanal""",
+    "calendar": """januari, februari, maart, mei, juni, juli, augustus, oktober, januar, februar,
+        märz, mai, dezember, janvier, février, mars, avril, juin, juillet, août, septembre, octobre,
+        novembre, décembre, enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre,
+        octubre, noviembre, diciembre""",
+    "weekday": """maandag, dinsdag, woensdag, donderdag, vrijdag, montag, dienstag, mittwoch,
+        donnerstag, freitag, lundi, mardi, mercredi, jeudi, vendredi, lunes, martes, miércoles,
+        jueves, viernes""",
+    "denial": "niet, geen, niks, nicht, kein, keine, pas, rien, nada",
+    "we": "wij, onze, ons, wir, unser, unsere, nous, notre, nuestro, nuestra, hemos",
+    "i": "ik, mijn, ich, mein, je vais, j'ai, je suis, yo, voy",
+    "hedge": """misschien, denk, volgens mij, twijfelen, vielleicht, glaube, eventuell, überlegen,
+        peut être, crois, pense, quizá, quizás, igual, creo""",
+    "proposal": "zullen we, zou, voorstel, sollen, sollten, vorschlag, pourrait, podríamos, y si",
+    "today": """vandaag, morgen, straks, gisteren, vanmiddag, vanavond, heute, gleich, gestern,
+        aujourd'hui, demain, hier soir, hoy, mañana, ayer, luego""",
+    "polite": "dank, bedankt, hoi, goeiemorgen, danke, hallo, moin, merci, salut, gracias, hola",
+}
+"""Dutch, German, French and Spanish."""
+
 FAMILY_OF: dict[str, list[str]] = {}
 """The families of each word or pair of words."""
-for _family, _phrases in _FAMILIES.items():
+for _family, _phrases in (*_FAMILIES.items(), *_IN_OTHER_LANGUAGES.items()):
     for _phrase in _phrases.split(","):
         FAMILY_OF.setdefault(_phrase.strip(), []).append(_family)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from brain.detector.features import CONTEXT, Remark
@@ -27,12 +26,10 @@ from policies.text import sentences
 if TYPE_CHECKING:
     from brain.detector.classifier import Classifier
 
-STRONG = 0.5
-"""Training scales the score so that few negative examples from held-out teams reach this."""
-WEAK = 0.25
+WORTH_A_CARD = 0.4
+"""The least score for the review queue. For a prompt, see `Tuning`."""
 BEST_OF_DOCUMENT = 5
 
-_BATCH = 64
 _LONGEST = 1_500
 _PROSE = frozenset({PassageKind.MESSAGE, PassageKind.SECTION, PassageKind.ATTACHMENT})
 _CREDENTIAL = re.compile(
@@ -58,11 +55,6 @@ class Noticed:
     ends_on: date | None
     score: float
 
-    @property
-    def strong(self) -> bool:
-        """Whether it is sure enough to prompt a person. Otherwise it only waits in the queue."""
-        return self.score >= STRONG
-
     def candidate(
         self, said: Passage, citations: Sequence[Citation], project: str | None
     ) -> Candidate:
@@ -86,6 +78,7 @@ class _Line:
     passage: int
     text: str
     said_on: date | None
+    whole: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,42 +92,42 @@ class _LineInContext:
 class Detector:
     """The one detector behind live prompts, connector runs and previews."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, least_score: float = WORTH_A_CARD) -> None:
         self._embedder = embedder
+        self._least_score = least_score
 
     def notice(self, conversations: Iterable[tuple[Form, Sequence[Passage]]]) -> Iterator[Noticed]:
         """What is worth remembering, in input order. A document yields only its few best.
 
-        A conversation is one source's redacted passages. For a live message, give the few
-        messages before it too, and keep what is noticed in the last.
+        A conversation is one source's redacted passages.
         """
-        runs = groupby(
-            self._scored(conversations),
-            lambda scored: (scored[0].conversation, scored[0].remark.form),
-        )
-        for (_, form), run in runs:
-            found = (_as_noticed(placed, score) for placed, score in run)
+        for number, (form, passages) in enumerate(conversations):
+            found = self._noticed(_in_context(number, form, passages))
             yield from _best(found) if form is Form.DOCUMENT else found
 
-    def _scored(
-        self, conversations: Iterable[tuple[Form, Sequence[Passage]]]
-    ) -> Iterator[tuple[_LineInContext, float]]:
-        lines = (
-            placed
-            for number, (form, passages) in enumerate(conversations)
-            for placed in _in_context(number, form, passages)
-        )
-        while batch := list(islice(lines, _BATCH)):
-            scores = _model().scores([placed.remark for placed in batch], self._embedder)
-            yield from (pair for pair in zip(batch, scores, strict=True) if pair[1] >= WEAK)
+    def notice_last(self, messages: Sequence[Passage]) -> list[Noticed]:
+        """What is worth remembering in a new message, given after the few that led to it."""
+        lines = _in_context(0, Form.CHAT, messages)
+        return list(self._noticed(each for each in lines if each.line.passage == len(messages) - 1))
+
+    def _noticed(self, lines: Iterable[_LineInContext]) -> Iterator[Noticed]:
+        for placed in lines:
+            if (score := classifier().score(placed.remark, self._embedder)) >= self._least_score:
+                yield _as_noticed(placed, score)
 
 
 @cache
-def _model() -> "Classifier":
+def classifier() -> "Classifier":
+    """The one that ships with Sayso."""
     # Imported here because it brings numpy, which is slow to import.
     from brain.detector.classifier import WEIGHTS, Classifier
 
     return Classifier.load(WEIGHTS)
+
+
+def remarks(form: Form, passages: Sequence[Passage]) -> Iterator[tuple[Passage, Remark]]:
+    """What the classifier is shown of a conversation, with the passage of each remark."""
+    return ((passages[at.line.passage], at.remark) for at in _in_context(0, form, passages))
 
 
 def _lines(passages: Sequence[Passage]) -> Iterator[_Line]:
@@ -145,7 +138,7 @@ def _lines(passages: Sequence[Passage]) -> Iterator[_Line]:
         whole = passage.kind is PassageKind.MESSAGE and len(passage.text) <= _LONGEST
         for text in [passage.text.strip()] if whole else sentences(passage.text):
             if 0 < len(text) <= _LONGEST and MASK not in text and not _CREDENTIAL.search(text):
-                yield _Line(index, text, passage.at.date() if passage.at else None)
+                yield _Line(index, text, passage.at.date() if passage.at else None, whole)
 
 
 def _in_context(
@@ -153,9 +146,9 @@ def _in_context(
 ) -> Iterator[_LineInContext]:
     lines = list(_lines(passages))
     for at, line in enumerate(lines):
-        earlier, later = lines[max(at - CONTEXT, 0) : at], lines[at + 1 : at + 1 + CONTEXT]
-        before, after = (tuple(each.text for each in side) for side in (earlier, later))
-        yield _LineInContext(conversation, line, earlier, Remark(line.text, before, after, form))
+        earlier = lines[max(at - CONTEXT, 0) : at]
+        remark = Remark(line.text, tuple(each.text for each in earlier), form, line.whole)
+        yield _LineInContext(conversation, line, earlier, remark)
 
 
 def _as_noticed(placed: _LineInContext, score: float) -> Noticed:

@@ -1,4 +1,4 @@
-"""What the classifier sees of a remark, besides its embedding."""
+"""What the word model sees of a remark."""
 
 import re
 from collections.abc import Collection, Iterator, Set
@@ -10,7 +10,7 @@ from brain.detector.cues import FAMILY_OF, GRAMMAR
 from policies.evidence import Form
 
 CONTEXT = 3
-"""How many remarks on each side are read with one."""
+"""How many earlier remarks are read with one. Replies are not: a live message has none yet."""
 
 _PLACEHOLDERS = (
     (re.compile(r"```.*?(?:```|$)", re.S), " _block "),
@@ -26,12 +26,13 @@ _TOKEN = re.compile(r"\+1|\d+(?:[.,:]\d+)*|\w+(?:'\w+)?|[?!:,.$£€%\U0001f300-
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """A message or sentence, with what was said just before and after it."""
+    """A message or sentence, with what was said just before it."""
 
     text: str
     before: tuple[str, ...] = ()
-    after: tuple[str, ...] = ()
     form: Form = Form.CHAT
+    whole: bool = True
+    """Whether it is a whole message, and not a sentence of something longer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,12 @@ def features(remark: Remark) -> Iterator[tuple[Collection[str], float]]:
     ):
         yield names, weight / max(len(names), 4) ** 0.5
     yield set(_context_features(remark, own)), 0.25
+
+
+def gist(text: str) -> frozenset[str]:
+    """A text's telling words and its families of cues. Texts of one kind share many of them."""
+    own = _tokenize(text)
+    return frozenset({*own.words} - GRAMMAR | {f"cue {cue}" for cue in own.cues})
 
 
 @lru_cache(maxsize=4 * CONTEXT)  # A remark is read again as the context of its neighbours.
@@ -97,11 +104,9 @@ def _context_features(remark: Remark, own: _Tokenized) -> Iterator[str]:
     if size < 5 and any(_chooses(own, _tokenize(text)) for text in remark.before):
         yield from ("chooses", f"chooses at size {size}")
     before = {cue for text in remark.before for cue in _tokenize(text).cues}
-    after = {cue for text in remark.after for cue in _tokenize(text).cues}
     for cue in before & {"?", "proposal", "assent", "social", "today", "trouble"}:
         yield f"before {cue}"
         yield from (f"before {cue} then {mine}" for mine in own.cues & {"assent", "settled"})
-    yield from (f"after {cue}" for cue in after & {"assent", "noted", "joke", "social", "hedge"})
 
 
 def _chooses(answer: _Tokenized, question: _Tokenized) -> bool:

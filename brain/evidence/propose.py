@@ -21,6 +21,7 @@ from brain.notes import ledger
 from brain.notes.capture import Capture, Outcome
 from brain.notes.neighbours import Prepared
 from brain.notes.queries import Link
+from brain.people import mutes
 from policies.access import OPERATOR
 from policies.derivation import least_trusted
 from policies.errors import SaysoError, reason_for
@@ -173,7 +174,7 @@ def _evidence_is_unchanged(tx: Transaction, candidate: Candidate) -> bool:
 def _new_conversations(
     brain: Brain, read: Sequence[StoredConnection]
 ) -> Iterator[list[_Conversation]]:
-    """Sources with new passages, about a thousand passages at a time."""
+    """Sources with new passages, about a thousand at a time, without muted people's words."""
     sources, passages, columns = tables.sources, tables.passages, tables.connections.c
     prose = sa.and_(passages.c.live, passages.c.kind.not_in(TOOL_KINDS))
     conversations: list[_Conversation] = []
@@ -184,6 +185,7 @@ def _new_conversations(
             since = tx.execute(sa.select(columns.noticed_seq).where(ours)).scalar_one()
             news = sa.exists().where(passages.c.source_id == sources.c.id, passages.c.seq > since)
             query = sa.select(sources).where(sources.c.connection_id == owner.id, news)
+            muted = mutes.muted(tx)
             changed = tx.execute(query.order_by(sources.c.ref)).all()
         for source in changed:
             held = sa.select(passages).where(passages.c.source_id == source.id, prose)
@@ -191,6 +193,7 @@ def _new_conversations(
                 rows = tx.execute(held.order_by(*passages.c["position", "at", "key"])).all()
                 if source.opened_by:
                     rows = [*tx.execute(_opening(owner, source.opened_by)), *rows]
+            rows = [row for row in rows if row.author_id not in muted]
             conversations.append(_Conversation(owner, source, rows, since))
             if (size := size + len(rows)) >= _PASSAGES_AT_ONCE:
                 yield conversations

@@ -1,6 +1,11 @@
-"""The people and channels that Sayso does not ask "Want me to remember that?"."""
+"""The people and channels that Sayso does not ask "Want me to remember that?".
 
-from brain.db import kv
+A muted person's words make no cards for review either.
+"""
+
+import sqlalchemy as sa
+
+from brain.db import kv, tables
 from brain.db.database import Database, Transaction
 
 
@@ -11,6 +16,12 @@ def set_muted(db: Database, person_or_channel: str, muted: bool) -> None:
 
 def is_muted(tx: Transaction, person_or_channel: str) -> bool:
     return bool(kv.get(tx, _key(person_or_channel)))
+
+
+def muted(tx: Transaction) -> frozenset[str]:
+    """The ids of all muted people and channels."""
+    rows = tx.execute(sa.select(tables.kv).where(tables.kv.c.key.startswith(_key(""))))
+    return frozenset(row.key.removeprefix(_key("")) for row in rows if row.value)
 
 
 def carry_over(tx: Transaction, old_id: str, new_id: str) -> None:

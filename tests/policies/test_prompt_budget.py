@@ -1,4 +1,5 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -20,6 +21,20 @@ def test_muted_and_old_messages_earn_no_prompt():
     assert allowed(prompt())
     assert why_not(prompt(), [], said_at=MONDAY, muted=True)
     assert why_not(prompt(1), [], said_at=MONDAY, muted=False)
+
+
+@pytest.mark.parametrize(
+    ("zone", "hours"),
+    [
+        (ZoneInfo("Europe/Amsterdam"), [*range(6, 17)]),
+        (ZoneInfo("America/Los_Angeles"), [0, 1, *range(15, 24)]),
+        (None, [*range(24)]),
+    ],
+)
+def test_a_person_is_asked_only_in_their_own_working_hours(zone, hours):
+    day = [Prompt("UADA", "CGEN", datetime(2026, 7, 1, hour, tzinfo=UTC)) for hour in range(24)]
+    asked = [p for p in day if not why_not(p, [], said_at=p.at, muted=False, zone=zone)]
+    assert [each.at.hour for each in asked] == hours
 
 
 def test_a_person_is_asked_three_times_a_day_over_all_channels():

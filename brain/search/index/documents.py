@@ -143,7 +143,7 @@ def _passage(row: Any) -> Document:
     if form in _TITLED:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)
-    gist = reduced(text) if kind in TOOL_KINDS else _plain(text)
+    gist = reduced(text) if kind in TOOL_KINDS else plain(text)
     return Document(
         key, seq, sort, text, gist, at, author, author_id, project, connection, about=about
     )
@@ -184,7 +184,7 @@ def _statement(title: str, body: str) -> str:
     return body if body.startswith(title.removesuffix("…")) else f"{title}\n{body}"
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """A text without mentions, emoji or most of each address, which cost tokens and mean little."""
     bare = _ADDRESS.sub(lambda found: " ".join(_ADDRESS_WORD.findall(found[1]))[:80], text)
     return " ".join(_DECORATION.sub("", bare).split()) or text

@@ -2,7 +2,12 @@
 
 import pytest
 
+from brain.cards.feedback import tuning_of
+from brain.detector.tuning import Response
+from brain.erasure.forget import forget_notes
+from brain.evidence import connections
 from brain.jobs import kinds
+from policies.access import THE_OPERATOR
 from tests.bot.office import DECISION
 
 DECISIONS = [
@@ -82,6 +87,68 @@ def test_mute_works_for_me_or_for_the_channel(office, scope, others_asked):
     assert bool(office.say(office.ana, office.general, DECISIONS[1]).replies) == others_asked
     office.command(office.ben, f"/sayso unmute {scope}")
     assert office.say(office.ben, office.general, DECISIONS[2]).replies
+
+
+def test_a_muted_persons_words_make_no_cards(office):
+    office.command(office.ben, "/sayso mute")
+    office.say(office.ben, office.general, DECISION)
+    office.say(office.ben, office.general, "Stripe or Adyen for the checkout?")
+    office.say(office.ana, office.general, "Agreed, we're going with Stripe from now on")
+    office.clock.advance(hours=1)
+    office.say(office.ana, office.general, DECISIONS[1])
+    office.connect(office.general)
+    assert [note.author for note in office.notes()] == ["Ana Ruiz"] * 2
+    assert not any("Adyen" in note.body for note in office.notes())
+
+
+@pytest.mark.parametrize(("hour", "state"), [(11, "unconfirmed"), (23, "pending")])
+def test_what_is_said_at_night_waits_in_the_queue(office, hour, state):
+    offset = ((hour - office.clock().hour + 12) % 24 - 12) * 3_600
+    dee = office.slack.add_member("Dee Rao", tz_offset=offset)
+    dee.join(office.general)
+    assert bool(office.say(dee, office.general, DECISION).replies) == (state == "unconfirmed")
+    office.connect(office.general)
+    assert office.states() == [state]
+
+
+def feedback_in(office, channel):
+    with office.brain.db.read() as tx:
+        tuning = tuning_of(tx, connections.find(tx, "slack", channel.id))
+    return [(each.response, each.text, each.same_channel) for each in reversed(tuning.feedback)]
+
+
+def test_every_yes_no_save_and_silence_is_learned_from(office):
+    prompts = [office.say(office.ben, office.general, text).replies[0] for text in DECISIONS[:3]]
+    office.click(office.ben, prompts[0], "Yes")
+    office.click(office.ben, prompts[1], "No")
+    office.react(office.ana, office.say(office.cy, office.general, "did the van come?"), "brain")
+    office.command(office.ana, "/remember The van is parked behind the bakery")
+    assert [response for response, _, _ in feedback_in(office, office.general)] == [
+        Response.YES,
+        Response.NO,
+        Response.SAVED,
+    ]
+    office.clock.advance(hours=25)
+    office.run(kinds.UPKEEP)
+    assert (Response.IGNORED, DECISIONS[2], True) in feedback_in(office, office.general)
+
+
+def test_a_no_stops_prompts_of_that_kind_until_its_note_is_erased(office):
+    standup = "From now on standup is at {} on Mondays."
+    [prompt] = office.say(office.ben, office.general, standup.format("9:30")).replies
+    office.click(office.ben, prompt, "No")
+    assert office.say(office.ana, office.general, standup.format("9:15")).replies == []
+    assert office.say(office.ana, office.general, DECISION).replies
+    forget_notes(office.brain, [note.slug for note in office.notes()], THE_OPERATOR)
+    assert feedback_in(office, office.general) == []
+    assert office.say(office.ana, office.general, standup.format("11:45")).replies
+
+
+def test_a_private_channels_words_teach_no_other_channel(office):
+    office.connect(office.leads)
+    office.click(office.ana, office.say(office.ana, office.leads, DECISION).replies[0], "No")
+    assert feedback_in(office, office.leads) == [(Response.NO, DECISION, True)]
+    assert feedback_in(office, office.general) == [(Response.NO, "", False)]
 
 
 def test_where_a_guest_reads_the_prompt_comes_by_dm_and_the_guest_gets_none(office):

@@ -1,11 +1,13 @@
+import json
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 
-from brain.detector import Detector
+from brain.detector import Detector, Tuning
 from brain.detector.classifier import WEIGHTS, Classifier
-from brain.detector.detect import BEST_OF_DOCUMENT
+from brain.detector.detect import BEST_OF_DOCUMENT, classifier
 from brain.detector.features import Remark
 from brain.search.embedder import DEFAULT_MODEL, NO_MODEL, Embedder
 from policies.evidence import Form, Passage, PassageKind, Speaker
@@ -28,7 +30,7 @@ def test_a_decision_is_noticed_among_chatter():
     [found] = notice(said("morning all"), said(DECISION), said("anyone up for lunch?"))
     assert (found.passage, found.quote, found.body) == (1, DECISION, DECISION)
     assert found.kind is Kind.DECISION
-    assert found.strong
+    assert Tuning().earns_prompt(found)
 
 
 @pytest.mark.parametrize("model", [NO_MODEL, DEFAULT_MODEL])
@@ -45,8 +47,8 @@ def test_a_decision_is_noticed_among_chatter():
 def test_a_plain_decision_earns_a_prompt_and_needs_no_company(text, model):
     [alone] = notice(said(text), model=model)
     [answering] = notice(said("can we settle this? clients keep asking"), said(text), model=model)
-    assert alone.strong
-    assert answering.strong
+    assert Tuning().earns_prompt(alone)
+    assert Tuning().earns_prompt(answering)
     assert (answering.context, answering.body) == ((), text)
 
 
@@ -105,20 +107,58 @@ def test_each_finding_names_its_conversation():
     assert [noticed.conversation for noticed in found] == [7, 407, 807]
 
 
-def test_the_embedding_rescores_only_what_the_words_leave_hopeful():
-    remarks = [Remark("thanks!"), Remark("Let's go with Postgres."), Remark("")]
-    model = Classifier.load(WEIGHTS)
-    embedder = Embedder(model.embedding_model)
-    words, meaning = model.scores(remarks, Embedder(NO_MODEL)), model.scores(remarks, embedder)
-    assert [a != b for a, b in zip(words, meaning, strict=True)] == [False, True, False]
-    assert model.scores(remarks[1:2], embedder) == pytest.approx(meaning[1:2], abs=1e-5)
+@pytest.mark.parametrize(
+    ("settled", "passing"),
+    [
+        ("Vanaf volgende maand loopt alle hosting via Cloud86.", "ik ben vandaag iets later"),
+        ("Ab März stellen wir Rechnungen nur noch monatlich.", "wer hat den Beamer gesehen?"),
+        ("C'est décidé, les maquettes se font désormais dans Figma.", "je regarde ça demain"),
+        ("El cliente ha aprobado una tarifa de 80 euros la hora.", "hoy llego un poco tarde"),
+    ],
+)
+def test_other_languages_are_noticed(settled, passing):
+    [found] = notice(said(passing), said(settled), model=DEFAULT_MODEL)
+    assert found.quote == settled
+    assert Tuning().earns_prompt(found)
+
+
+def test_most_plainly_worded_decisions_earn_a_prompt_and_little_else_does():
+    lines = Path(__file__).with_name("written-messages.jsonl").read_text("utf-8").splitlines()
+    rows = [row for row in map(json.loads, lines) if row["form"] == "chat"]
+    detector, asked = Detector(Embedder()), []
+    for row in rows:
+        found = detector.notice_last([*map(said, [*row["before"], row["text"]])])
+        asked += [row["label"] != "no"] * any(map(Tuning().earns_prompt, found))
+    assert sum(asked) > 0.85 * len(asked)
+    assert sum(asked) > 0.8 * sum(row["label"] != "no" for row in rows)
+
+
+def test_a_live_message_scores_as_it_does_in_a_backfill():
+    talk = [said("Stripe or Adyen?"), said("Agreed, we're going with Stripe"), said(DECISION)]
+    detector = Detector(Embedder())
+    live = [found for end in (1, 2, 3) for found in detector.notice_last(talk[:end])]
+    assert live == list(detector.notice([(Form.CHAT, talk)]))
+    assert [found.passage for found in live] == [1, 2]
+
+
+def test_the_weights_are_small_and_were_trained_on_the_default_embedding_model():
+    assert classifier().embedding_model == DEFAULT_MODEL
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 15_000_000
+
+
+def test_the_network_reads_only_whole_messages_that_the_words_leave_hopeful():
+    remarks = [Remark(DECISION), Remark(DECISION, whole=False), Remark("thanks! did it work?")]
+    words, both = (
+        [classifier().score(remark, Embedder(name)) for remark in remarks]
+        for name in (NO_MODEL, DEFAULT_MODEL)
+    )
+    assert [a != b for a, b in zip(words, both, strict=True)] == [True, False, False]
 
 
 def test_an_embedding_model_that_cannot_load_leaves_the_words_to_decide(tmp_path):
-    shipped = Classifier.load(WEIGHTS)
-    replace(shipped, embedding_model=str(tmp_path)).save(tmp_path / "w.npz")
-    scores = Classifier.load(tmp_path / "w.npz").scores([Remark(DECISION)], Embedder(str(tmp_path)))
-    assert scores == shipped.scores([Remark(DECISION)], Embedder(NO_MODEL))
+    replace(classifier(), embedding_model=str(tmp_path)).save(tmp_path)
+    score = Classifier.load(tmp_path).score(Remark(DECISION), Embedder(str(tmp_path)))
+    assert score == classifier().score(Remark(DECISION), Embedder(NO_MODEL))
 
 
 def test_a_malformed_example_is_named(tmp_path):
@@ -128,4 +168,4 @@ def test_a_malformed_example_is_named(tmp_path):
 
 
 def test_every_shipped_example_parses():
-    assert {example.worthy for example in examples()} == {True, False}
+    assert {example.worth for example in examples()} == {0, 1}
