@@ -156,6 +156,13 @@ def known_sources(tx: Transaction, stored: StoredConnection) -> dict[str, str]:
     }
 
 
+def still_shown(tx: Transaction, connection_id: int) -> int:
+    """How many of a disconnected connection's sources other connections go on showing."""
+    shown = sa.select(sa.func.count()).join_from(sources, connections)
+    inside = boundaries.covered_by(connection_id), sources.c.live, connections.c.connected
+    return tx.execute(shown.where(*inside)).scalar_one()
+
+
 def has_private_neighbour(tx: Transaction, stored: StoredConnection) -> bool:
     """Whether something that this connection reads may be another's, and private."""
     ours = stored.connection

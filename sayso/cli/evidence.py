@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policies.errors import SaysoError
+from policies.text import counted
 from sayso.cli import connect, output, parts
 from sayso.cli.common import AudienceOption, Json, Project, services, stated_audience
 
@@ -113,7 +114,13 @@ def disconnect(
     connections.disconnect(brain, stored.id, THE_OPERATOR)
     name = stored.connection.name
     done = f"{name} is disconnected and hidden. To erase it: sayso erase connection {stored.id}"
-    output.report(json, {"id": stored.id, "name": name}, [done])
+    with brain.db.read() as tx:
+        shown = connections.still_shown(tx, stored.id)
+    if shown:
+        done = (
+            f"{name} is disconnected, but other connections cover {counted(shown, 'source')} in it."
+        )
+    output.report(json, {"id": stored.id, "name": name, "still_shown": shown}, [done])
 
 
 def _import(feed: Feed, as_json: bool) -> None:

@@ -135,3 +135,11 @@ def test_since_reads_only_what_changed_after_it_and_can_be_moved_back(sayso, dri
 @pytest.mark.parametrize("when", ["soon", "2999-01-01", ""])
 def test_a_since_that_means_nothing_is_refused(sayso, drive, when):
     assert sayso("connect", "folder", drive, "--audience", "team", "--since", when).code == 1
+
+
+def test_disconnecting_says_what_another_connection_goes_on_showing(sayso, drive):
+    sayso("connect", "folder", drive, "--audience", "team")
+    sayso("connect", "folder", drive / "HR", "--audience", "team")
+    sayso("sync")
+    assert "cover 1 source" in sayso("disconnect", "2").out
+    assert "hidden" in sayso("disconnect", "1").out
