@@ -1,6 +1,6 @@
 """mem0ai's side of `recall_quality`, which runs this with a Python that has mem0ai installed.
 
-It reads {model, messages, questions} on stdin and prints what was found and how long it took.
+It reads {model, path, messages, questions} on stdin and prints what was found and how long it took.
 The set-up is mem0's best without a language model: local Qdrant, BM25 and spaCy on.
 """
 
@@ -61,6 +61,7 @@ def memory_in(folder: Path, model: str) -> Any:
 
 def main() -> None:
     job = json.load(sys.stdin)
+    sys.path += job["path"]  # For Sayso's embedder. This environment's own packages come first.
     with tempfile.TemporaryDirectory() as folder:
         memory = memory_in(Path(folder), job["model"])
         started = time.perf_counter(), time.process_time()

@@ -2,16 +2,15 @@
 
     python -m benchmarks.recall_quality SLACK_DATA [--mem0 PYTHON] [--corpus kept-back fitted core]
 
-PYTHON belongs to an environment with mem0ai, fastembed, sentencepiece, platformdirs, filelock, orjson,
-spaCy and its en_core_web_sm. A hit is one of a question's answers among the first k messages.
-Only `kept-back` played no part in fitting. Compare ingestion by CPU time, since Sayso embeds on
-several cores.
+PYTHON belongs to an environment of the same Python version with mem0ai, fastembed, spaCy and its
+en_core_web_sm. A hit is one of a question's answers among the first k messages. Only `kept-back`
+played no part in fitting. Compare ingestion by CPU time, since Sayso embeds on several cores.
 """
 
 import argparse
 import json
-import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -73,12 +72,12 @@ def run_sayso(corpus: Corpus, model: str) -> Result:
 def run_mem0(corpus: Corpus, model: str, python: Path) -> Result:
     job = {
         "model": model,
+        "path": sys.path,
         "messages": [(message.ref, message.text) for message in corpus.messages()],
         "questions": [question.text for question in corpus.questions],
     }
     command = [python, Path(__file__).with_name("recall_mem0.py")]
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
-    printed = subprocess.check_output(command, input=json.dumps(job), text=True, env=env)
+    printed = subprocess.check_output(command, input=json.dumps(job), text=True)
     return Result(**json.loads(printed.splitlines()[-1]))
 
 

@@ -68,7 +68,7 @@ def recall(
         projects=scope.names if scope else (),
         rivals=competing,
         hits=tuple(_explained(match, hit) for match, hit in found[:limit]),
-        notice=None if brain.search.embedder.available else KEYWORDS_ONLY,
+        notice=None if brain.search.by_meaning else KEYWORDS_ONLY,
     )
 
 

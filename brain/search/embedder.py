@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from brain.search.models.download import GRANITE, model_folder
+from brain.search.models.download import GRANITE, is_downloaded, model_folder
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,6 +36,11 @@ class Embedder:
     def available(self) -> bool:
         """Whether the model can be used. The first to ask loads it, or downloads it."""
         return self.load() is not None
+
+    @property
+    def downloading(self) -> bool:
+        """Whether another thread is fetching the model, so that asking for it would wait long."""
+        return self._loading.locked() and not is_downloaded(self.model)
 
     @property
     def baseline(self) -> float:

@@ -89,6 +89,13 @@ class Index:
                 self.view = self._advance(tx)
             return self.view
 
+    def delete(self) -> None:
+        """Remove this model's files. They are built again if it is ever asked for."""
+        with self._lock, self.locked():
+            self.view = None
+            for folder in self._root.glob(f"era-*/{digest(self._model)}"):
+                shutil.rmtree(folder)
+
     def locked(self) -> FileLock:
         """The lock that any process holds while it writes to the folder."""
         return FileLock(self._root / "lock", poll_interval=0.005)
@@ -103,6 +110,10 @@ class Index:
         for past in self._root.glob("era-*"):
             if past != folder.parent:
                 shutil.rmtree(past)
+        for other in folder.parent.glob("*"):
+            # Another model's index may never be opened again, and must not keep erased words.
+            if other != folder and _scrubs_of(other) < target.scrubs:
+                shutil.rmtree(other)
         view = _open(folder, target)
         if view.position.covers(target):
             return view
@@ -159,6 +170,13 @@ def _open(folder: Path, target: Position) -> View:
         catalog.replaced.mark_unknown()
     empty = Position(target.era, seq=-1, vector=target.vector)
     return View(empty, catalog, Keywords(folder / "keywords"))
+
+
+def _scrubs_of(folder: Path) -> int:
+    try:
+        return Position(**json.loads((folder / "state.json").read_bytes())["mark"]).scrubs
+    except (FileNotFoundError, ValueError):
+        return -1
 
 
 def _save(folder: Path, view: View) -> None:

@@ -21,20 +21,31 @@ _CONVERTER = Path(__file__).with_name("convert.py")
 _log = logging.getLogger(__name__)
 
 
-def model_folder(model: str, download: bool = True) -> Path:
+def model_folder(model: str) -> Path:
     """Where a model's files are. The hub is asked only for what is missing."""
+    folder = _folder(model)
+    if is_downloaded(model):
+        return folder
+    if model == GRANITE:
+        _install_granite(folder)
+    else:
+        for name in EXPORTED_FILES:
+            _download(model, name, folder=folder)
+    return folder
+
+
+def is_downloaded(model: str) -> bool:
+    """Whether a model can be loaded without the network."""
+    if model == GRANITE or Path(model).is_dir():
+        return _folder(model).exists()
+    return all((_folder(model) / name).exists() for name in EXPORTED_FILES)
+
+
+def _folder(model: str) -> Path:
     if Path(model).is_dir():
         return Path(model)
     folder = platformdirs.user_cache_path("sayso") / "models" / model.replace("/", "--")
-    if model == GRANITE:
-        folder /= f"{GRANITE_REVISION[:12]}-{_CONVERSION}"
-        if download and not folder.exists():
-            _install_granite(folder)
-    elif download:
-        for name in EXPORTED_FILES:
-            if not (folder / name).exists():
-                _download(model, name, folder=folder)
-    return folder
+    return folder / f"{GRANITE_REVISION[:12]}-{_CONVERSION}" if model == GRANITE else folder
 
 
 def _install_granite(folder: Path) -> None:

@@ -20,7 +20,7 @@ from policies.projects import ProjectScope
 from policies.recall.query import Filters, name_key
 
 
-class Place(NamedTuple):
+class ConnectionRow(NamedTuple):
     """The columns of a connection that search needs. A question names one with `in:`."""
 
     id: int
@@ -37,7 +37,7 @@ class Place(NamedTuple):
         return {_key(self.name), _key(self.target), self.connector.removesuffix("-export")}
 
 
-_CONNECTED = sa.select(*connections.c[Place._fields]).where(connections.c.connected)
+_CONNECTED = sa.select(*connections.c[ConnectionRow._fields]).where(connections.c.connected)
 _ME = "me"
 _key = lru_cache(maxsize=16_384)(name_key)
 
@@ -46,7 +46,7 @@ _key = lru_cache(maxsize=16_384)(name_key)
 class Scope:
     """A hit must be `wanted`. Whatever is `visible` may lend it context."""
 
-    places: Sequence[Place]
+    places: Sequence[ConnectionRow]
     visible: Mask
     wanted: Mask
     projects: ProjectScope | None = None
@@ -75,7 +75,7 @@ class Scope:
 def scope(tx: Transaction, catalog: Catalog, clearance: Clearance, filters: Filters) -> Scope:
     """Live passages of connections that the clearance allows, and approved notes that it allows."""
     # Read for each question, because the index is not told when a connection's audience changes.
-    connected = map(Place._make, tx.execute(_CONNECTED).all())
+    connected = map(ConnectionRow._make, tx.execute(_CONNECTED).all())
     places = [place for place in connected if clearance.allows(place.audience)]
     visible = _in(catalog, places) & (catalog["sort"] != DocumentType.GONE)
     approved = (catalog["sort"] == DocumentType.CANON) | (catalog["sort"] == DocumentType.FORMER)
@@ -95,7 +95,7 @@ def comparable_notes(catalog: Catalog, clearance: Clearance, project: str | None
 
 
 def _filtered(
-    tx: Transaction, catalog: Catalog, places: Sequence[Place], filters: Filters, mask: Mask
+    tx: Transaction, catalog: Catalog, places: Sequence[ConnectionRow], filters: Filters, mask: Mask
 ) -> Mask:
     """Only readable places can be named, so a hidden one is as unknown as a made-up one."""
     if filters.places:
@@ -135,7 +135,7 @@ def _readable(catalog: Catalog, clearance: Clearance, notes: Mask) -> Mask:
     return notes
 
 
-def _in(catalog: Catalog, places: Sequence[Place]) -> Mask:
+def _in(catalog: Catalog, places: Sequence[ConnectionRow]) -> Mask:
     ids = [place.id for place in places]
     table = np.zeros(max(ids, default=0) + 2, dtype=np.bool_)
     table[ids] = True
@@ -146,7 +146,7 @@ def _coded(column: Any, names: Iterable[object]) -> Mask:
     return np.isin(column, np.array([code(name) for name in names], dtype=column.dtype))
 
 
-def _notes_citing(tx: Transaction, places: Sequence[Place]) -> Sequence[int]:
+def _notes_citing(tx: Transaction, places: Sequence[ConnectionRow]) -> Sequence[int]:
     """A note is "in" the places that its evidence comes from."""
     cited = sa.select(passages.c.id).join(sources).where(passages.c.ref == citations.c.ref)
     there = cited.where(sources.c.connection_id.in_([place.id for place in places]))
