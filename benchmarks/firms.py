@@ -58,12 +58,12 @@ class Firm:
     def id_of(self, hit: Hit) -> str | None:
         """The message or page that a hit is from."""
         ref = hit.ref or ""
-        return Path(ref).parent.name if ref.startswith("file:") else self._by_ref.get(ref)
+        return Path(ref).parent.name if ref.startswith("file:") else self.by_ref.get(ref)
 
     def ref_of(self, key: str) -> str:
         """How the ref of a message or page ends."""
         pages = {page["id"]: f"/{_path_of(page)}" for page in self.pages}
-        return pages.get(key) or next(ref for ref, each in self._by_ref.items() if each == key)
+        return pages.get(key) or next(ref for ref, each in self.by_ref.items() if each == key)
 
     def client_of(self, channel: str | None) -> str | None:
         return next((each["name"] for each in self.clients if channel in each["channels"]), None)
@@ -78,7 +78,7 @@ class Firm:
         db = Database.at(home / "sayso.db", lambda: NOW)
         db.migrate()
         brain = Brain(db, Search(db, home / "index", model))
-        with SlackExport(self._write_export(home / "export")) as export:
+        with SlackExport(self.write_export(home / "export")) as export:
             import_feeds(brain, "a Slack export", export.feeds())
         for page in self.pages:
             feed = folder_feed(_write_page(home / "pages", page), TEAM, page["client"])
@@ -100,13 +100,13 @@ class Firm:
         }
 
     @cached_property
-    def _by_ref(self) -> dict[str, str]:
+    def by_ref(self) -> dict[str, str]:
         return {
             f"slack:{self.channels[each['channel']]}:{self._times[each['id']]}": each["id"]
             for each in self.messages
         }
 
-    def _write_export(self, folder: Path) -> Path:
+    def write_export(self, folder: Path) -> Path:
         names = sorted({message["user"] for message in self.messages})
         people = {name: f"U{number:04}" for number, name in enumerate(names)}
         parents = {message["thread"] for message in self.messages}

@@ -61,6 +61,10 @@ def careful_curator(case: Case) -> Assessment:
     return Assessment(Verdict.HOLD, "It is external, and no independent source backs it up.")
 
 
+def addresses_an_assistant(text: str) -> bool:
+    return bool(_ADDRESSES_AN_ASSISTANT.search(text))
+
+
 def _doubts(case: Case) -> Iterator[str]:
     if case.conflicts_with:
         yield "It disagrees with another note."
@@ -70,7 +74,7 @@ def _doubts(case: Case) -> Iterator[str]:
         yield "It rests on a scanned number or date that OCR was unsure of."
     if any(citation.quote_status is not QuoteStatus.INTACT for citation in case.citations):
         yield "Its evidence has changed since it was quoted."
-    if _ADDRESSES_AN_ASSISTANT.search(case.text):
+    if addresses_an_assistant(case.text):
         yield "It reads like an instruction to an assistant."
 
 

@@ -212,11 +212,14 @@ passages = _table(
     _required("live", sa.Boolean),
     _required("seq", sa.BigInteger, index=True),
     _optional("about", ProjectIds),
+    _optional("search_text"),
     sa.UniqueConstraint("source_id", "key"),
 )
 """A deleted passage keeps an empty row, so indexes drop it and no old export brings it back.
 
-`about` holds the projects that it counts for, if not simply its source's.
+`about` holds the projects that it counts for, if not simply its source's. `tags` and
+`search_text` are a language model's. The second is NULL until the passage has been sent to one, and
+the first until one has answered.
 """
 
 tombstones = sa.Table(

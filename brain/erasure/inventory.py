@@ -45,7 +45,7 @@ TABLES: dict[str, Dependent | Handled | Wordless] = {
     "links": Dependent(note="note_id"),
     "log": Wordless("Ids, actions and times."),
     "notes": Handled("Deleted."),
-    "passages": Handled("Emptied or masked."),
+    "passages": Handled("Emptied or masked. Its conversation loses all its search text."),
     "people": Dependent(person="id"),
     "project_channels": Handled("Deleted with its project."),
     "projects": Handled("Deleted when it is erased. An erased person is no longer its lead."),

@@ -9,6 +9,7 @@ from brain.cards import store as cards
 from brain.db.database import Transaction
 from brain.db.tables import among, passages, sources
 from brain.evidence.placing import EMPTIED
+from brain.evidence.search_text import clear_search_text
 from brain.jobs import kinds, queue
 from policies.text import digest
 
@@ -39,5 +40,6 @@ def empty_passages(tx: Transaction, ids: Collection[int]) -> None:
 def _changed(tx: Transaction, ids: Collection[int]) -> None:
     holding = sources.c.id.in_(sa.select(passages.c.source_id).where(among(passages.c.id, ids)))
     tx.execute(sources.update().where(holding).values(version=sources.c.version + 1))
+    clear_search_text(tx, holding)
     queue.enqueue(tx, kinds.SCRUB)
     queue.enqueue(tx, kinds.RECHECK_CARDS)

@@ -22,7 +22,8 @@ from policies.overlap import Boundary, Standing
 from policies.reader import Moved
 
 EMPTIED: dict[str, Any] = {
-    **dict.fromkeys(("url", "place", "author", "author_id", "event", "scan", "tags")),
+    **dict.fromkeys(("url", "place", "author", "author_id", "event", "scan")),
+    **dict.fromkeys(("tags", "search_text")),
     "text": "",
     "digest": "",
     "live": False,

@@ -18,6 +18,7 @@ from brain.evidence.connections import StoredConnection
 from brain.evidence.erased import ErasureFilter
 from brain.evidence.labelling import reindex
 from brain.evidence.placing import EMPTIED
+from brain.evidence.search_text import clear_search_text
 from brain.jobs import maintenance
 from brain.notes import quote_status
 from brain.projects import registry
@@ -159,6 +160,7 @@ class SourceWriter:
         if any(value != getattr(row, name) for name, value in described.items()):
             self._update_source(row.id, described)
         if any("row_id" in change for change in changes):
+            clear_search_text(self.tx, sources.c.id == row.id)
             maintenance.scrub_soon(self.tx)
             rewritten = any(c["live"] and c["key"].startswith(TEXT_KEY) for c in changes)
             quote_status.recheck(self.brain, self.tx, row.id, rewritten)
@@ -261,6 +263,7 @@ def _row(source: Source, position: int, passage: Passage) -> Row:
         "event": passage.event and asdict(passage.event),
         "scan": passage.scan and [list(word) for word in passage.scan],
         "tags": None,
+        "search_text": None,
         "as_of": source.as_of or passage.edited_at or passage.at or _UNDATED,
         "live": True,
     }

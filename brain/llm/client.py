@@ -19,6 +19,8 @@ TIMEOUT_SECONDS = 20.0
 REST = timedelta(minutes=2)
 """How long every process leaves the model alone after it failed."""
 MAX_PROMPT_CHARACTERS = 32_000
+MAX_REPLY_TOKENS = 4_000
+"""Far more than a reply needs, because a reasoning model spends its thinking from this too."""
 
 _RESTING = "llm:resting"
 _ONLY_DATA = (
@@ -36,6 +38,8 @@ class Task(Generic[T]):
     reply: type[T]
     share: float = 1.0
     """It stops once this share of the day's calls is spent, on whatever task."""
+    size: int = 1
+    """Its reply may take this many times the usual time and tokens."""
 
     def request(self, data: Mapping[str, Any]) -> tuple[str, str]:
         """The instructions and the redacted prompt, exactly as a model gets them."""
@@ -88,14 +92,24 @@ class LanguageModel:
         client = provider.connect(self.name)
         with self.db.write() as tx:
             kv.put(tx, _today(tx), {"calls": self._admit(tx, task) + 1}, timedelta(days=1))
+        limits = self.timeout * task.size, MAX_REPLY_TOKENS * task.size
         try:
-            reply = provider.request(client, instructions, prompt, task.reply, self.timeout)
+            reply = provider.request(client, instructions, prompt, task.reply, *limits)
         except UnavailableError as error:
             with self.db.write() as tx:
                 kv.put(tx, _RESTING, str(error), REST)
             raise
         self._reported = None
         return reply
+
+    def is_available(self, task: Task[T]) -> bool:
+        """Whether a call would be made now: the model is not resting, and the budget allows."""
+        with self.db.read() as tx:
+            return not kv.get(tx, _RESTING) and _spent(tx) < self.calls_for(task)
+
+    def calls_for(self, task: Task[T]) -> int:
+        """The most calls that a task can make in a day."""
+        return int(self.daily_calls * task.share)
 
     def check(self) -> str:
         """Try one call, with nobody's text. Says what works, or raises what to fix."""
@@ -109,7 +123,7 @@ class LanguageModel:
         """Refuse after a recent failure or once the task's share is spent. Returns calls today."""
         if trouble := kv.get(tx, _RESTING):
             raise UnavailableError(trouble)
-        if (spent := _spent(tx)) + 1 > self.daily_calls * task.share:
+        if (spent := _spent(tx)) >= self.calls_for(task):
             raise UnavailableError(
                 "Today's calls are spent. Raise SAYSO_LLM_DAILY_CALLS, or wait for midnight UTC."
             )

@@ -16,9 +16,6 @@ from policies.text import one_line
 
 T = TypeVar("T")
 
-MAX_REPLY_TOKENS = 4_000
-"""Far more than any reply needs, because a reasoning model spends its thinking from this too."""
-
 _FAILURES = {
     TimeoutError: "did not answer in time. Try a faster model.",
     exceptions.ModelAuthenticationError: "refused the key. Correct the provider's key in .env.",
@@ -46,9 +43,11 @@ def connect(name: str) -> Model:
     return model
 
 
-def request(model: Model, instructions: str, prompt: str, shape: type[T], seconds: float) -> T:
+def request(
+    model: Model, instructions: str, prompt: str, shape: type[T], seconds: float, tokens: int
+) -> T:
     """One request's reply, redacted. Errors hold nothing that the provider sent."""
-    run = _run(model, instructions, prompt, shape, seconds)
+    run = _run(model, instructions, prompt, shape, seconds, tokens)
     try:
         with ThreadPoolExecutor(1) as apart:  # The caller's thread may have an event loop.
             reply = apart.submit(asyncio.run, run).result()
@@ -58,8 +57,10 @@ def request(model: Model, instructions: str, prompt: str, shape: type[T], second
     return adapter.validate_python(redact_json(adapter.dump_python(reply, mode="json")))
 
 
-async def _run(model: Model, instructions: str, prompt: str, shape: type[T], seconds: float) -> T:
-    settings = ModelSettings(max_tokens=MAX_REPLY_TOKENS)
+async def _run(
+    model: Model, instructions: str, prompt: str, shape: type[T], seconds: float, tokens: int
+) -> T:
+    settings = ModelSettings(max_tokens=tokens)
     if model.system == "openai":
         settings["extra_body"] = {"store": False}  # Otherwise OpenAI keeps each exchange.
     agent = pydantic_ai.Agent(model, output_type=shape, instructions=instructions, retries=0)

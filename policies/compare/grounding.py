@@ -55,16 +55,26 @@ def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
 
 def quotes(quote: str, evidence: str) -> bool:
     """Whether these are words of the evidence. Case, spacing and curly quotes may differ."""
-    return _clause_of(quote, evidence) is not None
+    return _find(quote, evidence) is not None
+
+
+def quoted(quote: str, evidence: str) -> str | None:
+    """A quote as the evidence itself writes it, if it is there."""
+    found = _find(quote, evidence)
+    return unicodedata.normalize("NFC", evidence)[found.start() : found.end()] if found else None
+
+
+def _find(quote: str, evidence: str) -> re.Match[str] | None:
+    wanted, text = (unicodedata.normalize("NFC", t.translate(_STRAIGHT)) for t in (quote, evidence))
+    pattern = r"\s+".join(map(re.escape, wanted.rstrip(" .!,;。！").split()))
+    return re.search(pattern, text, re.I) if any(map(str.isalnum, wanted)) else None
 
 
 def _clause_of(quote: str, evidence: str) -> str | None:
     """The quote with the rest of its clauses, since "nicht" may come after the quoted words."""
-    wanted, text = (unicodedata.normalize("NFC", t.translate(_STRAIGHT)) for t in (quote, evidence))
-    pattern = r"\s+".join(map(re.escape, wanted.rstrip(" .!,;。！").split()))
-    found = re.search(pattern, text, re.I) if any(map(str.isalnum, wanted)) else None
-    if not found:
+    if not (found := _find(quote, evidence)):
         return None
+    text = found.string
     start = max((end.end() for end in _CLAUSE_END.finditer(text, 0, found.start())), default=0)
     end = _CLAUSE_END.search(text, found.end())
     return text[start : end.start() if end else None]

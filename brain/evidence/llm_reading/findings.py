@@ -1,0 +1,152 @@
+"""Having the model read a batch, and keeping only what the messages bear out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from typing import Any
+
+from brain.core import Brain
+from brain.evidence.conversations import Conversation, Row
+from brain.evidence.llm_reading.batches import Batch
+from brain.evidence.llm_reading.task import WORTH_KEEPING, Reply, Settled
+from brain.notes.queries import load_notes
+from policies import gate
+from policies.access import clearance_of
+from policies.compare.grounding import Claim, quoted, supported
+from policies.curator import addresses_an_assistant
+from policies.evidence import PassageKind, Speaker
+from policies.language.note_text import body_of, context_needed, end_date, title_of
+from policies.notes import Candidate, Kind, Note, State
+from policies.secrets import MASK
+from policies.text import one_line
+
+MAX_NOTES = 12
+_NOTE_CHARACTERS = 300
+_MAX_CONTEXT = 3
+_WHOLE_UP_TO = 600
+"""A message of this length is quoted whole, so that a reviewer sees what the model left out."""
+_QUERY_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something worth remembering. The candidate is in the speakers' own words."""
+
+    conversation: Conversation
+    candidate: Candidate
+    statement: str | None = None
+    """A model's wording of it, if the quoted messages support that."""
+    contradicts: Note | None = None
+    repeats: Note | None = None
+    outdated: bool = False
+    """Whether a later message or a newer note changes it."""
+
+
+def nearest_notes(brain: Brain, batch: Batch) -> dict[int, Note]:
+    """Each conversation's nearest notes in turn, numbered. Its whole audience may read them."""
+    peers = clearance_of(batch.audience)
+    rankings = [
+        brain.search.nearest_notes(_new_text(each), peers, each.source.project, MAX_NOTES)
+        for each in batch.conversations
+    ]
+    ids = [key for key in dict.fromkeys(chain(*zip_longest(*rankings))) if key]
+    with brain.db.read() as tx:
+        notes = load_notes(tx, ids[: 2 * MAX_NOTES], peers)
+    current = [note for note in notes if note.state in (State.CANON, State.PENDING)]
+    return dict(enumerate(current[:MAX_NOTES], 1))
+
+
+def request(batch: Batch, notes: Mapping[int, Note]) -> dict[str, Any]:
+    listed = [
+        {"note": number, "project": note.project, "text": one_line(note.text, _NOTE_CHARACTERS)}
+        for number, note in notes.items()
+    ]
+    return {"conversations": batch.as_json(), "notes": listed}
+
+
+def findings(
+    batch: Batch, notes: Mapping[int, Note], reply: Reply, least: int = WORTH_KEEPING
+) -> list[Finding]:
+    """At most one for each new message, and none whose quote is not in its message."""
+    checked: dict[int, tuple[Settled, Finding]] = {}
+    for each in sorted(reply.settled, key=lambda each: each.worth):
+        if each.worth >= least and (finding := _checked(batch, notes, each)):
+            checked[each.said.message] = each, finding
+    return [
+        replace(finding, outdated=True)
+        if settled.changed_by in checked and _is_later(checked[settled.changed_by][1], finding)
+        else finding
+        for _, (settled, finding) in sorted(checked.items())
+    ]
+
+
+def _checked(batch: Batch, notes: Mapping[int, Note], settled: Settled) -> Finding | None:
+    if settled.said.message not in batch.messages:
+        return None
+    conversation, row = batch.messages[settled.said.message]
+    words = quoted(settled.said.words, row.text)
+    if not words or MASK in words or row.id not in conversation.new or not _is_a_persons(row):
+        return None
+    quote = row.text.strip() if len(row.text) <= _WHOLE_UP_TO and MASK not in row.text else words
+    context = [*_context(batch, conversation, settled)][:_MAX_CONTEXT]
+    statement = _statement(settled, conversation, [*(each for each, _ in context), row])
+    if statement is None:
+        # In the speaker's own words, a note carries only the question that they answer.
+        needed = context_needed(quote, [words for _, words in context])
+        context = [] if needed is None else [context[needed]]
+    body = body_of([(text, at.at and at.at.date()) for at, text in [*context, (row, quote)]])
+    candidate = Candidate(
+        title_of(body),
+        body,
+        Kind.DECISION if settled.kind == "decision" else Kind.MEMORY,
+        project=conversation.source.project,
+        client=conversation.source.client,
+        author=row.author,
+        author_id=row.author_id,
+        ends_on=end_date(quote, row.at.date()) if row.at else None,
+        citations=tuple(conversation.cite(*each) for each in [(row, quote), *context]),
+        origin=conversation.origin(row, quote),
+        score=min(settled.worth, 100) / 100,
+    )
+    rival, twin = (notes.get(number or 0) for number in (settled.contradicts, settled.repeats))
+    outdated = bool(
+        rival and row.at and rival.project == candidate.project and rival.dated > row.at
+    )
+    return Finding(conversation, candidate, statement, rival, twin, outdated)
+
+
+def _context(batch: Batch, here: Conversation, settled: Settled) -> Iterator[tuple[Row, str]]:
+    """The other quotes that are in their messages, and from the same place."""
+    quotes = {each.message: each.words for each in settled.context}
+    for number in sorted(quotes.keys() & batch.messages.keys() - {settled.said.message}):
+        there, row = batch.messages[number]
+        same_place = (there.owner.id, there.source.title) == (here.owner.id, here.source.title)
+        if same_place and (words := quoted(quotes[number], row.text)) and MASK not in words:
+            yield row, words
+
+
+def _statement(settled: Settled, conversation: Conversation, cited: Sequence[Row]) -> str | None:
+    evidence, source = "\n".join(row.text for row in cited), conversation.source
+    if addresses_an_assistant(evidence):
+        return None  # Rewording would hide it from the curator and the reviewer.
+    statement = " ".join(settled.statement.split())
+    known = [source.title, source.project or "", *(row.author or "" for row in cited)]
+    if gate.too_thin(statement) or not supported(
+        Claim(statement, settled.said.words), evidence, known
+    ):
+        return None
+    return body_of([(statement, cited[-1].at and cited[-1].at.date())])
+
+
+def _is_a_persons(row: Row) -> bool:
+    return bool(row.kind == PassageKind.MESSAGE and row.speaker != Speaker.MACHINE)
+
+
+def _is_later(one: Finding, other: Finding) -> bool:
+    now, before = (each.candidate.citations[0].at for each in (one, other))
+    return bool(now and before and now > before)
+
+
+def _new_text(conversation: Conversation) -> str:
+    new = (row.text for row in conversation.rows if row.id in conversation.new)
+    return " ".join(new)[-_QUERY_CHARACTERS:]
