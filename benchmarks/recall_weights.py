@@ -115,7 +115,7 @@ def calibrate(slack: Path, chat: Corpus, questions: Sequence[Question]) -> Calib
     real = random.Random(0).sample(said[None], SAMPLED_MESSAGES)
     written = list(examples())
     texts = [*real, *said["unsure"], *(each.remark.text for each in written)]
-    states = [False] * len(real) + [True] * len(said["unsure"]) + [e.worthy for e in written]
+    states = [False] * len(real) + [True] * len(said["unsure"]) + [e.worth > 0 for e in written]
     weights = [1.0] * len(real) + [3.0] * len(said["unsure"]) + [0.5] * len(written)
     vectors, asked = map(Embedder().embed, (texts, [question.text for question in questions]))
     assert vectors is not None and asked is not None, "The model did not load."

@@ -31,7 +31,7 @@ def labelled() -> list[Pair]:
 
 def neighbours(embedder: Embedder) -> list[Pair]:
     """The detector's worthy examples, each with its three nearest, as captures pair them."""
-    texts = sorted({example.remark.text for example in examples() if example.worthy})
+    texts = sorted({example.remark.text for example in examples() if example.worth == 1})
     if (vectors := embedder.embed(texts)) is None:
         sys.exit(f"Cannot load the embedding model {embedder.model}. Check the network and retry.")
     nearest = np.argsort(-vectors @ vectors.T)[:, 1:4]

@@ -4,6 +4,7 @@ import pytest
 
 from brain.core import Brain
 from brain.erasure.forget import forget_notes
+from brain.erasure.scrub import scrub
 from brain.recall.answers import recall
 from brain.search import Search, embedder
 from brain.search.upgrade import FORMER_DEFAULT
@@ -67,5 +68,5 @@ def test_erased_words_do_not_stay_in_the_index_of_another_model(old, new, tmp_pa
     old.search.catch_up()
     (former,) = tmp_path.glob("era-*/*")
     forget_notes(new, [note.id], THE_OPERATOR)
-    new.search.purge()
+    scrub(new)
     assert not former.exists()
