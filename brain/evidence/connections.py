@@ -160,7 +160,7 @@ def still_shown(tx: Transaction, connection_id: int) -> int:
     """How many of a disconnected connection's sources other connections go on showing."""
     shown = sa.select(sa.func.count()).join_from(sources, connections)
     inside = boundaries.covered_by(connection_id), sources.c.live, connections.c.connected
-    return tx.execute(shown.where(*inside)).scalar_one()
+    return int(tx.execute(shown.where(*inside)).scalar_one())
 
 
 def has_private_neighbour(tx: Transaction, stored: StoredConnection) -> bool:

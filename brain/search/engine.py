@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from brain.db.database import Database
 from brain.search.embedder import DEFAULT_MODEL, NO_MODEL, Embedder
+from brain.search.recovery import Recovery
 from policies.access import Clearance
 from policies.recall.query import Query
 
@@ -21,6 +22,18 @@ _FEW_NOTES = 64
 """A question first embeds up to this many new notes. More are left to the background job."""
 
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _recovering(method: Callable[Concatenate[Search, P], T]) -> Callable[Concatenate[Search, P], T]:
+    @wraps(method)
+    def attempt(search: Search, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return search._recovery.attempt(lambda: method(search, *args, **kwargs))
+
+    return attempt
+
+
 class Search:
     """Search over one database, with its index in `folder`. Threads and processes may share it."""
 
@@ -28,6 +41,7 @@ class Search:
         self.embedder = Embedder(model)
         self._db = db
         self._folder = folder
+        self._recovery = Recovery(folder, lambda: self._index.discard())
 
     @cached_property
     def _index(self) -> Index:
@@ -51,10 +65,12 @@ class Search:
         self.catch_up()
         self.embedder.embed(["warm"])
 
+    @_recovering
     def catch_up(self) -> None:
         """Index whatever was committed since the last call. A question does this first."""
         self._index.catch_up()
 
+    @_recovering
     def embed_pending(
         self, limit: int | None = None, on_progress: Callable[[int, int], None] | None = None
     ) -> int:
@@ -73,12 +89,14 @@ class Search:
             )
         return done
 
+    @_recovering
     def purge(self) -> None:
         """Catch up, and drop the vectors of texts that were erased or edited."""
         from brain.search.index import vectors
 
         vectors.drop_unused(self._db, self._index)
 
+    @_recovering
     def matches(self, query: Query, clearance: Clearance, limit: int) -> list[Match]:
         """The keys that best match a query. Check the clearance again when fetching them."""
         from brain.search.query import pipeline
@@ -87,6 +105,7 @@ class Search:
         with self._db.read() as tx:
             return pipeline.matches(tx, view, embedder, query, clearance, limit)
 
+    @_recovering
     def nearest_notes(
         self, text: str, clearance: Clearance, project: str | None, limit: int
     ) -> list[int]:

@@ -4,7 +4,6 @@ A document's row is its *slot*. Processes share the pages, so opening a catalog 
 It holds no words, only fingerprints of names.
 """
 
-import os
 import re
 import zlib
 from collections.abc import Mapping, Sequence
@@ -52,6 +51,7 @@ _DERIVED = {
     **dict.fromkeys(("previous", "next", "opener"), np.dtype("i4")),
 }
 _GROWTH = 8_192
+_FILL_BYTES = 1 << 20
 _QUESTION_MARK = re.compile(r"\?(?!\w)|[？؟]")
 _DIGIT = re.compile(r"\d")
 
@@ -111,9 +111,11 @@ class Catalog:
 
     def _column(self, name: str, kind: np.dtype[Any]) -> np.memmap[Any, Any]:
         path = self._folder / name
-        path.touch()
-        if path.stat().st_size < self._capacity * kind.itemsize:
-            os.truncate(path, self._capacity * kind.itemsize)
+        # Writing to a mapped hole on a full disk kills the process, so the room is taken now.
+        size = self._capacity * kind.itemsize
+        with path.open("ab") as file:
+            for start in range(file.tell(), size, _FILL_BYTES):
+                file.write(bytes(min(_FILL_BYTES, size - start)))
         return np.memmap(path, kind, "r+", shape=self._capacity)
 
     def slots_of(self, keys: NDArray[np.int64]) -> Slots:

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from brain.db.database import Database, Transaction
 from brain.db.tables import counters, passages, vectors
-from brain.search.index import documents, threads
+from brain.search.index import documents, seal, threads
 from brain.search.index.catalog import Catalog
 from brain.search.index.keywords import Keywords
 from policies.text import digest
@@ -74,6 +74,7 @@ class Index:
         self._lock = threading.Lock()
         self.view: View | None = None
         """As of the last catch-up."""
+        self._columns: seal.Files = {}
 
     def catch_up(self) -> View:
         """A view of everything committed before this call."""
@@ -86,8 +87,9 @@ class Index:
             if (view := self._covering(wanted)) is not None:
                 return view
             with self.locked(), self._db.read() as tx:
-                self.view = self._advance(tx)
-            return self.view
+                view = self._advance(tx)
+                self.view, self._columns = view, seal.files(self._folder(view.position), deep=False)
+            return view
 
     def delete(self) -> None:
         """Remove this model's files. They are built again if it is ever asked for."""
@@ -96,20 +98,35 @@ class Index:
             for folder in self._root.glob(f"era-*/{digest(self._model)}"):
                 shutil.rmtree(folder)
 
+    def discard(self) -> None:
+        """Delete the files, so that the next catch-up builds them from SQL."""
+        with self._lock, self.locked():
+            self.view = None
+            for era in self._root.glob("era-*"):
+                _remove(era)
+
     def locked(self) -> FileLock:
         """The lock that any process holds while it writes to the folder."""
         return FileLock(self._root / "lock", poll_interval=0.005)
 
     def _covering(self, wanted: Position) -> View | None:
         view = self.view
-        return view if view and view.position.covers(wanted) else None
+        if view is None or not view.position.covers(wanted):
+            return None
+        # The columns are mapped, so damage to them would reach this process unannounced.
+        return (
+            view if seal.files(self._folder(view.position), deep=False) == self._columns else None
+        )
+
+    def _folder(self, position: Position) -> Path:
+        return self._root / f"era-{position.era}" / digest(self._model)
 
     def _advance(self, tx: Transaction) -> View:
         target = latest(tx)
-        folder = self._root / f"era-{target.era}" / digest(self._model)
+        folder = self._folder(target)
         for past in self._root.glob("era-*"):
             if past != folder.parent:
-                shutil.rmtree(past)
+                _remove(past)
         for other in folder.parent.glob("*"):
             # Another model's index may never be opened again, and must not keep erased words.
             if other != folder and _scrubs_of(other) < target.scrubs:
@@ -117,13 +134,14 @@ class Index:
         view = _open(folder, target)
         if view.position.covers(target):
             return view
-        self._add_vectors(tx, view)
-        if view.position.seq < target.seq:
-            self._add_documents(tx, view, target.seq)
-        if view.position.scrubs < target.scrubs:
-            _clear_deleted_words(tx, view)
-        view = replace(view, position=target)
-        _save(folder, view)
+        with seal.writing(folder):
+            self._add_vectors(tx, view)
+            if view.position.seq < target.seq:
+                self._add_documents(tx, view, target.seq)
+            if view.position.scrubs < target.scrubs:
+                _clear_deleted_words(tx, view)
+            view = replace(view, position=target)
+            _save(folder, view)
         return view
 
     def _add_vectors(self, tx: Transaction, view: View) -> None:
@@ -158,12 +176,12 @@ def _open(folder: Path, target: Position) -> View:
     try:
         saved = json.loads((folder / "state.json").read_bytes())
         position = Position(**saved["mark"])
-        if position.seq <= target.seq and (folder / "keywords" / "meta.json").exists():
+        if position.seq <= target.seq and seal.is_intact(folder):
             catalog = Catalog(folder, saved["size"], saved["dimensions"])
             return View(position, catalog, Keywords(folder / "keywords"))
-    except (FileNotFoundError, ValueError):
+    except (OSError, ValueError, KeyError, TypeError):
         pass
-    shutil.rmtree(folder, ignore_errors=True)
+    _remove(folder)
     folder.mkdir(parents=True)
     catalog = Catalog(folder, size=1, dimensions=0)
     if target.vector:
@@ -177,6 +195,12 @@ def _scrubs_of(folder: Path) -> int:
         return Position(**json.loads((folder / "state.json").read_bytes())["mark"]).scrubs
     except (FileNotFoundError, ValueError):
         return -1
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    if path.is_file():
+        path.unlink()
 
 
 def _save(folder: Path, view: View) -> None:

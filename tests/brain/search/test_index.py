@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -74,14 +75,56 @@ def test_an_edit_replaces_the_old_words(brain):
     assert (holders(brain.search, "apples"), holders(brain.search, "pears")) == ([], [1])
 
 
-@pytest.mark.parametrize("lost", ["state.json", "meta.json", "*.idx", "sort"])
-@pytest.mark.parametrize("harm", ["emptied", "deleted"])
+HARMS = {
+    "deleted": lambda path: path.unlink(),
+    "emptied": lambda path: path.write_bytes(b""),
+    "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
+}
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("harm", HARMS)
+@pytest.mark.parametrize("lost", ["state.json", "meta.json", "*.idx", "*.pos", "sort", "key"])
 def test_a_damaged_index_is_built_again(brain, tmp_path, lost, harm):
+    say(brain, "green apples")
+    Search(brain.db, tmp_path, "none").catch_up()
+    for path in list(tmp_path.rglob(lost)):
+        HARMS[harm](path)
+    assert holders(Search(brain.db, tmp_path, "none"), '"green apples"') == [1]
+
+
+def test_a_column_damaged_under_a_running_process_is_built_again(brain, tmp_path):
+    say(brain, "apples")
+    search = Search(brain.db, tmp_path, "none")
+    search.catch_up()
+    HARMS["zeroed"](next(tmp_path.rglob("sort")))
+    assert holders(search, "apples") == [1]
+
+
+def test_damage_that_leaves_no_sign_on_a_file_is_mended_when_it_is_met(brain, tmp_path):
     say(brain, "apples")
     Search(brain.db, tmp_path, "none").catch_up()
-    path = next(tmp_path.rglob(lost))
-    path.write_bytes(b"") if harm == "emptied" else path.unlink()
+    for path in list(tmp_path.rglob("*.term")):
+        status = path.stat()
+        path.write_bytes(b"\xff" * (status.st_size - 150) + path.read_bytes()[-150:])
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert holders(Search(brain.db, tmp_path, "none"), "apples") == [1]
+
+
+def test_columns_have_no_holes_for_a_full_disk_to_fail_on(brain, tmp_path):
+    say(brain, "apples")
+    Search(brain.db, tmp_path, "none").catch_up()
+    with next(tmp_path.rglob("digest")).open("rb") as column:
+        assert column.seek(0, os.SEEK_HOLE) == column.seek(0, os.SEEK_END)
+
+
+def test_an_intact_index_is_not_built_again(brain, tmp_path):
+    say(brain, "apples")
+    Search(brain.db, tmp_path, "none").catch_up()
+    segments = set(tmp_path.rglob("*.idx"))
+    for _ in range(2):
+        assert holders(Search(brain.db, tmp_path, "none"), "apples") == [1]
+    assert set(tmp_path.rglob("*.idx")) == segments
 
 
 def test_a_catch_up_killed_before_its_mark_moved_doubles_nothing(brain, tmp_path):
