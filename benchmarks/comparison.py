@@ -1,14 +1,15 @@
-"""How note pairs are judged: `python benchmarks/comparison.py [PAIRS.jsonl ...]`.
+"""How note pairs are judged: `python -m benchmarks.comparison [PAIRS.jsonl ...]`.
 
 Each line holds `old`, `new` and a `label`: changed, compatible or restated.
 """
 
 import json
 import sys
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from brain.search.closeness import closeness
+from brain.search.embedder import Embedder
 from policies.compare.relation import Relation, compare
 
 HELD_OUT = [Path(__file__).parent / "data" / f"note-pairs{n}.jsonl" for n in ("", "-2")]
@@ -17,15 +18,14 @@ HELD_OUT = [Path(__file__).parent / "data" / f"note-pairs{n}.jsonl" for n in (""
 def main(path: Path) -> None:
     pairs = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     outcomes: defaultdict[str, Counter[Relation]] = defaultdict(Counter)
-    started = time.process_time()
+    embedder = Embedder()
     for pair in pairs:
-        outcomes[pair["label"]][compare(pair["old"], pair["new"]).relation] += 1
-    elapsed = time.process_time() - started
+        old, new = pair["old"], pair["new"]
+        outcomes[pair["label"]][compare(old, new, closeness(embedder, new, [old], ())[old])] += 1
     print(path.name)
     print(f"{'':12}", *(f"{relation:>9}" for relation in Relation))
     for label, counts in sorted(outcomes.items()):
         print(f"{label:12}", *(f"{counts[relation]:9}" for relation in Relation))
-    print(f"{elapsed / len(pairs) * 1000:.2f} ms of CPU for a pair")
 
 
 if __name__ == "__main__":

@@ -58,6 +58,16 @@ class Choice(StrEnum):
     HOLD = auto()
 
 
+EMOJI = {
+    "white_check_mark": Choice.PROMOTE,
+    "heavy_check_mark": Choice.PROMOTE,
+    "+1": Choice.PROMOTE,
+    "thumbsup": Choice.PROMOTE,
+    "x": Choice.REJECT,
+    "double_vertical_bar": Choice.HOLD,
+}
+
+
 @dataclass(frozen=True)
 class NoteFields:
     """What the note form holds. It has no `text` if the note is too long to reword there."""
@@ -65,6 +75,8 @@ class NoteFields:
     kind: Kind
     project: str
     text: str | None = None
+    ends_on: str | None = None
+    """An ISO date, or empty for none."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +90,8 @@ class Said:
     author_id: str | None
     speaker: Speaker
     forwarded: bool
+    claimed_by: str | None = None
+    """The outsider whose words it forwards."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +146,9 @@ class TurnPage(Intent, word="page"):
 class ShowChanges(Intent, word="changes"): ...
 
 
-class ShowPending(Intent, word="pending"): ...
+@dataclass(frozen=True)
+class ShowPending(Intent, word="pending"):
+    held: bool = False
 
 
 class ShowHome(Intent, word="home"): ...
@@ -142,12 +158,22 @@ class ShowHome(Intent, word="home"): ...
 @dataclass(frozen=True)
 class Promote(OnNote, word="promote"):
     replacing: bool = False
+    """Only buttons that 0.1.0 posted have this. They do not name the note to replace."""
+    anyway: bool = False
+    sharing: bool = False
+    """Whether the button said that it shows the note to the whole team."""
+
+
+@dataclass(frozen=True)
+class Replace(OnNote, word="replace"):
+    old: int
     anyway: bool = False
 
 
 @dataclass(frozen=True)
 class KeepBoth(OnNote, word="keep_both"):
     anyway: bool = False
+    others: tuple[int, ...] = ()
 
 
 class Reject(OnNote, word="reject"): ...
@@ -162,7 +188,22 @@ class Confirm(OnNote, word="confirm"): ...
 class Retire(OnNote, word="retire"): ...
 
 
-class Undo(OnNote, word="undo"): ...
+@dataclass(frozen=True)
+class Undo(OnNote, word="undo"):
+    act: int | None = None
+    """The step that the button stood beside."""
+
+
+@dataclass(frozen=True)
+class ConfirmAll(Intent, word="confirm_all"):
+    choice: Choice
+    notes: list[int]
+
+
+@dataclass(frozen=True)
+class UndoAll(Intent, word="undo_all"):
+    acts: dict[int, int]
+    """The step to take back, by note."""
 
 
 @dataclass(frozen=True)
@@ -176,8 +217,11 @@ class React(OnReaction, word="react"):
     choice: Choice
 
 
+@dataclass(frozen=True)
 class TakeBack(OnReaction, word="take_back"):
-    """An approving reaction was removed."""
+    """A reaction was removed."""
+
+    choice: Choice = Choice.PROMOTE
 
 
 # Revising
@@ -196,9 +240,12 @@ class ShowSimilar(OnNote, word="similar"): ...
 @dataclass(frozen=True)
 class Merge(OnNote, word="merge"):
     other: int
+    confirmed: bool = False
 
 
-class Share(OnNote, word="share"): ...
+@dataclass(frozen=True)
+class Share(OnNote, word="share"):
+    replacing: int | None = None
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ _HANDLERS: Mapping[JobKind[Any], Callable[[Bot, Job], None]] = {
     kinds.RECHECK_CARDS: revoke.recheck_cards,
     kinds.ANNOUNCE_RUN: announce.announce_run,
     kinds.REFRESH_CARDS: announce.refresh_cards,
+    kinds.REFRESH_RUN: announce.refresh_run,
     kinds.TELL_OWNER: announce.tell_owner,
     kinds.TELL_FORGOTTEN: destroyed.tell_forgotten,
     kinds.TELL_DISCONNECTED: destroyed.tell_disconnected,

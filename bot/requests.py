@@ -52,6 +52,8 @@ class Request(Generic[IntentT_co]):
     direct: bool = False
     """Whether it was asked in a DM with Sayso."""
     seconds: float = 0.0
+    listed: tuple[int, ...] = ()
+    """The notes of the list in which it was clicked."""
 
     @property
     def at(self) -> datetime:
@@ -63,6 +65,8 @@ def dump(request: Request[Intent]) -> StoredRequest:
     args = request.intent.arguments()
     if request.message:
         args |= {"message": dict(request.message), "direct": request.direct}
+    if request.listed:
+        args |= {"listed": list(request.listed)}
     return StoredRequest(
         request.id,
         request.intent.word,
@@ -90,6 +94,7 @@ def load(stored: StoredRequest) -> Request[Intent]:
         stored.args.get("message", {}),
         stored.args.get("direct", False),
         stored.seconds,
+        tuple(stored.args.get("listed", ())),
     )
 
 

@@ -39,6 +39,8 @@ class Status:
     connections: list[Health]
     canon: int
     pending: int
+    held: int
+    """How many of the pending are on hold."""
     accepted: int
     rejected: int
     parked: list[maintenance.ParkedJob]
@@ -53,7 +55,8 @@ class Status:
 def status(brain: Brain, clearance: Clearance) -> Status:
     with brain.db.read() as tx:
         sizes = connections.sizes(tx)
-        held = _by_state(tx, clearance)
+        stored = _by_state(tx, clearance)
+        held = _by_state(tx, clearance, notes.c.held_until.is_not(None))
         answered = _by_state(
             tx,
             clearance,
@@ -63,8 +66,9 @@ def status(brain: Brain, clearance: Clearance) -> Status:
         )
         return Status(
             [Health(it, *sizes.get(it.id, (0, 0))) for it in connections.visible(tx, clearance)],
-            canon=held.get(State.CANON, 0),
-            pending=held.get(State.PENDING, 0),
+            canon=stored.get(State.CANON, 0),
+            pending=stored.get(State.PENDING, 0),
+            held=held.get(State.PENDING, 0),
             accepted=sum(answered.get(state, 0) for state in ONCE_CANON),
             rejected=answered.get(State.REJECTED, 0),
             parked=maintenance.parked(tx) if clearance.unlimited else [],

@@ -1,18 +1,7 @@
 """Everything that the log can record: how each action is worded, and what Undo does with it."""
 
-from enum import Enum, StrEnum, auto, unique
+from enum import StrEnum, unique
 from typing import Self
-
-
-class UndoRule(Enum):
-    """What Undo does when it meets an action, reading a note's log from the newest line back."""
-
-    REVERSE = auto()
-    """Each note that the action moved returns to the state that it had."""
-    SKIP = auto()
-    """The action decided nothing, so Undo takes back the one before it."""
-    STOP = auto()
-    """Neither this action nor any before it can be undone."""
 
 
 @unique
@@ -20,6 +9,7 @@ class Action(StrEnum):
     """The value is the word in the log and in JSON, so it never changes.
 
     `history` stands before "by Ana" in a note's history, and `headline` does on its card.
+    `undone` follows "Ana undid". An action that has none cannot be undone.
     """
 
     def __new__(cls, word: str, *_: object) -> Self:
@@ -27,8 +17,13 @@ class Action(StrEnum):
         member._value_ = word
         return member
 
-    def __init__(self, word: str, history: str, headline: str, undo: UndoRule) -> None:
-        self.history, self.headline, self.undo = history, headline, undo
+    def __init__(self, word: str, history: str, headline: str, undone: str | None = None) -> None:
+        self.history, self.headline, self.undone = history, headline, undone
+
+    @property
+    def revises(self) -> bool:
+        """Whether it makes a new version of older notes."""
+        return self in (Action.EDIT, Action.RECLASSIFY, Action.MERGE, Action.GRADUATE)
 
     @classmethod
     def parse(cls, word: str) -> "Action":
@@ -36,47 +31,47 @@ class Action(StrEnum):
         return cls(word)  # type: ignore[call-arg]  # This looks up a member, and builds none.
 
     # These bring a note in.
-    SAVE = "save", "saved", "Saved", UndoRule.REVERSE
-    PROPOSE = "propose", "proposed", "Promoted automatically", UndoRule.REVERSE
-    IMPORT = "import", "imported", "Imported", UndoRule.STOP
-    DROP = "drop", "dropped", "Dropped", UndoRule.SKIP
+    SAVE = "save", "saved", "Saved", "the save"
+    PROPOSE = "propose", "proposed", "Promoted automatically", "the automatic promotion"
+    IMPORT = "import", "imported", "Imported"
+    DROP = "drop", "dropped", "Dropped"
 
     # These are a person's decisions.
-    PROMOTE = "promote", "approved", "Promoted", UndoRule.REVERSE
-    REJECT = "reject", "rejected", "Rejected", UndoRule.REVERSE
-    HOLD = "hold", "held", "Held", UndoRule.STOP
-    REPLACE = "replace", "replacement approved", "Put in place of the old note", UndoRule.REVERSE
-    KEEP_BOTH = "keep both", "kept beside another note", "Kept beside the other note", UndoRule.SKIP
-    CONFIRM = "confirm", "confirmed", "Confirmed as still true", UndoRule.SKIP
-    RETIRE = "retire", "marked as no longer true", "Marked as no longer true", UndoRule.REVERSE
-    UNDO = "undo", "last decision undone", "Restored", UndoRule.STOP
+    PROMOTE = "promote", "approved", "Promoted", "the promotion"
+    REJECT = "reject", "rejected", "Rejected", "the rejection"
+    HOLD = "hold", "held", "Held", "the hold"
+    REPLACE = "replace", "replacement approved", "Put in place of another note", "the replacement"
+    KEEP_BOTH = (
+        "keep both",
+        "kept beside another note",
+        "Kept beside the other note",
+        "keeping both",
+    )
+    CONFIRM = "confirm", "confirmed", "Confirmed as still true", "the confirmation"
+    RETIRE = "retire", "marked as no longer true", "Marked as no longer true", "retiring it"
+    UNDO = "undo", "undone", "Restored"
 
     # These make a new note from older ones.
-    EDIT = "edit", "edited", "Edited", UndoRule.REVERSE
-    RECLASSIFY = "reclassify", "reclassified", "Reclassified", UndoRule.REVERSE
-    MERGE = "merge", "merged", "Merged", UndoRule.REVERSE
-    GRADUATE = "graduate", "offered to the team", "Offered to the team", UndoRule.REVERSE
+    EDIT = "edit", "edited", "Edited", "the edit"
+    RECLASSIFY = "reclassify", "kind changed", "Kind changed", "the change of kind"
+    MERGE = "merge", "merged", "Merged", "the merge"
+    GRADUATE = "graduate", "offered to the team", "Offered to the team", "sharing it"
 
     # These happen as time passes.
-    RELEASE = "release", "back from hold", "Back from hold", UndoRule.SKIP
-    LAPSE = "lapse", "left unanswered", "Left unanswered", UndoRule.STOP
-    EXPIRE = "expire", "expired", "Expired", UndoRule.STOP
-    END = "end", "ended", "Its end date has passed", UndoRule.STOP
+    RELEASE = "release", "back from hold", "Back from hold"
+    LAPSE = "lapse", "left unanswered", "Left unanswered"
+    EXPIRE = "expire", "expired", "Expired"
+    END = "end", "ended", "Its end date has passed"
 
     # These follow from a disconnection, a new connection or the erasure of a later version.
-    SET_ASIDE = (
-        "set aside",
-        "set aside",
-        "Set aside while its source is disconnected",
-        UndoRule.STOP,
-    )
-    REINSTATE = "reinstate", "reinstated", "Reinstated", UndoRule.STOP
+    SET_ASIDE = "set aside", "set aside", "Set aside while its source is disconnected"
+    REINSTATE = "reinstate", "reinstated", "Reinstated"
 
     # These delete notes, so only the log remains.
-    WITHDRAW = "withdraw", "withdrawn", "Withdrawn", UndoRule.STOP
-    FORGET = "forget", "forgotten", "Forgotten", UndoRule.STOP
-    ERASE = "erase", "erased", "Erased", UndoRule.STOP
+    WITHDRAW = "withdraw", "withdrawn", "Withdrawn"
+    FORGET = "forget", "forgotten", "Forgotten"
+    ERASE = "erase", "erased", "Erased"
 
     # These are about a connection, and name no note.
-    CONNECT = "connect", "connected", "Connected", UndoRule.STOP
-    DISCONNECT = "disconnect", "disconnected", "Disconnected", UndoRule.STOP
+    CONNECT = "connect", "connected", "Connected"
+    DISCONNECT = "disconnect", "disconnected", "Disconnected"

@@ -20,7 +20,9 @@ def derive(inputs: Sequence[Labels], *, graduate: bool = False) -> Labels:
     if graduate and audience == TEAM:
         raise RefusedError("The whole team can already read this note.")
     if graduate and intake is Intake.EXTERNAL and audience.scope != "person":
-        raise RefusedError("An external note cannot graduate. Say it in your own words instead.")
+        raise RefusedError(
+            "An external note cannot be shared further. Say it in your own words instead."
+        )
     return Labels(
         intake,
         Provenance.ASSERTION if asserted else Provenance.SUMMARY,

@@ -11,6 +11,7 @@ from policies.secrets import MASK
 
 _MIN_CHARACTERS = 12
 _IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_PINNED_DATE = re.compile(r" \[[^\[\]]*\d{4}\]")
 _SETTLED = {
     State.REJECTED: "a person already rejected it",
     State.SUPERSEDED: "a person has since corrected it",
@@ -48,13 +49,26 @@ def told_apart_by_title(note: Note, candidate: Candidate) -> bool:
     return canonical(note.body) == canonical(candidate.body) and not (old <= new or new <= old)
 
 
-def repeat(earlier: Iterable[Note], labels: Labels, *, explicit: bool) -> Drop | None:
-    """Drop a second note from one message. A save is dropped only for canon or an earlier save."""
+def repeat(
+    earlier: Iterable[Note], candidate: Candidate, labels: Labels, *, explicit: bool
+) -> Drop | None:
+    """Drop a second note from one message.
+
+    A save is dropped only for canon or an earlier save, and never if its saver reworded it.
+    """
+    said = without_pins(candidate.body)
+    reworded = any(canonical(c.quote) != canonical(said) for c in candidate.citations[:1])
     for note in earlier:
         saved_already = note.state is State.PENDING and note.labels == labels and note.owner_id
-        if not explicit or note.state is State.CANON or saved_already:
+        other_words = reworded and canonical(said) != canonical(without_pins(note.body))
+        if not explicit or ((note.state is State.CANON or saved_already) and not other_words):
             return Drop("Duplicate: this message already has its note.", note)
     return None
+
+
+def without_pins(text: str) -> str:
+    """A note's words without the dates that Sayso added in brackets."""
+    return _PINNED_DATE.sub("", text)
 
 
 def duplicate(related: Iterable[tuple[Note, Relation]], *, explicit: bool) -> Drop | None:

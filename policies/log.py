@@ -23,6 +23,12 @@ class LogLine:
     undoes: int | None = None
     """For an undo, the act that it took back."""
 
+    @property
+    def can_undo(self) -> bool:
+        """A proposal decided something only if it made the note canon."""
+        undecided = self.action is Action.PROPOSE and self.after is not State.CANON
+        return self.action.undone is not None and not undecided
+
 
 def standing(log: Sequence[LogLine]) -> list[LogLine]:
     """The steps that nobody has undone, oldest first."""

@@ -18,6 +18,8 @@ from policies.states import State as State
 
 MAX_NOTE_CHARACTERS = 50_000
 MAX_PROJECT_CHARACTERS = 256
+MAY_REPLACE = 3
+"""A note offers this many others for replacing."""
 WORK_STATUSES = ("planned", "in-progress", "blocked", "done")
 
 
@@ -180,6 +182,8 @@ class Note(NoteContent):
     graduates_to: Audience | None = None
     citations: tuple[Citation, ...] = ()
     conflicts_with: tuple["Note", ...] = ()
+    near: tuple["Note", ...] = ()
+    """Current notes on its subject, nearest first."""
     relates_to: tuple["Note", ...] = ()
     supersedes: tuple["Note", ...] = ()
     log: tuple[LogLine, ...] = ()
@@ -189,6 +193,17 @@ class Note(NoteContent):
     def dated(self) -> datetime:
         """The date that readers are shown, and that a question about a period compares."""
         return self.said_at or self.created_at
+
+    @property
+    def may_replace(self) -> tuple["Note", ...]:
+        """The notes that a person may want it to replace. Those it disagrees with come first."""
+        others = {note.id: note for note in (*self.conflicts_with, *self.near)}
+        return tuple(others.values())[:MAY_REPLACE] if self.state in IN_PLAY else ()
+
+    @property
+    def is_share_request(self) -> bool:
+        """Whether approving it shows a private note to the whole team."""
+        return self.graduates_to is not None and self.state in WAITING
 
     @property
     def last_step(self) -> LogLine | None:

@@ -1,10 +1,10 @@
 """Answers: hits, the chain behind a note, the source around a passage, and what changed."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from bot import intents
-from bot.blocks import buttons, note_card
+from bot.blocks import buttons, labels, note_card, replacing
 from bot.blocks.elements import (
     MESSAGE_BLOCKS,
     MESSAGE_CHARACTERS,
@@ -24,6 +24,7 @@ from bot.blocks.elements import (
     quote,
     section,
 )
+from bot.blocks.outcome import outcome
 from bot.blocks.projects import within
 from brain.evidence.snapshots import Page
 from brain.notes.history import NoteHistory
@@ -60,37 +61,37 @@ def answer(found: Answer, written: Written | None) -> Rendered:
     return Rendered(text, blocks, found.hits)
 
 
-def says_who(chain: NoteHistory, names: Mapping[str, str | None]) -> Rendered:
+def says_who(chain: NoteHistory) -> Rendered:
     """A note's quotes, speakers, approver and history, and what can be done with it."""
     note, earlier = chain.note, chain.earlier[:_VERSIONS]
     history = (
-        f"{day(step.at)}: {step.action.history} by {inline(names.get(step.actor_id) or 'Sayso')}"
+        f"{day(step.at)}: {step.action.history} by {inline(step.actor)}"
         for step in chain.steps[-_STEPS:]
     )
-    others = [("It replaced", old) for old in earlier]
+    noted = {old.id for old in replacing.replaced(note)}
+    others = [("It replaced", old) for old in earlier if old.id not in noted]
     others += [("It is out of date. In its place is", chain.later)] if chain.later else []
     blocks = [
+        *note_card.share_request(note),
         plain_section(note.text, 1_500),
-        note_card.labels(note),
+        labels.labels(note),
         *note_card.evidence(note, limit=400),
         *([] if note.citations else [context_block("It quotes no message or document.")]),
-        *note_card.rivals(note, 1),
+        *replacing.offers(note, 300),
         *(section(f"*{what}:*\n{quote(other.text, 300)}") for what, other in others),
-        *(
-            [context_block(note_card.outcome(note, note_card.PROPOSED))]
-            if note.state in WAITING
-            else []
-        ),
+        *([context_block(outcome(note))] if note.state in WAITING and outcome(note) else []),
         context_block("\n".join(["*History*", *history])),
         *actions(buttons.on_history(note)),
     ]
-    return Rendered("Says who", blocks, [note, *(other for _, other in others)])
+    return Rendered(
+        "Says who", blocks, [note, *replacing.shown(note), *(other for _, other in others)]
+    )
 
 
 def source(page: Page) -> Rendered:
     """A page of a source, with buttons that stay on the same version of it."""
     title = f"*{link(page.url, inline(page.title, 150))}*"
-    facts = (f"Evidence, page {page.number} of {page.pages}", note_card.intake(page.labels.intake))
+    facts = (f"Evidence, page {page.number} of {page.pages}", labels.AS_FOUND)
     passages = (block for hit in page.passages for block in _passage(hit, hit.id == page.focus))
     shown = joined(fitting(([block] for block in passages), _ROOM[0], MESSAGE_CHARACTERS))
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
@@ -138,10 +139,10 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
         )
     yield context_block(
         f"[{number}]" if number else None,
-        f"*{hit.note.kind.capitalize()}*" if hit.note else "*Evidence*",
+        f"*{labels.kind(hit.note)}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
         hit.project and f"*{inline(hit.project)}*",
-        note_card.intake(hit.labels.intake),
+        labels.intake(hit.note) if hit.note else labels.AS_FOUND,
         note_card.place(
             hit.ref if hit.note or hit.kind is PassageKind.MESSAGE else None, hit.where
         ),
@@ -178,6 +179,6 @@ def _changed(heading: str, notes: Sequence[Note], relation: str) -> Iterator[lis
         asking = button("Says who?", intents.SaysWho(note.id))
         yield [
             plain_section(note.text, 300) | {"accessory": asking},
-            note_card.credit(note),
+            labels.credit(note),
             *against,
         ]

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from bot import intents
 from bot.blocks.elements import Block, button
 from policies.labels import Intake
-from policies.notes import WAITING, Note, QuoteStatus, State, Verdict
+from policies.notes import MAY_REPLACE, WAITING, Note, QuoteStatus, State, Verdict
 
 
-def on_card(note: Note, *, can_undo: bool) -> Iterator[Block]:
+def on_card(note: Note) -> Iterator[Block]:
     yield from choices(note)
-    yield from undo(note, can_undo=can_undo)
+    yield from undo(note)
     if note.state is State.CANON:
-        yield _edit(note)
+        yield edit(note)
         yield from _share(note)
 
 
 def on_check(note: Note) -> Iterator[Block]:
     """The answers to "Is it still true?"."""
     yield button("Still true", intents.Confirm(note.id), "primary")
-    yield _edit(note)
+    yield edit(note)
     yield button("No longer true", intents.Retire(note.id))
 
 
@@ -29,7 +29,7 @@ def on_history(note: Note) -> Iterator[Block]:
     if note.state is State.CANON:
         if note.check_on is None:
             yield button("Still true", intents.Confirm(note.id))
-        yield _edit(note)
+        yield edit(note)
         yield button("Merge…", intents.ShowSimilar(note.id))
         yield from _share(note)
         yield button("No longer true", intents.Retire(note.id))
@@ -37,41 +37,51 @@ def on_history(note: Note) -> Iterator[Block]:
 
 
 def choices(note: Note) -> Iterator[Block]:
-    """The buttons that settle whatever is open about a note."""
+    """The buttons that settle whatever is open about a note, other than by replacing another."""
     if note.state in WAITING:
-        yield from _verdicts(note)
+        yield _yes(note)
+        yield edit(note)
+        if note.state is State.PENDING and not note.held_until:
+            yield button("Hold", intents.Hold(note.id))
+        no = "No" if note.state is State.UNCONFIRMED else "Reject"
+        yield button("Keep private" if note.is_share_request else no, intents.Reject(note.id))
     elif note.state is State.CANON and note.conflicts_with:
-        yield button("Replace", intents.Promote(note.id, replacing=True))
-        yield button("Keep both", intents.KeepBoth(note.id))
+        yield button("Keep both", intents.KeepBoth(note.id, others=_rivals(note)))
 
 
-def undo(note: Note, *, can_undo: bool) -> Iterator[Block]:
-    """Undo, if the note has been decided and its log holds something to take back."""
-    if can_undo and note.state in (State.CANON, State.REJECTED, State.ENDED):
-        yield button("Undo", intents.Undo(note.id))
+def undo(note: Note) -> Iterator[Block]:
+    """Undo for the step that the note's outcome names, if that can be taken back."""
+    step = note.last_step
+    if step and step.can_undo and step.after is note.state:
+        yield button("Undo", intents.Undo(note.id, step.act))
 
 
-def _verdicts(note: Note) -> Iterator[Block]:
-    asked, edited = note.state is State.UNCONFIRMED, note.quote_status is QuoteStatus.EDITED
-    anyway = " anyway" if edited else ""
-    if note.conflicts_with:
-        yield button(f"Replace{anyway}", intents.Promote(note.id, replacing=True, anyway=edited))
-        yield button(f"Keep both{anyway}", intents.KeepBoth(note.id, anyway=edited))
-    else:
-        label = "Yes" if asked and not edited else f"Promote{anyway}"
-        advised = asked or note.verdict is Verdict.PROMOTE
-        yield button(label, intents.Promote(note.id, anyway=edited), "primary" if advised else None)
-    yield _edit(note)
-    if not asked and not note.held_until:
-        yield button("Hold", intents.Hold(note.id))
-    yield button("No" if asked else "Reject", intents.Reject(note.id))
-
-
-def _edit(note: Note) -> Block:
+def edit(note: Note) -> Block:
     return button("Edit", intents.OpenEditForm(note.id))
 
 
+def is_shareable(note: Note) -> bool:
+    scope, internal = note.labels.audience.scope, note.labels.intake is Intake.INTERNAL
+    return note.state is State.CANON and (scope == "person" or (scope == "channel" and internal))
+
+
+def _yes(note: Note) -> Block:
+    if note.is_share_request:
+        return button("Share with the team", intents.Promote(note.id, sharing=True))
+    asked, edited = note.state is State.UNCONFIRMED, note.quote_status is QuoteStatus.EDITED
+    anyway = " anyway" if edited else ""
+    if note.conflicts_with:
+        return button(f"Keep both{anyway}", intents.KeepBoth(note.id, edited, _rivals(note)))
+    label = "Yes" if asked and not edited else f"Promote{anyway}"
+    advised = asked or note.verdict is Verdict.PROMOTE
+    return button(label, intents.Promote(note.id, anyway=edited), "primary" if advised else None)
+
+
+def _rivals(note: Note) -> tuple[int, ...]:
+    """Those that its card shows."""
+    return tuple(rival.id for rival in note.conflicts_with[:MAY_REPLACE])
+
+
 def _share(note: Note) -> Iterator[Block]:
-    scope = note.labels.audience.scope
-    if scope == "person" or (scope == "channel" and note.labels.intake is Intake.INTERNAL):
+    if is_shareable(note):
         yield button("Share with the team", intents.Share(note.id))

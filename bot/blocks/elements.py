@@ -29,6 +29,8 @@ VIEW_CHARACTERS = 50_000
 
 IN_QUEUE = "queue"
 """Set in the value of a button whose click should redraw the queue that it stands in."""
+LISTED = "listed"
+"""Holds the ids of the notes in the list that a button stands in."""
 
 _URL_LIMIT = 400
 _QUOTED_LINES = 20
@@ -51,6 +53,10 @@ class Rendered:
         return Rendered(self.text, [*news.blocks, *self.blocks], [*news.shows, *self.shows])
 
 
+REDRAW = Rendered("Done.", [], brief=True)
+"""The reply to a click in a list, which shows what happened by being drawn again."""
+
+
 def notice(mrkdwn: str) -> Rendered:
     """A line in Sayso's own words."""
     return Rendered(mrkdwn, [section(mrkdwn)], brief=True)
@@ -59,6 +65,12 @@ def notice(mrkdwn: str) -> Rendered:
 def refusal(error: Exception) -> Rendered:
     """An error's message, which may repeat something that was typed."""
     return Rendered("That did not work.", [plain_section(str(error), 600)], brief=True)
+
+
+def with_typed(content: Rendered, typed: str) -> Rendered:
+    """A reply that hands back what someone typed, since Slack has closed their form."""
+    back = [context_block("This is what you wrote:"), plain_section(typed, TEXT_LIMIT)]
+    return Rendered(content.text, [*content.blocks, *back], content.shows)
 
 
 def plain_section(text: str, limit: int) -> Block:
@@ -128,11 +140,23 @@ def button(label: str, intent: Intent, style: str | None = None) -> Block:
     } | ({"style": style} if style else {})
 
 
-def in_queue(button: Block, listing: str = "") -> Block:
-    """The same button, for a place in the queue. `listing` asks for that queue again."""
-    return button | {
-        "value": _compact_json(json.loads(button["value"]) | {IN_QUEUE: listing or True})
-    }
+def in_list(blocks: Sequence[Block], notes: Sequence[Note], listing: str = "") -> list[Block]:
+    """The same blocks, with buttons that have this list of `notes` redrawn as it is.
+
+    In the queue, `listing` is what asks for that queue again.
+    """
+    place: dict[str, object] = {LISTED: [note.id for note in notes]} if notes else {}
+    place |= {IN_QUEUE: listing} if listing else {}
+
+    def placed(block: Block) -> Block:
+        if block["type"] == "button":
+            return block | {"value": _compact_json(json.loads(block["value"]) | place)}
+        if "accessory" in block:
+            return block | {"accessory": placed(block["accessory"])}
+        parts = {"elements": [*map(placed, block["elements"])]} if "elements" in block else {}
+        return block | parts
+
+    return [*map(placed, blocks)]
 
 
 def actions(buttons: Iterable[Block]) -> list[Block]:

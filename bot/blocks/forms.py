@@ -1,19 +1,42 @@
 """The form in which a note is worded, and reading what was entered."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bot.blocks.elements import TEXT_LIMIT, Block, context_block, plain
+from bot.blocks.labels import KINDS
+from bot.intents import NoteFields
 from policies.notes import MAX_PROJECT_CHARACTERS, Kind
 
+_OPTIONAL = {"optional": True}
 
-def note_form(title: str, metadata: str, text: str, kind: Kind, project: str | None) -> Block:
-    """Wording, kind and project. A text too long for Slack's field can only stay as it is."""
+
+def note_form(
+    title: str,
+    metadata: str,
+    fields: NoteFields,
+    *,
+    claim: bool = False,
+    above: Sequence[Block] = (),
+) -> Block:
+    """Wording, kind, project and end date. A text too long for Slack's field stays as it is.
+
+    An outsider's `claim` cannot be filed as a decision.
+    """
     wording = context_block("This is too long to reword here, so its words stay as they are.")
-    if len(text) <= TEXT_LIMIT:
-        wording = _input("text", "Wording", _typed(text, TEXT_LIMIT) | {"multiline": True})
-    options = {each: {"text": plain(each.capitalize(), 75), "value": each.value} for each in Kind}
-    kinds = {"type": "static_select", "options": [*options.values()]}
+    if len(fields.text or "") <= TEXT_LIMIT:
+        wording = _input("text", "Wording", _typed(fields.text, TEXT_LIMIT) | {"multiline": True})
+    options = {
+        kind: {"text": plain(name, 75), "value": kind.value}
+        for kind, name in KINDS.items()
+        if not (claim and kind is Kind.DECISION)
+    }
+    kinds: Block = {"type": "static_select", "options": [*options.values()]}
+    kinds["initial_option"] = options.get(fields.kind, options[Kind.MEMORY])
+    last_day = {
+        "type": "datepicker",
+        **({"initial_date": fields.ends_on} if fields.ends_on else {}),
+    }
     return {
         "type": "modal",
         "callback_id": "note",
@@ -22,10 +45,12 @@ def note_form(title: str, metadata: str, text: str, kind: Kind, project: str | N
         "submit": plain("Save", 24),
         "close": plain("Cancel", 24),
         "blocks": [
+            *above,
             wording,
-            _input("kind", "Kind", kinds | {"initial_option": options[kind]}),
-            _input("project", "Project", _typed(project, MAX_PROJECT_CHARACTERS))
-            | {"optional": True},
+            _input("kind", "Kind", kinds),
+            _input("project", "Project", _typed(fields.project, MAX_PROJECT_CHARACTERS))
+            | _OPTIONAL,
+            _input("ends_on", "True until", last_day) | _OPTIONAL,
         ],
     }
 
@@ -33,10 +58,11 @@ def note_form(title: str, metadata: str, text: str, kind: Kind, project: str | N
 def entered(view: Mapping[str, Any]) -> dict[str, str]:
     """What a submitted form holds, by field."""
     inputs = {name: block["value"] for name, block in view["state"]["values"].items()}
-    return {
-        name: ((given.get("selected_option") or given).get("value") or "").strip()
-        for name, given in inputs.items()
-    }
+    return {name: _value(given.get("selected_option") or given) for name, given in inputs.items()}
+
+
+def _value(given: Mapping[str, Any]) -> str:
+    return str(given.get("value") or given.get("selected_date") or "").strip()
 
 
 def _typed(text: str | None, limit: int) -> Block:

@@ -42,7 +42,7 @@ _HELP = (
     "`/recall when do we invoice Acme?` answers only you. A mention or a DM works too\n"
     "`/sayso changes acme 2 weeks` catches you up. The project and the period are optional",
     "*Review*\n"
-    "`/sayso pending [project]` and my Home tab show what waits for you\n"
+    "`/sayso pending [project]` and my Home tab show what waits for you, and what is on hold\n"
     "On a card, :white_check_mark: or :+1: is yes, :x: is no and :double_vertical_bar: is later\n"
     "`/sayso forget door code` finds a note, and shows what erasing it would take",
     "*Set up*\n"
@@ -137,7 +137,8 @@ def alert(connection: Connection, error: str) -> Rendered:
 
 
 def status(now: Status) -> Rendered:
-    counts = f"*{counted(now.canon, 'note')}* in use, *{now.pending:,}* waiting."
+    counts = f"*{counted(now.canon, 'note')}* in use, *{now.pending - now.held:,}* waiting"
+    counts += f", {now.held:,} on hold." if now.held else "."
     if (rate := now.acceptance_rate) is not None:
         answered = counted(now.accepted + now.rejected, "suggestion")
         counts += f"\n{rate:.0%} accepted, of {answered} decided in {ACCEPTANCE_PERIOD.days} days."
@@ -193,7 +194,7 @@ def _health(health: Health) -> Block:
     return context_block(
         f"{':warning: ' * bool(stored.error)}*{inline(stored.connection.name)}*",
         f"{inline(stored.connection.connector.capitalize())}, {health.mode}",
-        counted(health.passages, "passage"),
+        counted(health.passages, "excerpt"),
         f"last read {moment(read)}" if read else "not read to the end yet",
         stored.error and inline(stored.error, 300),
     )

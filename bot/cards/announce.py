@@ -36,8 +36,12 @@ def show_note(bot: Bot, note: Note, destination: Destination, thread_ts: str | N
 
 
 def refresh_cards(bot: Bot, job: Job) -> None:
-    """Redraw a note's cards, and the openings of the review threads that hold them."""
     for card in lookup.showing_note(bot.brain, int(job.key)):
+        outbox.show(bot, card)
+
+
+def refresh_run(bot: Bot, job: Job) -> None:
+    for card in lookup.openings_of(bot.brain, int(job.key)):
         outbox.show(bot, card)
 
 

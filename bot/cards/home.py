@@ -1,7 +1,10 @@
 """What waits for someone: in the Home tab, and in `/sayso pending`."""
 
+from collections.abc import Sequence
+
 from bot import channel_privacy
-from bot.blocks import lists, notices
+from bot.blocks import backlog, notices
+from bot.blocks.backlog import Remark
 from bot.blocks.elements import Rendered
 from bot.context import Bot
 from brain.cards import Card, CardKind, delivery, lookup
@@ -13,23 +16,38 @@ from policies.access import Actor
 _RECENT = 5
 
 
-def queue(bot: Bot, actor: Actor, project: str, channel: str) -> Rendered:
+def queue(
+    bot: Bot,
+    actor: Actor,
+    project: str,
+    channel: str,
+    listed: Sequence[int] = (),
+    remark: Remark | None = None,
+    *,
+    held: bool = False,
+) -> Rendered:
+    """The queue afresh or, with `listed`, the same notes as before."""
     scope = requested_scope(bot.brain, actor.clearance, project, channel)
-    return channel_privacy.render_checked(
-        bot, lambda: lists.queue(shortlists.backlog(bot.brain, actor, scope))
-    )
+
+    def build() -> Rendered:
+        waiting = shortlists.backlog(bot.brain, actor, scope, listed)
+        return backlog.queue(waiting, remark, held=held)
+
+    return channel_privacy.render_checked(bot, build)
 
 
-def publish(bot: Bot, person_id: str, news: Rendered | None = None) -> None:
-    """Publish someone's Home tab. Brief `news` stands above it, and longer takes its place."""
+def publish(
+    bot: Bot, person_id: str, remark: Remark | None = None, listed: Sequence[int] = ()
+) -> None:
+    """Publish someone's Home tab. A brief remark stands in it, and a longer takes its place."""
     person = bot.person(person_id)
     if not person.member:
         content = notices.MEMBERS_ONLY
-    elif news and not news.brief:
-        content = notices.with_way_home(news)
+    elif remark and not remark.content.brief:
+        content = notices.with_way_home(remark.content)
     else:
-        content = channel_privacy.render_checked(bot, lambda: _home(bot, Actor.of(person)))
-        content = content.under(news) if news else content
+        actor = Actor.of(person)
+        content = channel_privacy.render_checked(bot, lambda: _home(bot, actor, listed, remark))
     bot.api.call(
         "views.publish", user_id=person_id, view={"type": "home", "blocks": content.blocks}
     )
@@ -41,7 +59,9 @@ def publish(bot: Bot, person_id: str, news: Rendered | None = None) -> None:
         delivery.mark_removed(bot.brain, published)
 
 
-def _home(bot: Bot, actor: Actor) -> Rendered:
+def _home(bot: Bot, actor: Actor, listed: Sequence[int], remark: Remark | None) -> Rendered:
     recent = shortlists.owned_by(bot.brain, actor, _RECENT)
     health = notices.health(status(bot.brain, actor.clearance).connections)
-    return lists.home(shortlists.backlog(bot.brain, actor), recent, health)
+    waiting = shortlists.backlog(bot.brain, actor, listed=listed)
+    decided = shortlists.decided_by(bot.brain, actor, _RECENT)
+    return backlog.home(waiting, decided, recent, health, remark)

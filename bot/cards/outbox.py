@@ -9,7 +9,7 @@ from typing import Any
 from bot.blocks.elements import Rendered
 from bot.cards import render
 from bot.context import Bot
-from brain.cards import WRITTEN_ONCE, Card, CardState, contents, delivery, lookup
+from brain.cards import WRITTEN_ONCE, Card, CardKind, CardState, contents, delivery, lookup
 from connectors.retry import TIMEOUT_SECONDS
 from connectors.slack.api import SlackError, SlackNotFoundError, SlackUnavailableError
 from connectors.slack.messages import is_own
@@ -43,7 +43,7 @@ def show(bot: Bot, card: Card, content: Rendered | None = None) -> Card:
     and another worker's write may have crossed ours.
     """
     written = None
-    while (card := _settled(bot, card)).state is not CardState.REMOVED:
+    while (card := _settled(bot, card)).state not in (CardState.REMOVED, CardState.WITHHELD):
         if card.kind in WRITTEN_ONCE:
             if content and card.state is CardState.INTENDED:
                 card = replace(card, shows=contents.ids_in(content.shows))
@@ -154,7 +154,11 @@ def _redraw(bot: Bot, card: Card, content: Rendered) -> str:
 def _remove(bot: Bot, card: Card) -> None:
     if card.ts:
         _alter(bot, card, "chat.delete")
-    delivery.mark_removed(bot.brain, card, card.state)
+    for_now = not card.person_id and not bot.clearance_of(card.channel).audiences
+    if for_now and card.kind in (CardKind.NOTE, CardKind.RUN):
+        delivery.withhold(bot.brain, card)
+    else:
+        delivery.mark_removed(bot.brain, card, card.state)
 
 
 def _alter(bot: Bot, card: Card, method: str, **args: Any) -> None:

@@ -1,16 +1,12 @@
 """What a card should show now, drawn for everyone who can read its conversation (rule 7)."""
 
 from bot import channel_privacy
-from bot.blocks import note_card as note_blocks
-from bot.blocks import notices
+from bot.blocks import note_card, notices
 from bot.blocks.elements import Rendered
-from bot.blocks.note_card import LastAction
 from bot.context import Bot
 from brain.cards import Card, CardKind, contents
 from brain.evidence import channels
-from brain.notes.view import NoteView
-from policies.access import SAYSO, THE_OPERATOR, Clearance, audience_in
-from policies.actions import Action
+from policies.access import Clearance, audience_in
 from policies.errors import NotFoundError
 from policies.notes import State
 
@@ -28,35 +24,17 @@ def draw(bot: Bot, card: Card) -> Rendered | None:
         return None
 
 
-def last_action(bot: Bot, view: NoteView) -> LastAction:
-    if not view.steps:
-        return LastAction(Action.SAVE, None, view.can_undo)
-    last = view.steps[-1]
-    return LastAction(last.action, name_of(bot, last.actor_id), view.can_undo)
-
-
-def name_of(bot: Bot, actor_id: str) -> str | None:
-    """Who an id in the log is, or None for Sayso."""
-    if actor_id == SAYSO.id:
-        return None
-    return THE_OPERATOR.name if actor_id == THE_OPERATOR.id else bot.person(actor_id).name
-
-
-def note_card(bot: Bot, view: NoteView, opening: str | None = None) -> Rendered:
-    return note_blocks.card(view.note, last_action(bot, view), opening)
-
-
 def _note_card(bot: Bot, card: Card, clearance: Clearance) -> Rendered:
-    view = contents.note_on(bot.brain, card, clearance)
-    note, last = view.note, last_action(bot, view)
+    note = contents.note_on(bot.brain, card, clearance)
     if card.kind is CardKind.PROMPT:
         if note.state is State.EXPIRED:
             raise NotFoundError("A prompt that nobody answered is taken down.")
-        return note_blocks.prompt(note, last, in_thread=card.person_id is None)
+        return note_card.prompt(note, in_thread=card.person_id is None)
     if card.kind is CardKind.CHECK:
-        answered = any(card.created_at and step.at > card.created_at for step in view.steps)
-        return note_blocks.check(note, last, card.details["about"], answered=answered)
-    return note_blocks.card(note, last)
+        step, asked_at = note.last_step, card.created_at
+        answered = bool(step and asked_at and step.at > asked_at)
+        return note_card.check(note, card.details["about"], answered=answered)
+    return note_card.card(note)
 
 
 def _opening(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:

@@ -1,11 +1,15 @@
-"""Rule 7, afterwards: when a channel gains readers or a note loses them, its cards come down."""
+"""Rule 7, afterwards: when a channel gains readers or a note loses them, its cards come down.
+
+Those that still need an answer return when the channel is the team's alone again.
+"""
 
 from bot import channel_privacy
 from bot.cards import home, outbox, prompt
 from bot.context import Bot
 from brain import workspace
-from brain.cards import Card, CardKind, contents, lookup
+from brain.cards import Card, CardKind, CardState, contents, delivery, lookup
 from brain.jobs.queue import Job
+from policies.access import Clearance
 
 
 def recheck_all(bot: Bot, job: Job) -> None:
@@ -38,6 +42,25 @@ def _recheck_conversation(bot: Bot, channel: str, person_id: str | None) -> None
             prompt.move_to_dm(bot, card)
         if not readers or not card.audiences <= readers:
             _show(bot, card)
+    if readers:
+        _bring_back(bot, channel, Clearance(readers))
+
+
+def _bring_back(bot: Bot, channel: str, clearance: Clearance) -> None:
+    """Post again the cards that came down for a guest, if their notes still wait."""
+    threads: dict[int | None, str | None] = {}
+    for card in lookup.in_channel(bot.brain, channel):
+        if card.state is CardState.WITHHELD:
+            waiting = contents.waiting_on(bot.brain, card, clearance)
+            if not waiting:
+                delivery.mark_removed(bot.brain, card, card.state)
+                continue
+            thread_ts = threads.get(waiting[0].run_id, card.thread_ts) if card.thread_ts else None
+            delivery.reinstate(bot.brain, card, thread_ts)
+        if card.state is not CardState.POSTED and card.kind in (CardKind.NOTE, CardKind.RUN):
+            card = outbox.show(bot, card)
+        if card.kind is CardKind.RUN:
+            threads[card.details["run"]] = card.ts
 
 
 def _show(bot: Bot, card: Card) -> None:

@@ -5,9 +5,19 @@ from typing import Any, TypeVar
 
 from bot import intents, job_kinds, requests
 from bot.blocks import notices
-from bot.blocks.elements import Rendered, refusal
+from bot.blocks.elements import Rendered, refusal, with_typed
 from bot.context import Bot
-from bot.handlers import admin, capture, forget, projects, recall, replies, review, revise
+from bot.handlers import (
+    admin,
+    capture,
+    forget,
+    projects,
+    reactions,
+    recall,
+    replies,
+    review,
+    revise,
+)
 from bot.intents import Intent
 from bot.requests import Request, Surface
 from brain.jobs.queue import Job
@@ -36,15 +46,18 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.ShowPending, review.show_pending),
         _route(intents.ShowHome, review.show_home),
         _route(intents.Promote, review.promote),
+        _route(intents.Replace, review.replace),
         _route(intents.KeepBoth, review.keep_both),
         _route(intents.Reject, review.reject),
         _route(intents.Hold, review.hold),
         _route(intents.Confirm, review.confirm),
         _route(intents.Retire, review.retire),
         _route(intents.Undo, review.undo),
+        _route(intents.ConfirmAll, review.confirm_all),
+        _route(intents.UndoAll, review.undo_all),
         _route(intents.DecideAll, review.decide_all),
-        _route(intents.React, review.react),
-        _route(intents.TakeBack, review.take_back),
+        _route(intents.React, reactions.react),
+        _route(intents.TakeBack, reactions.take_back),
         _route(intents.Edit, revise.edit),
         _route(intents.ShowSimilar, revise.show_similar),
         _route(intents.Merge, revise.merge),
@@ -79,7 +92,10 @@ def dispatch(bot: Bot, job: Job, handler: Handler[Intent] | None = None) -> None
     except UnavailableError:
         raise
     except SaysoError as error:
-        replies.reply(bot, request, refusal(error), refused=True)
+        intent = request.intent
+        typed = intent.form.text if isinstance(intent, intents.Edit | intents.SaveForm) else None
+        content = with_typed(refusal(error), typed) if typed else refusal(error)
+        replies.reply(bot, request, content, refused=True)
     else:
         if content:
             replies.reply(bot, request, content)

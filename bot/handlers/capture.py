@@ -1,14 +1,16 @@
 """Saving a member's own words, or a message."""
 
 from dataclasses import replace
+from datetime import date, datetime
 
 from bot import channel_privacy, intents
 from bot.blocks.elements import Rendered, notice
 from bot.blocks.note_card import known
-from bot.cards import announce, render
+from bot.cards import announce
 from bot.cards.destinations import Destination
 from bot.context import Bot
 from bot.handlers import replies
+from bot.handlers.review import card
 from bot.intents import Intent, Said
 from bot.requests import Request, Surface
 from brain.evidence import channels
@@ -23,6 +25,7 @@ from connectors.slack.refs import ref_of, thread_of, time_of
 from connectors.slack.workspace import Record
 from policies.access import Actor, Conversation, Privacy, audience_in
 from policies.errors import NotFoundError, RefusedError
+from policies.evidence import Speaker
 from policies.intake import Run
 from policies.labels import Audience, Intake, Labels, Provenance
 from policies.notes import Candidate, Citation, Note, State
@@ -33,9 +36,17 @@ def read_message(bot: Bot, channel: str, message: Record) -> Said:
     passage = Channel(channel, "", bot.directory).passage(message)
     if passage is None:
         raise RefusedError("There are no words there to save. I never save my own messages.")
-    who = passage.author, passage.author_id, passage.speaker
-    forwarded = bool(content_of(message).forwards)
-    return Said(message["ts"], redact(passage.text), passage.url, *who, forwarded)
+    forwards, speaker = content_of(message).forwards, passage.speaker
+    outsiders = [each for each in forwards if not _is_member(bot, each.get("author_id"))]
+    if forwards and not outsiders and _is_member(bot, message.get("user")):
+        speaker = Speaker.UNKNOWN  # A forward needs a yes, but a teammate's is no outsider's claim.
+    claimant = next((each.get("author_name") for each in outsiders), None)
+    who = passage.author, passage.author_id, speaker
+    return Said(message["ts"], redact(passage.text), passage.url, *who, bool(forwards), claimant)
+
+
+def _is_member(bot: Bot, person_id: str | None) -> bool:
+    return person_id is not None and bot.person(person_id).member
 
 
 def remember(bot: Bot, request: Request[intents.Remember], actor: Actor) -> Rendered | None:
@@ -43,13 +54,11 @@ def remember(bot: Bot, request: Request[intents.Remember], actor: Actor) -> Rend
     text = plain_text(request.text, bot.directory).strip()
     if not text:
         return notice("Tell me what to remember, or react to a message with :brain:.")
-    candidate = replace(
-        capture.in_own_words(bot.brain, text), author=actor.name, author_id=actor.id
-    )
+    candidate = replace(_worded(bot, text, request.at), author=actor.name, author_id=actor.id)
     if request.surface is Surface.COMMAND:
         return _save(bot, request, actor, replace(candidate, origin=f"command:{request.id}"), None)
     said = read_message(bot, request.channel, request.message)
-    return _save(bot, request, actor, candidate, replace(said, quote=candidate.body))
+    return _save(bot, request, actor, candidate, replace(said, quote=text))
 
 
 def save_message(bot: Bot, request: Request[intents.SaveMessage], actor: Actor) -> Rendered | None:
@@ -69,14 +78,15 @@ def save_form(bot: Bot, request: Request[intents.SaveForm], actor: Actor) -> Ren
     """The shortcut's form. New words are the saver's, and the speaker keeps the quote."""
     form, said, original = request.intent.form, request.intent.said, request.intent.whole
     if form.text is not None and digest(form.text) != original:
-        candidate = capture.in_own_words(bot.brain, form.text)
+        candidate = _worded(bot, form.text, time_of(said.ts))
         candidate = replace(candidate, author=actor.name, author_id=actor.id)
     else:
         if digest(said.quote.strip()) != original:
             # The form's metadata held only the start of a long message.
             said = replace(said, quote=form.text or _fetch_quote(bot, request.channel, said))
         candidate = _as_said(bot, said)
-    candidate = replace(candidate, kind=form.kind, project=form.project)
+    ends_on = date.fromisoformat(form.ends_on) if form.ends_on else candidate.ends_on
+    candidate = replace(candidate, kind=form.kind, project=form.project, ends_on=ends_on)
     return _save(bot, request, actor, candidate, said)
 
 
@@ -87,8 +97,13 @@ def _fetch_quote(bot: Bot, channel: str, said: Said) -> str:
 
 
 def _as_said(bot: Bot, said: Said) -> Candidate:
-    candidate = capture.in_own_words(bot.brain, said.quote)
+    candidate = _worded(bot, said.quote, time_of(said.ts))
     return replace(candidate, author=said.author, author_id=said.author_id)
+
+
+def _worded(bot: Bot, text: str, said_at: datetime) -> Candidate:
+    """ "Tomorrow" is read against the team's own day, on which it was said."""
+    return capture.in_own_words(bot.brain, text, said_at.astimezone(bot.options.timezone).date())
 
 
 def _save(
@@ -101,12 +116,13 @@ def _save(
     if said:
         citation = _citation(bot, request.channel, run, said)
         candidate = replace(candidate, citations=(citation,), origin=citation.ref)
+        candidate = replace(candidate, claimed_by=said.claimed_by)
     outcome = deferred.save(bot.brain, run, candidate, request.at)
     if outcome.note:
         return _receipt(bot, request, actor, outcome.note)
     if outcome.drop and (twin := outcome.drop.duplicate_of):
         return channel_privacy.render_checked(
-            bot, lambda: known(view_note(bot.brain, twin.id, actor.clearance).note)
+            bot, lambda: known(view_note(bot.brain, twin.id, actor.clearance))
         )
     raise RefusedError(f"Not saved. {outcome.reason}")
 
@@ -141,8 +157,5 @@ def _receipt(bot: Bot, request: Request[Intent], actor: Actor, note: Note) -> Re
         thread_ts = request.thread_ts or (None if request.direct else request.message["ts"])
         announce.show_note(bot, note, here, thread_ts)
         return None
-    waits = "These are not a teammate's words, so the note needs a yes before I recall it."
-    opening = waits if note.state is State.PENDING else None
-    return channel_privacy.render_checked(
-        bot, lambda: render.note_card(bot, view_note(bot.brain, note.id, actor.clearance), opening)
-    )
+    waits = "A teammate did not write this here, so the note needs a yes before I recall it."
+    return card(bot, actor, note.id, waits if note.state is State.PENDING else None)

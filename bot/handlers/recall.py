@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot import channel_privacy, intents
 from bot.blocks import answers
 from bot.blocks.elements import Rendered, notice
-from bot.cards import outbox, render
+from bot.cards import outbox
 from bot.context import Bot
 from bot.requests import Request, Surface
 from brain.cards import Card, CardKind
@@ -43,9 +43,7 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
 
 def says_who(bot: Bot, request: Request[intents.SaysWho], actor: Actor) -> Rendered:
     def build() -> Rendered:
-        found = note_history(bot.brain, request.intent.note, actor.clearance)
-        names = {step.actor_id: render.name_of(bot, step.actor_id) for step in found.steps}
-        return answers.says_who(found, names)
+        return answers.says_who(note_history(bot.brain, request.intent.note, actor.clearance))
 
     return channel_privacy.render_checked(bot, build)
 

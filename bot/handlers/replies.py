@@ -6,7 +6,8 @@ from http.client import HTTPException
 from slack_sdk.webhook import WebhookClient
 
 from bot import intents
-from bot.blocks.elements import Rendered
+from bot.blocks.backlog import Remark
+from bot.blocks.elements import Rendered, notice
 from bot.cards import destinations, home, outbox
 from bot.context import Bot
 from bot.intents import Intent
@@ -23,16 +24,20 @@ _KEEP_THEIR_ORIGIN = (intents.SaysWho, intents.ShowSource)
 
 def reply(bot: Bot, request: Request[Intent], content: Rendered, *, refused: bool = False) -> None:
     """Show the asker alone. Unless `refused`, it replaces the private reply that was clicked."""
+    about = request.intent.note if isinstance(request.intent, intents.OnNote) else None
+    remark = Remark(content, about)
     if request.surface is Surface.HOME:
-        home.publish(bot, request.person_id, content)
+        home.publish(bot, request.person_id, remark, request.listed)
         return
     keeps_origin = refused or isinstance(request.intent, _KEEP_THEIR_ORIGIN)
     replacing = request.surface is Surface.REPLY and not keeps_origin
     if request.surface is Surface.QUEUE and content.brief:
         actor = Actor.of(bot.person(request.person_id))
         with suppress(NotFoundError):  # The queue's project went with its last note.
-            content = home.queue(bot, actor, request.text, request.channel).under(content)
-        replacing = True
+            content = home.queue(bot, actor, request.text, request.channel, request.listed, remark)
+        content, replacing = content if content.blocks else notice(content.text), True
+    elif request.surface is Surface.QUEUE:
+        replacing = isinstance(request.intent, intents.ShowPending)
     if request.response_url and _respond(request, content, replacing):
         return
     if request.direct and bot.person(request.person_id).member:

@@ -1,40 +1,38 @@
-"""Decisions, by button or by reaction, and the lists of what waits for one."""
+"""Decisions by button, and the lists of what waits for one. Every click gets an answer."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from bot import channel_privacy, intents
-from bot.blocks import note_card
-from bot.blocks.elements import Rendered, notice
-from bot.cards import home, outbox, render
+from bot.blocks import backlog, note_card
+from bot.blocks.elements import REDRAW, Rendered, notice
+from bot.cards import home
 from bot.context import Bot
-from bot.handlers import message_events, replies
+from bot.handlers import message_events
 from bot.intents import Choice, Intent
 from bot.requests import Request, Surface
-from brain.cards import Card, CardKind, contents, reactions
 from brain.core import Brain
-from brain.notes import deferred, review
-from brain.notes.deferred import Decider
-from brain.notes.review import Decision, EvidenceChangedError
+from brain.notes import bulk, review
+from brain.notes.review import Decider, Decision, EvidenceChangedError
+from brain.notes.undo import BuiltUponError
 from brain.notes.view import view_note
-from connectors.slack.channels import fetch_message
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor
-from policies.actions import Action
 from policies.errors import NotFoundError
-from policies.notes import WAITING, State
+from policies.notes import WAITING, Note
 from policies.text import counted
 
-_ANSWERS_TO_A_CHECK: dict[Choice, Decider] = {
-    Choice.PROMOTE: review.confirm,
-    Choice.REJECT: review.retire,
-}
-"""What yes and no mean on a card that asks whether a note is still true."""
-_CHANGED = "What this note quotes has been edited since. Look again before you approve it."
+UNCHANGED = "Nothing changed. This is how the note stands now."
+_EDITED = "What this note quotes has been edited since. Look again before you approve it."
+_UNCLEAR = "That button did not say exactly what it would do, so I did nothing. Use one of these."
 
 
 def show_pending(bot: Bot, request: Request[intents.ShowPending], actor: Actor) -> Rendered:
-    return home.queue(bot, actor, plain_text(request.text), request.channel)
+    project = plain_text(request.text).strip()
+    held = request.intent.held or project.lower() == "held"
+    project = "" if project.lower() == "held" else project
+    return home.queue(bot, actor, project, request.channel, held=held)
 
 
 def show_home(bot: Bot, request: Request[intents.ShowHome], actor: Actor) -> None:
@@ -43,96 +41,113 @@ def show_home(bot: Bot, request: Request[intents.ShowHome], actor: Actor) -> Non
 
 def promote(bot: Bot, request: Request[intents.Promote], actor: Actor) -> Rendered | None:
     intent = request.intent
-    approve = partial(review.promote, replacing=intent.replacing, anyway=intent.anyway)
-    return _decide(bot, request, actor, _after_recheck(bot, approve), intent.note)
+    note = _note(bot, intent.note, actor)
+    rival = review.only_rival(note) if intent.replacing else None
+    if (note.is_share_request and not intent.sharing) or (intent.replacing and not rival):
+        return card(bot, actor, note.id, _UNCLEAR)
+    approve = _replacer(rival.id) if rival else review.promote
+    approve = _after_recheck(bot, partial(approve, anyway=intent.anyway))
+    return decide(bot, request, actor, approve, note.id)
+
+
+def replace(bot: Bot, request: Request[intents.Replace], actor: Actor) -> Rendered | None:
+    approve = partial(_replacer(request.intent.old), anyway=request.intent.anyway)
+    return decide(bot, request, actor, _after_recheck(bot, approve), request.intent.note)
 
 
 def keep_both(bot: Bot, request: Request[intents.KeepBoth], actor: Actor) -> Rendered | None:
-    approve = partial(review.keep_both, anyway=request.intent.anyway)
-    return _decide(bot, request, actor, _after_recheck(bot, approve), request.intent.note)
+    intent = request.intent
+    approve = partial(review.keep_both, others=intent.others, anyway=intent.anyway)
+    return decide(bot, request, actor, _after_recheck(bot, approve), intent.note)
 
 
 def reject(bot: Bot, request: Request[intents.Reject], actor: Actor) -> Rendered | None:
-    return _decide(bot, request, actor, review.reject, request.intent.note)
+    return decide(bot, request, actor, review.reject, request.intent.note)
 
 
 def hold(bot: Bot, request: Request[intents.Hold], actor: Actor) -> Rendered | None:
-    return _decide(bot, request, actor, review.hold, request.intent.note)
+    return decide(bot, request, actor, review.hold, request.intent.note)
 
 
 def confirm(bot: Bot, request: Request[intents.Confirm], actor: Actor) -> Rendered | None:
-    return _decide(bot, request, actor, review.confirm, request.intent.note)
+    return decide(bot, request, actor, review.confirm, request.intent.note)
 
 
 def retire(bot: Bot, request: Request[intents.Retire], actor: Actor) -> Rendered | None:
-    return _decide(bot, request, actor, review.retire, request.intent.note)
+    return decide(bot, request, actor, review.retire, request.intent.note)
 
 
 def undo(bot: Bot, request: Request[intents.Undo], actor: Actor) -> Rendered | None:
-    return _decide(bot, request, actor, review.undo, request.intent.note)
+    """A button that names no step is obeyed only where there is just one that it can mean."""
+    intent = request.intent
+    if intent.act is None:
+        steps = {line.act for line in _note(bot, intent.note, actor).log if line.can_undo}
+        if len(steps) > 1:
+            return card(bot, actor, intent.note, _UNCLEAR)
+    return decide(bot, request, actor, partial(review.undo, act=intent.act), intent.note)
 
 
-def decide_all(bot: Bot, request: Request[intents.DecideAll], actor: Actor) -> Rendered:
-    choice, note_ids = request.intent.choice, request.intent.notes
-    done = deferred.decide_all(bot.brain, _decider(bot, choice), note_ids, actor, request.at)
-    left = len(note_ids) - done
-    rest = f" I left {left:,} that had changed in the meantime." if left else ""
-    return notice(f"{Action.parse(choice).headline} {counted(done, 'note')}.{rest}")
-
-
-def react(bot: Bot, request: Request[intents.React], actor: Actor) -> None:
-    if not (card := _card_meant(bot, request)):
-        return
-    note = contents.note_on(bot.brain, card, actor.clearance).note
-    decider = _decider(bot, request.intent.choice)
-    if card.kind is CardKind.CHECK and note.state is State.CANON:
-        decider = _ANSWERS_TO_A_CHECK.get(request.intent.choice, decider)
-    if content := _decide(bot, request, actor, decider, note.id):
-        replies.reply(bot, replace(request, thread_ts=card.thread_ts), content)
-
-
-def take_back(bot: Bot, request: Request[intents.TakeBack], actor: Actor) -> None:
-    if card := _card_meant(bot, request):
-        note = contents.note_on(bot.brain, card, actor.clearance).note
-        deferred.take_back(bot.brain, note.id, actor, request.at)
-
-
-def outcome(
-    bot: Bot, request: Request[Intent], actor: Actor, note_id: int, opening: str | None = None
-) -> Rendered:
-    """A note as it now stands, in the form that suits where it was decided."""
-
+def confirm_all(bot: Bot, request: Request[intents.ConfirmAll], actor: Actor) -> Rendered:
     def build() -> Rendered:
-        view = view_note(bot.brain, note_id, actor.clearance)
-        if request.surface not in (Surface.HOME, Surface.QUEUE):
-            return render.note_card(bot, view, opening)
-        if opening:
-            return notice(opening)
-        return note_card.receipt(view.note, render.last_action(bot, view))
+        if notes := bulk.still_open(bot.brain, request.intent.notes, actor):
+            return backlog.confirmation(request.intent.choice, notes)
+        return notice("Those notes have all been decided or changed in the meantime.")
 
     return channel_privacy.render_checked(bot, build)
 
 
-def _decide(
+def decide_all(bot: Bot, request: Request[intents.DecideAll], actor: Actor) -> Rendered:
+    choice, note_ids = request.intent.choice, request.intent.notes
+    acts = bulk.decide_all(bot.brain, decider_for(bot, choice), note_ids, actor, request.at)
+    return backlog.bulk_receipt(choice, acts, len(note_ids) - len(acts))
+
+
+def undo_all(bot: Bot, request: Request[intents.UndoAll], actor: Actor) -> Rendered:
+    undone = bulk.undo_all(bot.brain, request.intent.acts, actor)
+    left = len(request.intent.acts) - undone
+    rest = f" I left {left:,} that someone has changed since." if left else ""
+    return notice(f"Undid that for {counted(undone, 'note')}.{rest}")
+
+
+def decide(
     bot: Bot, request: Request[Intent], actor: Actor, decider: Decider, note_id: int
 ) -> Rendered | None:
     try:
-        decision = deferred.decide(bot.brain, decider, note_id, actor, request.at)
+        decision = decider(bot.brain, note_id, actor, asked_at=request.at)
     except EvidenceChangedError:
-        return outcome(bot, request, actor, note_id, _CHANGED)
+        return notice(_EDITED) if request.listed else card(bot, actor, note_id, _EDITED)
+    except BuiltUponError as error:
+        return notice(str(error)) if request.listed else card(bot, actor, note_id, str(error))
     except NotFoundError:
-        raise NotFoundError("That note is not there any more, so nothing changed.") from None
-    on_card = request.surface is Surface.CARD
-    if request.surface is Surface.REACTION or (on_card and decision.changed):
+        raise _gone() from None
+    return answer(bot, request, actor, decision)
+
+
+def answer(bot: Bot, request: Request[Intent], actor: Actor, done: Decision) -> Rendered | None:
+    """Show a note as it now stands, in the form that suits where it was decided."""
+    opening = None if done.changed else UNCHANGED
+    if request.listed:
+        return notice(UNCHANGED) if opening else REDRAW
+    if request.surface in (Surface.CARD, Surface.REACTION) and done.changed:
         return None  # The card itself shows what happened.
-    if on_card:
-        view = view_note(bot.brain, note_id, actor.clearance)
-        stands = note_card.outcome(view.note, render.last_action(bot, view))
-        return notice(f"Nothing changed. {stands}")
-    return outcome(bot, request, actor, note_id)
+    if request.surface in (Surface.REPLY, Surface.COMMAND):
+        return card(bot, actor, done.note.id, opening)
+    return receipt(bot, actor, done.note.id, opening)
 
 
-def _decider(bot: Bot, choice: Choice) -> Decider:
+def card(bot: Bot, actor: Actor, note_id: int, opening: str | None = None) -> Rendered:
+    return channel_privacy.render_checked(
+        bot, lambda: note_card.card(view_note(bot.brain, note_id, actor.clearance), opening)
+    )
+
+
+def receipt(bot: Bot, actor: Actor, note_id: int, opening: str | None = None) -> Rendered:
+    return channel_privacy.render_checked(
+        bot, lambda: note_card.receipt(view_note(bot.brain, note_id, actor.clearance), opening)
+    )
+
+
+def decider_for(bot: Bot, choice: Choice) -> Decider:
     match choice:
         case Choice.PROMOTE:
             return _after_recheck(bot, review.promote)
@@ -142,22 +157,33 @@ def _decider(bot: Bot, choice: Choice) -> Decider:
             return review.hold
 
 
+def _replacer(old: int) -> Callable[..., Decision]:
+    return lambda brain, which, actor, **options: review.replace(
+        brain, old, which, actor, **options
+    )
+
+
 def _after_recheck(bot: Bot, approve: Decider) -> Decider:
     """Before a waiting note is approved, ask Slack if its channel or its quotes have changed."""
 
-    def recheck_and_approve(brain: Brain, note_id: int, actor: Actor) -> Decision:
-        note = review.note_to_decide(brain, note_id, actor)
+    def recheck_and_approve(
+        brain: Brain, which: int | str, actor: Actor, *, asked_at: datetime | None = None
+    ) -> Decision:
+        note = review.note_to_decide(brain, which, actor)
         if note.state in WAITING:
             channel_privacy.recheck(bot, [note])
             message_events.recheck_evidence(bot, note)
-        return approve(brain, note_id, actor)
+        return approve(brain, which, actor, asked_at=asked_at)
 
     return recheck_and_approve
 
 
-def _card_meant(bot: Bot, request: Request[intents.OnReaction]) -> Card | None:
-    channel, on = request.channel, request.intent
-    reaction = reactions.Reaction(channel, on.ts, request.person_id, on.emoji, on.event_ts)
-    return reactions.card_meant(
-        bot.brain, reaction, lambda: outbox.key_of(fetch_message(bot.api, channel, on.ts) or {})
-    )
+def _note(bot: Bot, note_id: int, actor: Actor) -> Note:
+    try:
+        return review.note_to_decide(bot.brain, note_id, actor)
+    except NotFoundError:
+        raise _gone() from None
+
+
+def _gone() -> NotFoundError:
+    return NotFoundError("That note is not there any more, so nothing changed.")

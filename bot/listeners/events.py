@@ -4,8 +4,9 @@ import re
 
 from bot import intents, job_kinds, requests
 from bot.context import Bot
-from bot.intents import Choice, Intent
+from bot.intents import EMOJI, Intent
 from bot.listeners.payloads import slim, slim_event
+from bot.listeners.phrases import to_remember
 from bot.requests import Request, Surface
 from brain import workspace
 from brain.cards import reactions
@@ -18,17 +19,6 @@ from connectors.slack.messages import SPOKEN, is_own
 from connectors.slack.refs import ref_of, thread_of
 from connectors.slack.workspace import SLACKBOT, Record, is_member
 
-_EMOJI = {
-    "white_check_mark": Choice.PROMOTE,
-    "heavy_check_mark": Choice.PROMOTE,
-    "+1": Choice.PROMOTE,
-    "thumbsup": Choice.PROMOTE,
-    "x": Choice.REJECT,
-    "double_vertical_bar": Choice.HOLD,
-}
-_REMEMBER = re.compile(
-    r"(?:please )?remember\b[:,]?\s*(?:(?:that|this)\b[:,]?\s*)?(.*)(?<!\?)", re.I | re.S
-)
 _CHANNEL_EVENTS = re.compile(
     r"(?:channel|group)_(?:rename|left|deleted|shared|unshared|id_changed)"
 )
@@ -99,8 +89,9 @@ def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
     text = message["text"] = _mention(bot).sub("", message.get("text", "")).strip()
     greeting = text.lower().rstrip("?!.") in ("", "help", "hi", "hello")
     intent: Intent = intents.Help() if greeting else intents.Recall()
-    if saving := _REMEMBER.fullmatch(text):
-        intent, text = intents.Remember(), saving[1]
+    words = to_remember(text)
+    if saving := words is not None:
+        intent, text = intents.Remember(), words or ""
     if message.get("attachments") and (greeting or saving):
         intent, message["text"] = intents.SaveMessage(), text if saving else ""
     request = Request(
@@ -133,9 +124,9 @@ def _reaction(bot: Bot, event_id: str, event: Record) -> None:
 
 
 def _intent_of(reaction: Reaction, *, added: bool) -> Intent | None:
-    choice, which = _EMOJI.get(reaction.emoji), (reaction.ts, reaction.emoji, reaction.event_ts)
+    choice, which = EMOJI.get(reaction.emoji), (reaction.ts, reaction.emoji, reaction.event_ts)
     if not added:
-        return intents.TakeBack(*which) if choice is Choice.PROMOTE else None
+        return intents.TakeBack(*which, choice) if choice else None
     if reaction.emoji == "brain":
         return intents.SaveMessage(reaction.ts)
     return intents.React(*which, choice) if choice else None

@@ -3,7 +3,7 @@
 import json
 
 from bot import intents, requests
-from bot.blocks.elements import IN_QUEUE
+from bot.blocks.elements import IN_QUEUE, LISTED
 from bot.context import Bot
 from bot.listeners import views
 from bot.listeners.payloads import interaction_id
@@ -47,6 +47,7 @@ def on_click(bot: Bot, body: Record) -> None:
         container.get("thread_ts") or (body.get("message") or {}).get("thread_ts"),
         body.get("response_url"),
         text=listing if isinstance(listing := arguments.get(IN_QUEUE), str) else "",
+        listed=tuple(arguments.get(LISTED, ())),
     )
     if isinstance(intent, intents.OpenEditForm):
         views.open_edit(bot, request, intent.note, body["trigger_id"])

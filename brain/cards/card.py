@@ -35,6 +35,8 @@ class CardState(StrEnum):
     SENDING = "sending"
     """It may or may not have reached Slack."""
     POSTED = "posted"
+    WITHHELD = "withheld"
+    """It was taken down while a guest could read it, and may return."""
     REMOVED = "removed"
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain.cards import store
-from brain.cards.card import CARDS_PER_RUN, WRITTEN_ONCE, Card, CardKind
+from brain.cards.card import WRITTEN_ONCE, Card, CardKind
 from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import runs
 from brain.evidence import snapshots
-from brain.notes.queries import get_note, load_notes, successor_of
-from brain.notes.view import NoteView, view_of
+from brain.notes.queries import load_notes
+from brain.notes.view import current_versions, view_note
 from policies.access import Clearance
 from policies.labels import TEAM
 from policies.notes import Note, QuoteStatus, State
@@ -28,18 +28,24 @@ class RunNotes:
     notes: list[Note]
 
 
-def note_on(brain: Brain, card: Card, clearance: Clearance) -> NoteView:
-    """A card's note or, if that was edited or saved while it waited, the one in its place."""
-    with brain.db.read() as tx:
-        return view_of(tx, _current(tx, get_note(tx, card.note_id or 0, clearance), clearance))
+def note_on(brain: Brain, card: Card, clearance: Clearance) -> Note:
+    """The current version of a card's note."""
+    return view_note(brain, card.note_id or 0, clearance)
 
 
 def run_on(brain: Brain, opening: Card, clearance: Clearance) -> RunNotes:
     """The notes that a review thread's opening counts, as they stand now."""
     with brain.db.read() as tx:
-        notes = load_notes(tx, opening.details["notes"], clearance)
+        notes = current_versions(tx, opening.details["notes"], clearance)
         name = tx.execute(sa.select(runs.c.name).where(runs.c.id == opening.details["run"]))
-        return RunNotes(name.scalar_one(), [_current(tx, note, clearance) for note in notes])
+        return RunNotes(name.scalar_one(), notes)
+
+
+def waiting_on(brain: Brain, card: Card, clearance: Clearance) -> list[Note]:
+    """Those of the notes that a card shows or counts which still wait for a decision."""
+    with brain.db.read() as tx:
+        notes = current_versions(tx, card.details.get("notes") or [card.note_id or 0], clearance)
+    return [note for note in notes if note.state is State.PENDING]
 
 
 def is_readable(brain: Brain, card: Card, clearance: Clearance) -> bool:
@@ -51,13 +57,13 @@ def is_readable(brain: Brain, card: Card, clearance: Clearance) -> bool:
 def outdated(brain: Brain) -> list[Card]:
     """The cards that may be wrong although no change to a note will redraw them.
 
-    Some show a thing since erased or made private. Others count notes that have no card.
+    Some show a thing since erased or made private. Others ask to share a note, and must say so
+    even if an earlier release drew them.
     """
     with brain.db.read() as tx:
         fixed = store.of_kind(tx, CardKind.HOME, *WRITTEN_ONCE)
         hidden = [c for c in fixed if not _is_readable(tx, c, Clearance(c.audiences | {TEAM}))]
-        openings = store.of_kind(tx, CardKind.RUN)
-    return hidden + [card for card in openings if len(card.details["notes"]) > CARDS_PER_RUN]
+        return hidden + store.of_share_requests(tx)
 
 
 def ids_in(shown: Shown) -> dict[str, list[Any]]:
@@ -74,11 +80,6 @@ def ids_in(shown: Shown) -> dict[str, list[Any]]:
         "passages": sorted(filter(None, numbers)),
         "audiences": sorted({str(each.audience) for each in labels}),
     }
-
-
-def _current(tx: Transaction, note: Note, clearance: Clearance) -> Note:
-    successor = successor_of(tx, note.id, clearance) if note.state is State.WITHDRAWN else None
-    return successor or note
 
 
 def _is_readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:

@@ -1,6 +1,6 @@
 """A card's changes of state. Each is recorded before it is posted, so none is posted twice.
 
-A card goes from INTENDED to SENDING to POSTED, and may be REMOVED at any point.
+A card goes from INTENDED to SENDING to POSTED, and may be WITHHELD or REMOVED at any point.
 """
 
 from collections.abc import Sequence
@@ -69,6 +69,15 @@ def finish_redraw(brain: Brain, card: Card, fingerprint: str, shown: Shown) -> N
 def mark_removed(brain: Brain, card: Card, expected: CardState | None = None) -> None:
     """The card is not in Slack. With `expected`, one that has left that state is left alone."""
     _update(brain, card, expected, state=CardState.REMOVED)
+
+
+def withhold(brain: Brain, card: Card) -> None:
+    _update(brain, card, card.state, state=CardState.WITHHELD)
+
+
+def reinstate(brain: Brain, card: Card, thread_ts: str | None) -> None:
+    """Have a withheld card posted again."""
+    _update(brain, card, CardState.WITHHELD, state=CardState.INTENDED, ts=None, thread_ts=thread_ts)
 
 
 def record_home(brain: Brain, card: Card, shown: Shown) -> None:

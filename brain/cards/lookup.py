@@ -1,7 +1,7 @@
 """Finding cards: by key, by the note that they show, or by where they are."""
 
 from brain.cards import store
-from brain.cards.card import Card, CardKind
+from brain.cards.card import Card
 from brain.core import Brain
 
 
@@ -11,13 +11,14 @@ def by_key(brain: Brain, key: str) -> Card | None:
 
 
 def showing_note(brain: Brain, note_id: int) -> list[Card]:
-    """A note's cards, each followed by the opening of the review thread that holds it."""
-    found = []
     with brain.db.read() as tx:
-        for card in store.of_note(tx, note_id):
-            opening = store.at(tx, card.channel, card.thread_ts) if card.thread_ts else None
-            found += [card, opening] if opening and opening.kind is CardKind.RUN else [card]
-    return found
+        return store.of_note(tx, note_id)
+
+
+def openings_of(brain: Brain, run_id: int) -> list[Card]:
+    """The messages that open a run's review threads."""
+    with brain.db.read() as tx:
+        return store.of_run(tx, run_id)
 
 
 def in_channel(brain: Brain, channel: str) -> list[Card]:

@@ -9,6 +9,7 @@ from brain.cards.card import WRITTEN_ONCE, Card, CardKind, CardState
 from brain.db import tables
 from brain.db.database import Transaction
 from brain.db.tables import cards
+from brain.notes.queries import version_ids
 from policies.notes import ONCE_CANON, State
 from policies.prompt_budget import REMEMBERED_FOR, Prompt
 
@@ -56,6 +57,18 @@ def latest(tx: Transaction, kind: CardKind) -> Card | None:
 
 def of_note(tx: Transaction, note_id: int) -> list[Card]:
     return _select(tx, cards.c.note_id == note_id, _NOT_REMOVED)
+
+
+def of_share_requests(tx: Transaction) -> list[Card]:
+    note = tables.notes.c
+    asked = sa.select(note.id).where(note.state == State.PENDING, note.graduates_to.is_not(None))
+    shown = version_ids(tx, tx.execute(asked).scalars().all())
+    return _select(tx, cards.c.note_id.in_(shown), _NOT_REMOVED)
+
+
+def of_run(tx: Transaction, run_id: int) -> list[Card]:
+    ours = cards.c.kind == CardKind.RUN, cards.c.key.startswith(f"run:{run_id}:")
+    return _select(tx, *ours, _NOT_REMOVED)
 
 
 def of_kind(tx: Transaction, *kinds: CardKind) -> list[Card]:

@@ -58,6 +58,8 @@ ANNOUNCE_RUN: JobKind[None] = JobKind("announce_run", Lane.LIVE)
 """Show reviewers the notes of the run whose id is the key."""
 REFRESH_CARDS: JobKind[None] = JobKind("refresh_cards", Lane.LIVE)
 """The note whose id is the key changed or was erased."""
+REFRESH_RUN: JobKind[None] = JobKind("refresh_run", Lane.LIVE)
+"""Redraw the openings of a run's review threads, which count its notes."""
 TELL_OWNER = JobKind("tell_owner", Lane.LIVE, OwnerQuestion)
 ALERT = JobKind("alert", Lane.LIVE, Alert)
 """A connection needs a person."""

@@ -17,8 +17,6 @@ from policies.notes import Link, State
 UNNAMED = "someone"
 """Stands for an actor whose name was erased."""
 
-_REVISIONS = frozenset({Action.EDIT, Action.RECLASSIFY, Action.MERGE, Action.GRADUATE})
-
 Logs = Mapping[int, Sequence[LogLine]]
 
 
@@ -62,7 +60,7 @@ def accounts_of(tx: Transaction, rows: Sequence[sa.Row[Any]], logs: Logs) -> dic
 
 
 def _is_revision(version: Version) -> bool:
-    return bool(version.log) and version.log[0].action in _REVISIONS
+    return bool(version.log) and version.log[0].action.revises
 
 
 def _main_parents(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 import sqlalchemy as sa
 
@@ -10,7 +11,7 @@ from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.jobs import kinds, queue
-from brain.notes import ledger, llm_conflicts
+from brain.notes import ledger, llm_conflicts, neighbours
 from brain.notes.filing import filed
 from brain.notes.llm_reword import reworded
 from brain.notes.neighbours import Prepared, conflicts, find_neighbours, related
@@ -24,6 +25,7 @@ from policies.compare.relation import Relation
 from policies.curator import Case, first_state
 from policies.intake import Consent, Run, attributed, stamp, without_claims
 from policies.labels import Provenance
+from policies.language.dates import pin_relative_dates
 from policies.language.note_text import end_date, kind_of
 from policies.notes import (
     IN_PLAY,
@@ -53,10 +55,12 @@ class Outcome:
         return self.drop.reason if self.drop else self.note.reason if self.note else ""
 
 
-def in_own_words(brain: Brain, text: str) -> Candidate:
-    """A person's statement, with the kind and end date that it implies. Saving it redacts it."""
+def in_own_words(brain: Brain, text: str, said_on: date | None = None) -> Candidate:
+    """A person's statement, with the kind and dates that it implies. Saving it redacts it."""
     text = without_claims(check_size(Candidate("", text))).body
-    return Candidate("", text, kind_of(text), ends_on=end_date(text, brain.db.clock().date()))
+    said_on = said_on or brain.db.clock().date()
+    body = pin_relative_dates(text, said_on)
+    return Candidate("", body, kind_of(text), ends_on=end_date(text, said_on))
 
 
 def save(brain: Brain, run: Run, candidate: Candidate) -> Outcome:
@@ -72,6 +76,8 @@ def capture(brain: Brain, run: Run, candidates: Sequence[Candidate]) -> list[Out
             outcomes += [capturing.file(tx, each) for each in batch]
             if start + _BATCH >= len(candidates):
                 capturing.announce(tx)
+        if start + _BATCH < len(candidates):
+            brain.search.embed_pending(_BATCH)  # Later batches then find these by meaning too.
     return outcomes
 
 
@@ -89,7 +95,7 @@ class Capture:
     brain: Brain
     run: Run
     run_id: int | None = field(default=None, init=False)
-    _unfiled: list[str] = field(default_factory=list, init=False)
+    _unfiled: list[Candidate] = field(default_factory=list, init=False)
 
     def prepare(self, candidate: Candidate, *, reword: bool = False) -> Prepared:
         """Do the slow work before the database is locked. An explicit save asks no model here."""
@@ -97,7 +103,7 @@ class Capture:
         labels = stamp(self.run, candidate)
         candidate = filed(self.brain, candidate, self.run, labels.audience)
         item = find_neighbours(self.brain, candidate, labels, self._unfiled)
-        self._unfiled.append(item.candidate.text)
+        self._unfiled.append(item.candidate)
         if llm is None or self.run.consent is Consent.GIVEN:
             return item
         with self.brain.db.read() as tx:
@@ -117,7 +123,7 @@ class Capture:
         relations, siblings = related(tx, item), _from_same_message(tx, item)
         drop = self._gate(tx, item, relations, siblings)
         if drop is None:
-            return Outcome(self._add(tx, item, conflicts(relations), siblings))
+            return Outcome(self._add(tx, item, relations, siblings))
         twin = drop.duplicate_of
         change = ledger.Change(tx, Action.DROP, self.run.actor)
         change.record(twin.id if twin else None, None, None, drop.reason)
@@ -147,14 +153,19 @@ class Capture:
             return gate.FORGOTTEN
         return (
             gate.too_thin(candidate.body)
-            or gate.repeat(siblings, item.labels, explicit=explicit)
+            or gate.repeat(siblings, candidate, item.labels, explicit=explicit)
             or gate.duplicate(relations, explicit=explicit)
         )
 
     def _add(
-        self, tx: Transaction, item: Prepared, disputed: list[Note], siblings: Sequence[Note]
+        self,
+        tx: Transaction,
+        item: Prepared,
+        relations: neighbours.Relations,
+        siblings: Sequence[Note],
     ) -> Note:
         candidate, labels, run = item.wording or item.candidate, item.labels, self.run
+        disputed = conflicts(relations)
         assessment = self.brain.curator(Case(candidate.text, labels, candidate.citations, disputed))
         state = first_state(
             labels, run.consent, assessment.verdict, auto_promote=self.brain.auto_promote
@@ -182,7 +193,9 @@ class Capture:
             owner_id=run.actor.id if explicit else None,
             run_id=self._run_id(tx) if self._is_shown(state) else None,
         )
-        ledger.link(tx, note_id, Link.CONFLICTS, [n for n in disputed if n not in overtaken])
+        # Other words for a message that already has a note are likeliest to replace that one.
+        ledger.link(tx, note_id, Link.NEAR, [n for n in siblings if n.state is State.CANON])
+        neighbours.link(tx, note_id, item, relations, without=overtaken)
         ledger.link(tx, note_id, Link.SUPERSEDES, overtaken)
         for note in overtaken:
             change.move(note, State.WITHDRAWN)

@@ -1,17 +1,14 @@
-"""Saves and decisions that are carried out some time after a person asked for them.
+"""Saving some time after a person asked for it, and taking back a reaction."""
 
-A job may run late or twice (rule 10). It must not redo what someone has undone since `asked_at`.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from brain.core import Brain
 from brain.db.tables import notes
-from brain.notes import capture, review
+from brain.notes import capture, ledger, review, undo
 from brain.notes.capture import Outcome
-from brain.notes.queries import log_of, select_notes
+from brain.notes.queries import get_note, select_notes
 from brain.notes.review import Decision
 from policies.access import Actor
 from policies.actions import Action
@@ -21,8 +18,9 @@ from policies.notes import Candidate
 
 TAKE_BACK_WITHIN = timedelta(minutes=10)
 
-Decider = Callable[[Brain, int, Actor], Decision]
-"""A decision about one note, such as `review.reject`."""
+
+class TooLateError(RefusedError):
+    """A reaction was removed long after it decided something, perhaps only to tidy up."""
 
 
 def save(brain: Brain, run: Run, candidate: Candidate, asked_at: datetime) -> Outcome:
@@ -33,34 +31,34 @@ def save(brain: Brain, run: Run, candidate: Candidate, asked_at: datetime) -> Ou
     return Outcome(made[0]) if made else capture.save(brain, run, candidate)
 
 
-def decide(
-    brain: Brain, decider: Decider, note_id: int, actor: Actor, asked_at: datetime
+def take_back(
+    brain: Brain,
+    note_id: int,
+    action: Action,
+    actor: Actor,
+    asked_at: datetime,
+    seconders: Sequence[Actor] = (),
 ) -> Decision:
-    """Make a decision, unless someone pressed Undo on the note after it was asked for."""
-    with brain.db.read() as tx:
-        note = review.decidable(brain, tx, note_id, actor)
-        steps = log_of(tx, note_id)
-    if any(step.action is Action.UNDO and step.at > asked_at for step in steps):
-        return Decision(note, changed=False)
-    return decider(brain, note_id, actor)
+    """Undo the actor's own decision, if it is recent and is the last step in the note's life.
 
-
-def decide_all(
-    brain: Brain, decider: Decider, note_ids: Sequence[int], actor: Actor, asked_at: datetime
-) -> int:
-    """Make one decision about each note that still allows it. Returns how many changed."""
-    changed = 0
-    for note_id in note_ids:
-        with suppress(NotFoundError, RefusedError):
-            changed += decide(brain, decider, note_id, actor, asked_at).changed
-    return changed
-
-
-def take_back(brain: Brain, note_id: int, actor: Actor, asked_at: datetime) -> None:
-    """Undo the actor's own approval, if it is recent and is the last thing done to the note."""
-    with brain.db.read() as tx:
-        steps = log_of(tx, note_id)
-    for last in steps[-1:]:
-        theirs = last.action is Action.PROMOTE and last.actor_id == actor.id
-        if theirs and asked_at - last.at < TAKE_BACK_WITHIN:
-            review.undo(brain, note_id, actor)
+    `seconders` still show the same reaction. If one of them may decide, it stands on their word.
+    """
+    with brain.db.write() as tx:
+        note = get_note(tx, note_id, actor.clearance)
+        step = note.last_step
+        theirs = step and (step.action, step.actor_id) == (action, actor.id) and step.at <= asked_at
+        if not (step and theirs) or actor.id in {each.id for each in seconders}:
+            return Decision(note, changed=False)
+        if asked_at - step.at >= TAKE_BACK_WITHIN:
+            raise TooLateError("Taking a reaction away changes nothing after ten minutes.")
+        undo.take_back(tx, step, actor)
+        for seconder in seconders:
+            with suppress(NotFoundError, RefusedError):
+                waiting = review.decidable(brain, tx, note_id, seconder)
+                change = ledger.Change(tx, action, seconder)
+                if action is Action.PROMOTE:
+                    review.admit(change, waiting)
+                else:
+                    change.move(waiting, note.state, held_until=note.held_until)
+                break
+        return review.decided(brain, tx, note, actor)

@@ -2,9 +2,9 @@
 
 import secrets
 import string
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time, timedelta
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from brain.db.database import Transaction
 from brain.db.tables import actors, cards, citations, links, log, notes
 from brain.jobs import kinds, queue
-from brain.notes.queries import Link
+from brain.notes.queries import Link, version_ids
 from brain.projects import directory, registry
 from policies.access import OPERATOR, SAYSO, Actor
 from policies.actions import Action
@@ -20,7 +20,7 @@ from policies.commonwealth.frontmatter import note_slug, write_note
 from policies.compare.relation import canonical
 from policies.curator import Assessment
 from policies.labels import Labels
-from policies.notes import Candidate, Citation, Note, NoteContent, State
+from policies.notes import WAITING, Candidate, Citation, Note, NoteContent, State
 from policies.projects import About, attribute
 from policies.text import digest
 
@@ -36,6 +36,8 @@ class Change:
     actor: Actor = SAYSO
     detail: str | None = None
     act: int | None = None
+    was: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever else Undo must put back."""
 
     def record(
         self,
@@ -43,6 +45,7 @@ class Change:
         before: State | None,
         after: State | None,
         detail: str | None = None,
+        was: Mapping[str, Any] | None = None,
     ) -> None:
         self.act = self.act or self._begin()
         line = {"act": self.act, "action": self.action, "actor_id": self.actor.id}
@@ -51,6 +54,7 @@ class Change:
             "before": before,
             "after": after,
             "detail": detail or self.detail,
+            "was": was and {**was, **self.was},
         }
         self.tx.execute(log.insert(), {**line, **moved, "at": self.tx.now})
 
@@ -95,17 +99,23 @@ class Change:
 
     def move(self, note: Note, state: State, **columns: Any) -> None:
         update(self.tx, [note.id], **{**self._entering(state), **columns})
-        self.record(note.id, note.state, state)
+        self.record(note.id, note.state, state, was=_undoable(note))
 
-    def restore(self, note: Note) -> None:
-        """Return a note to canon, still on the say-so of whoever approved it."""
-        update(self.tx, [note.id], state=State.CANON, touched_at=self.tx.now)
-        self.record(note.id, note.state, State.CANON)
+    def put_back(self, note: Note, state: State, was: Mapping[str, Any], **columns: Any) -> None:
+        """Return a note to an earlier state. In canon, it is still on its approver's say-so."""
+        columns |= self._entering(state) if state in WAITING else {"state": state}
+        if was:
+            held, check = was["held_until"], was["check_on"]
+            columns["held_until"] = held and datetime.fromisoformat(held)
+            columns["check_on"] = check and date.fromisoformat(check)
+            columns |= {} if was["owned"] else {"owner": None, "owner_id": None}
+        update(self.tx, [note.id], **{"touched_at": self.tx.now, **columns})
+        self.record(note.id, note.state, state)
 
     def keep(self, note: Note, **columns: Any) -> None:
         """Log an act that leaves the note's state as it is."""
         update(self.tx, [note.id], touched_at=self.tx.now, **columns)
-        self.record(note.id, note.state, note.state)
+        self.record(note.id, note.state, note.state, was=_undoable(note))
 
     def erase(self, note_ids: Collection[int]) -> None:
         """Delete notes with their quotes and links. The log keeps only that it happened."""
@@ -142,6 +152,15 @@ def _said_at(candidate: Candidate, now: datetime) -> datetime | None:
     return quoted if quoted and quoted < now else None
 
 
+def _undoable(note: Note) -> dict[str, Any]:
+    """What a step may change besides the state. It holds no name, since the log is never erased."""
+    return {
+        "held_until": note.held_until and note.held_until.isoformat(),
+        "check_on": note.check_on and note.check_on.isoformat(),
+        "owned": note.owner is not None,
+    }
+
+
 def _named_in(tx: Transaction, content: NoteContent) -> About:
     return attribute(directory.load(tx, OPERATOR).matcher.subjects(content.text), (), None)
 
@@ -161,21 +180,30 @@ def update(tx: Transaction, note_ids: Collection[int], **columns: Any) -> None:
 
 
 def refresh_cards(tx: Transaction, note_ids: Collection[int]) -> None:
-    """Redraw the cards of these notes, and of those whose cards show them."""
+    """Redraw whatever shows or counts any version of these notes."""
+    if not note_ids or not tx.execute(sa.select(cards.c.id).limit(1)).first():
+        return
+    versions = version_ids(tx, note_ids)
     beside = sa.union(
-        sa.select(links.c.note_id).where(links.c.other_id.in_(note_ids)),
-        sa.select(links.c.other_id).where(links.c.note_id.in_(note_ids)),
+        sa.select(links.c.note_id).where(links.c.other_id.in_(versions)),
+        sa.select(links.c.other_id).where(
+            links.c.note_id.in_(versions), links.c.relation != Link.NEAR
+        ),
     )
-    shown = sa.or_(cards.c.note_id.in_(note_ids), cards.c.note_id.in_(beside))
-    for note_id in tx.execute(sa.select(cards.c.note_id).where(shown).distinct()).scalars().all():
+    showing = version_ids(tx, {*versions, *tx.execute(beside).scalars()})
+    carded = sa.select(cards.c.note_id).where(cards.c.note_id.in_(showing))
+    for note_id in tx.execute(carded.distinct()).scalars().all():
         queue.enqueue(tx, kinds.REFRESH_CARDS, note_id)
+    runs = sa.select(notes.c.run_id).where(notes.c.id.in_(note_ids), notes.c.run_id.is_not(None))
+    for run_id in tx.execute(runs.distinct()).scalars().all():
+        queue.enqueue(tx, kinds.REFRESH_RUN, run_id)
 
 
 def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:
     as_given = "passage_id ref quote basis channel url author speaker at".split()
     rows = [
         {
-            **{field: getattr(citation, field) for field in as_given},
+            **{name: getattr(citation, name) for name in as_given},
             "note_id": note_id,
             "standing": citation.quote_status,
             "intake": citation.labels.intake,

@@ -47,7 +47,7 @@ def disputed(llm: LanguageModel, text: str, nearest: Sequence[Note]) -> list[int
     unflagged = [
         note
         for note in nearest
-        if note.state in _CURRENT and compare(note.text, text).relation is Relation.DISTINCT
+        if note.state in _CURRENT and compare(note.text, text) is Relation.DISTINCT
     ]
     shown = dict(enumerate(unflagged[:JUDGED], 1))
     if not shown:

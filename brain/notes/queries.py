@@ -91,46 +91,51 @@ def linked_ids(tx: Transaction, note_ids: Collection[int], relation: Link) -> se
     return set(tx.execute(query).scalars())
 
 
+def version_ids(tx: Transaction, note_ids: Collection[int]) -> set[int]:
+    """These ids, and those of every earlier and later version of their notes."""
+    found = reached = set(note_ids)
+    while reached := linked_ids(tx, reached, Link.DERIVES) - found:
+        found = found | reached
+    return found
+
+
 def log_of(tx: Transaction, note_id: int) -> list[LogLine]:
     """Who decided what about a note, oldest first. It outlives the note."""
     return logs_of(tx, [note_id])[note_id]
 
 
 def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dict[int, Note]:
-    linked = tx.execute(
-        sa.select(links).where(
-            sa.or_(links.c.note_id.in_(note_ids), links.c.other_id.in_(note_ids))
-        )
-    ).all()
+    both_ways = links.c.relation.in_([Link.CONFLICTS, Link.RELATES])
+    ours = sa.or_(links.c.note_id.in_(note_ids), both_ways & links.c.other_id.in_(note_ids))
+    linked = tx.execute(sa.select(links).where(ours).order_by(links.c.rank, links.c.other_id)).all()
     wanted = {*note_ids, *(note_id for link in linked for note_id in (link.note_id, link.other_id))}
     query = sa.select(notes).where(notes.c.id.in_(wanted), readable_notes(clearance))
     rows = tx.execute(query).all()
     logs = logs_of(tx, [row.id for row in rows])
     accounts = accounts_of(tx, rows, logs)
     bare = {row.id: _note(row, logs[row.id], accounts[row.id]) for row in rows}
-    conflicts: dict[int, list[Note]] = defaultdict(list)
-    relatives: dict[int, list[Note]] = defaultdict(list)
-    superseded: dict[int, list[Note]] = defaultdict(list)
+    shown: dict[tuple[int, str], list[Note]] = defaultdict(list)
     for link in linked:
         if link.note_id not in bare or link.other_id not in bare:
             continue
         newer, older = bare[link.note_id], bare[link.other_id]
         if link.relation == Link.SUPERSEDES:
-            superseded[newer.id].append(older)
-        elif link.relation != Link.DERIVES:
-            beside = conflicts if link.relation == Link.CONFLICTS else relatives
+            shown[newer.id, link.relation].append(older)
+            continue
+        pairs = [(newer, older)] if link.relation == Link.NEAR else [(newer, older), (older, newer)]
+        for one, other in pairs:
             # A canon note never shows a waiting one (rule 4).
-            for one, other in ((newer, older), (older, newer)):
-                if other.state is State.CANON or {one.state, other.state} <= WAITING:
-                    beside[one.id].append(other)
+            if other.state is State.CANON or {one.state, other.state} <= WAITING:
+                shown[one.id, link.relation].append(other)
     cited = _citations(tx, bare.keys() & note_ids, clearance)
     return {
         note_id: replace(
             bare[note_id],
             citations=tuple(cited[note_id]),
-            conflicts_with=tuple(conflicts[note_id]),
-            relates_to=tuple(relatives[note_id]),
-            supersedes=tuple(superseded[note_id]),
+            conflicts_with=tuple(shown[note_id, Link.CONFLICTS]),
+            near=tuple(shown[note_id, Link.NEAR]),
+            relates_to=tuple(shown[note_id, Link.RELATES]),
+            supersedes=tuple(shown[note_id, Link.SUPERSEDES]),
         )
         for note_id in bare.keys() & note_ids
     }

@@ -1,7 +1,13 @@
-"""Rule 8: a person decides. Deciding twice, or two at once, gives one result."""
+"""Rule 8: a person decides. Deciding twice, or two at once, gives one result.
 
+A click is carried out by a job, which may run late or twice (rule 10). So each decision takes
+`asked_at`, and does nothing if the note has been edited or had a step undone since then.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Protocol
 
 import sqlalchemy as sa
 
@@ -11,11 +17,12 @@ from brain.db.database import Transaction
 from brain.notes import ledger
 from brain.notes.queries import Link, get_note, linked_ids, select_notes
 from brain.notes.reassess import reassess
-from brain.notes.undo import undo_last
+from brain.notes.undo import subject_of, take_back
 from policies.access import OPERATOR, Actor, Clearance, clearance_of, may_decide
 from policies.actions import Action
 from policies.errors import RefusedError
 from policies.labels import Intake
+from policies.log import standing
 from policies.notes import IN_PLAY, WAITING, Note, QuoteStatus, State
 
 HOLD_FOR = timedelta(days=7)
@@ -33,6 +40,14 @@ class Decision:
     changed: bool
 
 
+class Decider(Protocol):
+    """A decision about one note, such as `reject`."""
+
+    def __call__(
+        self, brain: Brain, which: int | str, actor: Actor, *, asked_at: datetime | None = None
+    ) -> Decision: ...
+
+
 def queue(tx: Transaction, clearance: Clearance, *, held: bool = True) -> list[Note]:
     """Pending notes, best first. Without `held`, those put off until later are left out."""
     columns = tables.notes.c
@@ -42,102 +57,153 @@ def queue(tx: Transaction, clearance: Clearance, *, held: bool = True) -> list[N
 
 
 def promote(
-    brain: Brain, which: int | str, actor: Actor, *, replacing: bool = False, anyway: bool = False
+    brain: Brain,
+    which: int | str,
+    actor: Actor,
+    *,
+    anyway: bool = False,
+    asked_at: datetime | None = None,
 ) -> Decision:
-    """Say yes. With `replacing`, the notes it conflicts with give way, even if it is canon.
-
-    Otherwise they stay, and the conflict is open until someone replaces or keeps both.
-    """
+    """Say yes. A conflict stays open until someone replaces one note or keeps both."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        rivals = get_note(tx, note.id, clearance_of(note.labels.audience)).conflicts_with
-        if note.state not in WAITING and not (note.state is State.CANON and replacing and rivals):
+        if note.state not in WAITING or is_stale(note, asked_at):
             return Decision(note, changed=False)
-        change = ledger.Change(tx, Action.REPLACE if replacing else Action.PROMOTE, actor)
-        admit(change, note, anyway=anyway)
-        for rival in rivals if replacing else ():
-            _supersede(brain, change, note, rival)
-        return _decided(brain, tx, note, actor)
+        admit(ledger.Change(tx, Action.PROMOTE, actor), note, anyway=anyway)
+        return decided(brain, tx, note, actor)
 
 
-def keep_both(brain: Brain, which: int | str, actor: Actor, *, anyway: bool = False) -> Decision:
-    """Say that a note and those it seems to conflict with are all true."""
-    promoted = promote(brain, which, actor, anyway=anyway)
+def keep_both(
+    brain: Brain,
+    which: int | str,
+    actor: Actor,
+    *,
+    others: Collection[int] = (),
+    anyway: bool = False,
+    asked_at: datetime | None = None,
+) -> Decision:
+    """Say that a note is true beside these `others`, or beside all that it seems to contradict."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state is not State.CANON or not note.conflicts_with:
-            return promoted
-        ledger.Change(tx, Action.KEEP_BOTH, actor).keep(note)
-        ledger.unlink(tx, note.id, Link.CONFLICTS, [rival.id for rival in note.conflicts_with])
-        return _decided(brain, tx, note, actor)
+        rivals = [rival.id for rival in note.conflicts_with if not others or rival.id in others]
+        is_open = note.state in WAITING or (note.state is State.CANON and rivals)
+        if not is_open or is_stale(note, asked_at):
+            return Decision(note, changed=False)
+        action = Action.KEEP_BOTH if rivals else Action.PROMOTE
+        admit(ledger.Change(tx, action, actor, was={"conflicts_with": rivals}), note, anyway=anyway)
+        ledger.unlink(tx, note.id, Link.CONFLICTS, rivals)
+        reassess(brain, tx, rivals)
+        return decided(brain, tx, note, actor)
 
 
 def replace(
-    brain: Brain, old: int | str, new: int | str, actor: Actor, *, anyway: bool = False
+    brain: Brain,
+    old: int | str,
+    new: int | str,
+    actor: Actor,
+    *,
+    anyway: bool = False,
+    asked_at: datetime | None = None,
 ) -> Decision:
-    """Put one note in another's place, whether or not Sayso saw a conflict between them."""
+    """Put one note in the place of one other, whether or not Sayso saw a conflict between them."""
     with brain.db.write() as tx:
         older, newer = (decidable(brain, tx, which, actor) for which in (old, new))
-        if older.state is State.SUPERSEDED and older.id in {n.id for n in newer.supersedes}:
+        done = older.state not in IN_PLAY and older.id in {n.id for n in newer.supersedes}
+        if done or newer.state not in IN_PLAY or is_stale(newer, asked_at):
             return Decision(newer, changed=False)
-        if older.id == newer.id or {older.state, newer.state} - IN_PLAY:
-            raise RefusedError("Replacing takes two different notes that are current or waiting.")
+        if older.id == newer.id:
+            raise RefusedError("Replacing takes two different notes.")
+        if older.state not in IN_PLAY:
+            raise RefusedError("The note to replace has changed since, so I replaced nothing.")
+        widening = newer.graduates_to if newer.state in WAITING else None
+        if not clearance_of(older.labels.audience).allows(widening or newer.labels.audience):
+            raise RefusedError("The new note has fewer readers than the old one. Share it first.")
         change = ledger.Change(tx, Action.REPLACE, actor)
         admit(change, newer, anyway=anyway)
-        _supersede(brain, change, newer, older)
-        return _decided(brain, tx, newer, actor)
+        if older.id not in {parent.id for parent in newer.supersedes}:
+            ledger.link(tx, newer.id, Link.SUPERSEDES, [older])
+            change.move(older, State.SUPERSEDED if older.state is State.CANON else State.WITHDRAWN)
+        reassess(brain, tx, linked_ids(tx, [older.id], Link.CONFLICTS))
+        return decided(brain, tx, newer, actor)
 
 
-def reject(brain: Brain, which: int | str, actor: Actor) -> Decision:
+def only_rival(note: Note) -> Note | None:
+    """The note that this one can be taken to correct, without anyone naming it."""
+    match note.conflicts_with:
+        case [rival] if note.state in WAITING or rival.id < note.id:
+            return rival
+    return None
+
+
+def reject(
+    brain: Brain, which: int | str, actor: Actor, *, asked_at: datetime | None = None
+) -> Decision:
     """Say no. It stays no through every resync."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state not in WAITING:
+        if note.state not in WAITING or is_stale(note, asked_at):
             return Decision(note, changed=False)
         ledger.Change(tx, Action.REJECT, actor).move(note, State.REJECTED)
-        return _decided(brain, tx, note, actor)
+        return decided(brain, tx, note, actor)
 
 
-def hold(brain: Brain, which: int | str, actor: Actor) -> Decision:
+def hold(
+    brain: Brain, which: int | str, actor: Actor, *, asked_at: datetime | None = None
+) -> Decision:
     """Say "not now". The note comes back to the queue after `HOLD_FOR`."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state not in WAITING or note.held_until:
+        if note.state not in WAITING or note.held_until or is_stale(note, asked_at):
             return Decision(note, changed=False)
-        ledger.Change(tx, Action.HOLD, actor).move(
-            note, State.PENDING, held_until=tx.now + HOLD_FOR
-        )
-        return _decided(brain, tx, note, actor)
+        change = ledger.Change(tx, Action.HOLD, actor)
+        change.move(note, State.PENDING, held_until=tx.now + HOLD_FOR)
+        return decided(brain, tx, note, actor)
 
 
-def confirm(brain: Brain, which: int | str, actor: Actor) -> Decision:
+def confirm(
+    brain: Brain, which: int | str, actor: Actor, *, asked_at: datetime | None = None
+) -> Decision:
     """Say that an old note is still true."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        check_on = (tx.now + ledger.CHECK_AFTER).date()
-        if note.state is not State.CANON or note.check_on == check_on:
+        step, today = note.last_step, tx.now.date()
+        done = step and step.action is Action.CONFIRM and step.at.date() == today
+        if note.state is not State.CANON or done or is_stale(note, asked_at):
             return Decision(note, changed=False)
-        ledger.Change(tx, Action.CONFIRM, actor).keep(note, check_on=check_on)
-        return _decided(brain, tx, note, actor)
+        ledger.Change(tx, Action.CONFIRM, actor).keep(note, check_on=today + ledger.CHECK_AFTER)
+        return decided(brain, tx, note, actor)
 
 
-def retire(brain: Brain, which: int | str, actor: Actor) -> Decision:
+def retire(
+    brain: Brain, which: int | str, actor: Actor, *, asked_at: datetime | None = None
+) -> Decision:
     """Say that a note is no longer true. It stays in the history."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state is not State.CANON:
+        if note.state is not State.CANON or is_stale(note, asked_at):
             return Decision(note, changed=False)
         ledger.Change(tx, Action.RETIRE, actor).move(note, State.ENDED)
-        return _decided(brain, tx, note, actor)
+        return decided(brain, tx, note, actor)
 
 
-def undo(brain: Brain, which: int | str, actor: Actor) -> Decision:
-    """Take back the last decision about a note, with all that it did to other notes."""
+def undo(
+    brain: Brain,
+    which: int | str,
+    actor: Actor,
+    *,
+    act: int | None = None,
+    asked_at: datetime | None = None,
+) -> Decision:
+    """Take back the step numbered `act`, or else the last, with all that it did to other notes."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if not undo_last(tx, note, actor):
+        steps = [line for line in standing(note.log) if act in (None, line.act)]
+        if not steps or not steps[-1].can_undo or (act is None and is_stale(note, asked_at)):
             return Decision(note, changed=False)
-        return _decided(brain, tx, note, actor)
+        if steps[-1].actor_id != actor.id:
+            decidable(brain, tx, subject_of(tx, steps[-1]), actor)
+        take_back(tx, steps[-1], actor)
+        return decided(brain, tx, note, actor)
 
 
 def note_to_decide(brain: Brain, which: int | str, actor: Actor) -> Note:
@@ -155,6 +221,12 @@ def decidable(brain: Brain, tx: Transaction, which: int | str, actor: Actor) -> 
     return note
 
 
+def is_stale(note: Note, asked_at: datetime | None) -> bool:
+    """Whether a request was made before the note's last undo, or before this version of it."""
+    unseen = (line for line in note.log if line.action is Action.UNDO or line.before is None)
+    return asked_at is not None and any(line.at > asked_at for line in unseen)
+
+
 def admit(change: ledger.Change, note: Note, *, anyway: bool = False) -> None:
     """Move a note to canon, if it is not there, in place of those it was made to supersede."""
     if note.state is State.CANON:
@@ -163,10 +235,9 @@ def admit(change: ledger.Change, note: Note, *, anyway: bool = False) -> None:
     if note.quote_status is QuoteStatus.EDITED and not anyway:
         raise EvidenceChangedError("What this note quotes has been edited since. Look again.")
     actor, parents = change.actor, get_note(change.tx, note.id, OPERATOR).supersedes
-    states = {parent.state for parent in parents}
-    if states & {State.SUPERSEDED, State.ENDED} or (
-        note.graduates_to and State.CANON not in states
-    ):
+    outdated = any(parent.state in (State.SUPERSEDED, State.ENDED) for parent in parents)
+    originals = [p for p in parents if (p.state, p.labels) == (State.CANON, note.labels)]
+    if outdated or (note.graduates_to and not originals):
         raise RefusedError("The note that this was made from has changed since. Reject this one.")
     columns: dict[str, object] = {"owner": note.owner or actor.name}
     columns["owner_id"] = note.owner_id or actor.id
@@ -180,14 +251,7 @@ def admit(change: ledger.Change, note: Note, *, anyway: bool = False) -> None:
             change.move(older, State.SUPERSEDED)
 
 
-def _supersede(brain: Brain, change: ledger.Change, newer: Note, older: Note) -> None:
-    decidable(brain, change.tx, older.id, change.actor)
-    if not clearance_of(older.labels.audience).allows(newer.labels.audience):
-        raise RefusedError("The new note has fewer readers than the old one. Share it first.")
-    ledger.link(change.tx, newer.id, Link.SUPERSEDES, [older])
-    change.move(older, State.SUPERSEDED if older.state is State.CANON else State.WITHDRAWN)
-
-
-def _decided(brain: Brain, tx: Transaction, note: Note, actor: Actor) -> Decision:
+def decided(brain: Brain, tx: Transaction, note: Note, actor: Actor) -> Decision:
+    """Finish a change: the curator looks again at the note and at those that disagree with it."""
     reassess(brain, tx, [note.id, *linked_ids(tx, [note.id], Link.CONFLICTS)])
     return Decision(get_note(tx, note.id, actor.clearance), changed=True)

@@ -1,32 +1,42 @@
 """The short lists of notes that people pick from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
-from brain.notes import review
+from brain.notes import neighbours, review
 from brain.notes.queries import disputing, get_note, load_notes, select_notes
+from brain.notes.view import current_versions
 from brain.projects import belongings
 from policies.access import OPERATOR, SAYSO, Actor, Clearance, may_decide
-from policies.notes import Note, State
+from policies.actions import Action
+from policies.compare.relation import Relation
+from policies.notes import Candidate, Note, State
 from policies.projects import ProjectScope
 
 _NOTES = tables.notes.c
 _CANON = _NOTES.state == State.CANON
 _NEWEST = (_NOTES.id.desc(),)
 _MAX_WORDS = 20
+_SIMILAR_FROM = 0.5
+_LATELY = timedelta(days=1)
+_DECISIONS = (Action.PROMOTE, Action.REJECT, Action.HOLD, Action.REPLACE, Action.KEEP_BOTH)
 
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
-    """The notes that someone may decide now, best first, and how many more are on hold."""
+    """The notes that someone may decide now, best first, and those on hold."""
 
     waiting: list[Note]
-    held: int
+    held: list[Note]
     scope: ProjectScope | None = None
+    listed: Sequence[Note] = ()
+    """The notes of a list that is being drawn again, as they stand now."""
 
 
 def pending(
@@ -41,11 +51,15 @@ def pending(
         return [note for note in review.queue(tx, clearance, held=held) if note.id in wanted]
 
 
-def backlog(brain: Brain, actor: Actor, scope: ProjectScope | None = None) -> Backlog:
+def backlog(
+    brain: Brain, actor: Actor, scope: ProjectScope | None = None, listed: Sequence[int] = ()
+) -> Backlog:
     readable = pending(brain, actor.clearance, scope=scope)
     theirs = [n for n in readable if may_decide(actor, n.labels.audience, brain.reviewers)]
     waiting = [note for note in theirs if not note.held_until]
-    return Backlog(waiting, len(theirs) - len(waiting), scope)
+    with brain.db.read() as tx:
+        again = current_versions(tx, listed, actor.clearance)
+    return Backlog(waiting, [note for note in theirs if note.held_until], scope, again)
 
 
 def undecided_in_run(brain: Brain, run_id: int) -> list[Note]:
@@ -73,13 +87,30 @@ def containing(brain: Brain, text: str, clearance: Clearance, limit: int) -> lis
 
 
 def similar(brain: Brain, which: int | str, clearance: Clearance, limit: int) -> list[Note]:
-    """The nearest notes that one could be merged with: of its project, state and audience."""
+    """The notes that may say the same as one, and have its project, state and audience."""
     with brain.db.read() as tx:
         note = get_note(tx, which, clearance)
-    nearest = brain.search.nearest_notes(note.text, clearance, note.project, limit)
+    item = neighbours.find_neighbours(brain, Candidate(**note.content()), note.labels)
     with brain.db.read() as tx:
-        others = load_notes(tx, [each for each in nearest if each != note.id], clearance)
-    return [n for n in others if (n.state, n.labels.audience) == (note.state, note.labels.audience)]
+        relations = [(n, r) for n, r in neighbours.related(tx, item) if r is not Relation.CONFLICT]
+    return [
+        other
+        for other in neighbours.near(item, relations, _SIMILAR_FROM)
+        if other.id != note.id
+        and (other.state, other.labels.audience) == (note.state, note.labels.audience)
+    ][:limit]
+
+
+def decided_by(brain: Brain, actor: Actor, limit: int) -> list[Note]:
+    """The notes whose last step is a decision that the actor made in the past day, newest first."""
+    log = tables.log.c
+    with brain.db.read() as tx:
+        theirs = log.actor_id == actor.id, log.action.in_(_DECISIONS), log.at > tx.now - _LATELY
+        query = sa.select(log.note_id, log.act).where(*theirs, log.after != State.SUPERSEDED)
+        acts = tx.execute(query.order_by(log.id.desc()).limit(4 * limit)).all()
+        found = load_notes(tx, list(dict.fromkeys(key for key, _ in acts)), actor.clearance)
+    lately = {act for _, act in acts}
+    return [note for note in found if note.last_step and note.last_step.act in lately][:limit]
 
 
 def due_a_check(tx: Transaction, clearance: Clearance) -> list[Note]:

@@ -1,5 +1,6 @@
-"""Taking back the last decision about a note, with all that it did to other notes."""
+"""Taking back one step in a note's life, with all that it did to other notes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -7,71 +8,70 @@ import sqlalchemy as sa
 from brain.db.database import Transaction
 from brain.db.tables import log
 from brain.notes import ledger
-from brain.notes.queries import Link, linked_ids, load_notes
+from brain.notes.queries import Link, load_notes, version_ids
 from policies.access import OPERATOR, Actor
-from policies.actions import Action, UndoRule
+from policies.actions import Action
 from policies.errors import RefusedError
 from policies.labels import TEAM
+from policies.log import LogLine, standing
 from policies.notes import Note, State
 
 
-def can_undo(tx: Transaction, note: Note) -> bool:
-    """Whether the note's log holds a decision for `undo_last` to take back."""
-    return _last_decision(tx, note) is not None
+class BuiltUponError(RefusedError):
+    """A step cannot be undone while a later one depends on it."""
 
 
-def undo_last(tx: Transaction, note: Note, actor: Actor) -> bool:
-    """Take back the note's last decision, and say whether there was one."""
-    last = _last_decision(tx, note)
-    if last is None:
-        return False
-    if note.state is State.SUPERSEDED:
-        raise RefusedError("A newer note took this one's place. Undo that first.")
-    change = ledger.Change(tx, Action.UNDO, actor, detail=f"{last.act} {note.id}")
-    for line in tx.execute(sa.select(log).where(log.c.act == last.act).order_by(log.c.id)).all():
-        for moved in load_notes(tx, [line.note_id], OPERATOR):
-            _reverse(change, moved, line)
-    return True
+def subject_of(tx: Transaction, step: LogLine) -> int:
+    """The note that a step was about. Any other that it touched only gave way to this one."""
+    return int(_lines(tx, step)[0].note_id)
 
 
-def _last_decision(tx: Transaction, note: Note) -> sa.Row[Any] | None:
-    """The newest line of the note's log that can be reversed.
+def take_back(tx: Transaction, step: LogLine, actor: Actor) -> None:
+    """Return each note that a step touched to how it was."""
+    lines = _lines(tx, step)
+    left_in = {line.note_id: line.after for line in lines}
+    touched = load_notes(tx, list(left_in), OPERATOR)
+    if any(note.state != left_in[note.id] or _built_upon(note, step) for note in touched):
+        raise BuiltUponError("A later step builds on that one. Undo that first.")
+    subject = lines[0].note_id
+    change = ledger.Change(tx, Action.UNDO, actor, detail=f"{step.act} {subject}")
+    for line in reversed(lines):
+        for note in load_notes(tx, [line.note_id], OPERATOR):
+            _reverse(change, note, line)
+    if step.action is Action.REPLACE:
+        ledger.unlink(tx, subject, Link.SUPERSEDES, left_in.keys() - version_ids(tx, [subject]))
+    for rival in load_notes(tx, (lines[0].was or {}).get("conflicts_with", ()), OPERATOR):
+        newer, older = max(subject, rival.id), min(subject, rival.id)
+        ledger.link(tx, newer, Link.CONFLICTS, load_notes(tx, [older], OPERATOR))
+    ledger.refresh_cards(tx, left_in)
 
-    An undo of this note ends the search, so that a double click undoes once. The undo of a newer
-    note that brought this one back is passed over, and so is the act that it undid.
-    """
-    undone = set()
-    newest_first = sa.select(log).where(log.c.note_id == note.id).order_by(log.c.id.desc())
-    for line in tx.execute(newest_first).all():
-        action = Action.parse(line.action)
-        if action is Action.UNDO:
-            act, subject = map(int, line.detail.split())
-            if subject == note.id:
-                return None
-            undone.add(act)
-        elif line.act not in undone and action.undo is not UndoRule.SKIP:
-            # A proposal decided something only if it made the note canon.
-            undecided = action is Action.PROPOSE and note.state is not State.CANON
-            return line if action.undo is UndoRule.REVERSE and not undecided else None
-    return None
+
+def _lines(tx: Transaction, step: LogLine) -> Sequence[sa.Row[Any]]:
+    return tx.execute(sa.select(log).where(log.c.act == step.act).order_by(log.c.id)).all()
+
+
+def _built_upon(note: Note, step: LogLine) -> bool:
+    later = (line for line in standing(note.log) if line.act > step.act)
+    return any(line.before != line.after or line.action is Action.REPLACE for line in later)
 
 
 def _reverse(change: ledger.Change, note: Note, line: sa.Row[Any]) -> None:
-    if note.state != line.after:
-        raise RefusedError("A later decision builds on this one. Undo that first.")
-    if line.action == Action.REPLACE:
-        replaced = {old.id for old in note.supersedes}
-        parents = linked_ids(change.tx, [note.id], Link.DERIVES)
-        ledger.unlink(change.tx, note.id, Link.SUPERSEDES, replaced - parents)
-    if line.before == line.after:
-        change.keep(note)
-    elif line.before == State.CANON:
-        change.restore(note)
-    elif note.graduates_to and note.state is State.CANON:
-        private = next(old for old in note.supersedes if old.labels.audience != TEAM)
-        narrow = {"audience": private.labels.audience, "channels": list(private.channels)}
-        change.move(note, State.WITHDRAWN, **narrow)
+    readers = _before_sharing(note) if line.before != State.CANON else {}
+    if readers and not change.actor.clearance.allows(readers["audience"]):
+        raise RefusedError("Only those who shared this note can make it private again.")
+    if line.before:
+        change.put_back(note, State(line.before), line.was or {}, **readers)
     else:
-        # If the act created the note, a proposal goes to the queue and anything else is withdrawn.
-        fallback = State.PENDING if line.action == Action.PROPOSE else State.WITHDRAWN
-        change.move(note, State(line.before or fallback))
+        # The step made the note. What Sayso promoted by itself goes to the queue.
+        proposed = line.action == Action.PROPOSE
+        change.move(note, State.PENDING if proposed else State.WITHDRAWN, **readers)
+
+
+def _before_sharing(note: Note) -> dict[str, Any]:
+    """The readers that a shared note had while it was only offered."""
+    if not note.graduates_to or note.labels.audience != TEAM:
+        return {}
+    for private in note.supersedes:
+        if private.labels.audience != TEAM:
+            return {"audience": private.labels.audience, "channels": list(private.channels)}
+    raise RefusedError("The private note that this was shared from is gone, so it stays shared.")

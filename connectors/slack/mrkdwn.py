@@ -6,6 +6,7 @@ from connectors.slack.workspace import Workspace, name_of
 
 _TOKEN_OR_ESCAPE = re.compile(r"<((?:[@#!]|[a-zA-Z][\w+.-]{0,30}:)[^<>]*)>|&(amp|lt|gt);")
 _ESCAPES = {"amp": "&", "lt": "<", "gt": ">"}
+_MENTION_AND_NAME = re.compile(r"(<@(\w+)(?:\|[^<>]*)?>)( [^<\n]{1,60})")
 _FILE_TOKEN = re.compile(r"[?&]t=xox[\w%-]*")
 
 
@@ -22,12 +23,20 @@ def plain_text(mrkdwn: str, workspace: Workspace | None = None) -> str:
         target, _, label = plain_text(found[1]).partition("|")
         return _token(target, label, workspace)
 
+    if workspace:
+        mrkdwn = _MENTION_AND_NAME.sub(lambda found: _once(found, workspace), mrkdwn)
     return _FILE_TOKEN.sub("", _TOKEN_OR_ESCAPE.sub(readable, mrkdwn))
 
 
 def escape(text: str) -> str:
     """The mrkdwn that `plain_text` reads back as `text`."""
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _once(found: re.Match[str], workspace: Workspace) -> str:
+    """Typing "@Tom Weller" can link just "@Tom", and a mention is written out in full."""
+    surname = (name_of(workspace.user(found[2])) or "").partition(" ")[2]
+    return found[1] + re.sub(rf"^ {re.escape(surname)}\b", "", found[3]) if surname else found[0]
 
 
 def _token(target: str, label: str, workspace: Workspace | None) -> str:

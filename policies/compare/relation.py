@@ -1,39 +1,36 @@
-"""How a new note relates to an old one: first the same subject, then what differs.
+"""How a new note relates to an old one. When in doubt they are distinct, so neither is lost.
 
 Closeness in meaning cannot tell a repeat from a changed value, so this reads the words.
 """
 
-import re
 import unicodedata
-from dataclasses import dataclass
 from enum import StrEnum
+from itertools import product
+from typing import TypeGuard
 
-from policies.compare.conflict import conflict
-from policies.compare.restatement import restates
-from policies.language.grammar import parse_statement
+from policies.compare.conflict import are_opposites, conflicts
+from policies.compare.wording import MAX_CHARACTERS, Term, lowered, terms_of
 from policies.language.languages import language_of
-from policies.language.vocabulary import ENGLISH
+from policies.language.negation import is_negated
+from policies.language.values import Value
 
-_STATEMENT = 400
-"""Longer texts are compared only around their first difference, and are never restatements."""
-_LEAD = 80
-_ASIDE = re.compile(r"[.!;]\s|\n| [-–—] |,? (?:because|since|so that)\b|, (?:so|as|which|but|and) ")
+_AGREES_FROM = 0.9
+"""The closeness from which other words are taken to say the same."""
+_QUALIFIERS = frozenset(
+    """only all every any if unless until before after except maybe might may could should must
+    can probably was were used from to by over under least most minimum maximum more less stop
+    stopped off out ? < >""".split()
+)
 
 
 class Relation(StrEnum):
     SAME = "same"
     RESTATED = "restated"
-    """Other words for the same statement, with nothing added, lost or changed."""
+    """The same words in the same order, but for articles and how values are spelled."""
+    AGREES = "agrees"
+    """Other words for what seems the same. That is support for a note, and never drops one."""
     CONFLICT = "conflict"
     DISTINCT = "distinct"
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    """A relation and, for a conflict, what differs, such as "10am became 9:30am"."""
-
-    relation: Relation
-    difference: str = ""
 
 
 def canonical(text: str) -> str:
@@ -41,35 +38,38 @@ def canonical(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split()).rstrip(" .!,;。！")
 
 
-def compare(old: str, new: str) -> Comparison:
-    """When in doubt, two notes are distinct, so that neither is lost."""
+def compare(old: str, new: str, closeness: float = 0.0) -> Relation:
+    """`closeness` is in meaning, from 0 for unrelated texts to 1."""
     if canonical(old) == canonical(new):
-        return Comparison(Relation.SAME)
-    whole = max(len(old), len(new)) <= _STATEMENT
-    was, now = map(parse_statement, (old, new) if whole else _parting(old, new))
-    # Only English words are known to be safe to leave out: "of" is Dutch for "or".
-    english = language_of(old) is language_of(new) is ENGLISH
-    if whole and english and restates(was, now):
-        return Comparison(Relation.RESTATED)
-    if difference := conflict(was, now) or _in_main_clauses(old, new):
-        return Comparison(Relation.CONFLICT, difference)
-    return Comparison(Relation.DISTINCT)
+        return Relation.SAME
+    if max(len(old), len(new)) > MAX_CHARACTERS or not (terms_of(old) and terms_of(new)):
+        return Relation.DISTINCT
+    readable = language_of(old) is language_of(new) is not None
+    if readable and lowered(terms_of(old)) == lowered(terms_of(new)):
+        return Relation.RESTATED
+    if conflicts(old, new):
+        return Relation.CONFLICT
+    agrees = readable and closeness >= _AGREES_FROM and _nothing_differs(old, new)
+    return Relation.AGREES if agrees else Relation.DISTINCT
 
 
-def _in_main_clauses(old: str, new: str) -> str | None:
-    """A conflict that shows once the reasons and details that follow are left out."""
-    was, now = (
-        parse_statement(_ASIDE.split(text[: _LEAD * 2], maxsplit=1)[0]) for text in (old, new)
+def _nothing_differs(old: str, new: str) -> bool:
+    """Whether they share all that a sentence model is deaf to: values, names, a no, a condition."""
+    was, now = (lowered(terms_of(text)) for text in (old, new))
+    lost, gained = set(was) - set(now), set(now) - set(was)
+    names = {t.lower() for text in (old, new) for t in terms_of(text)[1:] if _is_name(t)}
+    fixed = [[t for t in row if isinstance(t, Value) or t in names] for row in (was, now)]
+    # With one word for another in the same place, as in "audit logs" and "access logs", or with
+    # the same words in another order, they are as likely to be about different things.
+    swapped = len(was) == len(now) and sum(a != b for a, b in zip(was, now, strict=True)) <= 2
+    return (
+        fixed[0] == fixed[1]
+        and is_negated(old) == is_negated(new)
+        and not swapped
+        and not _QUALIFIERS & (lost | gained)
+        and not any(are_opposites(*pair) for pair in product(lost, gained))
     )
-    common = was.keys & now.keys
-    return conflict(was, now) if len(common) > 1 else None
 
 
-def _parting(old: str, new: str) -> tuple[str, str]:
-    """Both texts from a little before their first difference."""
-    start = 0
-    while start < len(old) and old[start : start + _LEAD] == new[start : start + _LEAD]:
-        start += _LEAD
-    start = old.rfind(" ", 0, max(start - _LEAD, 0)) + 1
-    was, now = (text[start : start + 4 * _LEAD].split(" ") for text in (old, new))
-    return " ".join(was[:-1] or was), " ".join(now[:-1] or now)
+def _is_name(term: Term) -> TypeGuard[str]:
+    return isinstance(term, str) and term != term.lower()

@@ -41,10 +41,11 @@ def remember(
         raise RefusedError(f"Not saved. {outcome.reason}")
     lines = [f"{'Saved' if outcome.note else 'Already known'}: {note.slug}"]
     lines += filter(None, [removal_notice(note.text)])
-    for rival in note.conflicts_with:
-        lines += [f"It seems to disagree with: {rival.title}"]
-        lines += [f"  To replace that: sayso replace {rival.slug} {note.slug}"]
-        lines += [f"  To keep both:    sayso keep-both {note.slug}"]
+    disputed = {rival.id for rival in note.conflicts_with}
+    for old in note.may_replace:
+        lines += [f"{'It disagrees with' if old.id in disputed else 'It may replace'}: {old.title}"]
+        lines += [f"  To replace that: sayso replace {old.slug} {note.slug}"]
+    lines += [f"To keep both: sayso keep-both {note.slug}"] if disputed else []
     output.report(json, _as_json(outcome) | {"id": note.slug}, lines)
 
 
@@ -116,4 +117,5 @@ def _as_json(outcome: Outcome) -> dict[str, Any]:
         "redacted": note and removal_notice(note.text),
         "duplicate_of": twin.slug if twin else None,
         "conflicts_with": [rival.slug for rival in outcome.conflicts_with],
+        "may_replace": [other.slug for other in note.may_replace] if note else [],
     }

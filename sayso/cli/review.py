@@ -44,7 +44,7 @@ def pending(
 def promote(
     ids: NoteIds,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Supersede the notes that it conflicts with.")
+        bool, typer.Option("--replace", help="Supersede the one older note that it conflicts with.")
     ] = False,
     anyway: Anyway = False,
     person: As = None,
@@ -53,7 +53,17 @@ def promote(
     """Say yes: make notes canon."""
     from brain.notes import review
 
-    _decide(partial(review.promote, replacing=replace, anyway=anyway), ids, person, json, "canon")
+    def approve(brain: Brain, name: str, actor: Actor) -> Decision:
+        note = review.note_to_decide(brain, name, actor)
+        if note.is_share_request and len(ids) > 1:
+            raise SaysoError("This shows a private note to the whole team, so promote it alone.")
+        if not (replace and note.conflicts_with):
+            return review.promote(brain, name, actor, anyway=anyway)
+        if not (rival := review.only_rival(note)):
+            raise SaysoError("Say which note gives way, with `sayso replace OLD_ID NEW_ID`.")
+        return review.replace(brain, rival.id, name, actor, anyway=anyway)
+
+    _decide(approve, ids, person, json, "canon")
 
 
 @commands.command()
@@ -98,7 +108,7 @@ def retire(ids: NoteIds, person: As = None, json: Json = False) -> None:
 
 @commands.command()
 def undo(ids: NoteIds, person: As = None, json: Json = False) -> None:
-    """Take back the last decision about each note."""
+    """Take back each note's last step. Run it again to take back the one before."""
     from brain.notes import review
 
     _decide(review.undo, ids, person, json, None)
@@ -118,6 +128,11 @@ def note_json(note: Note) -> dict[str, Any]:
         "verdict": note.verdict,
         "reason": note.reason,
         "conflicts_with": [rival.slug for rival in note.conflicts_with],
+        "may_replace": [other.slug for other in note.may_replace],
+        "label": note.account.in_words,
+        "account": note.account.as_json(),
+        "held_until": note.held_until,
+        "shares_with": str(note.graduates_to) if note.is_share_request else None,
         "sources": list(dict.fromkeys(citation.ref for citation in note.citations)),
     }
 
@@ -127,7 +142,12 @@ def _pending_lines(note: Note) -> Iterator[str]:
 
     external = "  ⇢ external intake" if note.labels.intake is Intake.EXTERNAL else ""
     yield f"{note.slug}  [{note.kind}] {note.title}{external}"
+    yield f"    {note.account.in_words}"
+    if note.is_share_request:
+        yield f"    {note.account.shared_by} asks to share this with the whole team."
     yield f"    {note.verdict}: {note.reason}"
+    if note.held_until:
+        yield f"    on hold until {note.held_until:%Y-%m-%d}"
     yield from (f"    conflicts with {rival.slug}: {rival.title}" for rival in note.conflicts_with)
 
 

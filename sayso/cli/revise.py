@@ -79,10 +79,10 @@ def merge(
 @commands.command()
 def graduate(note: NoteId, person: As = None, json: Json = False) -> None:
     """Offer a private channel's note to the team. A member of that channel must promote it."""
-    from brain.notes import revise
+    from brain.notes import sharing
 
     wired = services()
-    _show(revise.graduate(wired.brain, note, wired.member(person)), json)
+    _show(sharing.graduate(wired.brain, note, wired.member(person)), json)
 
 
 def _show(decision: Decision, as_json: bool) -> None:

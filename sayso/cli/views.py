@@ -69,7 +69,7 @@ def chain(found: NoteHistory) -> Iterator[str]:
     yield _quoted(note.text)
     yield from map(_evidence, note.citations)
     yield from (
-        f"   {step.at:%Y-%m-%d %H:%M} {step.action} by {step.actor_id}" for step in found.steps
+        f"   {step.at:%Y-%m-%d %H:%M} {step.action} by {step.actor}" for step in found.steps
     )
     yield from (f"   replaced {old.slug}: {old.title}" for old in found.earlier)
     yield from (f"   related to {other.slug}: {other.title}" for other in note.relates_to)
@@ -110,7 +110,8 @@ def changes_json(found: Changes) -> dict[str, Any]:
 
 
 def status(found: Status) -> Iterator[str]:
-    yield f"{counted(found.canon, 'note')} in canon, {found.pending:,} pending."
+    on_hold = f" ({found.held:,} on hold)" if found.held else ""
+    yield f"{counted(found.canon, 'note')} in canon, {found.pending:,} pending{on_hold}."
     if found.acceptance_rate is not None:
         period = f"the last {ACCEPTANCE_PERIOD.days} days"
         yield f"People accepted {found.acceptance_rate:.0%} of proposals in {period}."
@@ -139,6 +140,7 @@ def status_json(found: Status) -> dict[str, Any]:
     return {
         "canon": found.canon,
         "pending": found.pending,
+        "held": found.held,
         "acceptance_rate": found.acceptance_rate,
         "connections": [_health_json(health) for health in found.connections],
         "parked": [asdict(job) for job in found.parked],

@@ -33,6 +33,7 @@ _WATCHED = (
     kinds.SYNC,
     kinds.ANNOUNCE_RUN,
     kinds.REFRESH_CARDS,
+    kinds.REFRESH_RUN,
     job_kinds.REQUEST,
     job_kinds.MESSAGE,
 )

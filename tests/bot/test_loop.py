@@ -14,7 +14,7 @@ def test_history_is_held_then_promoted_by_a_reaction_then_recalled(brain, clock,
         opening, card = office.posts(office.review)
         assert "1 note to review" in opening.words
         assert card.parent_ts == opening.ts
-        for part in (DECISION, "external intake", "Curator says *hold*", "Ben Okafor"):
+        for part in (DECISION, "⇢ external", "Curator says *hold*", "Ben Okafor"):
             assert part in card.words
         assert "*Evidence*" in office.command(office.cy, "/recall client invoicing").words
 
@@ -23,7 +23,7 @@ def test_history_is_held_then_promoted_by_a_reaction_then_recalled(brain, clock,
         assert "Promoted by Ana Ruiz" in card.words
         answer = office.command(office.cy, "/recall client invoicing").words
         assert "drawn by Sayso, approved by Ana Ruiz" in answer
-        assert "external intake" in answer
+        assert "⇢ external" in answer
         assert office.posts(office.general) == []
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.notes import review, revise
+from brain.notes import review, revise, sharing
 from policies.access import THE_OPERATOR
 from policies.derivation import derive
 from policies.errors import NotFoundError, RefusedError
@@ -58,7 +58,7 @@ def test_graduation_is_reviewed_in_the_channel_and_copies_no_quote(brain):
     drawn(brain, DECISION, connection=channel("GLEADS", LEADS))
     assert fresh(brain, private).citations
 
-    offered = revise.graduate(brain, private.slug, ADA).note
+    offered = sharing.graduate(brain, private.slug, ADA).note
     assert (offered.state, offered.labels.audience) == (State.PENDING, LEADS)
     with pytest.raises(NotFoundError):
         review.promote(brain, offered.slug, BEN)
@@ -74,7 +74,7 @@ def test_graduation_is_reviewed_in_the_channel_and_copies_no_quote(brain):
 
 def test_undoing_a_graduation_takes_it_from_the_team_again(brain):
     private = remember(brain, DECISION, ADA, LEADS, "GLEADS")
-    offered = revise.graduate(brain, private.slug, ADA).note
+    offered = sharing.graduate(brain, private.slug, ADA).note
     review.promote(brain, offered.slug, ADA)
 
     review.undo(brain, offered.slug, ADA)
@@ -87,5 +87,5 @@ def test_undoing_a_graduation_takes_it_from_the_team_again(brain):
 def test_an_external_note_does_not_graduate(brain):
     note = drawn(brain, DECISION, connection=channel("GLEADS", LEADS)).note
     review.promote(brain, note.slug, ADA)
-    with pytest.raises(RefusedError, match="external note cannot graduate"):
-        revise.graduate(brain, note.slug, ADA)
+    with pytest.raises(RefusedError, match="external note cannot be shared"):
+        sharing.graduate(brain, note.slug, ADA)

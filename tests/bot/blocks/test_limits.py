@@ -83,7 +83,7 @@ def test_five_hundred_pending_notes_with_empty_or_huge_fields_fit(office, size):
     with office.brain.db.write() as tx:
         entry = ledger.Change(tx, Action.PROPOSE)
         for number in range(500):
-            project = filler and f"{number % 7}{filler}"
+            project = filler and f"{number % 7}{filler}"[:250]
             candidate = Candidate(f"n{number}", filler, project=project, citations=quotes)
             entry.add(candidate, labels, State.PENDING, Assessment(Verdict.HOLD, filler))
     assert "500 notes waiting" in office.command(office.ana, "/sayso pending").words

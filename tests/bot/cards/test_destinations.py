@@ -42,7 +42,7 @@ def test_a_review_threads_opening_counts_down(office):
 def test_an_opening_also_counts_what_was_decided_outside_its_thread(office):
     office.propose(*SUBJECTS)
     office.click(office.ana, office.home(office.ana), "Reject all 12")
-    office.run(kinds.RECHECK_CARDS)
+    office.click(office.ana, office.ana.home, "Yes, reject 12")
     assert "Nothing is left to review" in office.posts(office.review)[0].words
 
 

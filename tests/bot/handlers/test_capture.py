@@ -12,7 +12,7 @@ def test_remember_saves_at_once_says_who_can_see_it_and_can_be_undone(office):
     assert "the whole team can see it" in reply.words
     assert "said by Ana Ruiz" in office.command(office.ben, "/recall Acme retainer").words
     office.click(office.ana, reply, "Undo")
-    assert "Undone by Ana Ruiz" in reply.words
+    assert "Ana Ruiz undid the save" in reply.words
     assert FACT not in office.command(office.ben, "/recall Acme retainer").words
 
 
@@ -80,7 +80,7 @@ def test_a_forward_to_sayso_gets_one_card_and_can_be_approved_and_shared(office)
     assert "said by Cy Tan" in card.words
     office.react(office.ana, card, "+1")
     office.click(office.ana, card, "Share with the team")
-    assert "external intake" in office.command(office.ben, "/recall Acme retainer").words
+    assert "⇢ external" in office.command(office.ben, "/recall Acme retainer").words
 
 
 def test_a_mention_in_a_thread_saves_and_answers_there(office):
@@ -124,7 +124,7 @@ def test_a_save_that_disagrees_is_offered_replace_and_keep_both(office):
     office.command(office.ana, "/remember The Acme retainer is 40 hours a month.")
     reply = office.command(office.ben, "/remember The Acme retainer is 60 hours a month.")
     assert "40 hours" in reply.words
-    office.click(office.ben, reply, "Replace")
+    office.click(office.ben, reply, "Replaces this")
     assert office.states() == ["superseded", "canon"]
     assert "Reversed" in office.command(office.cy, "/sayso changes 2 weeks").words
     office.click(office.ben, reply, "Undo")

@@ -85,15 +85,19 @@ def test_only_the_named_reviewers_decide(office):
     assert office.states() == ["pending"]
 
 
-def test_the_queue_moves_up_as_it_is_decided(office):
+def test_the_queue_keeps_a_decided_note_in_place_until_asked_for_more(office):
     office.propose(*SUBJECTS)
     listing = office.command(office.ana, "/sayso pending")
     assert SUBJECTS[8] not in listing.words
     office.click(office.ana, listing, "Reject")
-    for part in ("Rejected by Ana Ruiz", "11 notes waiting", SUBJECTS[8]):
+    for part in ("Rejected by Ana Ruiz", "11 notes waiting", SUBJECTS[0]):
         assert part in listing.words
     office.click(office.ana, listing, "Undo")
     assert "12 notes waiting" in listing.words
+    office.click(office.ana, listing, "Reject")
+    office.click(office.ana, listing, "Show what waits")
+    assert SUBJECTS[8] in listing.words
+    assert SUBJECTS[0] not in listing.words
 
 
 def test_home_groups_by_project_and_decides_a_group_at_a_time(office):
@@ -104,6 +108,7 @@ def test_home_groups_by_project_and_decides_a_group_at_a_time(office):
     for part in ("Waiting for you (5)", "*Acme* (3)", "*Birch* (2)", "Curator says", "#general"):
         assert part in home.words
     office.click(office.ana, home, "Promote all 3")
+    office.click(office.ana, home, "Yes, promote 3")
     assert office.states() == ["canon"] * 3 + ["pending"] * 2
     assert SUBJECTS[0][:20] in home.words.partition("Your recent notes")[2]
     office.click(office.ana, home, "Open")
@@ -140,7 +145,10 @@ def test_duplicates_merge(office):
     office.command(office.ana, f"/remember {FACT}")
     office.command(office.ana, "/remember Acme has a monthly retainer with us.")
     chain = office.click(office.ana, office.command(office.ana, "/recall forty hours"), "Says who?")
-    office.click(office.ana, chain, "Merge…")
+    for _ in ("list the similar notes", "pick one"):
+        office.click(office.ana, chain, "Merge…")
+    assert "These words stay:\n>The Acme retainer is forty" in chain.words
+    assert office.states() == ["canon", "canon"]
     office.click(office.ana, chain, "Merge")
     assert office.states() == ["superseded", "superseded", "canon"]
 

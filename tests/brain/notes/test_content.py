@@ -8,7 +8,7 @@ import pytest
 
 from brain.commonwealth import export_brain, import_brain
 from brain.db import tables
-from brain.notes import capture, revise, sanitize
+from brain.notes import capture, revise, sanitize, sharing
 from policies.access import OPERATOR, clearance_of
 from policies.intake import Run
 from policies.labels import TEAM, Audience
@@ -81,7 +81,7 @@ def test_sharing_keeps_every_field_but_the_private_origin(brain):
     private = Audience.person(ADA.id)
     ada = replace(ADA, clearance=clearance_of(private))
     note = capture.save(brain, Run.save(ada, private), FULL).note
-    shared = revise.graduate(brain, note.id, ada).note
+    shared = sharing.graduate(brain, note.id, ada).note
     assert (shared.labels.audience, shared.content()) == (TEAM, FULL.content() | {"origin": None})
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from brain.db import tables
-from brain.notes import recent, review, revise
+from brain.notes import recent, review, revise, sharing
 from brain.notes.expiry import expire_notes
 from brain.notes.history import note_history
 from brain.status import status
@@ -37,7 +37,7 @@ def test_replace_keeps_history_and_can_be_undone(brain, explicit):
     old = remember(brain, TEN, BEN)
     new = remember(brain, ELEVEN) if explicit else drawn(brain, ELEVEN).note
 
-    review.promote(brain, new.slug, ADA, replacing=True)
+    review.replace(brain, old.slug, new.slug, ADA)
     assert recalled_notes(brain, "design review") == [new.slug]
     assert [note.slug for note in note_history(brain, new.slug, OPERATOR).earlier] == [old.slug]
     assert note_history(brain, old.slug, OPERATOR).later.slug == new.slug
@@ -108,7 +108,7 @@ def test_a_merge_with_a_waiting_note_retires_nothing_until_it_is_approved(brain)
 
 def test_a_person_shares_their_own_note_in_one_step(brain):
     mine = remember(brain, DECISION, BEN, Audience.person(BEN.id))
-    shared = revise.graduate(brain, mine.slug, BEN).note
+    shared = sharing.graduate(brain, mine.slug, BEN).note
     assert (shared.state, shared.labels.audience) == (State.CANON, TEAM)
 
 
@@ -169,7 +169,7 @@ def test_edits_are_undone_one_after_another(brain):
 
 def test_a_graduation_is_refused_once_its_original_was_corrected(brain):
     private = remember(brain, TEN, ADA, LEADS, "GLEADS")
-    offered = revise.graduate(brain, private.slug, ADA).note
+    offered = sharing.graduate(brain, private.slug, ADA).note
     revise.edit(brain, private.slug, ADA, text=ELEVEN)
 
     with pytest.raises(RefusedError, match="changed since"):

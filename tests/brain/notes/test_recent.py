@@ -41,7 +41,7 @@ def test_a_reversal_outlasts_edits_and_goes_with_undo(brain, clock):
     old = remember(brain, "The day rate is 900 euros.")
     clock.advance(days=60)
     new = remember(brain, "The day rate is 950 euros.")
-    review.promote(brain, new.id, ADA, replacing=True)
+    review.replace(brain, new.conflicts_with[0].id, new.id, ADA)
     refiled = revise.edit(brain, new.id, ADA, project="Acme").note
 
     [reversal] = recent.changes(brain, OPERATOR, "acme").reversals

@@ -2,32 +2,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.compare.relation import Comparison, Relation, canonical, compare
+from policies.compare.relation import Relation, canonical, compare
 
 DROPPED = {Relation.SAME, Relation.RESTATED}
 
 
 def test_case_spacing_and_closing_punctuation_make_no_difference():
-    assert compare("Standup is at 10.", " standup  is at 10!").relation is Relation.SAME
+    assert compare("Standup is at 10.", " standup  is at 10!") is Relation.SAME
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
         ("The retainer is $5,000 a month.", "The retainer is $5k per month."),
-        ("Priya owns billing.", "Billing is owned by Priya."),
-        ("We don't deploy on Fridays.", "No deploys on Fridays."),
-        ("The launch is on 14 March.", "The launch is on March 14th."),
-        ("We use Postgres for analytics.", "For analytics we use Postgres."),
-        ("Invoices are due in 30 days", "Payment of invoices is due within 30 days"),
-        ("We decided to host the site on Hetzner.", "The site is hosted on Hetzner."),
-        ("Nina is the account manager for Acme.", "Acme's account manager is Nina."),
-        ("We use Linear for issue tracking.", "Issues are tracked in Linear."),
-        ("The workshop is in Berlin.", "The workshop will be held in Berlin."),
+        ("The budget is $2M.", "The budget is $2,000,000."),
+        ("The launch is on 14 March.", "Launch is on March 14th"),
+        ("Invoices are due in 30 days", "We decided that invoices are due in thirty days."),
+        ("Het budget is € 1.250 per maand.", "Het budget is 1250 euro per maand"),
     ],
 )
 def test_other_words_for_the_same_statement_restate_it(old, new):
-    assert compare(old, new).relation is Relation.RESTATED
+    assert compare(old, new) is Relation.RESTATED
 
 
 @pytest.mark.parametrize(
@@ -90,23 +85,42 @@ def test_other_words_for_the_same_statement_restate_it(old, new):
 )
 def test_a_small_difference_in_meaning_is_never_dropped(old, new):
     assert canonical(old) != canonical(new)
-    assert compare(old, new).relation not in DROPPED
-    assert compare(new, old).relation not in DROPPED
+    assert compare(old, new) not in DROPPED
+    assert compare(new, old) not in DROPPED
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "difference"),
+    ("old", "new"),
     [
-        ("Standup is at 10am.", "We moved standup to 9:30am.", "10am became 9:30am"),
-        ("Priya owns billing.", "Billing is now owned by Tom.", "Priya became Tom"),
-        ("Retro is on Monday.", "Retro is on Friday.", "Monday became Friday"),
-        ("The price includes VAT.", "The price excludes VAT.", "includes became excludes"),
-        ("We ship to Canada.", "We no longer ship to Canada.", "one says the opposite"),
-        ("Alice reports to Bob.", "Bob reports to Alice.", "Alice and Bob changed places"),
+        ("Standup is at 10am.", "Standup is now at 9:30am."),
+        ("Acme's hourly rate is €115", "Acme's hourly rate is €130"),
+        ("Retro is on Monday.", "Retro is on Friday."),
+        ("The PM for Acme is Sam", "The PM for Acme is Lee"),
+        ("The price includes VAT.", "The price excludes VAT."),
+        ("The client loves the new logo.", "The client hates the new logo."),
+        ("We ship to Canada.", "We no longer ship to Canada."),
+        ("Acme needs a PO number.", "Acme does not need a PO number."),
+        ("Het uurtarief is 95 euro.", "Het uurtarief is 110 euro."),
     ],
 )
-def test_a_conflict_says_what_differs(old, new, difference):
-    assert compare(old, new) == Comparison(Relation.CONFLICT, difference)
+def test_one_sentence_with_one_thing_changed_is_a_conflict(old, new):
+    assert compare(old, new) is compare(new, old) is Relation.CONFLICT
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"),
+    [
+        ("Nina is the account manager for Acme.", "Nina manages Acme.", Relation.AGREES),
+        ("Invoices are due in 30 days", "Clients pay invoices within thirty days", Relation.AGREES),
+        ("Invoices are due in 30 days", "Clients pay invoices within 45 days", Relation.DISTINCT),
+        ("We use Jira for bugs.", "Bugs never go in Jira at all.", Relation.DISTINCT),
+        ("We keep audit logs.", "We keep access logs.", Relation.DISTINCT),
+        ("Deploys need approval.", "Deploys need approval only at night.", Relation.DISTINCT),
+    ],
+)
+def test_closeness_is_support_only_if_no_value_name_or_condition_differs(old, new, relation):
+    assert compare(old, new, closeness=0.95) is relation
+    assert compare(old, new, closeness=0.5) is Relation.DISTINCT
 
 
 @pytest.mark.parametrize(
@@ -116,6 +130,13 @@ def test_a_conflict_says_what_differs(old, new, difference):
         ("The Acme retainer is $5,000.", "The Birch retainer is $8,000."),
         ("Acme pays its invoices within thirty days", "The Acme retainer is forty hours a month"),
         ("Phase 1 ships in May.", "Phase 2 ships in June."),
+        ("Acme invoices need a PO number", "PM for Acme is Sam"),
+        ("The TX4403 board needs a 5 volt supply.", "The TX4405 board needs a 12 volt supply."),
+        ("Room 4 has a projector.", "Room 5 has a projector."),
+        ("Ana is off on Monday.", "Ana is off on Friday."),
+        ("Acme paid €500.", "Acme paid €700."),
+        ("The 10am call is optional.", "The 3pm call is optional."),
+        ("Notice is 2 weeks.", "Notice is 14 days."),
         ("The office opens at 8.", "The office closes at 6."),
         ("We deploy on Tuesdays.", "We don't deploy on Fridays."),
         ("Priya is allergic to nuts.", "Tom is allergic to nuts."),
@@ -123,24 +144,19 @@ def test_a_conflict_says_what_differs(old, new, difference):
     ],
 )
 def test_look_alikes_that_can_both_be_true_are_distinct(old, new):
-    assert compare(old, new).relation is Relation.DISTINCT
+    assert compare(old, new) is Relation.DISTINCT
 
 
-def test_one_length_of_time_in_two_units_is_no_conflict():
-    assert compare("Sprints last two weeks.", "Sprints last 14 days.").relation is Relation.DISTINCT
-    assert compare("Sprints last two weeks.", "Sprints last 10 days.").relation is Relation.CONFLICT
-
-
-def test_a_change_deep_in_a_long_note_is_found():
+def test_a_change_deep_in_a_long_note_is_never_dropped():
     filler = "This paragraph is the same in both notes. " * 600
     old, new = (f"{filler}The deposit is {share}%. {filler}" for share in (30, 50))
-    assert compare(old, new) == Comparison(Relation.CONFLICT, "30 became 50")
+    assert compare(old, new) not in DROPPED
 
 
 @given(st.lists(st.integers(-999, 99_999), min_size=2, max_size=2, unique=True))
 def test_any_changed_number_is_a_conflict(numbers):
     old, new = (f"The storage quota is {number} GB." for number in numbers)
-    assert compare(old, new).relation is Relation.CONFLICT
+    assert compare(old, new) is Relation.CONFLICT
 
 
 WORDS = "we Ann Bo owns is not by from to 1 2 week May Friday $ % off instead of for é . \n"
@@ -149,6 +165,5 @@ TEXTS = st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split(" ")), max_s
 
 @given(TEXTS, TEXTS)
 def test_any_two_texts_can_be_compared(old, new):
-    found = compare(old, new)
-    assert bool(found.difference) == (found.relation is Relation.CONFLICT)
-    assert compare(old, f"not {old}").relation not in DROPPED
+    assert (compare(old, new) in DROPPED) == (compare(new, old) in DROPPED)
+    assert compare(old, f"not {old}") not in DROPPED

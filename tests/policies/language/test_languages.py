@@ -190,4 +190,4 @@ def test_any_run_of_date_words_can_be_read(text):
 
 def test_a_note_in_another_language_is_never_taken_for_a_restatement():
     compared = compare("Ana of Ben doet de facturen", "Ana Ben doet de facturen")
-    assert compared.relation is not Relation.RESTATED
+    assert compared is not Relation.RESTATED

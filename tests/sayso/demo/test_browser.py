@@ -70,7 +70,7 @@ def test_a_decision_and_a_card_are_approved_recalled_and_kept_from_a_guest(page)
     send(page, "/recall what format are logo files delivered in?")
     drawn = labels_of(page, "delivered as SVG")
     assert "said by Priya Nair" in said and "internal" in said and "external" not in said
-    assert "drawn by Sayso, approved by Priya Nair" in drawn and "external intake" in drawn
+    assert "drawn by Sayso, approved by Priya Nair" in drawn and "⇢ external" in drawn
 
     page.get_by_label("You are").select_option(label="Gus Hale (guest)")
     page.get_by_role("link", name="sayso-review").wait_for(state="detached")

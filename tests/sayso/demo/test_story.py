@@ -13,7 +13,7 @@ DEMO = [sys.executable, "-m", "sayso", "demo"]
 THE_WHOLE_WAY = (
     "through the Web API",
     "to review",
-    "external intake",
+    "⇢ external",
     "Curator says hold",
     "Promoted by",
     "Want me to remember that design reviews move",

@@ -1,0 +1,86 @@
+"""Deciding by emoji, and taking that back by removing it."""
+
+from dataclasses import replace
+
+from bot import intents
+from bot.blocks.elements import Rendered
+from bot.cards import outbox
+from bot.context import Bot
+from bot.handlers import replies
+from bot.handlers.review import decide, decider_for, receipt
+from bot.intents import EMOJI, Choice
+from bot.requests import Request
+from brain.cards import Card, CardKind, contents, reactions
+from brain.notes import deferred, review
+from brain.notes.deferred import TooLateError
+from brain.notes.review import Decider
+from connectors.slack.channels import fetch_message
+from policies.access import Actor
+from policies.actions import Action
+from policies.notes import Note, State
+
+_ANSWERS_TO_A_CHECK: dict[Choice, tuple[Action, Decider]] = {
+    Choice.PROMOTE: (Action.CONFIRM, review.confirm),
+    Choice.REJECT: (Action.RETIRE, review.retire),
+}
+"""What yes and no mean on a card that asks whether a note is still true."""
+
+
+def react(bot: Bot, request: Request[intents.React], actor: Actor) -> None:
+    if not (card := _card_meant(bot, request)):
+        return
+    choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
+    decider = decider_for(bot, choice)
+    if card.kind is CardKind.CHECK and note.state is State.CANON and choice in _ANSWERS_TO_A_CHECK:
+        decider = _ANSWERS_TO_A_CHECK[choice][1]
+    elif _agrees(choice, note):
+        return  # The card already says what this reaction does.
+    _whisper(bot, request, card, decide(bot, request, actor, decider, note.id))
+
+
+def take_back(bot: Bot, request: Request[intents.TakeBack], actor: Actor) -> None:
+    if not (card := _card_meant(bot, request)):
+        return
+    choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
+    action, seconders = Action.parse(choice), _still_reacting(bot, request)
+    if card.kind is CardKind.CHECK and choice in _ANSWERS_TO_A_CHECK:
+        action = _ANSWERS_TO_A_CHECK[choice][0]
+    try:
+        deferred.take_back(bot.brain, note.id, action, actor, request.at, seconders)
+    except TooLateError as error:
+        _whisper(bot, request, card, receipt(bot, actor, note.id, str(error)))
+
+
+def _agrees(choice: Choice, note: Note) -> bool:
+    return {
+        Choice.PROMOTE: note.state is State.CANON,
+        Choice.REJECT: note.state is State.REJECTED,
+        Choice.HOLD: note.held_until is not None,
+    }[choice]
+
+
+def _still_reacting(bot: Bot, request: Request[intents.TakeBack]) -> list[Actor]:
+    """The members whose emoji on the card still give the answer that is being taken back."""
+    message = fetch_message(bot.api, request.channel, request.intent.ts) or {}
+    ids = (
+        person_id
+        for reaction in message.get("reactions", ())
+        if EMOJI.get(reaction["name"].partition("::")[0]) is request.intent.choice
+        for person_id in reaction["users"]
+    )
+    return [Actor.of(person) for person in map(bot.person, dict.fromkeys(ids)) if person.member]
+
+
+def _whisper(
+    bot: Bot, request: Request[intents.OnReaction], card: Card, content: Rendered | None
+) -> None:
+    if content:
+        replies.reply(bot, replace(request, thread_ts=card.thread_ts), content)
+
+
+def _card_meant(bot: Bot, request: Request[intents.OnReaction]) -> Card | None:
+    channel, on = request.channel, request.intent
+    reaction = reactions.Reaction(channel, on.ts, request.person_id, on.emoji, on.event_ts)
+    return reactions.card_meant(
+        bot.brain, reaction, lambda: outbox.key_of(fetch_message(bot.api, channel, on.ts) or {})
+    )

@@ -1,0 +1,143 @@
+"""What is saved is what was meant, credited to whoever said it, and nobody's typing is lost."""
+
+from datetime import timedelta
+
+import pytest
+
+from bot.listeners.phrases import to_remember
+from policies.language.dates import spelled
+
+FACT = "The Acme retainer is forty hours a month."
+
+
+@pytest.mark.parametrize(
+    ("said", "saved"),
+    [
+        ("remember this year we close on 20 December", "this year we close on 20 December"),
+        ("Remember this: we close at six", "we close at six"),
+        ("remember that we close at six", "we close at six"),
+        ("remember that's Tom's job", "that's Tom's job"),
+        ("remember -20 is the freezer setting", "-20 is the freezer setting"),
+        ("can you remember that the alarm company is Securitas", "the alarm company is Securitas"),
+        ("Could you please remember that rent is €900?", "rent is €900"),
+        ("hey  remember we close at six", "we close at six"),
+        ("don't forget the bins go out on Monday", "the bins go out on Monday"),
+        ("remember when a client pays late, we add 5%", "when a client pays late, we add 5%"),
+        ("onthoud dat we om zes uur sluiten", "we om zes uur sluiten"),
+        ("remember this", ""),
+        ("remember when we decided on Figma", None),
+        ("remember when we moved, what did it cost", None),
+        ("remember who does the invoices", None),
+        ("remember the alarm code?", None),
+        ("do you remember that we close at six", None),
+        ("can you remember our day rate", None),
+        ("remembered passwords policy", None),
+    ],
+)
+def test_a_request_to_remember_is_told_from_a_question(said, saved):
+    assert to_remember(said) == saved
+
+
+def test_a_mention_after_a_greeting_saves_and_a_surname_is_not_doubled(office):
+    text = f"hey <@{office.slack.bot.id}> remember <@{office.ben.id}> Okafor owns the Acme account"
+    office.say(office.ana, office.general, text)
+    assert [note.body for note in office.notes()] == ["@Ben Okafor owns the Acme account"]
+
+
+def test_every_way_of_saving_pins_a_relative_date_to_the_day_it_was_said(office):
+    today = office.clock().date()
+    office.command(office.ana, "/remember The Globex demo is tomorrow at 3pm")
+    message = office.say(office.ben, office.general, "The office is closed tomorrow")
+    office.clock.advance(days=5)
+    for person in (office.ana, office.cy):
+        office.react(person, message, "brain")
+    pin = f"tomorrow [{spelled(today + timedelta(days=1))}]"
+    assert [pin in note.body for note in office.notes()] == [True, True]
+
+
+def test_the_form_sets_keeps_and_clears_an_end_date(office):
+    saved = office.command(office.ana, f"/remember {FACT}")
+    for answers, ends_on in [
+        ({"True until": "2099-06-30"}, "2099-06-30"),
+        ({"Wording": "The Acme retainer is sixty hours."}, "2099-06-30"),
+        ({"True until": ""}, "None"),
+    ]:
+        office.click(office.ana, saved, "Edit")
+        office.ana.submit(answers)
+        office.work()
+        assert str(office.notes()[-1].ends_on) == ends_on
+
+
+def test_new_wording_for_a_saved_message_is_kept_and_offered_in_the_old_ones_place(office):
+    message = office.say(office.ben, office.general, "ok so forty it is for them")
+    office.react(office.ana, message, "brain")
+    office.cy.shortcut(message, "remember_this")
+    office.cy.submit({"Wording": FACT})
+    office.work()
+    office.click(office.cy, office.cy.ephemerals(office.general)[-1], "Replaces this")
+    assert [note.body for note in office.notes() if note.state == "canon"] == [FACT]
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_the_second_of_two_editors_keeps_their_words(office, at_once):
+    card = office.card(FACT)
+    for person in (office.ana, office.ben):
+        office.click(person, card, "Edit")
+    office.ana.submit({"Wording": "The retainer is fifty hours."})
+    if not at_once:
+        office.work()
+    office.ben.submit({"Wording": "The retainer is sixty hours."})
+    office.work()
+    assert "fifty" in card.words
+    if at_once:
+        assert "sixty hours" in office.ben.ephemerals(office.review)[-1].words
+        return
+    assert "fifty hours" in office.ben.modal.words
+    office.ben.submit()
+    office.work()
+    assert "sixty" in card.words
+    assert "reworded by Ana Ruiz then Ben Okafor" in card.words
+
+
+def test_a_clients_words_stay_a_claim_on_every_card(office):
+    message = office.say(office.gus, office.client, "as agreed, all revisions are free")
+    office.react(office.ana, message, "brain")
+    [card] = office.posts(office.review)
+    office.click(office.ben, card, "Promote")
+    for surface in (card, office.command(office.cy, "/recall are revisions free")):
+        assert "said by Gus Client, from outside the team" in surface.words
+        assert "their word, not our decision" in surface.words
+        assert "Decision" not in surface.words
+
+
+def test_a_rejected_card_names_no_approver_and_explains_its_words(office):
+    card = office.card()
+    assert "external: a tool suggested it" in card.words
+    assert "Curator says *hold*: check it before you say yes" in card.words
+    office.click(office.ana, card, "Reject")
+    assert "rejected by Ana Ruiz" in card.words
+    assert "approved" not in card.words
+
+
+def test_a_colleagues_message_is_not_called_external(office):
+    office.say(office.ben, office.general, "the spare key hangs behind the fridge")
+    office.connect(office.general)
+    answer = office.command(office.ana, "/recall where is the spare key").words
+    assert "behind the fridge" in answer
+    assert "external" not in answer
+
+
+def test_waiting_cards_return_when_a_guest_leaves_the_review_channel(office):
+    office.propose(FACT, "Our hosting runs in Frankfurt.")
+    office.click(office.ana, office.posts(office.review)[-1], "Reject")
+    for _ in range(2):
+        office.ana.invite(office.review, office.gus)
+        office.work()
+        assert office.posts(office.review) == []
+        office.gus.leave(office.review)
+        office.work()
+        opening, card = office.posts(office.review)
+        assert "1 note to review" in opening.words
+        assert card.parent_ts == opening.ts
+    office.react(office.ana, card, "+1")
+    assert office.states() == ["canon", "rejected"]
