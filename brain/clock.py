@@ -70,7 +70,7 @@ def _take_back(tx: Transaction, line: sa.Row[Any]) -> None:
     # The 0 says that no note was the subject, so a person's earlier decision can still be undone.
     change = ledger.Change(tx, Action.UNDO, detail=f"{line.act} 0")
     if line.before == State.CANON:
-        change.restore(note)
+        change.put_back(note, State.CANON, {})
         return
     touched = before.at if before else tx.now
     held_until = touched + HOLD_FOR if before and before.action == Action.HOLD else None

@@ -20,7 +20,7 @@ def _undone(note: Note) -> str | None:
     """What was just taken back, if the latest thing done was an undo."""
     for undo in note.log[-1:]:
         for line in note.log:
-            if line.act == undo.undoes:
+            if line.act == undo.undoes and line.can_undo:
                 return f":leftwards_arrow_with_hook: {_name(undo)} undid {line.action.undone}."
     return None
 

@@ -67,7 +67,7 @@ def promote(
     """Say yes. A conflict stays open until someone replaces one note or keeps both."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state not in WAITING or is_stale(note, asked_at):
+        if note.state not in WAITING or is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         admit(ledger.Change(tx, Action.PROMOTE, actor), note, anyway=anyway)
         return decided(brain, tx, note, actor)
@@ -87,7 +87,7 @@ def keep_both(
         note = decidable(brain, tx, which, actor)
         rivals = [rival.id for rival in note.conflicts_with if not others or rival.id in others]
         is_open = note.state in WAITING or (note.state is State.CANON and rivals)
-        if not is_open or is_stale(note, asked_at):
+        if not is_open or is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         action = Action.KEEP_BOTH if rivals else Action.PROMOTE
         admit(ledger.Change(tx, action, actor, was={"conflicts_with": rivals}), note, anyway=anyway)
@@ -109,7 +109,7 @@ def replace(
     with brain.db.write() as tx:
         older, newer = (decidable(brain, tx, which, actor) for which in (old, new))
         done = older.state not in IN_PLAY and older.id in {n.id for n in newer.supersedes}
-        if done or newer.state not in IN_PLAY or is_stale(newer, asked_at):
+        if done or newer.state not in IN_PLAY or is_stale(tx, newer, asked_at):
             return Decision(newer, changed=False)
         if older.id == newer.id:
             raise RefusedError("Replacing takes two different notes.")
@@ -141,7 +141,7 @@ def reject(
     """Say no. It stays no through every resync."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state not in WAITING or is_stale(note, asked_at):
+        if note.state not in WAITING or is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         ledger.Change(tx, Action.REJECT, actor).move(note, State.REJECTED)
         return decided(brain, tx, note, actor)
@@ -153,7 +153,7 @@ def hold(
     """Say "not now". The note comes back to the queue after `HOLD_FOR`."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state not in WAITING or note.held_until or is_stale(note, asked_at):
+        if note.state not in WAITING or note.held_until or is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         change = ledger.Change(tx, Action.HOLD, actor)
         change.move(note, State.PENDING, held_until=tx.now + HOLD_FOR)
@@ -168,7 +168,7 @@ def confirm(
         note = decidable(brain, tx, which, actor)
         step, today = note.last_step, tx.now.date()
         done = step and step.action is Action.CONFIRM and step.at.date() == today
-        if note.state is not State.CANON or done or is_stale(note, asked_at):
+        if note.state is not State.CANON or done or is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         ledger.Change(tx, Action.CONFIRM, actor).keep(note, check_on=today + ledger.CHECK_AFTER)
         return decided(brain, tx, note, actor)
@@ -180,7 +180,7 @@ def retire(
     """Say that a note is no longer true. It stays in the history."""
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
-        if note.state is not State.CANON or is_stale(note, asked_at):
+        if note.state is not State.CANON or is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         ledger.Change(tx, Action.RETIRE, actor).move(note, State.ENDED)
         return decided(brain, tx, note, actor)
@@ -198,7 +198,7 @@ def undo(
     with brain.db.write() as tx:
         note = decidable(brain, tx, which, actor)
         steps = [line for line in standing(note.log) if act in (None, line.act)]
-        if not steps or not steps[-1].can_undo or (act is None and is_stale(note, asked_at)):
+        if not steps or not steps[-1].can_undo or (act is None and is_stale(tx, note, asked_at)):
             return Decision(note, changed=False)
         if steps[-1].actor_id != actor.id:
             decidable(brain, tx, subject_of(tx, steps[-1]), actor)
@@ -221,10 +221,13 @@ def decidable(brain: Brain, tx: Transaction, which: int | str, actor: Actor) -> 
     return note
 
 
-def is_stale(note: Note, asked_at: datetime | None) -> bool:
-    """Whether a request was made before the note's last undo, or before this version of it."""
+def is_stale(tx: Transaction, note: Note, asked_at: datetime | None) -> bool:
+    """Whether a request was made before the note's last undo, or before this version of it.
+
+    A line from the future was written while the clock was wrong, and proves nothing.
+    """
     unseen = (line for line in note.log if line.action is Action.UNDO or line.before is None)
-    return asked_at is not None and any(line.at > asked_at for line in unseen)
+    return asked_at is not None and any(asked_at < line.at <= tx.now for line in unseen)
 
 
 def admit(change: ledger.Change, note: Note, *, anyway: bool = False) -> None:

@@ -104,7 +104,7 @@ def _made_already(
         ids = version_ids(tx, [review.decidable(brain, tx, which, actor).id]) if asked_at else ()
         for version in load_notes(tx, sorted(ids), actor.clearance):
             made = version.log[0]
-            theirs = asked_at and made.at >= asked_at and made.actor_id == actor.id
+            theirs = asked_at and asked_at <= made.at <= tx.now and made.actor_id == actor.id
             if theirs and (not text or gate.without_pins(text) == gate.without_pins(version.text)):
                 return Decision(version, changed=version.state in IN_PLAY)
     return None
@@ -173,7 +173,7 @@ def _revise(
     with brain.db.write() as tx:
         now = load_notes(tx, parent_ids, OPERATOR)
         moved = [(n.log, n.labels) for n in now] != [(n.log, n.labels) for n in parents]
-        if moved or any(review.is_stale(note, asked_at) for note in now):
+        if moved or any(review.is_stale(tx, note, asked_at) for note in now):
             raise RefusedError("Someone changed this note a moment ago. Look again.")
         approved = all(note.state is State.CANON for note in parents)
         first = parents[0]

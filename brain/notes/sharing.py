@@ -39,7 +39,7 @@ def graduate(
         offered = successor_of(tx, note.id, actor.clearance)
         if offered and offered.graduates_to and offered.state in (State.PENDING, State.CANON):
             return Decision(offered, changed=False)
-        if review.is_stale(note, asked_at):
+        if review.is_stale(tx, note, asked_at):
             return Decision(note, changed=False)
         if note.state is not State.CANON:
             raise RefusedError("Only a current, approved note can be shared with the team.")

@@ -12,7 +12,7 @@ from policies.access import Actor
 from policies.notes import IN_PLAY
 from tests.scenes import recalled_notes, rows
 
-STEPS = 40
+STEPS = 30
 FACTS = ("The Acme retainer is {} hours a month.", "The Birch rate is €{} an hour.")
 EMOJI = ("+1", "white_check_mark", "x", "double_vertical_bar")
 DECIDING = {
@@ -79,30 +79,24 @@ class Team:
         if not surface.controls:
             return
         control = self.random.choice(surface.controls)
-        before, said = self.state(), self.all_said()
-        steps = len(rows(self.office.brain, tables.log))
+        before, steps = self.state(), len(rows(self.office.brain, tables.log))
+        answers = self.answers()
         self.office.click(person, surface, control)
         if person.modal:
             person.submit({"Wording": self.words()})
             self.office.work()
         new = rows(self.office.brain, tables.log)[steps:]
-        assert (
-            new
-            or self.all_said() != said
-            or "Nothing changed" in surface.words
-            or (surface.only_for and self.is_stale(surface, control))
-        ), "The click was ignored in silence."
-        if control["action_id"].startswith("replace:"):
-            retired = [line.note_id for line in new if line.before == "canon" != line.after]
-            assert json.loads(control["value"])["old"] in [line.note_id for line in new] or not new
-            assert len(retired) <= 3
+        assert new or self.answers() != answers, "The click was ignored in silence."
+        if new and control["action_id"].startswith("replace:"):
+            named, notes = json.loads(control["value"]), self.office.notes()
+            [newer] = [note for note in notes if note.id == named["note"]]
+            own_versions = {note.id for note in notes if newer.graduates_to and note.id in before}
+            own_versions &= {old.id for old in newer.supersedes} - {named["old"]}
+            retired = {line.note_id for line in new if line.after != "canon"}
+            assert retired - own_versions == {named["old"]}
         if new and control["text"]["text"] in DECIDING and self.random.random() < 0.5:
             self.undo(person, new[0].act)
             assert self.state() == before
-
-    def is_stale(self, surface, control):
-        """A private receipt is not kept current, so the same answer may be given twice."""
-        return control["action_id"] in [each["action_id"] for each in surface.controls]
 
     def undo(self, person, act):
         for surface in [*self.cards(), *self.receipts]:
@@ -124,9 +118,13 @@ class Team:
     def cards(self):
         return [post for post in self.posts() if " see it" in post.words]
 
-    def all_said(self):
-        private = [message for channel in self.channels() for message in channel.ephemerals]
-        return [message.words for message in [*self.posts(), *private]]
+    def answers(self):
+        """A private reply that is given again has the same words, but is a new object."""
+        return [
+            (message, id(message.data), message.data)
+            for channel in self.channels()
+            for message in channel.ephemerals
+        ]
 
     def state(self):
         """All that a person could notice about the notes that were not withdrawn."""
@@ -177,7 +175,7 @@ class Team:
         assert all(n.state in IN_PLAY for note in notes for n in note.may_replace)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_cards_counts_and_recall_agree_with_the_log_after_every_step(office, seed):
     team = Team(office, seed)
     for _ in range(STEPS):

@@ -182,3 +182,17 @@ def test_a_revision_keeps_the_fields_that_it_does_not_change(brain):
     assert "source: acme/api\n" in revised.markdown
     assert "ticket: WEB-1\n" in revised.markdown
     assert "status: proposed\n" in revised.markdown
+
+
+def test_a_click_is_not_stale_for_a_note_made_while_the_clock_ran_ahead(brain, clock):
+    clock.advance(days=2)
+    note = drawn(brain, TEN).note
+    clock.advance(days=-2)
+    assert review.promote(brain, note.id, ADA, asked_at=clock()).changed
+
+
+def test_a_decision_asked_for_before_an_undo_is_not_made_again(brain, clock):
+    note, asked_at = drawn(brain, TEN).note, clock()
+    review.promote(brain, note.id, ADA, asked_at=asked_at)
+    review.undo(brain, note.id, BEN)
+    assert not review.promote(brain, note.id, ADA, asked_at=asked_at).changed
