@@ -20,6 +20,10 @@ from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake, Labels, Provenance
 from policies.notes import Candidate, Citation, State
 from policies.reader import Connection
+from brain.organize import manage
+from policies.access import THE_OPERATOR
+from tests.brain.erasure.drive import traces
+from tests.support import BEN
 from tests.support import (
     ADA,
     MONDAY,
@@ -62,19 +66,6 @@ def erase(brain, subject, which):
     return {name: count for name, count in receipt.counts.items() if count}
 
 
-def traces(brain, *words):
-    """The tables, and for SQLite the files of its home, that hold any of these words."""
-    with brain.db.read() as tx:
-        held = {
-            t.name: repr([*map(tuple, tx.execute(t.select()))]).encode()
-            for t in tables.metadata.sorted_tables
-        }
-    if brain.db.is_sqlite:
-        home = Path(brain.db.engine.url.database).parent
-        held |= {str(path): path.read_bytes() for path in home.rglob("*") if path.is_file()}
-    return [name for name, data in held.items() if any(w.encode() in data.lower() for w in words)]
-
-
 def test_an_erased_person_is_in_no_file_and_stays_out(brain):
     zoe, talk = Actor.of(ZOE), [day(HERS, ADAS)]
     sync(brain, channel(), talk)
@@ -108,6 +99,50 @@ def test_an_erased_person_is_in_no_file_and_stays_out(brain):
     assert "jobs" in traces(brain, "bilby") and tokens.holder(brain.db, token) is None
     assert list(texts(brain).values()) == [[ADAS.text]]
     assert [(note.slug, note.state) for note in all_notes(brain)] == [(approved.slug, State.CANON)]
+
+
+def test_a_colleagues_note_stays_when_someone_who_edited_it_is_erased(brain):
+    zoe = Actor.of(ZOE)
+    original = remember(brain, "Invoices go out on the first.")
+    revise.edit(brain, original.id, zoe, text="Invoices go out on the first, quokka says.")
+    passed_on = revise.edit(brain, remember(brain, "Lunch is at one.").id, zoe, text="Lunch is at two.").note
+    revise.edit(brain, passed_on.id, BEN, text="Lunch is at three.")
+
+    assert erase(brain, Subject.PERSON, ZOE.id) == {"notes": 2, "earlier_notes_restored": 1}
+
+    assert [(note.body, note.state) for note in all_notes(brain)] == [
+        (original.body, State.CANON),
+        ("Lunch is at one.", State.SUPERSEDED),
+        ("Lunch is at three.", State.CANON),
+    ]
+    assert traces(brain, "quokka") == []
+
+
+def test_a_project_is_erased_from_shared_sources_and_its_neighbour_is_not(brain, drive):
+    for name in ("Borealis", "Cobaltix"):
+        manage.add(brain, name, THE_OPERATOR)
+    terms = "Invoices are payable within thirty days of receipt."
+    drive.write(
+        "handbook.md",
+        f"# Borealis\n\nThe rate is 140 a quokka.\n\n## Terms\n\n{terms}\n\n# Cobaltix\n\n## Terms\n\n{terms}\n\n"
+        "# Launches\n\nBorealis launches on wombat day. Cobaltix launches in May.",
+    )
+    tracker = Connection("productive", "all", "Productive", TEAM)
+    task = Source("productive:task:1", "Numbat", Form.TASK, [Passage("Dig it.")], project="Site", client="Borealis")
+    talk = [day(message("Borealis wants the bilby logo."), ADAS)]
+    sync(brain, tracker, [task])
+    sync(brain, channel(), talk)
+    remember(brain, "The Borealis contact is Dingo.")
+
+    erase(brain, Subject.PROJECT, "borealis")
+    after = sorted(row.text for row in stored_passages(brain))
+    drive.rename("handbook.md", "guide.md")
+    sync(brain, tracker, [task])
+    sync(brain, channel(), talk)
+
+    assert sorted(row.text for row in stored_passages(brain)) == after
+    assert drive.text("guide.md").count(terms) == 1 and "Cobaltix launches in May." in drive.text("guide.md")
+    assert traces(brain, "borealis", "quokka", "wombat", "numbat", "bilby", "dingo") == []
 
 
 def test_a_namesake_is_never_erased(brain):

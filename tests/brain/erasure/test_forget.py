@@ -7,7 +7,7 @@ from brain.erasure.scrub import scrub
 from brain.jobs import queue
 from brain.notes import review, revise
 from policies.access import THE_OPERATOR
-from policies.errors import NotFoundError
+from policies.errors import NotFoundError, RefusedError
 from tests.scenes import LEADS, captured, drawn, every_value, files_holding, recalled, store_quietly
 from tests.support import ADA, BEN, all_notes, channel, day, message, remember, texts
 
@@ -67,6 +67,17 @@ def test_a_copy_is_masked_and_notes_that_say_more_are_named_and_spared(brain):
     assert list(texts(brain).values()) == [["fyi: [forgotten]"]]
     stay = [minutes.slug, elsewhere.slug]
     assert [n.slug for n in erasure.spared] == [n.slug for n in all_notes(brain)] == stay
+
+
+def test_editing_a_note_gives_no_right_to_forget_the_original(brain):
+    original = remember(brain, SAID)
+    edited = revise.edit(brain, original.id, BEN, text="It is billed direct, to the quokka.").note
+
+    with pytest.raises(RefusedError):
+        forget_notes(brain, [original.id], BEN)
+    forget_notes(brain, [edited.id], BEN)
+
+    assert [(note.slug, note.state) for note in all_notes(brain)] == [(original.slug, "canon")]
 
 
 def test_a_passage_is_forgotten_by_its_id_with_the_notes_that_wait_on_it(brain):

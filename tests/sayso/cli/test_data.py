@@ -1,3 +1,5 @@
+import errno
+from tests.scenes import files_holding
 import pytest
 
 NOTE = "---\nid: wal\nkind: memory\ntitle: Use WAL\ncreated: 2026-01-05\n---\nThe API uses WAL.\n"
@@ -41,3 +43,19 @@ def test_erasing_waits_for_a_yes_and_then_leaves_no_file_with_the_words(sayso, h
     assert (receipt["erased"], receipt["counts"]["passages"]) == (True, 1)
     assert sayso(*reading, "--json").json["omitted"] == {"erased": 1}
     assert not [p for p in home.rglob("*") if p.is_file() and b"quokka" in p.read_bytes()]
+
+
+def test_forget_on_a_full_disk_reports_the_erasure_and_the_next_sync_clears_the_files(sayso, home, monkeypatch):
+    def full(self):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    note = sayso("remember", "The quokka account is ours from May.", "--json").json["id"]
+    with monkeypatch.context() as patch:
+        patch.setattr("brain.search.index.shards.Shards.publish", full)
+        ran = sayso("forget", note, "--json")
+
+    assert (ran.code, ran.json["erased"], ran.json["scrubbed"]) == (0, True, False)
+    assert "No space left" in ran.err
+    assert sayso("recall", "quokka", "--json").json["hits"] == []
+    sayso("sync")
+    assert files_holding(home, "quokka") == []
