@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import sqlalchemy as sa
 
@@ -39,18 +40,17 @@ def plan_forget(brain: Brain, tx: Transaction, which: Sequence[int | str], actor
     return _Forgetting(brain, tx, actor).plan(named, numbers)
 
 
-def spoken_quotes(note: Note) -> list[Citation]:
+def _spoken_quotes(note: Note) -> Iterator[Citation]:
     """The quotes that say what the note says. Any others only give the conversation around it."""
-    return [
-        citation
-        for citation in note.citations
-        if citation.quote
-        and (
+    for citation in note.citations:
+        if not citation.basis and repeats(citation.quote, note.body):
+            yield replace(citation, quote=note.body)  # A message that repeats it may say more.
+        elif citation.quote and (
             citation is note.citations[0]
             or not citation.basis
             or repeats(note.body, citation.quote)
-        )
-    ]
+        ):
+            yield citation
 
 
 class _Forgetting:
@@ -63,7 +63,7 @@ class _Forgetting:
 
     def plan(self, named: Sequence[int | str], numbers: Collection[int]) -> Plan:
         chosen, (own, others) = self._passages(numbers), self._versions(named)
-        cited = [citation for note in own for citation in spoken_quotes(note)]
+        cited = [citation for note in own for citation in _spoken_quotes(note)]
         self._erase_evidence(own, cited, chosen)
         quotes = self._quotes(cited)
         repeating, spared = self._repeating(own, quotes)

@@ -7,16 +7,18 @@ folder holds hard links to every shard's segments, and a `meta.json` that lists 
 
 import json
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import tantivy
 
-SHARD_KEYS = 8_192
+SHARD_KEYS = 4_096
 _OPEN_AT_ONCE = 4
 _WRITER_BYTES = 15_000_000
 _META = "meta.json"
+_SEGMENT_FILE = re.compile(r"[0-9a-f]{32}\.")
 
 
 def keys_in(shard: int) -> range:
@@ -54,19 +56,19 @@ class Shards:
         for shard in list(self._writers):
             self._commit(shard)
         segments = self._segments()
-        wanted = {
-            file.name: file
-            for folder, segment in segments
-            for file in folder.glob(segment["segment_id"].replace("-", "") + ".*")
-        }
-        linked = {file.name for file in self._folder.glob("[0-9a-f]*.*")}
-        for name in wanted.keys() - linked:
-            os.link(wanted[name], self._folder / name)
+        linked = {file.name for file in os.scandir(self._folder) if _SEGMENT_FILE.match(file.name)}
+        wanted = set()
+        for folder, segment in segments:
+            prefix = segment["segment_id"].replace("-", "")
+            own = {file.name for file in os.scandir(folder) if file.name.startswith(prefix)}
+            for name in own - linked:
+                os.link(folder / name, self._folder / name)
+            wanted |= own
         draft = self._folder / "meta.new"
         listed = {"segments": [segment for _, segment in segments]}
         draft.write_text(json.dumps(_meta(self._folder) | listed))
         draft.replace(self._folder / _META)
-        for name in linked - wanted.keys():
+        for name in linked - wanted:
             (self._folder / name).unlink()
 
     def close(self) -> None:

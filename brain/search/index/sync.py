@@ -17,7 +17,7 @@ from brain.search.index.catalog import Catalog
 from brain.search.index.keywords import Keywords
 from policies.text import digest
 
-_FORMAT = 9
+_FORMAT = 10
 """Raise this whenever what the files hold changes, and every index rebuilds itself."""
 _BATCH = 2_000
 

@@ -73,7 +73,10 @@ def test_a_message_is_forgotten_with_its_file_and_its_forwards(office):
     forget(office, office.ana, f"p{number}")
     office.run(kinds.SYNC, 1)
 
-    assert stored(office) == ["Is this right?\nForwarded from Ana Ruiz: [forgotten]", "Lunch is late."]
+    assert stored(office) == [
+        "Is this right?\nForwarded from Ana Ruiz: [forgotten]",
+        "Lunch is late.",
+    ]
     assert traces(office.brain, "quokka", "wombat", "numbat") == []
 
 
@@ -110,7 +113,12 @@ def test_an_erased_person_loses_their_files_and_their_words_in_forwards(office):
 
     counts = erasure.erase(office.brain, erasure.Subject.PERSON, office.ben.id).counts
     later = office.slack.add_file("bilby.txt", b"More bilby figures.")
-    office.say(office.ana, office.general, "Again.", forward=office.say(office.ben, office.general, files=[later]))
+    office.say(
+        office.ana,
+        office.general,
+        "Again.",
+        forward=office.say(office.ben, office.general, files=[later]),
+    )
     office.run(kinds.SYNC, 1)
 
     assert (counts["shared_files"], counts["passages_with_words_masked"]) == (2, 1)

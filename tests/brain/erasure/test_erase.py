@@ -1,31 +1,28 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from brain import cards, erasure
 from brain.cards import store
-from brain.db import tables
 from brain.erasure import Subject
 from brain.erasure.scrub import scrub
 from brain.evidence import connections
 from brain.jobs import kinds, queue
 from brain.notes import capture, review, revise
+from brain.organize import manage
 from brain.people import tokens
 from brain.people.roster import Roster
-from policies.access import OPERATOR, Actor, Person
+from policies.access import OPERATOR, THE_OPERATOR, Actor, Person
 from policies.errors import SaysoError
 from policies.evidence import Form, Passage, Source
 from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake, Labels, Provenance
 from policies.notes import Candidate, Citation, State
 from policies.reader import Connection
-from brain.organize import manage
-from policies.access import THE_OPERATOR
 from tests.brain.erasure.drive import traces
-from tests.support import BEN
 from tests.support import (
     ADA,
+    BEN,
     MONDAY,
     all_notes,
     channel,
@@ -105,7 +102,9 @@ def test_a_colleagues_note_stays_when_someone_who_edited_it_is_erased(brain):
     zoe = Actor.of(ZOE)
     original = remember(brain, "Invoices go out on the first.")
     revise.edit(brain, original.id, zoe, text="Invoices go out on the first, quokka says.")
-    passed_on = revise.edit(brain, remember(brain, "Lunch is at one.").id, zoe, text="Lunch is at two.").note
+    passed_on = revise.edit(
+        brain, remember(brain, "Lunch is at one.").id, zoe, text="Lunch is at two."
+    ).note
     revise.edit(brain, passed_on.id, BEN, text="Lunch is at three.")
 
     assert erase(brain, Subject.PERSON, ZOE.id) == {"notes": 2, "earlier_notes_restored": 1}
@@ -128,7 +127,14 @@ def test_a_project_is_erased_from_shared_sources_and_its_neighbour_is_not(brain,
         "# Launches\n\nBorealis launches on wombat day. Cobaltix launches in May.",
     )
     tracker = Connection("productive", "all", "Productive", TEAM)
-    task = Source("productive:task:1", "Numbat", Form.TASK, [Passage("Dig it.")], project="Site", client="Borealis")
+    task = Source(
+        "productive:task:1",
+        "Numbat",
+        Form.TASK,
+        [Passage("Dig it.")],
+        project="Site",
+        client="Borealis",
+    )
     talk = [day(message("Borealis wants the bilby logo."), ADAS)]
     sync(brain, tracker, [task])
     sync(brain, channel(), talk)
@@ -141,7 +147,9 @@ def test_a_project_is_erased_from_shared_sources_and_its_neighbour_is_not(brain,
     sync(brain, channel(), talk)
 
     assert sorted(row.text for row in stored_passages(brain)) == after
-    assert drive.text("guide.md").count(terms) == 1 and "Cobaltix launches in May." in drive.text("guide.md")
+    assert drive.text("guide.md").count(terms) == 1 and "Cobaltix launches in May." in drive.text(
+        "guide.md"
+    )
     assert traces(brain, "borealis", "quokka", "wombat", "numbat", "bilby", "dingo") == []
 
 

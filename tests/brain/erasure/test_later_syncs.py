@@ -17,7 +17,19 @@ from policies.labels import TEAM
 from policies.reader import Connection
 from tests.brain.erasure.drive import Drive, forget_passage, traces
 from tests.scenes import LEADS, drawn, store_quietly
-from tests.support import ADA, BEN, MONDAY, all_notes, channel, day, message, remember, stored_passages, sync, texts
+from tests.support import (
+    ADA,
+    BEN,
+    MONDAY,
+    all_notes,
+    channel,
+    day,
+    message,
+    remember,
+    stored_passages,
+    sync,
+    texts,
+)
 
 SHARED = "Attendees: Ana, Ben"
 SECRET = "The quokka retainer drops to 9,000 in June. Nobody has told the quokka team yet."
@@ -118,7 +130,13 @@ def test_a_wholly_forgotten_file_leaves_no_name_under_any_name(brain, drive, tex
 def test_a_wrapped_copy_and_a_title_are_masked_as_the_plan_said(brain, drive):
     said = "The quokka retainer drops to 9,000 in June."
     drive.write("copy.txt", textwrap.fill(f"Keep this. {said} And keep this.", 20))
-    page = Source("notion:1", said, Form.DOCUMENT, [Passage("Agenda to follow.", place=said)], url="https://notion.so/The-quokka-retainer-drops-to-9-000-in-June-1")
+    page = Source(
+        "notion:1",
+        said,
+        Form.DOCUMENT,
+        [Passage("Agenda to follow.", place=said)],
+        url="https://notion.so/The-quokka-retainer-drops-to-9-000-in-June-1",
+    )
     sync(brain, Connection("notion", "1", "Wiki", TEAM), [page])
 
     plan = forget_notes(brain, [remember(brain, said).id], ADA)
@@ -126,7 +144,9 @@ def test_a_wrapped_copy_and_a_title_are_masked_as_the_plan_said(brain, drive):
     drive.write("copy.txt", (drive.root / "copy.txt").read_text())
 
     assert not sync(brain, Connection("notion", "1", "Wiki", TEAM), [page]).changed
-    assert [" ".join(each.left.split()) for each in plan.masked] == ["Keep this. [forgotten] And keep this."]
+    assert [" ".join(each.left.split()) for each in plan.masked] == [
+        "Keep this. [forgotten] And keep this."
+    ]
     assert texts(brain) == after and after["notion:1"] == ["Agenda to follow."]
     assert traces(brain, "quokka") == []
 
@@ -140,10 +160,16 @@ def test_a_similar_clients_document_keeps_the_sentences_that_it_shares(brain, dr
     drive.write("acorn.md", f"{terms} The Acorn rate is 130 an hour.")
     drive.write("apex.md", f"{terms} The Apex rate is 140 an hour.")
 
-    assert [drive.text(name).startswith(terms) for name in ("acme.md", "acorn.md", "apex.md")] == [False, True, True]
+    assert [drive.text(name).startswith(terms) for name in ("acme.md", "acorn.md", "apex.md")] == [
+        False,
+        True,
+        True,
+    ]
 
 
-def test_what_the_forgetter_could_not_read_and_what_is_said_later_stay_whole(brain, drive, tmp_path):
+def test_what_the_forgetter_could_not_read_and_what_is_said_later_stay_whole(
+    brain, drive, tmp_path
+):
     leads, private = channel("GLEADS", LEADS), Drive(brain, tmp_path / "Leads", LEADS)
     hidden = message(f"{FRIDAY} The contract is worth 80,000.", channel_id="GLEADS")
     sync(brain, leads, [day(hidden, channel_id="GLEADS")])
@@ -156,7 +182,9 @@ def test_what_the_forgetter_could_not_read_and_what_is_said_later_stay_whole(bra
     sync(brain, leads, [day(hidden, channel_id="GLEADS")])
     sync(brain, channel(), [day(message(FRIDAY, 9))])
     private.rename("chase.md", "renamed.md")
-    assert sorted(row.text for row in stored_passages(brain)) == sorted([hidden.text, FRIDAY, FRIDAY, "Hello. [forgotten]"])
+    assert sorted(row.text for row in stored_passages(brain)) == sorted(
+        [hidden.text, FRIDAY, FRIDAY, "Hello. [forgotten]"]
+    )
 
 
 def test_a_file_moved_where_the_forgetter_cannot_read_stays_forgotten(brain, drive, tmp_path):
@@ -215,12 +243,21 @@ def test_words_deleted_upstream_leave_every_file(brain, drive):
 
 def test_the_first_releases_tombstones_keep_their_text_out_and_take_nothing_else(brain, drive):
     ref = f"file:{drive.root / 'minutes.md'}"
-    lines = ["# Week 2", SHARED, "The quokka retainer drops to 9,000 in June.", "Nobody has told the quokka team yet."]
+    lines = [
+        "# Week 2",
+        SHARED,
+        "The quokka retainer drops to 9,000 in June.",
+        "Nobody has told the quokka team yet.",
+    ]
     with brain.db.write() as tx:
         tombstones.add(tx, [*(("quote", ref, line) for line in lines), ("sentence", FRIDAY)])
 
     drive.write("minutes.md", minutes("Lunch was late.", SECRET, "The printer is fixed."))
-    sync(brain, channel(), [day(message(f"{FRIDAY} The contract is worth 80,000."), message(FRIDAY, 1))])
+    sync(
+        brain,
+        channel(),
+        [day(message(f"{FRIDAY} The contract is worth 80,000."), message(FRIDAY, 1))],
+    )
 
     assert drive.text("minutes.md").count(SHARED) == 2
     assert texts(brain)[day().ref] == ["[forgotten] The contract is worth 80,000."]
@@ -228,9 +265,15 @@ def test_the_first_releases_tombstones_keep_their_text_out_and_take_nothing_else
 
 
 def test_an_edit_to_a_waiting_note_outlasts_disconnecting(brain):
-    talk = [day(message("We decided that all client invoices go out on the first Monday of each month."))]
+    talk = [
+        day(
+            message("We decided that all client invoices go out on the first Monday of each month.")
+        )
+    ]
     sync(brain, channel(), talk)
-    edited = revise.edit(brain, all_notes(brain)[0].id, BEN, text="Invoices go out on the 1st.").note
+    edited = revise.edit(
+        brain, all_notes(brain)[0].id, BEN, text="Invoices go out on the 1st."
+    ).note
 
     connections.disconnect(brain, 1, THE_OPERATOR)
     assert [note for note in all_notes(brain) if note.state == "pending"] == []

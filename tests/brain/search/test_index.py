@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from brain.db import tables
 from brain.erasure.forget import forget_notes
+from brain.erasure.scrub import scrub
 from brain.notes import capture, review
 from brain.search import Embedder, Search
 from brain.search.index.documents import reduced
@@ -181,19 +182,22 @@ def test_threads_and_another_process_share_a_folder(brain, tmp_path):
     assert (len(holders(search, "apples")), vector_count(brain)) == (12, 13)
 
 
-def test_an_erasure_replaces_every_index_file_and_drops_its_vector(brain, tmp_path):
+def test_an_erasure_writes_only_its_own_shard_again_and_drops_its_vector(brain, tmp_path):
     ours, theirs = (Search(brain.db, tmp_path / name) for name in ("ours", "theirs"))
     say(brain, "apples")
     note = remember(brain, "The acquisition target is called zqxjkv.")
+    remember(brain, "Pears are in season.")
     ours.embed_pending()
     theirs.catch_up()
-    before = files_in(tmp_path)
+    untouched, shared = (set(tmp_path.rglob(f"shard{n}/*.term")) for n in (0, -1))
     forget_notes(brain, [note.id], THE_OPERATOR)
-    ours.purge()
+    scrub(replace(brain, search=ours))
     theirs.catch_up()
-    assert not before & files_in(tmp_path)
+    assert untouched and untouched <= files_in(tmp_path)
+    assert shared and not {path.name for path in shared} & {p.name for p in files_in(tmp_path)}
+    assert len(holders(theirs, "pears")) == 1
     assert holders(theirs, "zqxjkv") == []
-    assert (vector_count(brain), holders(theirs, "apples")) == (1, [1])
+    assert (vector_count(brain), holders(theirs, "apples")) == (2, [1])
 
 
 @pytest.mark.parametrize("model", [None, "none"])

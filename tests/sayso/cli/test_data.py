@@ -1,6 +1,8 @@
 import errno
-from tests.scenes import files_holding
+
 import pytest
+
+from tests.scenes import files_holding
 
 NOTE = "---\nid: wal\nkind: memory\ntitle: Use WAL\ncreated: 2026-01-05\n---\nThe API uses WAL.\n"
 
@@ -45,7 +47,9 @@ def test_erasing_waits_for_a_yes_and_then_leaves_no_file_with_the_words(sayso, h
     assert not [p for p in home.rglob("*") if p.is_file() and b"quokka" in p.read_bytes()]
 
 
-def test_forget_on_a_full_disk_reports_the_erasure_and_the_next_sync_clears_the_files(sayso, home, monkeypatch):
+def test_forget_on_a_full_disk_reports_the_erasure_and_the_next_sync_clears_the_files(
+    sayso, home, monkeypatch
+):
     def full(self):
         raise OSError(errno.ENOSPC, "No space left on device")
 
