@@ -155,3 +155,9 @@ def test_a_restore_whose_migration_fails_leaves_the_store_as_it_was(db, release,
         patch.setattr(schema, "upgrade", fail_at_the_end)
         backup.restore(db, release / "backup.gz")
     assert backup.restore(db, release / "backup.gz")["notes"]
+
+
+def test_sources_are_read_again_where_tombstones_may_have_dropped_too_much(upgraded):
+    assert {"quote", "sentence"} & {row.kind for row in rows(upgraded, tables.tombstones)}
+    assert {row.stamp for row in rows(upgraded, tables.sources)} == {None}
+    assert {row.checkpoint for row in rows(upgraded, tables.connections)} == {None}

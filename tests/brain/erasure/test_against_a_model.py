@@ -229,10 +229,9 @@ class Team(RuleBasedStateMachine):
         return files[pick % len(files)]
 
     def _write(self, file, width):
-        sections = (
-            f"# Entry\n\nAttendees: Ana, Ben\n{textwrap.fill(f'The ledger has a line for {word} this month.', width)}\n\n"
-            for word in self.model.upstream[file]
-        )
+        lines = (f"The ledger has a line for {w} this month." for w in self.model.upstream[file])
+        wrapped = (textwrap.fill(line, width) for line in lines)
+        sections = (f"# Entry\n\nAttendees: Ana, Ben\n{text}\n\n" for text in wrapped)
         (self.paths[file[0]] / file[1]).write_text("".join(sections))
 
 

@@ -123,7 +123,8 @@ def test_a_project_is_erased_from_shared_sources_and_its_neighbour_is_not(brain,
     terms = "Invoices are payable within thirty days of receipt."
     drive.write(
         "handbook.md",
-        f"# Borealis\n\nThe rate is 140 a quokka.\n\n## Terms\n\n{terms}\n\n# Cobaltix\n\n## Terms\n\n{terms}\n\n"
+        f"# Borealis\n\nThe rate is 140 a quokka.\n\n## Terms\n\n{terms}\n\n"
+        f"# Cobaltix\n\n## Terms\n\n{terms}\n\n"
         "# Launches\n\nBorealis launches on wombat day. Cobaltix launches in May.",
     )
     tracker = Connection("productive", "all", "Productive", TEAM)
