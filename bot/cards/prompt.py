@@ -20,10 +20,10 @@ def consider(bot: Bot, stored: StoredConnection, message: Record) -> None:
     Otherwise nothing is stored, and the channel's next sync may propose it for the queue.
     """
     channel, thread_ts = stored.connection.target, message.get("thread_ts") or message["ts"]
-    suggestion = prompts.suggest(bot.brain, stored, ref_of(channel, message["ts"]))
-    if suggestion is None:
+    subject = prompts.subject_in(bot.brain, stored, ref_of(channel, message["ts"]))
+    if subject is None:
         return
-    speaker, conversation = suggestion.said.author_id or "", bot.conversation(channel)
+    speaker, conversation = subject.said.author_id or "", bot.conversation(channel)
     if conversation.privacy is Privacy.DIRECT or not bot.person(speaker).member:
         return
     run = Run.prompt(audience_in(conversation, speaker), channel)
@@ -33,7 +33,7 @@ def consider(bot: Bot, stored: StoredConnection, message: Record) -> None:
     else:
         card = Destination(bot.dm(speaker), speaker).card(key, CardKind.PROMPT, details=details)
     zone = time_zone_of(bot.directory.user(speaker))
-    if asked := prompts.ask(bot.brain, run, suggestion, card, zone):
+    if asked := prompts.ask(bot.brain, run, subject, card, zone):
         outbox.show(bot, asked)
 
 

@@ -63,7 +63,9 @@ def mute(bot: Bot, request: Request[intents.Mute | intents.Unmute], actor: Actor
     if not muted:
         return notice(f"I may ask {whom} again when something sounds worth remembering.")
     again = f"`/sayso unmute{' channel' * here}`"
-    return notice(f"I will not ask {whom} about remembering things. {again} takes that back.")
+    cards = "" if here else ", or make cards from your words"
+    promise = f"I will not ask {whom} about remembering things{cards}."
+    return notice(f"{promise} {again} takes that back.")
 
 
 def token(bot: Bot, request: Request[intents.Token], actor: Actor) -> Rendered:

@@ -38,7 +38,10 @@ def tuning_of(tx: Transaction, stored: StoredConnection) -> Tuning:
         .where(notes.c.origin.startswith(f"{SLACK.service}:"), notes.c.state.in_(_RESPONSES))
         .where(notes.c.created_at > tx.now - FADED_AFTER, prompted | saved)
     )
-    # Otherwise a prompt in the open could hint at what a private channel had talked about.
+    rows = tx.execute(query.order_by(notes.c.id.desc()).limit(LATEST)).all()
+    # A message counts once, by the latest of its notes, as it may be saved after a no.
+    latest = {row.origin: row for row in reversed(rows)}
+    # Private words stay out, or a prompt in the open could hint at what they were about.
     readable = clearance_of(stored.connection.audience)
     feedback = [
         Feedback(
@@ -47,6 +50,6 @@ def tuning_of(tx: Transaction, stored: StoredConnection) -> Tuning:
             same_channel=Ref.parse(row.origin).parts[0] == stored.connection.target,
             age=tx.now - row.created_at,
         )
-        for row in tx.execute(query.order_by(notes.c.id.desc()).limit(LATEST))
+        for row in latest.values()
     ]
     return Tuning(feedback)

@@ -22,7 +22,7 @@ from policies.notes import Candidate, Citation
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class PromptSubject:
     """A statement worth asking about. It is in the last of `messages`, each with its number."""
 
     stored: StoredConnection
@@ -34,7 +34,7 @@ class Suggestion:
         return self.messages[-1][1]
 
 
-def suggest(brain: Brain, stored: StoredConnection, ref: str) -> Suggestion | None:
+def subject_in(brain: Brain, stored: StoredConnection, ref: str) -> PromptSubject | None:
     """The statement in a member's message that earns a prompt in its channel, if one does."""
     with brain.db.read() as tx:
         messages, muted = chat.leading_to(tx, ref, CONTEXT), mutes.muted(tx)
@@ -49,11 +49,11 @@ def suggest(brain: Brain, stored: StoredConnection, ref: str) -> Suggestion | No
     with brain.db.read() as tx:
         tuning = feedback.tuning_of(tx, stored)
     best = max(filter(tuning.earns_prompt, found), key=lambda each: each.score, default=None)
-    return Suggestion(stored, messages, best) if best else None
+    return PromptSubject(stored, messages, best) if best else None
 
 
 def ask(
-    brain: Brain, run: Run, suggestion: Suggestion, card: Card, zone: tzinfo | None
+    brain: Brain, run: Run, subject: PromptSubject, card: Card, zone: tzinfo | None
 ) -> Card | None:
     """File the note and record its card, if the budgets allow. Returns the thread's prompt.
 
@@ -61,12 +61,12 @@ def ask(
     the transaction that files it, so that two messages cannot overspend. `zone` is the speaker's.
     """
     with brain.db.read() as tx:
-        if not _may_ask(tx, card, suggestion.said, zone):
+        if not _may_ask(tx, card, subject.said, zone):
             return store.find(tx, card.key)
     capturing = Capture(brain, run)
-    item = capturing.prepare(_candidate(suggestion, run), reword=True)
+    item = capturing.prepare(_candidate(subject, run), reword=True)
     with brain.db.write() as tx:
-        if _may_ask(tx, card, suggestion.said, zone) and (note := capturing.file(tx, item).note):
+        if _may_ask(tx, card, subject.said, zone) and (note := capturing.file(tx, item).note):
             store.intend(tx, replace(card, note_id=note.id))
         return store.find(tx, card.key)
 
@@ -80,8 +80,8 @@ def _may_ask(tx: Transaction, card: Card, said: Passage, zone: tzinfo | None) ->
     return not refused and not store.find(tx, card.key)
 
 
-def _candidate(suggestion: Suggestion, run: Run) -> Candidate:
-    stored, messages, noticed = suggestion.stored, suggestion.messages, suggestion.noticed
+def _candidate(subject: PromptSubject, run: Run) -> Candidate:
+    stored, messages, noticed = subject.stored, subject.messages, subject.noticed
     labels = Labels(stored.intake, Provenance.EVIDENCE, run.labels.audience)
 
     def cite(index: int, quote: str) -> Citation:
@@ -89,4 +89,4 @@ def _candidate(suggestion: Suggestion, run: Run) -> Candidate:
         return replace(citation, basis=False, channel=run.channel)
 
     cited = [cite(-1, noticed.quote), *(cite(i, messages[i][1].text) for i in noticed.context)]
-    return noticed.candidate(suggestion.said, cited, stored.connection.project)
+    return noticed.candidate(subject.said, cited, stored.connection.project)

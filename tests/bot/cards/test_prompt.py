@@ -114,7 +114,7 @@ def test_what_is_said_at_night_waits_in_the_queue(office, hour, state):
 def feedback_in(office, channel):
     with office.brain.db.read() as tx:
         tuning = tuning_of(tx, connections.find(tx, "slack", channel.id))
-    return [(each.response, each.text, each.same_channel) for each in reversed(tuning.feedback)]
+    return [(each.response, each.text, each.same_channel) for each in tuning.feedback]
 
 
 def test_every_yes_no_save_and_silence_is_learned_from(office):
@@ -142,6 +142,16 @@ def test_a_no_stops_prompts_of_that_kind_until_its_note_is_erased(office):
     forget_notes(office.brain, [note.slug for note in office.notes()], THE_OPERATOR)
     assert feedback_in(office, office.general) == []
     assert office.say(office.ana, office.general, standup.format("11:45")).replies
+
+
+def test_a_change_of_mind_replaces_the_lesson(office):
+    said = office.say(office.ben, office.general, DECISION)
+    office.click(office.ben, said.replies[0], "No")
+    office.click(office.ben, said.replies[0], "Undo")
+    assert feedback_in(office, office.general) == []
+    office.click(office.ben, said.replies[0], "No")
+    office.react(office.ana, said, "brain")
+    assert feedback_in(office, office.general) == [(Response.SAVED, DECISION, True)]
 
 
 def test_a_private_channels_words_teach_no_other_channel(office):
