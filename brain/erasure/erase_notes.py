@@ -12,6 +12,7 @@ from brain.notes import quote_status
 from brain.notes.queries import load_notes
 from policies.access import OPERATOR
 from policies.erasure.phrases import repeats
+from policies.gate import without_pins
 from policies.notes import ONCE_CANON, Note
 
 _FIRST = citations.alias("first")
@@ -31,7 +32,9 @@ def notes_in(
     if scope.is_person:
         # A colleague's approved note stays if their words were only the conversation around it.
         said = (
-            n for n in resting if n.first or n.state not in ONCE_CANON or repeats(n.body, n.quote)
+            n
+            for n in resting
+            if n.first or n.state not in ONCE_CANON or repeats(without_pins(n.body), n.quote)
         )
         ids = _with_versions_of_own(own | {note.id for note in said}, versions)
     elif scope.project:

@@ -23,6 +23,7 @@ from policies.erasure.messages import as_forwarded, without_file_names
 from policies.erasure.phrases import Phrase, PhraseFinder, is_blank, mask, repeats
 from policies.errors import NotFoundError, RefusedError
 from policies.evidence import Form
+from policies.gate import without_pins
 from policies.labels import Audience
 from policies.notes import ONCE_CANON, Citation, Note
 from policies.recall.hits import passage_number
@@ -42,13 +43,12 @@ def plan_forget(brain: Brain, tx: Transaction, which: Sequence[int | str], actor
 
 def _spoken_quotes(note: Note) -> Iterator[Citation]:
     """The quotes that say what the note says. Any others only give the conversation around it."""
+    said = without_pins(note.body)
     for citation in note.citations:
-        if not citation.basis and repeats(citation.quote, note.body):
-            yield replace(citation, quote=note.body)  # A message that repeats it may say more.
+        if not citation.basis and repeats(citation.quote, said):
+            yield replace(citation, quote=said)  # A message that repeats it may say more.
         elif citation.quote and (
-            citation is note.citations[0]
-            or not citation.basis
-            or repeats(note.body, citation.quote)
+            citation is note.citations[0] or not citation.basis or repeats(said, citation.quote)
         ):
             yield citation
 
@@ -104,6 +104,7 @@ class _Forgetting:
     ) -> None:
         for note in own:
             self.said_in.setdefault(note.body, [])
+            self.said_in.setdefault(without_pins(note.body), [])
         for passage in chosen:
             self._target(passage.row.text, passage)
         for citation in cited:
@@ -174,16 +175,17 @@ class _Forgetting:
         erased, spared, finder = [], [], self._finder()
         projects, digests = {note.project for note in own}, {note.digest for note in own}
         for note, rests in self._related(own, digests, quotes):
-            left = mask(note.text, finder)
+            said = without_pins(note.text)
+            left = mask(said, finder)
             same = note.digest in digests or is_blank(left)
-            if not (rests or same or left != note.text):
+            if not (rests or same or left != said):
                 continue
             proposal = note.state not in ONCE_CANON and not note.owner_id
             if (proposal and (rests or same)) or (
                 same and note.project in projects and self._may_forget(note)
             ):
                 erased.append(note)
-            elif same or left != note.text:
+            elif same or left != said:
                 spared.append(note)
         return erased, spared
 
