@@ -52,10 +52,10 @@ def plan(planned: Plan, target: intents.Forget, *, changed: bool = False) -> Ren
     blocks = [section(f"{opening}*Erase this for good?* There is no undo.")]
     blocks += _group("{} erased", "note", [quote(note.text, 300) for note in planned.notes])
     blocks += _group(
-        "{} erased", "passage", [_passage(each, each.row.text) for each in planned.erased]
+        "{} erased", "excerpt", [_passage(each, each.row.text) for each in planned.erased]
     )
     masked = [_passage(each, each.excerpt) for each in planned.masked]
-    blocks += _group("{} kept, with those words masked", "passage", masked)
+    blocks += _group("{} kept, with those words masked", "excerpt", masked)
     stay = [quote(note.text, 300) for note in planned.spared]
     blocks += _group("The same words stay in {}", "other note", stay)
     blocks.append(context_block("No sync will bring it back. The originals stay where they are."))
@@ -66,7 +66,7 @@ def plan(planned: Plan, target: intents.Forget, *, changed: bool = False) -> Ren
 
 def forgotten(who: str, notes: int, passages: int) -> Rendered:
     parts = [counted(notes, "note")] if notes else []
-    parts += [f"words from {counted(passages, 'passage')}"] if passages else []
+    parts += [f"words from {counted(passages, 'excerpt')}"] if passages else []
     return notice(f":wastebasket: {inline(who)} had me forget {' and '.join(parts)}.")
 
 

@@ -49,7 +49,7 @@ def _find(bot: Bot, wanted: str, actor: Actor) -> Rendered:
     if len(targets) > 1:
         return forgetting.picker(notes, hits)
     if not targets:
-        return notice("No note or passage has all those words.")
+        return notice("No note, message or page has all those words.")
     return _show_plan(bot, targets[0], actor)
 
 

@@ -19,9 +19,14 @@ from policies.labels import Labels
 from policies.notes import IN_PLAY, MAY_REPLACE, Candidate, Note, NoteContent, State
 
 NEIGHBOURS = 10
-NEAR_FROM = 0.13
-"""The closeness from which a note is offered for replacing. It was chosen on Fernhill's notes."""
 
+_NEAR_FROM, _NEAR_FROM_AMONG_FEW, _FEW = 0.13, 0.2, 5
+"""The closeness from which a note is offered for replacing, as chosen on Fernhill's notes.
+
+The fewer notes a project has, the less likely a new one is to change any, so more is asked.
+"""
+_BEHIND_THE_NEAREST = 0.3
+"""A note that trails the nearest by more than this is not offered beside it."""
 _LATEST = 40
 """This many of a project's latest notes are all read. The index picks from any older ones."""
 _NOTE = tables.notes.c
@@ -95,10 +100,13 @@ def conflicts(relations: Relations) -> list[Note]:
     return [n for n, relation in relations if relation is Relation.CONFLICT and n.state in current]
 
 
-def near(item: Prepared, relations: Relations, at_least: float = NEAR_FROM) -> list[Note]:
+def near(item: Prepared, relations: Relations, at_least: float = 0.0) -> list[Note]:
     """The current notes on a candidate's subject, nearest first."""
     current = [note for note, _ in relations if note.state in (State.CANON, State.PENDING)]
-    close = (text for text, score in item.closeness.items() if score >= at_least)
+    floor = _NEAR_FROM_AMONG_FEW if len(item.closeness) < _FEW else _NEAR_FROM
+    approved = (item.closeness.get(n.text, 0.0) for n in current if n.state is State.CANON)
+    least = max(at_least, floor, max(approved, default=0.0) - _BEHIND_THE_NEAREST)
+    close = (text for text, score in item.closeness.items() if score >= least)
     return [note for text in close for note in current if note.text == text]
 
 

@@ -92,12 +92,12 @@ def similar(brain: Brain, which: int | str, clearance: Clearance, limit: int) ->
         note = get_note(tx, which, clearance)
     item = neighbours.find_neighbours(brain, Candidate(**note.content()), note.labels)
     with brain.db.read() as tx:
-        relations = [(n, r) for n, r in neighbours.related(tx, item) if r is not Relation.CONFLICT]
+        related = neighbours.related(tx, item)
+    relations = [(n, how) for n, how in related if n.id != note.id and how is not Relation.CONFLICT]
     return [
         other
         for other in neighbours.near(item, relations, _SIMILAR_FROM)
-        if other.id != note.id
-        and (other.state, other.labels.audience) == (note.state, note.labels.audience)
+        if (other.state, other.labels.audience) == (note.state, note.labels.audience)
     ][:limit]
 
 

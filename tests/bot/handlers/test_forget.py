@@ -87,7 +87,7 @@ def test_evidence_is_found_by_its_words_and_an_answer_that_showed_them_comes_dow
     assert "forty" in office.posts(office.general)[-1].words
     office.command(office.ana, f"/remember {FACT}")
 
-    assert "Masked the words in 1 passage" in forget(office, office.ana, "forty hours").words
+    assert "Masked the words in 1 excerpt" in forget(office, office.ana, "forty hours").words
     assert not any("forty" in post.words for post in office.posts(office.general))
     forget(office, office.ben, "two things")
     assert stored(office) == []
