@@ -58,7 +58,8 @@ def _indexed(
     among = visibility.comparable_notes(view.catalog, clearance, project)
     if not among.any():
         return []
-    rankings = [view.keywords.any_of(search_terms(text)[:MAX_TERMS], among, limit)]
+    wanted = search_terms(text, terms(text))[:MAX_TERMS]
+    rankings = [view.keywords.any_of(wanted, among, limit)]
     if (vector := vector_of(text, embedder)) is not None:
         rankings.insert(0, view.catalog.nearest(vector, among, limit))
     return [(-view.catalog["key"][slots]).tolist() for slots in rankings]

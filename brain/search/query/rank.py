@@ -3,7 +3,6 @@
 `benchmarks/recall_weights.py` fits `ORDER`.
 """
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import compress
@@ -111,14 +110,14 @@ def _crowding(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:
     """A penalty that grows with each copy of a text, and with each text by a machine."""
     order = best(scores, len(scores))
     machine_made = np.isin(catalog["sort"][found.slots[order]], MACHINE_MADE)
-    seen: Counter[str] = Counter()
-    copies = []
-    for digest in catalog.digests(found.slots[order]):
-        copies.append(seen[digest])
-        seen[digest] += 1
+    # The first eight bytes of a digest tell texts apart, and sort quickly as a number.
+    texts = catalog["digest"].view(np.uint64)[::3][found.slots[order]]
+    grouped = np.argsort(texts, kind="stable")
+    copies = np.empty(len(texts))
+    copies[grouped] = np.arange(len(texts)) - np.searchsorted(texts[grouped], texts[grouped])
     penalties = np.zeros(len(scores))
     penalties[order] = _CROWDING_PENALTY * machine_made * (machine_made.cumsum() - 1)
-    penalties[order] += _REPEAT_PENALTY * np.array(copies)
+    penalties[order] += _REPEAT_PENALTY * copies
     return penalties
 
 

@@ -1,6 +1,6 @@
 """Settling which terms to look for: in which forms, and what was meant by one that is nowhere."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from string import ascii_lowercase
@@ -9,7 +9,7 @@ from brain.search.embedder import Embedder
 from brain.search.index.catalog import Mask
 from brain.search.index.keywords import Keywords
 from brain.search.index.word_forms import ENGLISH, function_words, languages_of
-from policies.recall.query import Query, Term, terms, words
+from policies.recall.query import Query, Term, words
 
 Counts = dict[Term, int]
 
@@ -20,9 +20,9 @@ _PART_LETTERS = 4
 _COMPOUND_LETTERS = range(2 * _PART_LETTERS, 41)
 
 
-def search_terms(text: str) -> list[Term]:
-    """A text's terms. Unless it is plainly English, they count in any form."""
-    written, found = words(text), terms(text)
+def search_terms(text: str, found: Sequence[Term]) -> list[Term]:
+    """The telling ones among a text's terms. Unless it is plainly English, they count in any form."""
+    written = words(text)
     languages = languages_of(written)
     if languages == (ENGLISH,):
         return list(found)
@@ -37,7 +37,7 @@ def counted_terms(
     """The question with its typos mended, and how many visible texts hold each of its terms."""
     text, count = query.text, partial(keywords.count, among=visible)
     counts: Counts = {}
-    for term in search_terms(text)[:_READ_TERMS]:
+    for term in search_terms(text, query.terms)[:_READ_TERMS]:
         # An English question may borrow a word from the team's other language.
         if not (found := count(term)) and (wider := _in_any_form(term)) != term:
             term, found = wider, count(wider)
