@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 
 import sqlalchemy as sa
 
@@ -10,32 +11,43 @@ from brain.db.database import Database
 from policies.errors import UnavailableError
 
 _ATTEMPTS = 5
-_BUSY = "A long read holds the database's log."
+_WAIT_MILLISECONDS = 400
+"""Well within the three seconds that a Slack listener has to commit and acknowledge."""
 
 
 def scrub_database(db: Database) -> None:
     with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        (_scrub_sqlite if db.is_sqlite else _scrub_postgres)(db, connection)
+        if db.is_sqlite:
+            _scrub_sqlite(db, connection)
+        else:
+            # The schema keeps words out of the planner's statistics, so only dead rows remain.
+            connection.exec_driver_sql(f"VACUUM {', '.join(tables.metadata.tables)}")
 
 
 def _scrub_sqlite(db: Database, connection: sa.Connection) -> None:
     """`secure_delete` has zeroed the rows. Copies remain in the log and in the gaps of pages."""
+    connection.detach()  # It is closed afterwards, so no other transaction inherits the timeout.
+    connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
     for _ in range(_ATTEMPTS):
-        _truncate_log(connection)
+        if not _truncate_log(connection):
+            continue
         with db.write() as tx:
             _, logged, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
             if logged != copied or logged < 0:
                 continue  # A writer came in between, and a checkpoint could still move its pages.
             _zero_gaps(str(db.engine.url.database))
             tx.advance("seq")  # A commit makes other connections drop the pages that they cached.
-        _truncate_log(connection)
-        return
-    raise UnavailableError(_BUSY)
+        if _truncate_log(connection):
+            return
+    raise UnavailableError("A long read holds the database's log.")
 
 
-def _truncate_log(connection: sa.Connection) -> None:
-    if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-        raise UnavailableError(_BUSY)
+def _truncate_log(connection: sa.Connection) -> bool:
+    """Say whether it worked. While it waits for readers, it keeps every writer waiting too."""
+    busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+    if busy:
+        time.sleep(_WAIT_MILLISECONDS / 1_000)  # Let those writers have their turn.
+    return not busy
 
 
 def _zero_gaps(path: str) -> None:
@@ -43,8 +55,3 @@ def _zero_gaps(path: str) -> None:
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
     if finished.returncode:
         raise UnavailableError(finished.stderr.strip().rpartition("\n")[2])
-
-
-def _scrub_postgres(db: Database, connection: sa.Connection) -> None:
-    """Free the dead rows. The schema keeps words out of the planner's statistics."""
-    connection.exec_driver_sql(f"VACUUM {', '.join(tables.metadata.tables)}")

@@ -341,6 +341,7 @@ people = sa.Table(
     _required("member", sa.Boolean),
     _required("channels", _JSON),
     _required("as_of", sa.Date),
+    _required("admin", sa.Boolean, server_default=sa.false()),
 )
 """The roster of a Slack export, which answers `--as` when there is no Slack to ask."""
 

@@ -22,12 +22,18 @@ class Roster:
             row = tx.execute(sa.select(people).where(people.c.id == person_id)).first()
         if row is None:
             return Person(person_id, person_id, member=False)
-        return Person(row.id, row.name, row.member, frozenset(row.channels))
+        return Person(row.id, row.name, row.member, frozenset(row.channels), row.admin)
 
     def update(self, listed: Iterable[Person], as_of: date) -> None:
         """An older export never gives back access that a newer one took away."""
         rows: list[dict[str, Any]] = [
-            {"id": each.id, "name": each.name, "member": each.member, "channels": [*each.channels]}
+            {
+                "id": each.id,
+                "name": each.name,
+                "member": each.member,
+                "admin": each.admin,
+                "channels": [*each.channels],
+            }
             for each in listed
         ]
         with self.db.write() as tx:
@@ -36,7 +42,8 @@ class Roster:
                 return
             insert = tx.upsert(people).values(as_of=as_of)
             newer = {
-                name: insert.excluded[name] for name in ("name", "member", "channels", "as_of")
+                name: insert.excluded[name]
+                for name in ("name", "member", "admin", "channels", "as_of")
             }
             older = people.c.as_of <= as_of
             tx.execute(

@@ -19,6 +19,7 @@ from connectors.slack.workspace import (
     Record,
     connection_of,
     enterprise_of,
+    is_admin,
     is_member,
     is_public,
     name_of,
@@ -80,7 +81,11 @@ class SlackExport:
                 private[member].add(key)
         return [
             Person(
-                key, name_of(user) or key, is_member(user, self.identity), frozenset(private[key])
+                key,
+                name_of(user) or key,
+                is_member(user, self.identity),
+                frozenset(private[key]),
+                is_admin(user),
             )
             for key, user in self.users.items()
         ]

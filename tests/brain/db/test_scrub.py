@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from brain.db.scrub import scrub_database
 from brain.db.tables import runs
+from policies.errors import UnavailableError
 
 
 @pytest.mark.sqlite_only
@@ -35,3 +36,16 @@ def test_no_copy_of_a_deleted_row_stays_where_sqlite_once_moved_it_from(db):
         assert tx.connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         kept = dict(tx.execute(sa.select(runs.c.id, runs.c.name)).all())
     assert kept == {n: names[n] for n in names.keys() - deleted}
+
+
+@pytest.mark.sqlite_only
+def test_a_long_read_puts_the_scrub_off_and_holds_up_nothing(db, monkeypatch):
+    monkeypatch.setattr("brain.db.scrub._WAIT_MILLISECONDS", 1)
+    with db.read() as reading:
+        reading.counter("seq")
+        with db.write() as tx:
+            tx.advance("seq")
+        with pytest.raises(UnavailableError, match="long read"):
+            scrub_database(db)
+
+    scrub_database(db)

@@ -2,6 +2,7 @@ import errno
 
 import pytest
 
+from tests.sayso.cli.exports import USERS, write_export
 from tests.scenes import files_holding
 
 NOTE = "---\nid: wal\nkind: memory\ntitle: Use WAL\ncreated: 2026-01-05\n---\nThe API uses WAL.\n"
@@ -63,3 +64,11 @@ def test_forget_on_a_full_disk_reports_the_erasure_and_the_next_sync_clears_the_
     assert sayso("recall", "quokka", "--json").json["hits"] == []
     sayso("sync")
     assert files_holding(home, "quokka") == []
+
+
+def test_an_exports_admin_may_forget_what_another_member_may_not(sayso, tmp_path):
+    admin = {"id": "UCY", "team_id": "T1", "name": "cy", "is_admin": True}
+    sayso("import", "slack", write_export(tmp_path / "export.zip", {"users.json": [*USERS, admin]}))
+
+    assert "Only its author" in sayso("forget", "p1", "--as", "UBEN").err
+    assert sayso("forget", "p1", "--as", "UCY", "--json").json["erased"]
