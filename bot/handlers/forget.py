@@ -34,7 +34,8 @@ def forget(bot: Bot, request: Request[intents.Forget], actor: Actor) -> Rendered
 def erase(bot: Bot, request: Request[intents.Erase], actor: Actor) -> Rendered:
     target = intents.Forget(request.intent.note, request.intent.passage)
     try:
-        return notice(forget_notes(bot.brain, target.targets, actor, request.intent.plan).summary)
+        done = forget_notes(bot.brain, target.targets, actor, request.intent.plan)
+        return notice(done.summary("excerpt"))
     except PlanChangedError:
         return _show_plan(bot, target, actor, changed=True)
 

@@ -71,10 +71,10 @@ class Plan:
     def masked(self) -> list[PlannedPassage]:
         return [passage for passage in self.passages if not passage.erased]
 
-    @property
-    def summary(self) -> str:
-        erased = f"{counted(len(self.notes), 'note')} and {counted(len(self.erased), 'passage')}"
-        masked = f" Masked the words in {counted(len(self.masked), 'passage')}."
+    def summary(self, passage: str = "passage") -> str:
+        """`passage` is the reader's word for one."""
+        erased = f"{counted(len(self.notes), 'note')} and {counted(len(self.erased), passage)}"
+        masked = f" Masked the words in {counted(len(self.masked), passage)}."
         return f"Erased {erased}.{masked if self.masked else ''}"
 
     @property

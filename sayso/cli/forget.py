@@ -48,7 +48,7 @@ def forget(
         "masked": [passage.row.ref for passage in plan.masked],
         "spared": [note.slug for note in plan.spared],
     }
-    output.report(json, result, [] if dry_run else [plan.summary])
+    output.report(json, result, [] if dry_run else [plan.summary()])
 
 
 def scrub_files(brain: Brain) -> bool:
