@@ -98,7 +98,8 @@ class _Findings:
     spared: set[str] = field(default_factory=set)
     shared: set[Phrase] = field(default_factory=set)
     """Sentences that stay beside it."""
-    in_document: bool = False
+    sections: list[str] = field(default_factory=list)
+    """The sections that held it, as they read before."""
 
 
 @dataclass
@@ -192,9 +193,10 @@ class EvidencePlan:
                 phrase,
                 tuple(each for each in _sentences(texts[phrase]) if each not in its.shared),
                 frozenset(its.homes),
-                follow and its.in_document,
+                follow and bool(its.sections),
                 self._readable_audiences,
                 frozenset(its.spared),
+                () if phrase.distinctive else tuple(filter(None, map(Phrase.of, its.sections))),
             )
             for phrase, its in found.items()
             if its.homes
@@ -250,10 +252,11 @@ class EvidencePlan:
             each.left = text
         sentences = (each for phrase in matches for each in _sentences(texts[phrase]))
         shared = PhraseFinder(sentences).find(Words(left))
-        for phrase in matches:
+        for phrase, spans in matches.items():
             wanted[phrase].homes.add(passage.home)
             wanted[phrase].shared.update(shared)
-            wanted[phrase].in_document |= is_section(passage.row.key)
+            if is_section(passage.row.key):
+                wanted[phrase].sections += map(words.text_at, spans)
 
     def _together(self, passage: PlannedPassage) -> list[PlannedPassage]:
         if not is_section(passage.row.key):

@@ -34,7 +34,7 @@ class ErasureFilter:
         self._homes = {home for text in self._texts.values() for home in text.homes}
         self._names: dict[Phrase, list[str]] = defaultdict(list)
         for name, text in self._texts.items():
-            for phrase in {text.whole, *text.sentences}:
+            for phrase in {text.whole, *text.sentences, *text.contexts}:
                 self._names[phrase].append(name)
         self._finder = PhraseFinder(self._names)
 

@@ -45,6 +45,8 @@ class ErasedText:
     """The audiences that whoever erased it could read. None means all."""
     spared: frozenset[str]
     """The other audiences that held a copy. They keep it."""
+    contexts: tuple[Phrase, ...] = ()
+    """If it is too short to be known by itself, the sections that it stood in."""
 
     def spans_at_home(self, found: Mapping[Phrase, Sequence[Span]]) -> Sequence[Span]:
         return found.get(self.whole) or [s for each in self.sentences for s in found.get(each, ())]
@@ -60,7 +62,8 @@ class ErasedText:
         if self.readable is not None and code not in self.readable:
             return moved if self.whole.distinctive and code not in self.spared else ()
         if copies:
-            return copies if self.whole.distinctive else moved
+            in_context = new and any(each in found for each in self.contexts)
+            return copies if self.whole.distinctive or in_context else moved
         reordered = all(each in found for each in self.sentences)
         telling = any(each.distinctive for each in self.sentences)
         return self.spans_at_home(found) if new and reordered and telling else ()
@@ -78,4 +81,5 @@ class ErasedText:
             stored["follows"],
             None if stored["readable"] is None else frozenset(stored["readable"]),
             frozenset(stored["spared"]),
+            tuple(Phrase(**each) for each in stored.get("contexts", ())),
         )

@@ -70,6 +70,10 @@ class Words:
         self.word_at = {at: n for n, at in enumerate(accumulate(map(len, folded), initial=0))}
         """The number of the word that starts at each offset in `letters`."""
 
+    def text_at(self, span: Span) -> str:
+        """The text in which a span begins."""
+        return self.texts[self._words[span[0]][0]]
+
     def is_sentence(self, span: Span) -> bool:
         return all(map(self._starts_sentence, span))
 

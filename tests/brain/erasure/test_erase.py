@@ -125,7 +125,8 @@ def test_a_project_is_erased_from_shared_sources_and_its_neighbour_is_not(brain,
         "handbook.md",
         f"# Borealis\n\nThe rate is 140 a quokka.\n\n## Terms\n\n{terms}\n\n"
         f"# Cobaltix\n\n## Terms\n\n{terms}\n\n"
-        "# Launches\n\nBorealis launches on wombat day. Cobaltix launches in May.",
+        "# Launches\n\nBorealis launches on wombat day. Cobaltix launches in May.\n\n"
+        "# Rates\n\n| Client | Rate |\n|---|---|\n| Borealis | 90 |\n| Cobaltix | 95 |",
     )
     tracker = Connection("productive", "all", "Productive", TEAM)
     task = Source(
