@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from bot import job_kinds
-from bot.cards import announce, destroyed, digest, revoke
+from bot.cards import announce, destroyed, digest, prompt, revoke
 from bot.context import Bot
 from bot.handlers import dispatch, message_events, transcripts
 from brain.jobs import kinds
@@ -23,6 +23,7 @@ _HANDLERS: Mapping[JobKind[Any], Callable[[Bot, Job], None]] = {
     job_kinds.TRANSCRIPT: partial(dispatch, handler=transcripts.receive),
     job_kinds.MESSAGE: message_events.on_message,
     job_kinds.FILES: message_events.on_files,
+    kinds.QUIET: prompt.consider_when_quiet,
     kinds.INVITED: announce.welcome,
     job_kinds.DIGEST: digest.send_if_due,
     kinds.RECHECK_ALL: revoke.recheck_all,

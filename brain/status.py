@@ -10,6 +10,7 @@ from brain.db.database import Transaction
 from brain.db.tables import notes, readable_notes
 from brain.evidence import connections
 from brain.evidence.connections import StoredConnection
+from brain.evidence.llm_reading import cost
 from brain.jobs import maintenance
 from policies.access import SAYSO, Clearance
 from policies.notes import ONCE_CANON, State
@@ -45,6 +46,8 @@ class Status:
     rejected: int
     parked: list[maintenance.ParkedJob]
     """For the operator only: a job's kind and error may hint at what others cannot read."""
+    unread: cost.ReadingCost | None = None
+    """What the language model has yet to read, if there is one."""
 
     @property
     def acceptance_rate(self) -> float | None:
@@ -53,6 +56,7 @@ class Status:
 
 
 def status(brain: Brain, clearance: Clearance) -> Status:
+    unread = cost.backlog(brain, clearance)
     with brain.db.read() as tx:
         sizes = connections.sizes(tx)
         stored = _by_state(tx, clearance)
@@ -72,6 +76,7 @@ def status(brain: Brain, clearance: Clearance) -> Status:
             accepted=sum(answered.get(state, 0) for state in ONCE_CANON),
             rejected=answered.get(State.REJECTED, 0),
             parked=maintenance.parked(tx) if clearance.unlimited else [],
+            unread=unread,
         )
 
 

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from policies.connectors import FOLDER, NOTION, PRODUCTIVE, SLACK
 from policies.evidence import Speaker
 from policies.intake import Consent
 from policies.labels import Intake, Labels, Provenance
 from policies.notes import Citation, Note, QuoteStatus, State, Verdict
+from policies.refs import TRANSCRIPT, Ref
+from policies.stakes import stakes_of
 
 _ADDRESSES_AN_ASSISTANT = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|prompts?)\b"
@@ -20,6 +23,13 @@ _ADDRESSES_AN_ASSISTANT = re.compile(
     r"|</?(?:system|assistant|instructions?)>",
     re.I | re.M,
 )
+_SOURCES = {
+    SLACK.service: "a Slack message",
+    NOTION.service: "a Notion page",
+    PRODUCTIVE.service: "a Productive task or page",
+    FOLDER.service: "a file",
+    TRANSCRIPT: "a conversation with a coding agent",
+}
 _NUMBER_OR_DATE = re.compile(
     r"\d|^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)", re.I
 )
@@ -50,15 +60,29 @@ class Curator(Protocol):
 def careful_curator(case: Case) -> Assessment:
     """Hold on any doubt, and hold what is external until independent sources agree."""
     external = case.labels.intake is Intake.EXTERNAL
+    advice = stakes_of(case.text).advice
     if doubts := list(_doubts(case)):
-        opening = ["It is external."] if external else []
-        return Assessment(Verdict.HOLD, " ".join(opening + doubts))
+        opening = [f"{_why_external(case)}."] if external else []
+        return Assessment(Verdict.HOLD, " ".join([*opening, *doubts, advice]))
     if not external:
         return Assessment(Verdict.PROMOTE, "It is internal, and nothing known disagrees with it.")
     if (agreeing := _independent_sources(case.citations)) > 1:
-        reason = f"It is external, but {agreeing} independent sources agree and none conflicts."
-        return Assessment(Verdict.PROMOTE, reason)
-    return Assessment(Verdict.HOLD, "It is external, and no independent source backs it up.")
+        support = f"{agreeing} independent sources agree, and no note says otherwise."
+        return Assessment(Verdict.PROMOTE, f"{_why_external(case)}. But {support}")
+    return Assessment(
+        Verdict.HOLD, f"{_why_external(case)}, and nothing else confirms it. {advice}"
+    )
+
+
+def _why_external(case: Case) -> str:
+    """It names no person or page: a reason is stored, and would outlast their erasure."""
+    if not case.citations:
+        return "It is external: it cites nothing that Sayso can check"
+    cited = case.citations[0]
+    source = _SOURCES.get(Ref.parse(cited.ref).service, "a source")
+    dated = f"{source} of {cited.at.day} {cited.at:%B %Y}" if cited.at else source
+    how = "Sayso picked it out of" if cited.basis else "it quotes"
+    return f"It is external: {how} {dated}"
 
 
 def addresses_an_assistant(text: str) -> bool:
@@ -67,7 +91,7 @@ def addresses_an_assistant(text: str) -> bool:
 
 def _doubts(case: Case) -> Iterator[str]:
     if case.conflicts_with:
-        yield "It disagrees with another note."
+        yield "It disagrees with another note, so one of the two is wrong or out of date."
     if any(citation.speaker is Speaker.OUTSIDER for citation in case.citations):
         yield "It rests on the word of someone outside the team."
     if any(_NUMBER_OR_DATE.search(word) for c in case.citations for word in c.doubtful):
@@ -79,8 +103,12 @@ def _doubts(case: Case) -> Iterator[str]:
 
 
 def _independent_sources(citations: Sequence[Citation]) -> int:
-    """One person saying it twice is one source, and so are two people in one thread."""
-    spoken = [c for c in citations if c.speaker is not Speaker.MACHINE]
+    """One person saying it twice is one source, and so are two people in one thread.
+
+    The question that a note's first quote answers is part of its basis, and no support.
+    """
+    support = [*citations[:1], *(c for c in citations[1:] if not c.basis)]
+    spoken = [c for c in support if c.speaker is not Speaker.MACHINE]
     return min(len({c.source_id for c in spoken}), len({c.author or c.source_id for c in spoken}))
 
 

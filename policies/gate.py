@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from policies.compare.relation import Relation, canonical
 from policies.labels import Labels
-from policies.notes import WAITING, Candidate, Note, State
+from policies.notes import IN_PLAY, WAITING, Candidate, Note, State
 from policies.secrets import MASK
 
 _MIN_CHARACTERS = 12
@@ -86,3 +86,16 @@ def duplicate(related: Iterable[tuple[Note, Relation]], *, explicit: bool) -> Dr
         if note.state in _SETTLED:
             return Drop(f"Duplicate: {_SETTLED[note.state]}.", note)
     return None
+
+
+def no_news(related: Iterable[tuple[Note, Relation]], *, reference: bool) -> Drop | None:
+    """Drop what Sayso drew from evidence but would tell a reviewer nothing. It stays searchable.
+
+    `reference` is for a document's sentence that states no decision and no change.
+    """
+    current = [(note, relation) for note, relation in related if note.state in IN_PLAY]
+    if any(relation is Relation.CONFLICT for _, relation in current):
+        return None
+    if twin := next((note for note, relation in current if relation is Relation.AGREES), None):
+        return Drop("Duplicate: it supports a note that says the same in other words.", twin)
+    return Drop("No news: it is reference, which a search already finds.") if reference else None

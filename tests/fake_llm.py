@@ -93,6 +93,25 @@ class LlmSandbox(StandIn):
         return json.dumps(write(prompt.data)) if write else None
 
 
+def messages_in(data: Json) -> list[Json]:
+    return [each for conversation in data["conversations"] for each in conversation["messages"]]
+
+
+def reads(server: LlmSandbox, settled: dict[str, Json]) -> None:
+    """Script a reading that finds the messages with these texts. Each may override its claim."""
+
+    def claim(message: Json) -> Json:
+        said = {"message": message["message"], "words": message["text"]}
+        plain = {"context": [], "statement": message["text"], "kind": "decision", "worth": 90}
+        return {"said": said, **plain, **settled[message["text"]]}
+
+    server.script["settled"] = lambda data: {
+        "settled": [claim(each) for each in messages_in(data) if each["text"] in settled],
+        "search_text": [],
+        "tags": [],
+    }
+
+
 def _data(messages: list[Json]) -> Json:
     return dict(json.loads(messages[-1]["content"]))
 

@@ -6,8 +6,9 @@ from functools import partial
 
 from brain.core import Brain
 from brain.erasure.scrub import scrub
-from brain.evidence import connections, ingest, llm_tags
+from brain.evidence import connections, ingest
 from brain.evidence.connections import StoredConnection
+from brain.evidence.propose import propose_unread
 from brain.jobs import kinds, maintenance, queue
 from brain.jobs.queue import Job
 from brain.notes import llm_conflicts
@@ -18,11 +19,13 @@ from workers.leases import check_in
 from workers.runner import Handlers
 
 EMBEDDED_AT_ONCE = 256
+CALLS_AT_ONCE = 3
+"""After this many calls to the language model, a backfill lets other jobs have a turn."""
 PERIODIC = {
     kinds.UPKEEP: timedelta(minutes=10),
     kinds.PRUNE: timedelta(hours=1),
     kinds.EMBED: timedelta(minutes=15),  # Catches up after the model could not be loaded.
-    kinds.TAG: timedelta(minutes=10),
+    kinds.READ: timedelta(minutes=10),
 }
 
 
@@ -35,7 +38,7 @@ def handlers(brain: Brain, reader: Callable[[StoredConnection], Reader]) -> Hand
         kinds.UPKEEP: lambda job: expire_notes(brain),
         kinds.PRUNE: lambda job: _prune(brain),
         kinds.JUDGE: lambda job: llm_conflicts.judge_saved(brain, int(job.key)),
-        kinds.TAG: lambda job: _tag(brain),
+        kinds.READ: lambda job: propose_unread(brain, check_in, CALLS_AT_ONCE),
     }
 
 
@@ -47,7 +50,9 @@ def _sync(brain: Brain, reader: Callable[[StoredConnection], Reader], job: Job) 
         return
     if not stored.scheduled:
         return
-    report = ingest.sync(brain, stored, reader(stored), lambda *_: check_in())
+    report = ingest.sync(
+        brain, stored, reader(stored), lambda *_: check_in(), max_calls=CALLS_AT_ONCE
+    )
     if report.retry_after:
         raise UnavailableError("The service asked Sayso to wait.", report.retry_after)
 
@@ -57,13 +62,6 @@ def _embed(brain: Brain) -> None:
     if brain.search.embed_pending(EMBEDDED_AT_ONCE, lambda *_: check_in()):
         with brain.db.write() as tx:
             queue.enqueue(tx, kinds.EMBED)
-
-
-def _tag(brain: Brain) -> None:
-    """Make one call to the model and queue the job again, behind all other work."""
-    if llm_tags.tag_slice(brain):
-        with brain.db.write() as tx:
-            queue.enqueue(tx, kinds.TAG)
 
 
 def _prune(brain: Brain) -> None:

@@ -17,6 +17,7 @@ from bot.blocks.elements import (
     section,
 )
 from brain.cards import CARDS_PER_RUN
+from brain.evidence.llm_reading.cost import ReadingCost
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from connectors.slack.mrkdwn import escape
 from policies.access import SAYSO, Conversation
@@ -98,7 +99,13 @@ def unfit_for_review(channel: str) -> Rendered:
     )
 
 
-def welcome(conversation: Conversation, audience: Audience, *, connected: bool) -> Rendered:
+def welcome(
+    conversation: Conversation,
+    audience: Audience,
+    *,
+    connected: bool,
+    rate: ReadingCost | None = None,
+) -> Rendered:
     place = f"<#{conversation.id}>"
     if connected:
         return notice(f"I am reading {place}. {_who_can_recall(audience)}")
@@ -106,7 +113,7 @@ def welcome(conversation: Conversation, audience: Audience, *, connected: bool) 
     offer = (
         f"Hello. If you connect {place}, I will read its messages and files, past and future. "
         f"{_who_can_recall(audience)}{guests} "
-        "Nothing I conclude from it becomes a note until someone says yes."
+        f"Nothing I conclude from it becomes a note until someone says yes.{_cost(rate)}"
     )
     connect = button("Connect this channel", intents.Connect(conversation.id), "primary")
     blocks = [
@@ -117,12 +124,16 @@ def welcome(conversation: Conversation, audience: Audience, *, connected: bool) 
     return Rendered("Shall I read this channel?", blocks)
 
 
-def connected(connection: Connection) -> Rendered:
+def connected(connection: Connection, rate: ReadingCost | None = None) -> Rendered:
     project = f" for project {inline(connection.project)}" if connection.project else ""
     return notice(
         f"Connected <#{connection.target}>{project}. I am reading its history now. "
-        f"{_who_can_recall(connection.audience)}"
+        f"{_who_can_recall(connection.audience)}{_cost(rate)}"
     )
+
+
+def _cost(rate: ReadingCost | None) -> str:
+    return f" {rate.rate_in_words}" if rate else ""
 
 
 def alert(connection: Connection, error: str) -> Rendered:
@@ -142,6 +153,8 @@ def status(now: Status) -> Rendered:
     if (rate := now.acceptance_rate) is not None:
         answered = counted(now.accepted + now.rejected, "suggestion")
         counts += f"\n{rate:.0%} accepted, of {answered} decided in {ACCEPTANCE_PERIOD.days} days."
+    if now.unread:
+        counts += f"\n{now.unread.backlog_in_words}"
     return Rendered("How things stand", [section(counts), *health(now.connections)])
 
 

@@ -1,17 +1,23 @@
 """Asking "Want me to remember that?", rarely."""
 
+from dataclasses import replace
+from functools import partial
+
 from bot.cards import destinations, outbox
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from brain.cards import Card, CardKind, prompts
+from brain.cards import Card, CardKind, prompts, quiet
+from brain.cards.prompts import PromptSubject
 from brain.evidence.connections import StoredConnection
+from brain.jobs.queue import Job
 from brain.notes.view import find_note
-from connectors.slack.refs import ref_of
+from connectors.slack.refs import ref_of, thread_of
 from connectors.slack.workspace import Record, time_zone_of
 from policies import prompt_budget
 from policies.access import OPERATOR, Privacy, audience_in
 from policies.intake import Run
 from policies.notes import State
+from policies.refs import Ref
 
 
 def consider(bot: Bot, stored: StoredConnection, message: Record) -> None:
@@ -19,10 +25,20 @@ def consider(bot: Bot, stored: StoredConnection, message: Record) -> None:
 
     Otherwise nothing is stored, and the channel's next sync may propose it for the queue.
     """
-    channel, thread_ts = stored.connection.target, message.get("thread_ts") or message["ts"]
-    subject = prompts.subject_in(bot.brain, stored, ref_of(channel, message["ts"]))
-    if subject is None:
-        return
+    channel, parent = stored.connection.target, thread_of(message)
+    ref = ref_of(channel, message["ts"])
+    if not quiet.leave_to_model(bot.brain, ref) and (
+        found := prompts.subject_in(bot.brain, stored, ref)
+    ):
+        _ask(bot, replace(found, thread=parent and ref_of(channel, parent)))
+
+
+def consider_when_quiet(bot: Bot, job: Job) -> None:
+    quiet.read_if_quiet(bot.brain, job.key, partial(_ask, bot))
+
+
+def _ask(bot: Bot, subject: PromptSubject) -> None:
+    channel, thread_ts = Ref.parse(subject.thread or subject.said.ref).parts
     speaker, conversation = subject.said.author_id or "", bot.conversation(channel)
     if conversation.privacy is Privacy.DIRECT or not bot.person(speaker).member:
         return

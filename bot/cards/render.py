@@ -6,6 +6,7 @@ from bot.blocks.elements import Rendered
 from bot.context import Bot
 from brain.cards import Card, CardKind, contents
 from brain.evidence import channels
+from brain.evidence.llm_reading import cost
 from policies.access import Clearance, audience_in
 from policies.errors import NotFoundError
 from policies.notes import State
@@ -48,4 +49,4 @@ def _welcome(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:
     if not clearance.allows(audience):
         return None
     connected = channels.live_connection(bot.brain, conversation.id) is not None
-    return notices.welcome(conversation, audience, connected=connected)
+    return notices.welcome(conversation, audience, connected=connected, rate=cost.rate(bot.brain))

@@ -11,6 +11,7 @@ from bot.context import Bot
 from bot.requests import Request, Surface
 from brain.cards import lookup
 from brain.evidence import channels, connections
+from brain.evidence.llm_reading import cost
 from brain.organize.manage import checked_name
 from brain.people import mutes, tokens
 from brain.status import status
@@ -31,7 +32,8 @@ def connect(bot: Bot, request: Request[intents.Connect], actor: Actor) -> Render
     project = _project_named(rest)
     stored = connections.connect(bot.brain, describe(bot.api, channel, project), actor)
     _redraw_welcome(bot, channel)
-    return None if request.surface is Surface.CARD else notices.connected(stored.connection)
+    receipt = notices.connected(stored.connection, cost.rate(bot.brain))
+    return None if request.surface is Surface.CARD else receipt
 
 
 def disconnect(bot: Bot, request: Request[intents.Disconnect], actor: Actor) -> Rendered:

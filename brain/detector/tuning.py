@@ -52,8 +52,11 @@ class Tuning:
     feedback: Sequence[Feedback] = ()
 
     def earns_prompt(self, noticed: Noticed) -> bool:
-        bar = 1 / (1 + math.exp(self._readiness(noticed.quote)))
-        return noticed.score >= max(bar, LEAST_FOR_A_PROMPT)
+        return noticed.score >= self.bar(noticed.quote)
+
+    def bar(self, text: str) -> float:
+        """The least score with which these words earn a prompt."""
+        return max(1 / (1 + math.exp(self._readiness(text))), LEAST_FOR_A_PROMPT)
 
     def _readiness(self, text: str) -> float:
         """Log-odds in favour of asking. Each part has limits, so that none can decide alone."""

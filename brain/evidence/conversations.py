@@ -7,15 +7,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain.db.database import Transaction
-from brain.db.tables import passages, sources
+from brain.db.tables import connections, passages, sources
 from brain.evidence.connections import StoredConnection
 from brain.evidence.writer import passage_of
+from brain.notes.drafts import Draft
 from policies.evidence import Form
 from policies.labels import Labels, Provenance
 from policies.notes import Citation
 from policies.text import digest
 
 Row = sa.Row[Any]
+HELD = passages.join(sources).join(connections)
 IN_ORDER = passages.c["position", "at", "key"]
 
 
@@ -38,6 +40,15 @@ class Conversation:
     def origin(self, row: Row, quote: str) -> str:
         """What may yield one candidate only: a chat message, or a sentence of anything else."""
         return str(row.ref) if self.source.form == Form.CHAT else f"{row.ref}#{digest(quote)}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding(Draft):
+    """Something worth remembering in a conversation."""
+
+    conversation: Conversation
+    outdated: bool = False
+    """Whether a model saw that a later message or a newer note changes it."""
 
 
 def opening(tx: Transaction, source: Row) -> Sequence[Row]:

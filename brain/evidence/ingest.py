@@ -103,14 +103,18 @@ def sync(
     reader: Reader,
     watch: Watcher = unwatched,
     report: Report | None = None,
+    max_calls: int | None = None,
 ) -> Report:
-    """Read a connection from its checkpoint, and propose what is worth remembering in it."""
+    """Read a connection from its checkpoint, and propose what is worth remembering in it.
+
+    What a language model has not read after `max_calls` is left to a job.
+    """
     report = report or Report()
     with _surviving(brain, [stored], report):
         with brain.db.write() as tx:
             placing.settle_upgraded(brain, tx)
         if _Ingestion(brain, stored, report, resumes=True).run(reader, watch):
-            _propose(brain, stored.connection.name, [stored], report, watch)
+            _propose(brain, stored.connection.name, [stored], report, watch, max_calls)
     return report
 
 
@@ -124,9 +128,14 @@ def store(brain: Brain, stored: StoredConnection, items: Sequence[ReaderItem]) -
 
 
 def _propose(
-    brain: Brain, name: str, read: Sequence[StoredConnection], report: Report, watch: Watcher
+    brain: Brain,
+    name: str,
+    read: Sequence[StoredConnection],
+    report: Report,
+    watch: Watcher,
+    max_calls: int | None = None,
 ) -> None:
-    proposals = propose(brain, name, read, partial(watch, _NOTICING, None))
+    proposals = propose(brain, name, read, partial(watch, _NOTICING, None), max_calls)
     report.proposed += proposals.made
     for owner, reason in proposals.failed.items():
         error = f"A note could not be proposed. {reason}"

@@ -44,8 +44,8 @@ class Disconnected:
 SYNC: JobKind[None] = JobKind("sync", Lane.BULK)
 """Read the connection whose id is the key."""
 EMBED: JobKind[None] = JobKind("embed", Lane.BULK)
-TAG: JobKind[None] = JobKind("tag", Lane.BULK)
-"""Have the language model tag passages that it has not seen."""
+READ: JobKind[None] = JobKind("tag", Lane.BULK)
+"""Have the language model read some more of what it has not seen."""
 JUDGE: JobKind[None] = JobKind("judge", Lane.BULK)
 """Have the language model look for conflicts with the saved note whose id is the key."""
 SCRUB: JobKind[None] = JobKind("scrub", Lane.BULK)
@@ -56,6 +56,8 @@ PRUNE: JobKind[None] = JobKind("prune", Lane.BULK)
 # The bot runs the rest.
 ANNOUNCE_RUN: JobKind[None] = JobKind("announce_run", Lane.LIVE)
 """Show reviewers the notes of the run whose id is the key."""
+QUIET: JobKind[None] = JobKind("slack_quiet", Lane.BULK)
+"""The conversation of the message whose ref is the key may now be quiet enough to read."""
 REFRESH_CARDS: JobKind[None] = JobKind("refresh_cards", Lane.LIVE)
 """The note whose id is the key changed or was erased."""
 REFRESH_RUN: JobKind[None] = JobKind("refresh_run", Lane.LIVE)

@@ -73,10 +73,14 @@ class LanguageModel:
         try:
             return self.call(task, data)
         except SaysoError as error:
-            if str(error) != self._reported:
-                _log.warning("Going on without the language model. %s", error)
-            self._reported = str(error)
+            self.report(error)
             return None
+
+    def report(self, error: SaysoError) -> None:
+        """Log why a caller goes on without the model, unless that was the last reason too."""
+        if str(error) != self._reported:
+            _log.warning("Going on without the language model. %s", error)
+        self._reported = str(error)
 
     def call(self, task: Task[T], data: Mapping[str, Any]) -> T:
         """The reply. `UnreadableError` is about this call alone; any other is about the model."""

@@ -13,7 +13,6 @@ from brain.db.database import Transaction
 from brain.jobs import kinds, queue
 from brain.notes import ledger, llm_conflicts, neighbours
 from brain.notes.filing import filed
-from brain.notes.llm_reword import reworded
 from brain.notes.neighbours import Prepared, conflicts, find_neighbours, related
 from brain.notes.queries import Link, get_note, select_notes
 from brain.notes.reassess import reassess
@@ -24,7 +23,6 @@ from policies.actions import Action
 from policies.compare.relation import Relation
 from policies.curator import Case, first_state
 from policies.intake import Consent, Run, attributed, stamp, without_claims
-from policies.labels import Provenance
 from policies.language.dates import pin_relative_dates
 from policies.language.note_text import end_date, kind_of
 from policies.notes import (
@@ -34,6 +32,7 @@ from policies.notes import (
     Note,
     State,
 )
+from policies.stakes import priority
 
 _BATCH = 25
 _log = logging.getLogger(__name__)
@@ -97,14 +96,14 @@ class Capture:
     run_id: int | None = field(default=None, init=False)
     _unfiled: list[Candidate] = field(default_factory=list, init=False)
 
-    def prepare(self, candidate: Candidate, *, reword: bool = False) -> Prepared:
+    def prepare(self, candidate: Candidate, *, judge: bool = True) -> Prepared:
         """Do the slow work before the database is locked. An explicit save asks no model here."""
         candidate, llm = sanitize(attributed(candidate)), self.brain.llm
         labels = stamp(self.run, candidate)
         candidate = filed(self.brain, candidate, self.run, labels.audience)
         item = find_neighbours(self.brain, candidate, labels, self._unfiled)
         self._unfiled.append(item.candidate)
-        if llm is None or self.run.consent is Consent.GIVEN:
+        if llm is None or not judge or self.run.consent is Consent.GIVEN:
             return item
         with self.brain.db.read() as tx:
             relations = related(tx, item)
@@ -112,18 +111,18 @@ class Capture:
                 return item
         near = {note.id: note for note, _ in relations}
         nearest = [near[note_id] for note_id in item.nearest if note_id in near]
-        item = replace(item, flagged=llm_conflicts.disputed(llm, item.candidate.text, nearest))
-        if reword and (wording := reworded(llm, item.candidate)):
-            labels = replace(item.labels, provenance=Provenance.SUMMARY)
-            return replace(item, wording=sanitize(wording), labels=labels)
-        return item
+        return replace(item, flagged=llm_conflicts.disputed(llm, item.candidate.text, nearest))
 
     def file(self, tx: Transaction, item: Prepared) -> Outcome:
         self._unfiled.clear()
         relations, siblings = related(tx, item), _from_same_message(tx, item)
         drop = self._gate(tx, item, relations, siblings)
+        agreeing = [note for note, relation in relations if relation is Relation.AGREES]
         if drop is None:
-            return Outcome(self._add(tx, item, relations, siblings))
+            note = self._add(tx, item, relations, siblings)
+            for other in agreeing:
+                self._link_evidence(tx, item.candidate, other)
+            return Outcome(note)
         twin = drop.duplicate_of
         change = ledger.Change(tx, Action.DROP, self.run.actor)
         change.record(twin.id if twin else None, None, None, drop.reason)
@@ -144,6 +143,7 @@ class Capture:
         siblings: Sequence[Note],
     ) -> gate.Drop | None:
         candidate, explicit = item.candidate, self.run.consent is Consent.GIVEN
+        drawn = any(citation.basis for citation in candidate.citations)
         tombstone_keys = [
             ("note", ledger.fingerprint(candidate)),
             ("origin", candidate.origin or ""),
@@ -155,6 +155,7 @@ class Capture:
             gate.too_thin(candidate.body)
             or gate.repeat(siblings, candidate, item.labels, explicit=explicit)
             or gate.duplicate(relations, explicit=explicit)
+            or (gate.no_news(relations, reference=item.reference) if drawn else None)
         )
 
     def _add(
@@ -166,6 +167,7 @@ class Capture:
     ) -> Note:
         candidate, labels, run = item.wording or item.candidate, item.labels, self.run
         disputed = conflicts(relations)
+        score = priority(candidate.text, candidate.score, disputed=bool(disputed))
         assessment = self.brain.curator(Case(candidate.text, labels, candidate.citations, disputed))
         state = first_state(
             labels, run.consent, assessment.verdict, auto_promote=self.brain.auto_promote
@@ -183,7 +185,7 @@ class Capture:
         ]
         channels = {run.channel, *(citation.channel for citation in candidate.citations)}
         note_id = change.add(
-            candidate,
+            replace(candidate, score=score),
             labels,
             state,
             assessment,
@@ -222,7 +224,9 @@ class Capture:
             return
         columns = tables.citations.c
         cited = set(tx.execute(sa.select(columns.ref).where(columns.note_id == twin.id)).scalars())
-        if fresh := [replace(c, basis=False) for c in candidate.citations if c.ref not in cited]:
+        if fresh := [
+            replace(c, basis=False) for c in candidate.citations[:1] if c.ref not in cited
+        ]:
             ledger.cite(tx, twin.id, fresh)
             ledger.refresh_cards(tx, [twin.id])
             reassess(self.brain, tx, [twin.id])

@@ -48,6 +48,10 @@ class Prepared:
     """A model's words for the note. The gate still goes by what was said."""
     flagged: Sequence[int] = ()
     """The ids of the notes that a model says it contradicts."""
+    repeated: Sequence[int] = ()
+    """The ids of those that a model says it only repeats."""
+    reference: bool = False
+    """Whether it is a document's sentence that states no decision and no change."""
 
 
 def find_neighbours(
@@ -79,12 +83,14 @@ def related(tx: Transaction, item: Prepared) -> list[tuple[Note, Relation]]:
     said = sa.select(_NOTE.id).where(_NOTE.digest == ledger.fingerprint(candidate))
     twins = set(tx.execute(said).scalars())
     unseen = tx.execute(sa.select(_NOTE.id).where(_NOTE.seq > item.seq)).scalars()
-    found = sorted({*item.nearest, *twins, *unseen})
+    found = sorted({*item.nearest, *item.flagged, *item.repeated, *twins, *unseen})
 
     def relation(note: Note) -> Relation:
         if note.id in twins and not gate.told_apart_by_title(note, candidate):
             return Relation.SAME
         local = compare(note.text, candidate.text, item.closeness.get(note.text, 0.0))
+        if local is Relation.DISTINCT and note.id in item.repeated:
+            return Relation.AGREES
         flagged = local in (Relation.DISTINCT, Relation.AGREES) and note.id in item.flagged
         return Relation.CONFLICT if flagged else local
 

@@ -53,6 +53,13 @@ def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
     return bool(keeps_negation) and not _invents(statement, language, given)
 
 
+def adds_to(statement: str, known: str) -> bool:
+    """Whether a statement has a figure or date that a known text lacks, or only one says no."""
+    values = {form for value in values_in(known) for form in _forms(value)}
+    unknown = any((value.kind, value.key) not in values for value in values_in(statement))
+    return unknown or is_negated(statement) != is_negated(known)
+
+
 def quotes(quote: str, evidence: str) -> bool:
     """Whether these are words of the evidence. Case, spacing and curly quotes may differ."""
     return _find(quote, evidence) is not None

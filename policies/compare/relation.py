@@ -28,7 +28,7 @@ class Relation(StrEnum):
     RESTATED = "restated"
     """The same words in the same order, but for articles and how values are spelled."""
     AGREES = "agrees"
-    """Other words for what seems the same. That is support for a note, and never drops one."""
+    """Other words for what seems the same. That is support for a note, and drops no save."""
     CONFLICT = "conflict"
     DISTINCT = "distinct"
 

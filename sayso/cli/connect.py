@@ -123,6 +123,7 @@ def _connect(
 
 def _receipt(wired: "Services", stored: "StoredConnection") -> Iterator[str]:
     from brain.evidence import connections
+    from brain.evidence.llm_reading import cost
 
     connected = stored.connection
     yield f"Sayso will read {connected.name} as external evidence, and nothing outside it."
@@ -133,6 +134,8 @@ def _receipt(wired: "Services", stored: "StoredConnection") -> Iterator[str]:
     if connected.since:
         yield f"What last changed before {connected.since} is not read."
     yield from (f"Left out: {part.name}" for part in connected.excluded)
+    if rate := cost.rate(wired.brain):
+        yield f"{rate.rate_in_words} `sayso status` counts what is left."
     yield "`sayso serve` reads it on a schedule, and `sayso sync` reads it now."
 
 

@@ -29,7 +29,7 @@ def recall(
     json: Json = False,
 ) -> None:
     """Find what the team knows, and on whose say-so."""
-    from brain.evidence.llm_tags import tags_of
+    from brain.evidence.llm_reading.annotations import tags_of
     from brain.recall import llm_answer
     from brain.recall.answers import recall
     from sayso.cli import views

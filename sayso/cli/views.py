@@ -132,6 +132,8 @@ def status(found: Status) -> Iterator[str]:
         yield from (f"     Left out: {part.name}" for part in stored.connection.excluded)
         if stored.error:
             yield f"     {stored.error}"
+    if found.unread:
+        yield found.unread.backlog_in_words
     for job in found.parked:
         yield f"Parked job {job.id} ({job.kind}): {job.error} To try again: sayso retry {job.id}"
 
@@ -143,6 +145,7 @@ def status_json(found: Status) -> dict[str, Any]:
         "held": found.held,
         "acceptance_rate": found.acceptance_rate,
         "connections": [_health_json(health) for health in found.connections],
+        "model_backlog": found.unread and asdict(found.unread),
         "parked": [asdict(job) for job in found.parked],
     }
 

@@ -168,7 +168,7 @@ class Office:
     def propose(self, *bodies, audience=TEAM, work=True, **fields):
         """A run draws external conclusions, the first of them the best."""
         run = Run.conclusions("Notion", Intake.EXTERNAL, THE_OPERATOR, audience)
-        candidates = [Candidate("", body, score=-n, **fields) for n, body in enumerate(bodies)]
+        candidates = [Candidate("", body, score=0.5**n, **fields) for n, body in enumerate(bodies)]
         capture.capture(self.brain, run, candidates)
         if work:
             self.work()

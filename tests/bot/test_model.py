@@ -1,4 +1,4 @@
-"""With a language model, prompts are reworded and answers open with a cited summary."""
+"""With a language model, prompts come from its reading and answers open with a cited summary."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import pytest
 from brain.llm.client import LanguageModel
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION
-from tests.fake_llm import LlmSandbox
+from tests.fake_llm import LlmSandbox, reads
 
 FACT = "The Acme retainer is 40 hours a month."
 QUESTION = "how many hours is the Acme retainer?"
@@ -18,10 +18,10 @@ def model(monkeypatch):
     with LlmSandbox() as model:
         for name, value in model.environment.items():
             monkeypatch.setenv(name, value)
-        worded = {"statement": "The client invoicing goes through Xero.", "quote": "through Xero"}
+
         sentence = {"statement": "The retainer is <40> hours.", "quote": "40 hours", "hit": 1}
         model.script["conflicts"] = lambda data: {"conflicts": []}
-        model.script["statement"] = lambda data: worded
+        reads(model, {DECISION: {"statement": "The client invoicing goes through Xero."}})
         model.script["sentences"] = lambda data: {"sentences": [sentence]}
         yield model
 
@@ -31,9 +31,17 @@ def brain(brain, model):
     return replace(brain, llm=LanguageModel(brain.db, "openai:gpt-4.1-mini", 100))
 
 
+def go_quiet(office):
+    office.clock.advance(minutes=4)
+    office.work()
+
+
 def test_a_prompt_in_a_models_words_says_so_and_is_saved_as_a_summary(office):
     office.connect(office.general)
-    [prompt] = office.say(office.ben, office.general, DECISION).replies
+    said = office.say(office.ben, office.general, DECISION)
+    assert said.replies == []
+    go_quiet(office)
+    [prompt] = said.replies
     assert "Want me to remember that the client invoicing goes through Xero?" in prompt.words
     assert "a model's words" in prompt.words
     office.click(office.ben, prompt, "Yes")
@@ -41,11 +49,43 @@ def test_a_prompt_in_a_models_words_says_so_and_is_saved_as_a_summary(office):
     assert DECISION in prompt.words
 
 
-def test_a_muted_persons_words_go_to_no_model(office, model):
+def test_a_conversation_takes_one_call_and_what_earns_no_prompt_is_queued(office, model):
+    other = "ah and Birch wants PDFs only"
+    reads(model, {DECISION: {}, other: {"worth": 70}})
+    office.connect(office.general)
+    opening = office.say(office.ben, office.general, "anything to settle?")
+    go_quiet(office)
+    for text in (other, DECISION, "thanks all"):
+        office.say(office.ben, opening, text)
+    go_quiet(office)
+    [prompt] = office.posts(office.general)
+    assert "Xero" in prompt.words and prompt in opening.replies
+    assert "Birch" in office.posts(office.review)[-1].words
+    assert (office.states(), model.count()) == (["unconfirmed", "pending"], 2)
+
+
+def test_a_muted_person_is_not_asked_and_makes_no_card(office):
     office.connect(office.general)
     office.command(office.ben, "/sayso mute")
     office.say(office.ben, office.general, DECISION)
-    assert model.prompts == []
+    go_quiet(office)
+    assert office.notes() == []
+
+
+def test_the_detector_asks_when_the_model_fails_or_has_no_budget_left(office, model):
+    office.connect(office.general)
+    model.fail_next("", Fault.BAD_GATEWAY)
+    said = office.say(office.ben, office.general, DECISION)
+    go_quiet(office)
+    office.brain.llm.daily_calls = 0
+    later = office.say(office.cy, office.general, "We agreed that deploys need a second approver.")
+    assert (len(said.replies), len(later.replies), model.count()) == (1, 1, 1)
+
+
+def test_connect_and_status_say_what_reading_costs(office):
+    assert "tokens for each 1,000 messages" in office.connect(office.general).words
+    office.say(office.ben, office.general, "hello")
+    assert "1 message: about 1 call and" in office.command(office.ana, "/sayso status").words
 
 
 def test_an_answer_opens_with_the_models_summary_as_text_and_numbers_its_hits(office):

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from brain.db.database import Database, Transaction
 from brain.db.tables import connections, passages, sources
 from brain.evidence.connections import get as get_connection
-from brain.evidence.conversations import IN_ORDER, Conversation, Row, opening
+from brain.evidence.conversations import HELD, IN_ORDER, Conversation, Row, opening
 from policies.evidence import Form, PassageKind, Speaker
 from policies.labels import Audience
 from policies.text import one_line, shorten
@@ -35,7 +35,6 @@ SPOKEN = sa.and_(
 )
 """What the model reads: all that people say, and a coding agent's side of a transcript."""
 UNREAD = sa.and_(SPOKEN, passages.c.search_text.is_(None), connections.c.connected)
-HELD = passages.join(sources).join(connections)
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,8 @@ def batches(db: Database, which: sa.ColumnElement[bool]) -> Iterator[Batch]:
         with db.read() as tx:
             taken = _fill(tx, audience, queues[audience])
         if taken:
-            yield Batch(audience, sorted(taken[::-1], key=lambda each: each.owner.id))
+            taken.reverse()
+            yield Batch(audience, sorted(taken, key=lambda each: each.owner.id))
 
 
 def _fill(tx: Transaction, audience: Audience, queue: deque[_Waiting]) -> list[Conversation]:

@@ -1,18 +1,18 @@
-"""Having the model read a batch, and keeping only what the messages bear out."""
+"""What goes to the model with a batch, and which of its claims the messages bear out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
 
 from brain.core import Brain
-from brain.evidence.conversations import Conversation, Row
+from brain.evidence.conversations import Conversation, Finding, Row
 from brain.evidence.llm_reading.batches import Batch
 from brain.evidence.llm_reading.task import WORTH_KEEPING, Reply, Settled
 from brain.notes.queries import load_notes
 from policies import gate
 from policies.access import clearance_of
-from policies.compare.grounding import Claim, quoted, supported
+from policies.compare.grounding import Claim, adds_to, quoted, supported
 from policies.curator import addresses_an_assistant
 from policies.evidence import PassageKind, Speaker
 from policies.language.note_text import body_of, context_needed, end_date, title_of
@@ -26,20 +26,6 @@ _MAX_CONTEXT = 3
 _WHOLE_UP_TO = 600
 """A message of this length is quoted whole, so that a reviewer sees what the model left out."""
 _QUERY_CHARACTERS = 2_000
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """Something worth remembering. The candidate is in the speakers' own words."""
-
-    conversation: Conversation
-    candidate: Candidate
-    statement: str | None = None
-    """A model's wording of it, if the quoted messages support that."""
-    contradicts: Note | None = None
-    repeats: Note | None = None
-    outdated: bool = False
-    """Whether a later message or a newer note changes it."""
 
 
 def nearest_notes(brain: Brain, batch: Batch) -> dict[int, Note]:
@@ -108,11 +94,23 @@ def _checked(batch: Batch, notes: Mapping[int, Note], settled: Settled) -> Findi
         origin=conversation.origin(row, quote),
         score=min(settled.worth, 100) / 100,
     )
-    rival, twin = (notes.get(number or 0) for number in (settled.contradicts, settled.repeats))
-    outdated = bool(
-        rival and row.at and rival.project == candidate.project and rival.dated > row.at
+    rival, twin = (
+        _of_project(notes.get(n or 0), candidate) for n in (settled.contradicts, settled.repeats)
     )
-    return Finding(conversation, candidate, statement, rival, twin, outdated)
+    # A changed figure or a new "not" is never passed off as a repeat.
+    repeats = twin and not rival and not adds_to(statement or quote, twin.text)
+    return Finding(
+        conversation=conversation,
+        candidate=candidate,
+        statement=statement,
+        contradicts=(rival.id,) if rival else (),
+        repeats=(twin.id,) if twin and repeats else (),
+        outdated=bool(rival and row.at and rival.dated > row.at),
+    )
+
+
+def _of_project(note: Note | None, candidate: Candidate) -> Note | None:
+    return note if note and note.project == candidate.project else None
 
 
 def _context(batch: Batch, here: Conversation, settled: Settled) -> Iterator[tuple[Row, str]]:

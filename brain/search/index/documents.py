@@ -84,6 +84,8 @@ class Document:
     intake: str | None = None
     provenance: str = Provenance.EVIDENCE
     about: About = ()
+    search_text: str = ""
+    """A model's line that says what it refers to. It is matched, and never shown."""
 
     @property
     def digest(self) -> str:
@@ -92,7 +94,7 @@ class Document:
 
 _PASSAGES = sa.select(
     *passages.c["id", "seq", "live", "kind", "text", "place", "speaker", "at"],
-    *passages.c["author", "author_id", "about"],
+    *passages.c["author", "author_id", "about", "search_text"],
     *sources.c["connection_id", "title", "form", "project"],
 ).join_from(passages, sources)
 _NOTES = sa.select(
@@ -136,7 +138,7 @@ def _read(
 
 def _passage(row: Any) -> Document:
     key, seq, live, kind, text, place, speaker, at, author, author_id, *rest = row
-    about, connection, title, form, project = rest
+    about, line, connection, title, form, project = rest
     sort = _sort(form, kind, speaker) if live else DocumentType.GONE
     if form == Form.TRANSCRIPT and not author_id:
         author_id = AGENT if speaker == Speaker.MACHINE else USER
@@ -144,8 +146,20 @@ def _passage(row: Any) -> Document:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)
     gist = reduced(text) if kind in TOOL_KINDS else plain(text)
+    gist = f"{line}\n{gist}" if line else gist
     return Document(
-        key, seq, sort, text, gist, at, author, author_id, project, connection, about=about
+        key,
+        seq,
+        sort,
+        text,
+        gist,
+        at,
+        author,
+        author_id,
+        project,
+        connection,
+        about=about,
+        search_text=line or "",
     )
 
 

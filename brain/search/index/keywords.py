@@ -189,7 +189,7 @@ def _add(writer: tantivy.IndexWriter, document: Document, slot: int) -> None:
 
 def _pieces(document: Document) -> Iterator[list[str]]:
     prose = document.sort in (DocumentType.WAITING, *APPROVED, DocumentType.WRITTEN)
-    overlap: list[str] = []
+    overlap = words(document.search_text)
     for piece in split(document.text, _PROSE_CHARACTERS if prose else _PIECE_CHARACTERS):
         found = overlap + words(piece)
         yield found + humps(piece)

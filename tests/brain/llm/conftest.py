@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from brain.llm.client import LanguageModel
-from tests.fake_llm import LlmSandbox
+from tests.fake_llm import LlmSandbox, reads
 
 
 @pytest.fixture
@@ -12,6 +12,7 @@ def server(monkeypatch):
         for name, value in sandbox.environment.items():
             monkeypatch.setenv(name, value)
         sandbox.script["conflicts"] = lambda data: {"conflicts": []}
+        reads(sandbox, {})
         yield sandbox
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from brain.evidence.llm_tags import tag_slice
+from brain.evidence.propose import propose_unread
 from brain.recall import llm_answer
 from brain.recall.answers import recall
 from policies.labels import Audience
@@ -72,24 +72,23 @@ def test_recall_shows_the_summary_and_tags_with_all_settings_in_dot_env(
         monkeypatch.setenv(name, "")
     brain = services().brain
     load_sources(replace(brain, llm=None), channel(), day(message(FACT)))
-    tagged = {"passage": 1, "purpose": "update", "topics": ["retainer"]}
-    server.script["passages"] = lambda data: {"passages": [tagged]}
-    tag_slice(brain)
+    tags = [{"purpose": "update", "messages": [1]}]
+    server.script["settled"] = lambda data: {"settled": [], "search_text": [], "tags": tags}
+    propose_unread(brain, lambda: None, 1)
     replies(server, GOOD)
 
     shown = CliRunner().invoke(commands, ["recall", QUESTION]).stdout
     assert shown.startswith("A model's summary of external sources, which nobody has approved:")
     assert "a month. [1]" in shown
-    assert "a model's tags: update, retainer" in shown
+    assert "a model's tags: update" in shown
     found = json.loads(CliRunner().invoke(commands, ["recall", QUESTION, "--json"]).stdout)
     assert found["summary"]["intake"] == "external"
-    assert found["hits"][0]["model_tags"] == ["update", "retainer"]
+    assert found["hits"][0]["model_tags"] == ["update"]
 
 
 WHOLE_DAY = f"""
 import sys
 from brain.recall import answers, llm_answer
-from brain.evidence.llm_tags import tag_slice
 from sayso.cli.common import services
 from tests import support as s
 
@@ -97,7 +96,7 @@ brain = services().brain
 s.load_sources(brain, s.channel(), s.day(s.message("We decided to use Postgres from now on.")))
 s.remember(brain, {FACT!r})
 found = answers.recall(brain, {QUESTION!r}, s.BEN.clearance)
-assert found.confident and not llm_answer.answer(brain, found) and not tag_slice(brain)
+assert found.confident and not llm_answer.answer(brain, found)
 print([name for name in ("pydantic_ai", "openai", "anthropic") if sys.modules.get(name)])
 """
 

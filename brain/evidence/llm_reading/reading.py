@@ -1,0 +1,53 @@
+"""One call to the model, and storing what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from brain.core import Brain
+from brain.evidence.conversations import Finding
+from brain.evidence.llm_reading import annotations
+from brain.evidence.llm_reading.batches import Batch
+from brain.evidence.llm_reading.findings import findings, nearest_notes, request
+from brain.evidence.llm_reading.task import Reply
+from brain.evidence.proposer import Proposer
+from brain.llm.client import Task
+from brain.people import mutes
+from policies.errors import SaysoError, UnreadableError
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """`reply` is None if the model answered, but not in the form asked for."""
+
+    batch: Batch
+    reply: Reply | None
+    findings: Sequence[Finding] = ()
+
+
+def read(brain: Brain, batch: Batch, task: Task[Reply]) -> Reading | None:
+    """What the model makes of a batch, or None if it cannot be asked now."""
+    if brain.llm is None or not brain.llm.is_available(task):
+        return None
+    notes = nearest_notes(brain, batch)
+    try:
+        reply = brain.llm.call(task, request(batch, notes))
+    except SaysoError as error:
+        brain.llm.report(error)
+        return Reading(batch, None) if isinstance(error, UnreadableError) else None
+    with brain.db.read() as tx:
+        muted = mutes.muted(tx)
+    silent = {row.id for _, row in batch.messages.values() if row.author_id in muted}
+    kept = [
+        each
+        for each in findings(batch, notes, reply)
+        if not each.outdated and silent.isdisjoint(c.passage_id for c in each.candidate.citations)
+    ]
+    return Reading(batch, reply, kept)
+
+
+def store(proposer: Proposer, reading: Reading) -> None:
+    """File the findings and mark the messages as read, both or neither."""
+    ready = proposer.prepare(reading.findings)
+    with proposer.brain.db.write() as tx:
+        proposer.file(tx, ready)
+        annotations.store(tx, reading.batch, reading.reply, proposer.postponed)

@@ -1,0 +1,79 @@
+"""What the local detector finds in passages that are new, and that no language model has read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from brain.core import Brain
+from brain.db.database import Transaction
+from brain.db.tables import connections, passages, sources
+from brain.detector import Detector, Noticed
+from brain.evidence.connections import StoredConnection
+from brain.evidence.conversations import HELD, IN_ORDER, Conversation, Finding, Row, opening
+from brain.evidence.writer import passage_of
+from brain.people import mutes
+from policies.evidence import TOOL_KINDS, Form, PassageKind
+from policies.news import is_news
+
+Condition = sa.ColumnElement[bool]
+
+_NEW = sa.and_(
+    passages.c.live,
+    passages.c.kind.not_in(TOOL_KINDS),
+    passages.c.seq > connections.c.noticed_seq,
+    passages.c.tags.is_(None),
+)
+
+
+def local_findings(
+    brain: Brain, read: Sequence[StoredConnection], left_out: Condition, pause: Callable[[], None]
+) -> Iterator[Finding]:
+    """Findings in these connections, other than in the passages that are `left_out`."""
+    detector = Detector(brain.search.embedder)
+    for conversation in _conversations(brain, read, sa.and_(_NEW, sa.not_(left_out))):
+        pause()
+        said = [*map(passage_of, conversation.rows)]
+        for noticed in detector.notice([(Form(conversation.source.form), said)]):
+            if conversation.rows[noticed.passage].id in conversation.new:
+                yield _finding(conversation, noticed)
+
+
+def _conversations(
+    brain: Brain, read: Sequence[StoredConnection], wanted: Condition
+) -> Iterator[Conversation]:
+    ids = sa.select(passages.c.source_id).select_from(HELD).where(wanted).correlate(None)
+    for owner in read:
+        changed = sources.c.id.in_(ids.where(connections.c.id == owner.id))
+        with brain.db.read() as tx:
+            found = tx.execute(sa.select(sources).where(changed).order_by(sources.c.ref)).all()
+            muted = mutes.muted(tx)
+        for source in found:
+            with brain.db.read() as tx:
+                rows = _rows(tx, source, wanted)
+                opener = opening(tx, source)
+            audible = [row for row in (*opener, *rows) if row.author_id not in muted]
+            yield Conversation(owner, source, audible, {row.id for row in rows if row.wanted})
+
+
+def _rows(tx: Transaction, source: Row, wanted: Condition) -> Sequence[Row]:
+    query = sa.select(passages, wanted.label("wanted")).select_from(HELD).order_by(*IN_ORDER)
+    prose = passages.c.live, passages.c.kind.not_in(TOOL_KINDS)
+    return tx.execute(query.where(passages.c.source_id == source.id, *prose)).all()
+
+
+def _finding(conversation: Conversation, noticed: Noticed) -> Finding:
+    row, source = conversation.rows[noticed.passage], conversation.source
+    context = [conversation.rows[at] for at in noticed.context]
+    cited = [
+        conversation.cite(row, noticed.quote),
+        *(conversation.cite(r, r.text) for r in context),
+    ]
+    candidate = noticed.candidate(passage_of(row), cited, source.project)
+    origin = conversation.origin(row, noticed.quote)
+    written = row.kind != PassageKind.MESSAGE
+    return Finding(
+        conversation=conversation,
+        candidate=replace(candidate, client=source.client, origin=origin),
+        reference=written and not is_news(noticed.quote, row.place),
+    )

@@ -1,0 +1,75 @@
+"""What a mistake in a note would cost, which orders the queue and tells a reviewer what to check.
+
+The words are those of the five languages that Sayso reads. In any other, only figures count.
+"""
+
+from dataclasses import dataclass
+
+from policies.language.values import ValueKind, values_in
+from policies.recall.cues import Phrases
+from policies.recall.query import words
+from policies.text import one_line
+
+_OPENING = 2_000
+_VALUE_CHARACTERS = 40
+_UNSCORED = 0.7
+"""How likely a candidate is to be wanted when a person or an agent chose it, and no model did."""
+
+_TERMS = Phrases("""
+    contract, contracts, nda, notice period, sla, liability, licence, license, retainer, invoice,
+    invoices, invoicing, payment, discount, rate, budget, billable, po number, legal,
+    factuur, facturen, tarief, korting, opzegtermijn, vertrag, rahmenvertrag, rechnung, rechnungen,
+    rabatt, kündigungsfrist, zahlungsziel, contrat, facture, factures, contrato,
+    factura, facturas""")
+_PRIVACY = Phrases("""
+    confidential, embargo, gdpr, personal data, patient data, customer data, privacy, security,
+    passwords, credentials, vpn, 2fa, vertrouwelijk, avg, persoonsgegevens, vertraulich, dsgvo,
+    datenschutz, confidentiel, rgpd, confidencial""")
+_RULE = Phrases("""
+    never, always, must, only, every, no more, not allowed, from now on, nooit, altijd, moet,
+    moeten, alleen, nie, niemals, immer, muss, müssen, nur, jamais, toujours, nunca, siempre""")
+_PERSON = Phrases("""
+    contact, owns, owner, takes over, in charge, responsible, signs off, approves, contactpersoon,
+    aanspreekpunt, neemt over, ansprechpartner, ansprechpartnerin, übernimmt, responsable,
+    contacto""")
+_MOMENTS = (ValueKind.DATE, ValueKind.TIME, ValueKind.WEEKDAY, ValueKind.MONTH)
+
+
+@dataclass(frozen=True, slots=True)
+class Stakes:
+    """`cost` is from 0 to 1. `advice` holds no words but the note's own."""
+
+    cost: float
+    advice: str
+
+
+def stakes_of(text: str) -> Stakes:
+    """The dearest way in which a note could be wrong."""
+    said, values = words(text[:_OPENING]), values_in(text[:_OPENING])
+
+    def first(*kinds: ValueKind) -> str | None:
+        found = (value.text for kind in kinds for value in values if value.kind is kind)
+        return one_line(next(found, ""), _VALUE_CHARACTERS) or None
+
+    figure = first(ValueKind.PERCENT, ValueKind.DURATION, ValueKind.VERSION)
+    if amount := first(ValueKind.MONEY):
+        return Stakes(1.0, f"Check “{amount}”: a wrong amount could end up in a quote or invoice.")
+    if _TERMS.count(said):
+        what = f"“{figure}”" if figure else "it"
+        return Stakes(0.95, f"Check {what} against what was agreed: it is about terms or billing.")
+    if _PRIVACY.count(said):
+        return Stakes(0.9, "It is about keeping something safe, so a mistake is hard to take back.")
+    if moment := first(*_MOMENTS):
+        return Stakes(0.8, f"Check “{moment}”: people will plan around it.")
+    if _RULE.count(said):
+        return Stakes(0.75, "It reads as a rule, so check that it holds for every case.")
+    if _PERSON.count(said):
+        return Stakes(0.7, "Check that this is the right person: questions will go to them.")
+    if figure:
+        return Stakes(0.7, f"Check “{figure}”: people will quote it.")
+    return Stakes(0.6, "Check that it still holds.")
+
+
+def priority(text: str, score: float, *, disputed: bool = False) -> float:
+    """A card's rank. One that disagrees with a note goes first, as one of the two misleads now."""
+    return (score or _UNSCORED) * stakes_of(text).cost + disputed
