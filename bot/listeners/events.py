@@ -17,7 +17,7 @@ from brain.redaction import redact_json
 from connectors.slack.events import Change, change_in
 from connectors.slack.messages import SPOKEN, is_own
 from connectors.slack.refs import ref_of, thread_of
-from connectors.slack.workspace import SLACKBOT, Record, is_member
+from connectors.slack.workspace import SLACK_ITSELF, Record, is_member
 
 _CHANNEL_EVENTS = re.compile(
     r"(?:channel|group)_(?:rename|left|deleted|shared|unshared|id_changed)"
@@ -83,7 +83,7 @@ def _mention(bot: Bot) -> re.Pattern[str]:
 
 def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
     """A mention or a DM. It is known by its message, since one mention can come as two events."""
-    if event.get("bot_id") or event.get("user") in (None, SLACKBOT):
+    if event.get("bot_id") or event.get("user") in (None, *SLACK_ITSELF):
         return
     message = slim(event)
     text = message["text"] = _mention(bot).sub("", message.get("text", "")).strip()

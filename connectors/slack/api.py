@@ -34,7 +34,10 @@ _REFUSALS = _BAD_TOKEN | {
     "access_denied": "Slack denied access. Ask a workspace admin.",
     "no_permission": "Slack denied access. Ask a workspace admin.",
 }
-_OUTAGES = frozenset({"internal_error", "fatal_error", "service_unavailable", "request_timeout"})
+_OUTAGES = frozenset(
+    "internal_error fatal_error service_unavailable request_timeout"
+    " org_login_required team_added_to_org".split()  # These two last while it joins a Grid.
+)
 _CODE = re.compile(r"\w{1,80}")
 
 
@@ -54,7 +57,7 @@ class SlackAccessError(SlackError, AccessError):
 
 
 class SlackNotFoundError(SlackError, NotFoundError):
-    """Slack has no such user, message, thread or file."""
+    """Slack has no such user, message, thread or file, or none that Sayso may see."""
 
 
 class SlackUnavailableError(SlackError, UnavailableError):
@@ -129,8 +132,8 @@ def failure(code: str, needed: str = "") -> SlackError:
     error: SlackError
     if code in _REFUSALS:
         error = SlackAccessError(_REFUSALS[code].format(needed=needed))
-    elif code.endswith("_not_found") or code == "file_deleted":
-        error = SlackNotFoundError(f"Slack no longer has it ({code}).")
+    elif code.endswith(("_not_found", "not_visible")) or code == "file_deleted":
+        error = SlackNotFoundError(f"Slack no longer shows it ({code}).")
     else:
         error = SlackError(f"Slack refused the request ({code}).")
     error.code = code

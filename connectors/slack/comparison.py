@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 
-from connectors.slack.api import SlackApi, SlackNotFoundError, SlackUnavailableError
+from connectors.slack.api import SlackAccessError, SlackApi, SlackError, SlackNotFoundError
 from connectors.slack.content import files_of
 from connectors.slack.files import SharedFiles
 from connectors.slack.history import DAY_SECONDS, Day, start_of
 from connectors.slack.messages import TOUCHED, Channel
 from connectors.slack.refs import day_of, is_day, ref_of
 from connectors.slack.workspace import Record
+from policies.errors import UnavailableError
 from policies.reader import Failed, ReaderItem
 from policies.refs import Ref
 from policies.text import digest
@@ -96,9 +97,12 @@ class Comparison:
             if not emptied:
                 return
             messages = []
-        except SlackUnavailableError as error:
+        except SlackAccessError:
+            raise
+        except SlackError as error:
             self._failures += 1
-            if error.retry_after or self._failures >= OUTAGE_FAILURES:
+            must_wait = isinstance(error, UnavailableError) and error.retry_after
+            if must_wait or self._failures >= OUTAGE_FAILURES:
                 raise
             yield Failed(ref_of(self._channel.id, ts), str(error))
             return

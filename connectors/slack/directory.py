@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
 from connectors.slack.workspace import (
+    SLACK_ITSELF,
     Identity,
     Record,
     is_admin,
@@ -46,7 +47,7 @@ class SlackDirectory:
     def identity(self) -> Identity:
         """The workspace, and Sayso in it."""
         me = self._api.call("auth.test")
-        keys = ("team_id", "enterprise_id", "user_id", "bot_id", "app_id", "url")
+        keys = ("team_id", "user_id", "bot_id", "app_id", "url")
         return Identity(**{key: me[key] for key in keys if me.get(key)})
 
     def person(self, person_id: str) -> Person:
@@ -105,7 +106,7 @@ class SlackDirectory:
     def expect(self, user_ids: Iterable[str]) -> None:
         """Get ready to answer for these users, in as few calls as will do."""
         if sum(self._fresh("user", each) is None for each in set(user_ids)) > FEW_PEOPLE:
-            self._cached("everyone", "", self._list_everyone)
+            self._cached("everyone", "", lambda: _unless_hidden(self._list_everyone))
 
     def drop(self, *ids: str) -> None:
         """Forget what is known of these users and channels or, given none, of everything.
@@ -148,6 +149,8 @@ class SlackDirectory:
         return not members or not all(map(self._is_harmless, members))
 
     def _is_harmless(self, user_id: str) -> bool:
+        if user_id in SLACK_ITSELF:
+            return True
         user = self.user(user_id)
         if user and user.get("deleted"):
             return True

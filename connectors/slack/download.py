@@ -11,6 +11,8 @@ from policies.errors import UnreadableError
 MAX_FILE_BYTES = 50 * MB
 
 _SLACK_DOMAINS = (".slack.com", ".slack-gov.com")
+_FILE_DOMAINS = (".slack-files.com", ".slack-edge.com")
+"""Slack redirects downloads to these. The address is signed, so it needs no token."""
 _ELSEWHERE = "The file is not stored in Slack. Upload the file itself."
 _NO_ACCESS = "Slack will not hand over the file. Add the scope files:read and reinstall the app."
 
@@ -49,15 +51,21 @@ def may_receive_token(url: httpx.URL, api_url: httpx.URL) -> bool:
     """Whether an address is Slack's. An API on plain HTTP is a stand-in, and is all there is."""
     if (url.scheme, url.host, url.port) == (api_url.scheme, api_url.host, api_url.port):
         return True
-    secure = url.scheme == api_url.scheme == "https" and url.port is None
-    return secure and f".{url.host}".endswith(_SLACK_DOMAINS)
+    return api_url.scheme == "https" and _is_under(url, _SLACK_DOMAINS)
+
+
+def _is_under(url: httpx.URL, domains: tuple[str, ...]) -> bool:
+    return url.scheme == "https" and url.port is None and f".{url.host}".endswith(domains)
 
 
 def _get(api: SlackApi, url: httpx.URL, file: Record, limit: int) -> bytes:
     def authorise(request: httpx.Request) -> None:  # Also called for each redirect.
-        if not may_receive_token(request.url, httpx.URL(api.base_url)):
+        if may_receive_token(request.url, httpx.URL(api.base_url)):
+            request.headers["Authorization"] = f"Bearer {api.token}"
+        elif _is_under(request.url, _FILE_DOMAINS):
+            request.headers.pop("Authorization", None)
+        else:
             raise UnreadableError(_ELSEWHERE)
-        request.headers["Authorization"] = f"Bearer {api.token}"
 
     hooks = {"request": [authorise]}
     try:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -18,7 +18,7 @@ from connectors.slack.workspace import (
     Identity,
     Record,
     connection_of,
-    enterprise_of,
+    exported_workspace,
     is_admin,
     is_member,
     is_public,
@@ -56,10 +56,7 @@ class SlackExport:
         if not self.channels:
             self.close()
             raise SaysoError(self._why_no_channels())
-        self.identity = Identity(
-            team_id=_commonest(user.get("team_id") for user in self.users.values()),
-            enterprise_id=_commonest(map(enterprise_of, self.users.values())),
-        )
+        self.identity = Identity(exported_workspace(self.users, self.channels.values()))
         self._days = self._find_days()
 
     def __enter__(self) -> Self:
@@ -246,7 +243,3 @@ def _is_message(record: object) -> bool:
 
 def _folder_name(channel: Record) -> str:
     return unicodedata.normalize("NFC", str(channel.get("name")))
-
-
-def _commonest(values: Iterable[str | None]) -> str | None:
-    return next((value for value, _ in Counter(values).most_common(1)), None)

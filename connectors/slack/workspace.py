@@ -1,6 +1,7 @@
 """Who is who in a workspace, judged alike from an export's lists and from the Web API."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from typing import Any, Protocol
@@ -14,7 +15,10 @@ from policies.reader import Connection
 Record = Mapping[str, Any]
 """One of Slack's JSON objects, as Slack gave it."""
 
-SLACKBOT = "USLACKBOT"
+SLACK_ITSELF = frozenset({"USLACKBOT", "USLACK"})
+"""The senders of Slack's own notices. Neither is flagged as a bot."""
+
+_BOT_FLAGS = ("is_bot", "is_workflow_bot", "is_connector_bot")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +26,6 @@ class Identity:
     """The workspace, and Sayso in it. An export tells only the first."""
 
     team_id: str | None = None
-    enterprise_id: str | None = None
     user_id: str | None = None
     bot_id: str | None = None
     app_id: str | None = None
@@ -54,21 +57,38 @@ def name_of(user: Record | None) -> str | None:
     return next((str(name) for name in (*names, user.get("name")) if name), None)
 
 
-def enterprise_of(user: Record) -> str | None:
-    """The Grid organisation that a user belongs to."""
-    return (user.get("enterprise_user") or user).get("enterprise_id") or None
+def workspaces_of(user: Record) -> list[str | None]:
+    """The workspaces that a user is in. On Enterprise Grid, `team_id` names only their first."""
+    teams = (user.get("enterprise_user") or {}).get("teams")
+    if isinstance(teams, list) and (teams or not user.get("deleted")):
+        return teams
+    return [user.get("team_id")]
+
+
+def exported_workspace(users: Mapping[str, Record], channels: Collection[Record]) -> str | None:
+    """The workspace that an export is of, which it does not name.
+
+    On Enterprise Grid an export can list the whole organisation, so the people in its channels
+    decide. Between two workspaces that fit them equally, the smaller admits fewer by mistake.
+    """
+    everyone = _headcounts(users.values())
+    if not any(user.get("enterprise_user") for user in users.values()):
+        return max(everyone, key=everyone.__getitem__, default=None)
+    general = [channel for channel in channels if channel.get("is_general")]
+    ids = {each for channel in general or channels for each in channel.get("members") or ()}
+    present = _headcounts(users[each] for each in ids & users.keys()) or everyone
+    return max(present, key=lambda team: (present[team], -everyone[team], team or ""), default=None)
 
 
 def role_of(user: Record | None, identity: Identity) -> Speaker:
     """What a user is or, if deactivated, was."""
     if user is None:
         return Speaker.UNKNOWN
-    if user.get("id") == SLACKBOT or _any(user, "is_bot", "is_workflow_bot", "is_connector_bot"):
+    if user.get("id") in SLACK_ITSELF or _any(user, *_BOT_FLAGS):
         return Speaker.MACHINE
     if _any(user, "is_restricted", "is_ultra_restricted", "is_stranger"):
         return Speaker.OUTSIDER
-    colleague = identity.enterprise_id and enterprise_of(user) == identity.enterprise_id
-    if user.get("team_id") != identity.team_id and not colleague:
+    if identity.team_id not in workspaces_of(user):
         return Speaker.OUTSIDER
     if user.get("deleted") and "is_restricted" not in user:
         return Speaker.UNKNOWN  # Deactivation can remove the flag that marked a guest.
@@ -107,6 +127,10 @@ def connection_of(channel: Record, project: str | None) -> Connection:
     audience = TEAM if is_public(channel) else Audience.channel(channel_id)
     name = f"#{channel.get('name') or channel_id}"
     return Connection(SLACK.name, channel_id, name, audience, project, channel_id)
+
+
+def _headcounts(users: Iterable[Record]) -> Counter[str | None]:
+    return Counter(team for user in users for team in workspaces_of(user))
 
 
 def _any(record: Record, *flags: str) -> bool:

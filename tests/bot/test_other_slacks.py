@@ -58,3 +58,35 @@ def test_commands_work_where_the_bot_is_not(office, kind):
     assert ("the whole team" if kind == "public" else "only you") in receipt
     assert FACT in office.command(ana, f"/recall {QUESTION}", place).words
     assert "/invite" in office.connect(place).words
+
+
+def test_someone_of_a_sibling_grid_workspace_is_told_nothing(office):
+    sid = office.slack.add_grid_user("Sid", "T0SIBLING")
+    office.bot = office.new_bot()
+    office.runner = office.runner_for(office.bot)
+    office.command(office.ana, f"/remember {FACT}")
+    office.say(sid, sid.dm, QUESTION)
+    [answer] = sid.sees(sid.dm)[1:]
+    assert "full members" in answer.words
+
+
+@pytest.mark.parametrize("sender", ["USLACK", "USLACKBOT"])
+def test_slacks_own_notices_are_not_answered(office, sender):
+    notice = office.slack.add_member("Slack", id=sender)
+    office.say(notice, notice.dm, "You have been removed from #design")
+    assert len(notice.sees(notice.dm)) == 1
+    office.slack.workspace.invisible.add(sender)
+    office.general.members.append(sender)
+    assert not office.bot.conversation(office.general.id).outsiders
+
+
+def test_one_person_or_thread_that_slack_withholds_stops_no_sync(office):
+    office.ana.say(office.ana.say(office.general, "Is there a plan?"), "Not yet.")
+    office.ben.say(office.general, FACT)
+    office.slack.workspace.invisible.add(office.ben.id)
+    refusal = Reply(200, {"ok": False, "error": "ekm_access_denied"})
+    office.slack.fail_next("conversations.replies", refusal)
+    office.cy.say(office.cy.say(office.general, "Lunch?"), "At noon.")
+    office.connect(office.general)
+    stored = [text for each in texts(office.brain).values() for text in each]
+    assert {FACT, "Not yet."} <= set(stored)

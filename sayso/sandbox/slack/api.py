@@ -53,6 +53,8 @@ def route(space: Workspace, request: Request) -> Reply:
             return _respond(space, key, request)
         case ["files-pri", file_id, *_]:
             return _download(space, file_id, request)
+        case ["files-signed", file_id] if file_id in space.files:
+            return _content(space, file_id)
     return Reply(404, b"Not found")
 
 
@@ -95,6 +97,12 @@ def _download(space: Workspace, file_id: str, request: Request) -> Reply:
     allowed = _bearer(request) == BOT_TOKEN and "files:read" in space.scopes and not space.revoked
     if not allowed or file_id not in space.files:
         return _SIGN_IN
+    if space.file_host:
+        return Reply(302, b"", {"Location": f"{space.file_host}/files-signed/{file_id}"})
+    return _content(space, file_id)
+
+
+def _content(space: Workspace, file_id: str) -> Reply:
     record, content = space.files[file_id]
     return Reply(200, content, {"Content-Type": record["mimetype"]})
 

@@ -14,6 +14,7 @@ _TYPES = {"public_channel": "channel", "private_channel": "group", "im": "im", "
 
 def auth_test(space: Workspace, args: Json) -> Json:
     ids = {"team_id": space.team_id, "user_id": BOT_USER, "bot_id": BOT_ID}
+    ids |= {"enterprise_id": space.enterprise_id} if space.enterprise_id else {}
     return {"url": SITE, "team": "Sandbox", "user": "sayso", "is_enterprise_install": False, **ids}
 
 
@@ -70,12 +71,15 @@ def user_channels(space: Workspace, args: Json) -> Json:
 
 
 def user_info(space: Workspace, args: Json) -> Json:
+    if args.get("user") in space.invisible:
+        raise SlackError("user_not_visible")
     return {"user": _user(space, args.get("user", ""))}
 
 
 def user_list(space: Workspace, args: Json) -> Json:
     """The workspace's own people: outsiders are known only to `users.info`."""
     ours = [id for id, user in space.users.items() if user["team_id"] == space.team_id]
+    ours = [id for id in ours if id not in space.invisible]
     if len(ours) > 1000 and not args.get("limit"):
         raise SlackError("limit_required")
     ids, more = _page(space, ours, args, default=1000)

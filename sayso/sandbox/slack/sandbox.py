@@ -21,6 +21,7 @@ from sayso.sandbox.slack.person import OUTSIDE_TEAM, Person
 from sayso.sandbox.slack.workspace import BOT_ID, BOT_USER, SLACKBOT, Workspace
 
 T = TypeVar("T")
+ENTERPRISE = "E0SANDBOX"
 
 
 class SlackSandbox(StandIn):
@@ -104,6 +105,12 @@ class SlackSandbox(StandIn):
     def add_outsider(self, name: str, **fields: Any) -> Person:
         """Add someone from another organisation, met through Slack Connect."""
         return self.add_member(name, team_id=OUTSIDE_TEAM, **fields)
+
+    def add_grid_user(self, name: str, *teams: str) -> Person:
+        """Add someone of the same Enterprise Grid who is in these workspaces, the first as home."""
+        self.workspace.enterprise_id = ENTERPRISE
+        grid = {"enterprise_id": ENTERPRISE, "teams": list(teams)}
+        return self.add_member(name, team_id=teams[0], enterprise_user=grid)
 
     def add_bot(self, name: str, **fields: Any) -> Person:
         person = self.add_member(name, is_bot=True, **fields)

@@ -44,9 +44,12 @@ class Workspace:
         self.lock = threading.RLock()
         self.courier = Courier()
         self.team_id = "T0SANDBOX"
+        self.enterprise_id: str | None = None  # set on Enterprise Grid
         self.users: dict[str, Json] = {}
+        self.invisible: set[str] = set()  # people whom Slack will not describe to the app
         self.channels: dict[str, Channel] = {}
         self.files: dict[str, tuple[Json, bytes]] = {}
+        self.file_host: str | None = None  # where downloads are redirected to
         self.homes: dict[str, View] = {}
         self.modals: dict[str, list[View]] = {}  # each person's stack
         self.triggers: dict[str, Grant] = {}

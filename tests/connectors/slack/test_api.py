@@ -12,7 +12,7 @@ from policies.access import Conversation, Person, Privacy
 from policies.errors import AccessError, RefusedError, SaysoError, UnavailableError, UnreadableError
 from policies.labels import Audience
 from policies.reader import Connection
-from sayso.sandbox.server import Fault, Reply
+from sayso.sandbox.server import Fault, Reply, Request
 from sayso.sandbox.slack import SlackSandbox
 
 
@@ -242,3 +242,54 @@ def test_no_link_or_redirect_takes_the_token_elsewhere(slack, api):
 )
 def test_only_slacks_hosts_are_trusted(url, allowed):
     assert may_receive_token(httpx.URL(url), httpx.URL("https://slack.com/api/")) is allowed
+
+
+@pytest.fixture
+def every_host_is_the_stand_in(slack, monkeypatch):
+    """Answer each download in this process, and list the hosts asked with the token they got."""
+    asked = []
+
+    def answer(transport, request):
+        asked.append((request.url.host, request.headers.get("authorization")))
+        reply = slack.handle(Request("GET", request.url.path, {}, request.headers, b""))
+        return httpx.Response(reply.status, headers=reply.headers, content=reply.body)
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
+    return asked
+
+
+@pytest.mark.parametrize("host", ["slack-files.com", "files.slack-files.com", "a.slack-edge.com"])
+def test_a_redirect_to_slacks_file_hosts_is_followed_without_the_token(
+    slack, api, every_host_is_the_stand_in, host
+):
+    slack.workspace.file_host = f"https://{host}"
+    assert download(api, slack.add_file("a.txt", b"brief")) == b"brief"
+    assert every_host_is_the_stand_in == [("127.0.0.1", f"Bearer {api.token}"), (host, None)]
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["http://slack-files.com", "https://slack-files.com.example", "https://slack-edge.com:8443"],
+)
+def test_a_redirect_to_a_lookalike_is_not_followed(slack, api, every_host_is_the_stand_in, address):
+    slack.workspace.file_host = address
+    with pytest.raises(UnreadableError, match="not stored in Slack"):
+        download(api, slack.add_file("a.txt", b"brief"))
+    assert len(every_host_is_the_stand_in) == 1
+
+
+def test_on_enterprise_grid_only_those_in_this_workspace_are_members(slack, directory, ana):
+    ours = slack.workspace.team_id
+    both, sibling = slack.add_grid_user("Bo", "T0SIB", ours), slack.add_grid_user("Sid", "T0SIB")
+    moved = slack.add_grid_user("Mo", "T0SIB")
+    moved.data["team_id"] = ours
+    people = ana, both, sibling, moved
+    assert [directory.person(each.id).member for each in people] == [True, True, False, False]
+    assert not directory.conversation(slack.add_channel("a", ana, both).id).outsiders
+    assert directory.conversation(slack.add_channel("b", ana, sibling).id).outsiders
+
+
+def test_people_are_looked_up_one_by_one_if_slack_will_not_list_them(slack, directory):
+    big = slack.add_channel("big", *(slack.add_member(f"P {n}") for n in range(10)))
+    slack.fail_next("users.list", Reply(200, {"ok": False, "error": "team_access_not_granted"}))
+    assert not directory.conversation(big.id).outsiders

@@ -279,3 +279,14 @@ def test_every_message_of_a_real_export_is_kept_or_counted(shared_data):
         elif isinstance(each, Omitted):
             tally[each.what] += each.count
     assert tally["kept"] + tally["notices"] + tally["empty_messages"] == 8026
+
+
+@pytest.mark.parametrize("listed_in", ["users.json", "org_users.json"])
+def test_a_grid_export_admits_nobody_of_a_larger_sibling_workspace(export_of, listed_in):
+    teams = {"U1": ["T1"], "U2": ["T2", "T1"], "U3": ["T2"], "U4": ["T2"], "U5": ["T2"]}
+    users = [
+        {"id": key, "team_id": of[0], "enterprise_user": {"enterprise_id": "E1", "teams": of}}
+        for key, of in teams.items()
+    ]
+    export = export_of({"users.json": [], listed_in: users, "general/2023-11-14.json": [said()]})
+    assert [person.id for person in export.people if person.member] == ["U1", "U2"]
