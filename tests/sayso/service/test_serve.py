@@ -118,9 +118,10 @@ def test_an_erasure_reaches_the_index_of_a_process_that_never_searches(
     note = remember(other, "The offsite is in Zanzibar this year")
     with serving(Role.WEB, "web", DATABASE_URL=database, REDIS_URL=redis_server.url):
         wait_for(lambda: list(tmp_path.glob("web/index/**/state.json")))
-        [terms] = tmp_path.glob("web/index/**/*.term")
+        terms = list(tmp_path.glob("web/index/**/*.term"))
         forget_notes(other, [note.id], THE_OPERATOR)
-        wait_for(lambda: not terms.exists())
+        assert terms
+        wait_for(lambda: not any(path.exists() for path in terms))
     other.db.close()
 
 
