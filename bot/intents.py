@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from pydantic import TypeAdapter
 
+from policies.briefs.brief import BriefPart
 from policies.evidence import Speaker
 from policies.notes import Kind
 
@@ -144,6 +145,14 @@ class TurnPage(Intent, word="page"):
 
 
 class ShowChanges(Intent, word="changes"): ...
+
+
+@dataclass(frozen=True)
+class ShowBrief(Intent, word="brief"):
+    again: str = ""
+    """In a button, it names the project by its id, and the period."""
+    part: BriefPart | None = None
+    markdown: bool = False
 
 
 @dataclass(frozen=True)
@@ -318,6 +327,7 @@ SUBCOMMANDS: Mapping[str, Intent] = {
         Recall(),
         ShowPending(),
         ShowChanges(),
+        ShowBrief(),
         Connect(),
         Disconnect(),
         Projects(),

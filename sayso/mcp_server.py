@@ -1,5 +1,6 @@
 """The tools that coding agents use, over stdio or over HTTP with a personal token."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +25,8 @@ from brain.organize import manage
 from brain.people import tokens
 from brain.recall.answers import recall
 from policies.access import Actor, clearance_of
+from policies.briefs.brief import Brief
+from policies.briefs.formats import LINE_CHARACTERS, brief_json
 from policies.errors import SaysoError
 from policies.intake import Run
 from policies.labels import TEAM, Audience, Intake
@@ -126,6 +129,16 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
         return _fit_hits(max_characters, {}, [Hit.of_note(note) for note in found])
 
     @server.tool(annotations=_READ_ONLY)
+    def brief(project: str, period: str = "", max_characters: Budget = 20_000) -> dict[str, Any]:
+        """Start here for work on a client or project: its lead, contacts, current notes, changes,
+        disagreements, open tasks and the client's latest words.
+
+        `period` bounds the changes, as in "2 weeks" or "since 2026-08-01". The default is a week.
+        """
+        with _plain_errors():
+            return _fit_brief(max_characters, services.brief(asker(), f"{project} {period}"))
+
+    @server.tool(annotations=_READ_ONLY)
     def projects() -> dict[str, Any]:
         """List the team's clients and other projects, with the nicknames that questions may use."""
         with _plain_errors():
@@ -185,6 +198,16 @@ def _fit_hits(budget: int, frame: dict[str, Any], hits: Iterable[Hit]) -> dict[s
             break
         result = fuller
     return result
+
+
+def _fit_brief(budget: int, brief: Brief) -> dict[str, Any]:
+    """As many lines as fit, shared among the brief's sections."""
+
+    def cut_to(lines: int) -> dict[str, Any]:
+        return {"data_notice": DATA_NOTICE, **brief_json(brief.shortened(lines), LINE_CHARACTERS)}
+
+    counts = range(1, len(brief.hits) + 1)
+    return cut_to(bisect_right(counts, budget, key=lambda lines: _size(cut_to(lines))))
 
 
 def _size(result: dict[str, Any]) -> int:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from connectors.retry import Retry
     from connectors.slack.api import SlackApi
     from connectors.slack.directory import SlackDirectory
+    from policies.briefs.brief import Brief
     from policies.connectors import Connector
     from policies.notes import Note
     from policies.reader import Reader
@@ -153,6 +154,17 @@ class Services:
         from bot import channel_privacy
 
         return channel_privacy.build_until_stable(self.bot, ask, shows)
+
+    def brief(self, reader: Actor, request: str, channel: str | None = None) -> Brief:
+        """A project's brief. The operator may read it all, so their channels need no recheck."""
+        from brain.briefs.gather import gather_brief
+
+        def ask() -> Brief:
+            return gather_brief(
+                self.brain, reader.clearance, request, lambda lead: self.actor(lead).name, channel
+            )
+
+        return ask() if reader is THE_OPERATOR else self.rechecked(ask, lambda found: found.hits)
 
     def member(self, person_id: str | None) -> Actor:
         """Like `actor`, for what only a member may do at all."""

@@ -9,6 +9,7 @@ from bot.blocks.elements import Rendered, refusal, with_typed
 from bot.context import Bot
 from bot.handlers import (
     admin,
+    brief,
     capture,
     forget,
     projects,
@@ -43,6 +44,7 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.ShowSource, recall.show_source),
         _route(intents.TurnPage, recall.turn_page),
         _route(intents.ShowChanges, recall.show_changes),
+        _route(intents.ShowBrief, brief.show_brief),
         _route(intents.ShowPending, review.show_pending),
         _route(intents.ShowHome, review.show_home),
         _route(intents.Promote, review.promote),

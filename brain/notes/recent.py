@@ -51,14 +51,20 @@ def changes(
     """What changed, for a request of the form "[project] [period]" that was made in a channel."""
     name, since = project_and_since(request, brain.db.clock())
     scope = requested_scope(brain, clearance, name, channel)
-    found, ours = Changes(scope, since), belongings.notes_in(scope)
     with brain.db.read() as tx:
-        touched = _current(tx, clearance, ours, _NOTE.touched_at >= since)
-        versions = _Versions(tx, clearance, touched)
-        for note in touched:
-            _classify(note, versions, found)
-        found.retired.extend(_retired(tx, clearance, ours, since))
-        disputed = _current(tx, clearance, ours, disputing())
+        return changes_since(tx, clearance, scope, since)
+
+
+def changes_since(
+    tx: Transaction, clearance: Clearance, scope: ProjectScope | None, since: datetime
+) -> Changes:
+    found, ours = Changes(scope, since), belongings.notes_in(scope)
+    touched = current(tx, clearance, ours, _NOTE.touched_at >= since)
+    versions = _Versions(tx, clearance, touched)
+    for note in touched:
+        _classify(note, versions, found)
+    found.retired.extend(_retired(tx, clearance, ours, since))
+    disputed = current(tx, clearance, ours, disputing())
     found.conflicts.extend(note for note in disputed if note.conflicts_with)
     return found
 
@@ -71,7 +77,7 @@ def decisions(brain: Brain, clearance: Clearance, project: str | None) -> list[N
     ours = belongings.notes_in(requested_scope(brain, clearance, project))
     decided = _NOTE.kind == Kind.DECISION, _NOTE.claimed_by.is_(None)
     with brain.db.read() as tx:
-        return _current(tx, clearance, ours, *decided)
+        return current(tx, clearance, ours, *decided)
 
 
 class _Versions:
@@ -153,9 +159,10 @@ def _retired(
     return [n for n in found if n.state is State.CANON or _left_canon(n, State.ENDED, since)]
 
 
-def _current(
+def current(
     tx: Transaction, clearance: Clearance, *conditions: sa.ColumnElement[bool]
 ) -> list[Note]:
+    """The canon notes that have not run out, the latest to be decided first."""
     running = sa.or_(_NOTE.ends_on.is_(None), _NOTE.ends_on >= tx.now.date())
     order = [_NOTE.decided_at.desc(), _NOTE.id.desc()]
     canon = _NOTE.state == State.CANON

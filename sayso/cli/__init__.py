@@ -6,6 +6,7 @@ import typer
 
 from policies.errors import SaysoError
 from sayso.cli import (
+    brief,
     capture,
     data,
     demo,
@@ -27,7 +28,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, evidence, projects, capture, review, revise, forget, recall, data, service):
+_MODULES = demo, evidence, projects, capture, review, revise, forget, recall, brief, data, service
+for module in _MODULES:
     app.add_typer(module.commands)
 
 

@@ -1,0 +1,112 @@
+"""The lines of a brief that come from evidence: open tasks, and the client's own words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from brain.db.database import Transaction
+from brain.db.tables import connections, passages, sources
+from brain.evidence import snapshots
+from brain.projects import belongings
+from brain.projects.directory import Directory
+from policies.access import Clearance
+from policies.briefs.brief import BriefLine
+from policies.erasure.messages import as_forwarded
+from policies.evidence import Form, PassageKind, Speaker
+from policies.projects import Project
+from policies.recall.hits import Hit
+from policies.tasks import TaskStatus, read_status
+
+MOST_TASKS, MOST_CONTACTS, LATEST_WORDS = 500, 10, 5
+
+
+@dataclass(frozen=True, slots=True)
+class OpenTasks:
+    """The soonest due come first, so the overdue lead. The counts include any past `lines`."""
+
+    lines: Sequence[BriefLine]
+    open: int
+    overdue: int
+    read_at: datetime | None
+
+    @property
+    def freshness(self) -> str:
+        """The end of a sentence that counts them."""
+        return f", as last read on {self.read_at:%Y-%m-%d at %H:%M} UTC" if self.read_at else ""
+
+
+def open_tasks(
+    tx: Transaction, projects: Sequence[Project], clearance: Clearance, known: Directory
+) -> OpenTasks | None:
+    """Of some projects, or else of all. None if the reader can see no task of theirs at all."""
+    ours = [belongings.sources(each) | belongings.naming(passages, each) for each in projects]
+    tasks = sources.c.id.in_(sa.select(sources.c.id).where(sources.c.form == Form.TASK))
+    query = _readable(clearance, passages.c.id, passages.c.text, connections.c.succeeded_at)
+    query = query.where(
+        tasks, passages.c.kind == PassageKind.STATUS, sa.or_(*ours) if ours else sa.true()
+    )
+    if not (rows := tx.execute(query).all()):
+        return None
+    found = {row.id: task for row in rows if (task := read_status(row.text)) and task.is_open}
+    first = sorted(found, key=lambda number: (found[number].due or date.max, number))[:MOST_TASKS]
+    hits, today = snapshots.load(tx, first, clearance, known), tx.now.date()
+    return OpenTasks(
+        [_task_line(hits[number], found[number], today) for number in first if number in hits],
+        len(found),
+        sum(task.is_overdue(today) for task in found.values()),
+        min((row.succeeded_at for row in rows if row.succeeded_at), default=None),
+    )
+
+
+def from_the_client(
+    tx: Transaction, project: Project, clearance: Clearance, known: Directory
+) -> tuple[list[BriefLine], list[BriefLine]]:
+    """Who from outside the team has written in a project's own places, and their latest words."""
+    # A forward counts as an outsider's words, but its author is whoever forwarded it.
+    forwarded = passages.c.text.contains(as_forwarded("%", ""))
+    query = _readable(clearance, passages.c.id, passages.c.author).where(
+        belongings.sources(project),
+        passages.c.about.is_(None) | belongings.naming(passages, project),
+        passages.c.speaker == Speaker.OUTSIDER,
+        passages.c.at.is_not(None),
+        ~forwarded,
+    )
+    said = tx.execute(query.order_by(passages.c.at.desc(), passages.c.id.desc())).all()
+    last_of: dict[str, int] = {}
+    for number, author in said:
+        if author and len(last_of) < MOST_CONTACTS:
+            last_of.setdefault(author, number)
+    latest = [number for number, _ in said[:LATEST_WORDS]]
+    hits = snapshots.load(tx, {*latest, *last_of.values()}, clearance, known)
+    contacts = [
+        BriefLine(hits[number], name, "their last message")
+        for name, number in last_of.items()
+        if number in hits
+    ]
+    return contacts, [BriefLine(hits[n], hits[n].text) for n in latest if n in hits]
+
+
+def _readable(clearance: Clearance, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    allowed = sa.true() if clearance.unlimited else connections.c.audience.in_(clearance.audiences)
+    return (
+        sa.select(*columns)
+        .select_from(passages.join(sources).join(connections))
+        .where(passages.c.live, sources.c.live, connections.c.connected, allowed)
+    )
+
+
+def _task_line(hit: Hit, task: TaskStatus, today: date) -> BriefLine:
+    overdue = task.is_overdue(today)
+    due = f"{'overdue, was ' * overdue}due {task.due}" if task.due else "no due date"
+    facts = {
+        "title": task.title,
+        "status": task.status,
+        "assignee": task.assignee,
+        "due": task.due.isoformat() if task.due else None,
+        "overdue": overdue,
+    }
+    remark = f"{due}, {task.status}, {f'with {task.assignee}' if task.assignee else 'unassigned'}"
+    return BriefLine(hit, task.title, remark, facts=facts)

@@ -1,0 +1,54 @@
+"""The lines of a brief that come from notes: what holds, what changed and what is disputed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from brain.notes.recent import Changes
+from brain.projects.directory import Directory
+from policies.briefs.brief import BriefLine, BriefPart, BriefSection
+from policies.briefs.subjects import SUBJECTS, subject_of
+from policies.notes import Note
+from policies.recall.hits import Hit
+
+
+def by_subject(notes: Sequence[Note], known: Directory) -> Iterator[BriefSection]:
+    """A section for each subject, with its newest note first."""
+    lines = defaultdict(list)
+    for note in sorted(notes, key=lambda note: note.dated, reverse=True):
+        subject, disputed = subject_of(note), bool(note.conflicts_with)
+        facts = {"subject": subject, "disputed": disputed}
+        remark = "another note disagrees" if disputed else ""
+        lines[subject].append(BriefLine(_hit(note, known), note.text, remark, facts=facts))
+    return (BriefSection(BriefPart.NOTES, subject, lines[subject]) for subject in SUBJECTS)
+
+
+def changed(found: Changes, known: Directory) -> list[BriefLine]:
+    """Reversals come first, since someone who was away would act on the old word."""
+    kinds = (
+        ("reversed", "in place of", found.reversals),
+        ("retired", "no longer true", found.retired),
+        ("edited", "edited from", found.edits),
+        ("new", "new", found.decisions),
+    )
+    lines = []
+    for change, remark, notes in kinds:
+        for note in notes:
+            before = note.supersedes[0] if note.supersedes and change != "retired" else None
+            other = _hit(before, known) if before else None
+            lines.append(BriefLine(_hit(note, known), note.text, remark, other, {"change": change}))
+    return lines
+
+
+def disputed(found: Changes, known: Directory) -> list[BriefLine]:
+    """Each pair of notes that disagree, once."""
+    pairs: dict[frozenset[int], BriefLine] = {}
+    for note in found.conflicts:
+        for rival in note.conflicts_with:
+            line = BriefLine(_hit(note, known), note.text, "disagrees with", _hit(rival, known))
+            pairs.setdefault(frozenset({note.id, rival.id}), line)
+    return list(pairs.values())
+
+
+def _hit(note: Note, known: Directory) -> Hit:
+    return replace(Hit.of_note(note), projects=known.owners(note.about, note.project))
