@@ -57,7 +57,9 @@ def repeat(
     A save is dropped only for canon or an earlier save, and never if its saver reworded it.
     """
     said = without_pins(candidate.body)
-    reworded = any(canonical(c.quote) != canonical(said) for c in candidate.citations[:1])
+    # A reply is cited first, and written after the question that it answers.
+    quoted = " ".join(each.quote for each in reversed(candidate.citations))
+    reworded = bool(quoted) and canonical(quoted) != canonical(said)
     for note in earlier:
         saved_already = note.state is State.PENDING and note.labels == labels and note.owner_id
         other_words = reworded and canonical(said) != canonical(without_pins(note.body))

@@ -6,7 +6,7 @@ from itertools import cycle, groupby, pairwise
 
 from brain.detector.features import CONTEXT, Remark
 from policies.evidence import Form
-from policies.language.note_text import context_needed
+from policies.language.replies import context_needed
 from policies.text import sentences
 from training.corpus import Example
 

@@ -10,6 +10,7 @@ from bot.cards import announce
 from bot.cards.destinations import Destination
 from bot.context import Bot
 from bot.handlers import replies
+from bot.handlers.questions import question_answered
 from bot.handlers.review import card
 from bot.intents import Intent, Said
 from bot.requests import Request, Surface
@@ -26,8 +27,10 @@ from connectors.slack.workspace import Record
 from policies.access import Actor, Conversation, Privacy, audience_in
 from policies.errors import NotFoundError, RefusedError
 from policies.evidence import Speaker
+from policies.gate import without_pins
 from policies.intake import Run
 from policies.labels import Audience, Intake, Labels, Provenance
+from policies.language.note_text import title_of_reply
 from policies.notes import Candidate, Citation, Note, State
 from policies.text import digest
 
@@ -117,6 +120,12 @@ def _save(
         citation = _citation(bot, request.channel, run, said)
         candidate = replace(candidate, citations=(citation,), origin=citation.ref)
         candidate = replace(candidate, claimed_by=said.claimed_by)
+        addressed_to_sayso = isinstance(request.intent, intents.Remember)
+        if (
+            not (said.forwarded or addressed_to_sayso)
+            and without_pins(candidate.body) == said.quote.strip()
+        ):
+            candidate = _with_question(bot, request, run, candidate, said)
     outcome = deferred.save(bot.brain, run, candidate, request.at)
     if outcome.note:
         return _receipt(bot, request, actor, outcome.note)
@@ -125,6 +134,25 @@ def _save(
             bot, lambda: known(view_note(bot.brain, twin.id, actor.clearance))
         )
     raise RefusedError(f"Not saved. {outcome.reason}")
+
+
+def _with_question(
+    bot: Bot, request: Request[Intent], run: Run, candidate: Candidate, reply: Said
+) -> Candidate:
+    """A reply such as "ok, option B then" is saved under the question that it answers."""
+    asked = question_answered(bot, request.channel, request.thread_ts, reply.ts, reply.quote)
+    if asked is None or asked.key is None:
+        return candidate
+    said = Said(
+        asked.key, asked.text, asked.url, asked.author, asked.author_id, asked.speaker, False
+    )
+    question = _worded(bot, said.quote, time_of(said.ts)).body
+    return replace(
+        candidate,
+        title=title_of_reply(question, candidate.body),
+        body=f"{question}\n{candidate.body}",
+        citations=(*candidate.citations, _citation(bot, request.channel, run, said)),
+    )
 
 
 def _run(actor: Actor, conversation: Conversation, *, forwarded: bool) -> Run:

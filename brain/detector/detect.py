@@ -13,12 +13,12 @@ from brain.search.embedder import Embedder
 from policies.evidence import Form, Passage, PassageKind, Speaker
 from policies.language.note_text import (
     body_of,
-    context_needed,
     end_date,
     kind_of,
     title_of,
     title_of_reply,
 )
+from policies.language.replies import context_needed
 from policies.notes import Candidate, Citation, Kind
 from policies.secrets import MASK
 from policies.text import sentences

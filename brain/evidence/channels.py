@@ -11,6 +11,7 @@ from brain.jobs import kinds, queue
 from brain.projects import registry
 from policies.access import Actor, Privacy
 from policies.connectors import SLACK
+from policies.evidence import Passage
 from policies.labels import Audience
 
 
@@ -39,6 +40,13 @@ def message_status(brain: Brain, channel: str, ts: str) -> MessageStatus:
     with brain.db.read() as tx:
         stored = _live_connection(tx, channel)
         return MessageStatus(stored, chat.passage_number(tx, ref), chat.is_cited(tx, ref))
+
+
+def said_before(brain: Brain, ref: str, limit: int) -> list[Passage] | None:
+    """The messages that led to one, oldest first. None if that message is not stored."""
+    with brain.db.read() as tx:
+        found = chat.leading_to(tx, ref, limit)
+    return [passage for _, passage in found[:-1]] if found else None
 
 
 def file_revisions(brain: Brain, stored: StoredConnection, ts: str) -> dict[str, str]:

@@ -6,7 +6,6 @@ from datetime import date
 from itertools import pairwise
 
 from policies.language.dates import last_day, pin_relative_dates
-from policies.language.lexicon import VERBS
 from policies.language.vocabulary import GERMAN
 from policies.notes import Kind
 from policies.text import one_line, sentences
@@ -23,29 +22,6 @@ _DECIDED = re.compile(
     r"|(?:go|going|went|stick|sticking|staying) with|from now on|going forward|no more|it is[.!]*$"
     r"|(?:we(?:['’]re| are)|let['’]?s) (?:not )?(?:drop|mov|switch|keep|us|adopt|stop|kill|do)\w*"
     r"|we(?:['’]ll| will| won['’]t)|final call|effective (?:from|immediately))|\bthen[.!]*$",
-    re.I,
-)
-_ASKS = re.compile(
-    r"\?|^(?:should|shall|do|does|can|could|which|what|who|when|where|how|are|is)\b|\b(?:or|vs)\b",
-    re.I,
-)
-_PROPOSES = re.compile(r"\b(?:propos\w+|suggest\w*|how about|what if|could|should|option)\b", re.I)
-_ASSENT = re.compile(
-    r"\W*(?:(?:ok(?:ay)?|so|btw|fyi)\b\W*|(?:yes|yep|yeah|yup|no|nope|agreed|approved|fine|sure|done"
-    r"|right|confirmed)\s*(?:[,.!:–—-]\W*|$))*",
-    re.I,
-)
-_POINTS_BACK = re.compile(
-    r"^(?:it(?!['’]s (?:decided|official|settled))|that|they|them|those|he|she|their|his|her)\b"
-    r"|\b(?:option (?:\w|one|two|three)|the (?:first|second|third|former|latter|other) one"
-    r"|the (?:former|latter)|(?:do|with) (?:that|it|this)(?=[.,!]|$)|it is(?=[.,!]|$)"
-    r"|then(?=[.,!]|$))(?!\w)",
-    re.I,
-)
-_FULL_SENTENCE = re.compile(
-    r"(?:we|i|our|all|every|from now on|going forward|final \w+|decision)\b\S*(?: \S+){4}"
-    r"|(?:the \w+|(?-i:[A-Z])\w+) (?:\w+(?:ed|s)|chose) "
-    rf"|(?:[\w'’-]+:? ){{1,6}}(?:{'|'.join(sorted(VERBS - {'we', 'i'}))}) ",
     re.I,
 )
 
@@ -69,22 +45,6 @@ def kind_of(text: str) -> Kind:
 def end_date(text: str, said_on: date) -> date | None:
     """The last day on which a note holds, if it is a short statement that names one."""
     return last_day(text, said_on) if len(text) <= _OPENING else None
-
-
-def context_needed(text: str, before: Sequence[str]) -> int | None:
-    """Which of the earlier messages a reply cannot be understood without, if any."""
-    rest = _ASSENT.sub("", text, count=1)
-    words = len(rest.split())
-    points_back = words < 30 and (not rest or _POINTS_BACK.search(rest))
-    if not points_back and (words >= 20 or _FULL_SENTENCE.match(rest)):
-        return None
-    if not points_back and words >= 5 and rest == text:
-        return len(before) - 1 if before and _ASKS.search(before[-1]) else None
-    for pattern in (re.compile(r"\?"), _PROPOSES, _ASKS, re.compile(r"\S+ \S+ \S+")):
-        for index in reversed(range(len(before))):
-            if pattern.search(before[index]):
-                return index
-    return None
 
 
 def title_of_reply(question: str, reply: str) -> str:

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from policies.language.note_text import (
     TITLE_CHARACTERS,
     body_of,
-    context_needed,
     end_date,
     kind_of,
     title_of,
@@ -77,30 +76,6 @@ def test_a_relative_day_brings_its_date(text, worded):
 )
 def test_a_day_that_is_no_single_date_is_left_alone(text):
     assert body_of([(text, TUESDAY)]) == text
-
-
-def test_a_reply_needs_its_question_and_a_full_statement_does_not():
-    before = ["Option A is polling, option B is webhooks. Which?", "B, surely"]
-    assert context_needed("ok, option B then", before) == 0
-    assert context_needed("All invoices go out on the first of the month", before) is None
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "We decided that all client invoices go out on the first Monday of each month.",
-        "Yes, we agreed to send invoices on Mondays",
-        "ok final call: invoices on the 1st",
-        "Priya owns invoicing",
-        "The partners chose the first Monday for invoices",
-    ],
-)
-def test_a_statement_that_stands_alone_leaves_the_question_behind(text):
-    assert context_needed(text, ["can we settle the invoice date? clients keep asking"]) is None
-
-
-def test_a_fragment_needs_its_question_even_without_a_question_mark():
-    assert context_needed("60 days after launch, then deleted", ["how long do we keep it"]) == 0
 
 
 @pytest.mark.parametrize("question", ["A or B?", "Which of these " + "long " * 40 + "options?"])
