@@ -21,6 +21,7 @@ MAX_TERMS = 24
 """`holding` gives each term one bit of a float32 score, which has 24 exact bits."""
 
 _EXACT_COUNT_BELOW = 16
+_SPARE_MATCHES = 3
 _PIECE_CHARACTERS = 400
 """A longer text is indexed in pieces, which tells whether its words are near each other."""
 _PROSE_CHARACTERS = 1_500
@@ -86,9 +87,15 @@ class Keywords:
         # Each term scores one bit, so a single search tells them all apart.
         queries = map(self._matching, terms)
         bits = [Query.const_score_query(query, 2.0**at) for at, query in enumerate(queries)]
-        query = _within(_any(bits), slots)
-        found, scores = self._search(query, int(np.sum(lengths // (_PIECE_CHARACTERS // 3) + 1)))
-        places, held = np.searchsorted(slots, found), np.array(scores, dtype=np.int64)
+        query = _any(bits)
+        # Fetching a few matches too many is quicker than telling tantivy which slots are wanted.
+        if (pieces := self._total(query)) > _SPARE_MATCHES * len(slots):
+            query = _within(query, slots)
+            pieces = int(np.sum(lengths // (_PIECE_CHARACTERS // 3) + 1))
+        found, scores = self._search(query, pieces)
+        places = np.searchsorted(slots, found)
+        wanted = slots.take(places, mode="clip") == found
+        places, held = places[wanted], np.array(scores, dtype=np.int64)[wanted]
         fullest, anywhere = np.zeros((2, len(slots)), dtype=np.int64)
         # The piece with most terms wins. In a tie, the one with the later, rarer terms does.
         np.maximum.at(fullest, places, np.bitwise_count(held).astype(np.int64) << MAX_TERMS | held)
