@@ -21,7 +21,7 @@ _COMPOUND_LETTERS = range(2 * _PART_LETTERS, 41)
 
 
 def search_terms(text: str, found: Sequence[Term]) -> list[Term]:
-    """The telling ones among a text's terms. Unless it is plainly English, they count in any form."""
+    """A text's telling terms. Unless it is plainly English, they count in any form."""
     written = words(text)
     languages = languages_of(written)
     if languages == (ENGLISH,):
