@@ -37,4 +37,6 @@ TRANSCRIPT = JobKind("slack_transcript", Lane.BULK, StoredRequest)
 MESSAGE = JobKind("slack_message", Lane.LIVE, dict[str, Any])
 """A message was posted, edited or deleted. The payload is Slack's own event, cut down."""
 FILES = JobKind("slack_files", Lane.BULK, MessageFiles)
+WAITING: JobKind[None] = JobKind("slack_waiting", Lane.BULK)
+"""Show reviewers the notes that earlier days had no room for."""
 DIGEST: JobKind[None] = JobKind("slack_digest", Lane.LIVE)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from bot import job_kinds
-from bot.cards import announce, destroyed, digest, prompt, revoke
+from bot.cards import announce, destroyed, digest, prompt, review_threads, revoke
 from bot.context import Bot
 from bot.handlers import dispatch, message_events, transcripts
 from brain.jobs import kinds
@@ -14,6 +14,7 @@ from brain.jobs.queue import Job, JobKind
 
 PERIODIC: Mapping[JobKind[Any], timedelta] = {
     job_kinds.DIGEST: timedelta(minutes=1),
+    job_kinds.WAITING: timedelta(minutes=30),
     kinds.RECHECK_ALL: timedelta(minutes=10),
     kinds.RECHECK_CARDS: timedelta(minutes=5),
 }
@@ -30,7 +31,8 @@ _HANDLERS: Mapping[JobKind[Any], Callable[[Bot, Job], None]] = {
     kinds.RECHECK_CHANNEL: revoke.recheck_channel,
     kinds.RECHECK_PERSON: revoke.recheck_person,
     kinds.RECHECK_CARDS: revoke.recheck_cards,
-    kinds.ANNOUNCE_RUN: announce.announce_run,
+    kinds.ANNOUNCE_RUN: review_threads.announce_run,
+    job_kinds.WAITING: review_threads.announce_waiting,
     kinds.REFRESH_CARDS: announce.refresh_cards,
     kinds.REFRESH_RUN: announce.refresh_run,
     kinds.TELL_OWNER: announce.tell_owner,

@@ -16,7 +16,6 @@ from bot.blocks.elements import (
     quote,
     section,
 )
-from brain.cards import CARDS_PER_RUN
 from brain.evidence.llm_reading.cost import ReadingCost
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from connectors.slack.mrkdwn import escape
@@ -65,8 +64,8 @@ def unknown_command(word: str, nearest: str | None) -> Rendered:
     return line if nearest else guide().under(line)
 
 
-def run(name: str, found: Sequence[Note]) -> Rendered:
-    """The message that opens a review thread, as its notes stand now."""
+def run(name: str, found: Sequence[Note], cards: int) -> Rendered:
+    """The message that opens a review thread of so many cards, as its notes stand now."""
     waiting = [note for note in found if note.state is State.PENDING and not note.held_until]
     automatic = sum(n.state is State.CANON and n.decided_by_id == SAYSO.id for n in found)
     counts = (
@@ -78,8 +77,9 @@ def run(name: str, found: Sequence[Note]) -> Rendered:
         done = f":white_check_mark: Nothing is left to review from {inline(name)}."
         return Rendered("Nothing is left to review.", [section(done)], found)
     how = "React in the thread with :white_check_mark: or :x:." if waiting else "See the thread."
-    if len(found) > CARDS_PER_RUN:
-        how += f" The best {CARDS_PER_RUN} are there, and the rest wait in `/sayso pending`."
+    if len(found) > cards:
+        how += f" It holds the {cards} that matter most. The rest wait in `/sayso pending`,"
+        how += " and come here on later days."
     blocks = [section(f"*{summary}* from {inline(name)}."), context_block(how)]
     return Rendered("There are new notes to look at.", blocks, found)
 

@@ -1,13 +1,11 @@
-"""What Sayso says unasked: review threads, alerts, questions to owners, and its welcome."""
+"""What Sayso says unasked: cards, alerts, questions to owners, and its welcome."""
 
-from collections.abc import Sequence
 
-from bot import channel_privacy
 from bot.blocks import notices
 from bot.cards import destinations, outbox
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from brain.cards import Card, CardKind, CardState, delivery, lookup
+from brain.cards import Card, CardKind, lookup
 from brain.evidence import connections
 from brain.jobs import kinds
 from brain.jobs.queue import Job
@@ -18,21 +16,9 @@ from policies.labels import TEAM
 from policies.notes import Note, State
 
 
-def announce_run(bot: Bot, job: Job) -> None:
-    """One message wherever a run's notes may be shown, with the best of them in its thread."""
-    run_id = int(job.key)
-    channel_privacy.recheck(bot, shortlists.undecided_in_run(bot.brain, run_id))
-    undecided = shortlists.undecided_in_run(bot.brain, run_id)
-    for destination, notes in destinations.for_notes(bot, undecided).items():
-        if len(notes) == 1 and notes[0].owner_id:  # One person's save needs no thread of its own.
-            show_note(bot, notes[0], destination)
-        else:
-            _review_thread(bot, run_id, notes, destination)
-
-
 def show_note(bot: Bot, note: Note, destination: Destination, thread_ts: str | None = None) -> Card:
     """Post a note's card, unless that conversation has one."""
-    return outbox.post(bot, _note_card(note, destination, thread_ts))
+    return outbox.post(bot, note_card(note, destination, thread_ts))
 
 
 def refresh_cards(bot: Bot, job: Job) -> None:
@@ -89,16 +75,6 @@ def welcome_key(channel: str) -> str:
     return f"welcome:{channel}"
 
 
-def _review_thread(bot: Bot, run_id: int, notes: Sequence[Note], destination: Destination) -> None:
-    key = f"run:{run_id}:{destination.channel}"
-    details = {"run": run_id, "notes": [note.id for note in notes]}
-    opening = outbox.post(bot, destination.card(key, CardKind.RUN, details=details))
-    if opening.state is CardState.POSTED:
-        replies = [_note_card(note, destination, opening.ts) for note in notes]
-        for card in delivery.intend_thread(bot.brain, opening, replies):
-            outbox.show(bot, card)
-
-
-def _note_card(note: Note, destination: Destination, thread_ts: str | None) -> Card:
+def note_card(note: Note, destination: Destination, thread_ts: str | None) -> Card:
     key = f"note:{note.id}:{destination.channel}"
     return destination.card(key, CardKind.NOTE, thread_ts, note.id)

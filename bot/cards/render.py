@@ -40,7 +40,7 @@ def _note_card(bot: Bot, card: Card, clearance: Clearance) -> Rendered:
 
 def _opening(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:
     run = contents.run_on(bot.brain, card, clearance)
-    return notices.run(run.name, run.notes) if run.notes else None
+    return notices.run(run.name, run.notes, card.replies) if run.notes else None
 
 
 def _welcome(bot: Bot, card: Card, clearance: Clearance) -> Rendered | None:

@@ -55,12 +55,12 @@ def _bring_back(bot: Bot, channel: str, clearance: Clearance) -> None:
             if not waiting:
                 delivery.mark_removed(bot.brain, card, card.state)
                 continue
-            thread_ts = threads.get(waiting[0].run_id, card.thread_ts) if card.thread_ts else None
+            thread_ts = threads.get(card.note_id, card.thread_ts) if card.thread_ts else None
             delivery.reinstate(bot.brain, card, thread_ts)
         if card.state is not CardState.POSTED and card.kind in (CardKind.NOTE, CardKind.RUN):
             card = outbox.show(bot, card)
         if card.kind is CardKind.RUN:
-            threads[card.details["run"]] = card.ts
+            threads |= dict.fromkeys(card.details["notes"], card.ts)
 
 
 def _show(bot: Bot, card: Card) -> None:

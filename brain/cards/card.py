@@ -8,8 +8,8 @@ from typing import Any
 
 from policies.labels import Audience
 
-CARDS_PER_RUN = 10
-"""A review thread shows this many of a run's notes. The rest wait in the queue."""
+CARDS_PER_DAY = 10
+"""Review threads bring one conversation this many cards a day. The rest wait in the queue."""
 
 
 class CardKind(StrEnum):
@@ -60,6 +60,11 @@ class Card:
     tried_at: datetime | None = None
     """When a post began that may still be on its way."""
     created_at: datetime | None = None
+
+    @property
+    def replies(self) -> int:
+        """How many of its notes a review thread's opening has cards for."""
+        return int(self.details.get("replies", min(len(self.details["notes"]), CARDS_PER_DAY)))
 
     @property
     def audiences(self) -> frozenset[Audience]:

@@ -37,8 +37,8 @@ def run_on(brain: Brain, opening: Card, clearance: Clearance) -> RunNotes:
     """The notes that a review thread's opening counts, as they stand now."""
     with brain.db.read() as tx:
         notes = current_versions(tx, opening.details["notes"], clearance)
-        name = tx.execute(sa.select(runs.c.name).where(runs.c.id == opening.details["run"]))
-        return RunNotes(name.scalar_one(), notes)
+        name = tx.execute(sa.select(runs.c.name).where(runs.c.id == opening.details.get("run")))
+        return RunNotes(name.scalar() or "earlier days", notes)
 
 
 def waiting_on(brain: Brain, card: Card, clearance: Clearance) -> list[Note]:

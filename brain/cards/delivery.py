@@ -4,10 +4,12 @@ A card goes from INTENDED to SENDING to POSTED, and may be WITHHELD or REMOVED a
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from brain.cards import store
-from brain.cards.card import CARDS_PER_RUN, Card, CardState
+from brain.cards.card import CARDS_PER_DAY, Card, CardState
 from brain.cards.contents import Shown, ids_in
 from brain.core import Brain
 
@@ -18,11 +20,26 @@ def intend(brain: Brain, card: Card) -> Card:
         return store.intend(tx, card)
 
 
+def intend_opening(brain: Brain, opening: Card, today: datetime) -> Card | None:
+    """Record a review thread with as many cards as its conversation still has room for today.
+
+    None means no room at all. A second call returns the opening of the first.
+    """
+    with brain.db.write() as tx:
+        if recorded := store.find(tx, opening.key):
+            return recorded
+        earlier = store.openings_since(tx, opening.channel, today)
+        replies = min(opening.replies, CARDS_PER_DAY - sum(each.replies for each in earlier))
+        if replies <= 0:
+            return None
+        return store.intend(tx, replace(opening, details={**opening.details, "replies": replies}))
+
+
 def intend_thread(brain: Brain, opening: Card, replies: Sequence[Card]) -> list[Card]:
     """Record a thread's first replies. A second call returns those of the first, and adds none."""
     with brain.db.write() as tx:
         recorded = store.in_thread(tx, opening)
-        return recorded or [store.intend(tx, card) for card in replies[:CARDS_PER_RUN]]
+        return recorded or [store.intend(tx, card) for card in replies[: opening.replies]]
 
 
 def begin_post(brain: Brain, card: Card, fingerprint: str, shown: Shown) -> bool:

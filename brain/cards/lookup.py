@@ -1,8 +1,13 @@
 """Finding cards: by key, by the note that they show, or by where they are."""
 
+from datetime import datetime
+
 from brain.cards import store
 from brain.cards.card import Card
 from brain.core import Brain
+from brain.notes import review
+from policies.access import OPERATOR
+from policies.notes import Note
 
 
 def by_key(brain: Brain, key: str) -> Card | None:
@@ -31,3 +36,11 @@ def dms_of(brain: Brain, person_id: str) -> list[str]:
     """Someone's DMs with Sayso that hold a card."""
     with brain.db.read() as tx:
         return [channel for channel, owner in store.destinations(tx).items() if owner == person_id]
+
+
+def never_shown(brain: Brain, before: datetime) -> list[Note]:
+    """The notes from before some time that still wait and have had no card, best first."""
+    with brain.db.read() as tx:
+        waiting = [n for n in review.queue(tx, OPERATOR, held=False) if n.created_at < before]
+        shown = store.carded(tx, [note.id for note in waiting])
+    return [note for note in waiting if note.id not in shown]

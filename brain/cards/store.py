@@ -1,6 +1,7 @@
 """The rows of the cards table. Only the brain's use cases call this."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -67,8 +68,23 @@ def of_share_requests(tx: Transaction) -> list[Card]:
 
 
 def of_run(tx: Transaction, run_id: int) -> list[Card]:
-    ours = cards.c.kind == CardKind.RUN, cards.c.key.startswith(f"run:{run_id}:")
-    return _select(tx, *ours, _NOT_REMOVED)
+    """The openings of a run's own threads, and of those that brought its notes on later days."""
+    named = sa.or_(cards.c.key.startswith(f"run:{run_id}:"), cards.c.key.startswith("waiting:"))
+    found = _select(tx, cards.c.kind == CardKind.RUN, named, _NOT_REMOVED)
+    return [card for card in found if run_id in card.details.get("runs", [run_id])]
+
+
+def openings_since(tx: Transaction, channel: str, since: datetime) -> list[Card]:
+    ours = cards.c.kind == CardKind.RUN, cards.c.channel == channel
+    return _select(tx, *ours, cards.c.created_at >= since, _NOT_REMOVED)
+
+
+def carded(tx: Transaction, note_ids: Collection[int]) -> set[int]:
+    """Those of these notes that have had a card, in any of their versions."""
+    shown = sa.select(cards.c.note_id).where(
+        tables.among(cards.c.note_id, version_ids(tx, note_ids))
+    )
+    return version_ids(tx, tx.execute(shown).scalars().all()) & set(note_ids)
 
 
 def of_kind(tx: Transaction, *kinds: CardKind) -> list[Card]:

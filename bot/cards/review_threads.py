@@ -1,0 +1,61 @@
+"""Review threads: a run's best notes, and on later days those that there was no room for."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, time
+from typing import Any
+
+from bot import channel_privacy
+from bot.cards import destinations, outbox
+from bot.cards.announce import note_card, show_note
+from bot.cards.destinations import Destination
+from bot.context import Bot
+from brain.cards import CARDS_PER_DAY, CardKind, CardState, delivery, lookup
+from brain.jobs.queue import Job
+from brain.notes import shortlists
+from policies.notes import Note
+
+
+def announce_run(bot: Bot, job: Job) -> None:
+    """One message wherever a run's notes may be shown, with the best of them in its thread."""
+    run_id = int(job.key)
+    channel_privacy.recheck(bot, shortlists.undecided_in_run(bot.brain, run_id))
+    undecided = shortlists.undecided_in_run(bot.brain, run_id)
+    for destination, notes in destinations.for_notes(bot, undecided).items():
+        if len(notes) == 1 and notes[0].owner_id:  # One person's save needs no thread of its own.
+            show_note(bot, notes[0], destination)
+        else:
+            _post(bot, f"run:{run_id}", {"run": run_id}, notes, destination)
+
+
+def announce_waiting(bot: Bot, job: Job) -> None:
+    """Once a day in each place, the best of the notes from earlier days that have had no card."""
+    today = _midnight(bot)
+    if bot.brain.db.clock().astimezone(today.tzinfo).time() < bot.options.digest_at:
+        return
+    if not (waiting := lookup.never_shown(bot.brain, today)):
+        return
+    channel_privacy.recheck(bot, waiting)
+    waiting = lookup.never_shown(bot.brain, today)
+    for destination, notes in destinations.for_notes(bot, waiting).items():
+        best = notes[:CARDS_PER_DAY]
+        details = {"runs": sorted({note.run_id for note in best if note.run_id})}
+        _post(bot, f"waiting:{today.date()}", details, best, destination)
+
+
+def _post(
+    bot: Bot, name: str, details: Mapping[str, Any], notes: Sequence[Note], destination: Destination
+) -> None:
+    details = {**details, "notes": [note.id for note in notes]}
+    wanted = destination.card(f"{name}:{destination.channel}", CardKind.RUN, details=details)
+    if not (planned := delivery.intend_opening(bot.brain, wanted, _midnight(bot))):
+        return
+    opening = outbox.post(bot, planned)
+    if opening.state is CardState.POSTED:
+        replies = [note_card(note, destination, opening.ts) for note in notes]
+        for card in delivery.intend_thread(bot.brain, opening, replies):
+            outbox.show(bot, card)
+
+
+def _midnight(bot: Bot) -> datetime:
+    zone = bot.options.timezone
+    return datetime.combine(bot.brain.db.clock().astimezone(zone).date(), time(), zone)
