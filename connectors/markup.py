@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from connectors.html_styles import spell_out
 from policies.errors import UnreadableError
 from policies.evidence import Passage
 
@@ -50,7 +51,7 @@ def html_to_markdown(html: str) -> str:
         preprocessing=PreprocessingOptions(enabled=False),
     )
     try:
-        result = convert(html, options)
+        result = convert(spell_out(html), options)
     except ConversionError:
         raise UnreadableError("It is not readable HTML. Save it again as a web page.") from None
     if any("depth" in str(warning.kind).lower() for warning in result.warnings):

@@ -1,13 +1,23 @@
 """A folder as a connection: new and changed files are read, and deleted ones removed."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from connectors.files.formats import check_size, is_supported, read_file
+from connectors.files.formats import (
+    VERSION,
+    check_size,
+    is_mail,
+    is_supported,
+    mail_turns,
+    read_file,
+)
+from connectors.files.mail import repeated_quotes
 from connectors.files.scans import UNREAD_SCANS, ocr_installed
 from connectors.files.walk import File, FolderListing, existing, printable, refs_of, unopened, walk
 from policies.connectors import FOLDER
@@ -25,12 +35,10 @@ from policies.reader import (
     Skipped,
 )
 
-VERSION = 2
-"""Raise it when a format is read differently: every file is then read again, once."""
-
 _AWAITS_OCR = ":awaits-ocr"
+_REPEATED = " -"
 _NEEDS_OCR = "It has scanned pages, which will be read once sayso[ocr] is installed."
-_OLD_FORMATS = frozenset({".doc", ".xls", ".ppt", ".rtf", ".odt", ".ods", ".odp", ".pages"})
+_OLD_FORMATS = frozenset({".doc", ".xls", ".ppt", ".ods", ".odp", ".pages"})
 
 
 def folder_feed(path: Path | str, audience: Audience, project: str | None = None) -> Feed:
@@ -69,16 +77,21 @@ class FolderReader:
         for folder in unmounted:
             yield Skipped(folder, "It is not mounted, so what was read from it is kept.")
         yield Checkpoint({"mounts": listing.mounts + unmounted})
+        gone = sorted(ours.difference(map(_ref, listing.files)))
+        repeated = _repeated_quotes(listing.files, known, gone)
         for done, file in enumerate(listing.files, 1):
-            yield from self._read_file(file, known.get(_ref(file)))
+            yield from self._read_file(file, known.get(_ref(file)), repeated.get(_ref(file), []))
             yield Progress(done, len(listing.files))
         unseen = _prefixes(listing.unlisted + listing.skipped + unmounted)
-        for ref in sorted(ours.difference(map(_ref, listing.files))):
+        for ref in gone:
             if not f"{ref}/".startswith(unseen):
                 yield Gone(ref, listed_at)
 
-    def _read_file(self, file: File, stored: str | None) -> Iterator[ReaderItem]:
-        item, stamp = printable(file.path), file.stamp(VERSION)
+    def _read_file(
+        self, file: File, stored: str | None, repeated: list[int]
+    ) -> Iterator[ReaderItem]:
+        item = printable(file.path)
+        stamp = _REPEATED.join([file.stamp(VERSION), *map(str, repeated)])
         since = self._connection.since
         if stored == stamp:
             return
@@ -89,7 +102,7 @@ class FolderReader:
             yield Skipped(item, _NEEDS_OCR)
         elif is_supported(item) or file.path == self._root:
             try:
-                yield from _readings(file, stamp)
+                yield from _readings(file, stamp, repeated)
             except UnreadableError as error:
                 yield Failed(item, str(error))
             except OSError as error:
@@ -100,12 +113,43 @@ class FolderReader:
             yield Omitted("unsupported_files")
 
 
-def _readings(file: File, stamp: str) -> Iterator[ReaderItem]:
+def _repeated_quotes(
+    files: list[File], known: Mapping[str, str], gone: list[str]
+) -> dict[str, list[int]]:
+    """The turns of each mail that another mail in the same folder holds, by the mail's ref.
+
+    A folder's mails are compared again only when one of them has come, changed or gone. Until
+    then, their stamps remember the outcome.
+    """
+    folders = defaultdict(list)
+    for file in files:
+        if is_mail(file.path.name):
+            folders[_ref(file).rpartition("/")[0]].append(file)
+    lost_mail = {ref.rpartition("/")[0] for ref in gone if is_mail(ref)}
+    repeated: dict[str, list[int]] = {}
+    for folder, mails in folders.items():
+        stamps = {_ref(f): known.get(_ref(f), "").removesuffix(_AWAITS_OCR) for f in mails}
+        stored = {ref: stamp.split(_REPEATED) for ref, stamp in stamps.items()}
+        if folder not in lost_mail and all(stored[_ref(f)][0] == f.stamp(VERSION) for f in mails):
+            repeated |= {ref: [*map(int, turns)] for ref, (_, *turns) in stored.items()}
+            continue
+        turns_by_ref = {}
+        for file in mails:
+            with suppress(UnreadableError, OSError):  # It is reported when it is read in full.
+                turns_by_ref[_ref(file)] = mail_turns(file.path.name, _content(file))
+        repeated |= repeated_quotes(turns_by_ref)
+    return repeated
+
+
+def _content(file: File) -> bytes:
     check_size(file.status.st_size)
-    read_at = datetime.now(UTC)
     with file.path.open("rb") as stream:
-        data = stream.read(file.status.st_size)
-    source = read_file(printable(Path(file.path.name)), data, ref=_ref(file), at=file.modified)
+        return stream.read(file.status.st_size)
+
+
+def _readings(file: File, stamp: str, repeated: list[int]) -> Iterator[ReaderItem]:
+    name, read_at = printable(Path(file.path.name)), datetime.now(UTC)
+    source = read_file(name, _content(file), ref=_ref(file), at=file.modified, repeated=repeated)
     if UNREAD_SCANS in source.omitted:
         yield Skipped(printable(file.path), _NEEDS_OCR)
         stamp += _AWAITS_OCR

@@ -1,62 +1,149 @@
-"""WebVTT and SRT captions as who said what, and when."""
+"""WebVTT and SRT captions as who said what, and when.
+
+Meeting tools keep to neither standard, so a cue is simply what follows a line of times.
+"""
 
 import html
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
-from connectors.files.text import GROUP_CHARS, decode
+from connectors.decoding import decode
+from connectors.files.text import GROUP_CHARS
+from policies.errors import UnreadableError
 from policies.evidence import Passage, PassageKind
 
-_TIMING = re.compile(r"^\d\S* *-->", re.MULTILINE)
+_TIMING = re.compile(r"^[ \t]*(\d[^\s>]*?) *--> *\d.*\n?", re.MULTILINE)
+_TIME = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:]\d+)?")
+_NOT_SPEECH = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|```\s*$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s([^<>]+)>")
-_TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>")
-_POSITION = re.compile(r"\{\\[^{}]*\}")
-_NAMED = re.compile(r"^(?:- |>> )?\[?([^\W\d][^:\n\[\]]{0,49})\]?: ", re.MULTILINE)
+_TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
+_NEW_SPEAKER = re.compile(r"(?:-(?![\d-])|>>+) *")
+_LABEL = re.compile(
+    r"\[(?P<bracketed>[^\W\d][^\[\]]{0,49})\]:? *"
+    r"|\((?P<alone>[^\W\d][^()]{0,49})\)$"
+    r"|(?P<plain>[^\W\d][^:\[\]]{0,49}):(?: +|$)"
+)
+_SOUND = re.compile(
+    r"music|applause|laugh|cheer|audible|crosstalk|silence|noise|sound|cough|sigh|ring(?:s|ing)\b"
+    r"|chuckl|blank_audio|musi[kq]|muziek|música|applaus|aplausos",
+    re.IGNORECASE,
+)
+_ROLLING_LINES = 4
+"""The most lines that a rolling caption keeps on the screen."""
 
 
-def read_webvtt(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
+@dataclass(frozen=True, slots=True)
+class _Line:
+    start: str
+    author: str | None
+    text: str
+
+
+def read_captions(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
     """A passage per stretch of one speaker, placed by its start time."""
-    return _read(data, "vtt", omitted)
+    text = decode(data)
+    cues = list(_cues(text, omitted))
+    if not cues and text.strip() and not text.lstrip().startswith("WEBVTT"):
+        raise UnreadableError("It is corrupt, or holds no timed captions. Save it as .txt.")
+    spoken = _by_voice(cues) if _VOICE.search(text) else _by_label(cues)
+    return _joined(line for cue in _unrolled([cue for cue in spoken if cue]) for line in cue)
 
 
-def read_srt(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
-    """A passage per stretch of one speaker, placed by its start time."""
-    return _read(data, "srt", omitted)
-
-
-def _read(data: bytes, kind: str, omitted: Counter[str]) -> Iterator[Passage]:
-    import webvtt
-
-    text = decode(data).strip()
-    captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
-    cues = [(c.start.partition(".")[0], _POSITION.sub("", c.raw_text)) for c in captions]
-    omitted["unreadable_cues"] += len(_TIMING.findall(text)) - len(cues)
-    # Teams marks voices as the standard says, and Zoom writes "Name: " before the words. Where
-    # few cues open that way, they are speech, such as "Decision: we wait".
-    named = sum(bool(_NAMED.match(said)) for _, said in cues) * 2 > len(cues)
-    speaker = _NAMED if named and not _VOICE.search(text) else _VOICE
-    return _joined(turn for start, said in cues for turn in _turns(start, said, speaker))
-
-
-def _turns(start: str, cue: str, speaker: re.Pattern[str]) -> Iterator[Passage]:
-    parts = ["", *speaker.split(cue)]
-    for name, said in zip(parts[::2], parts[1::2], strict=True):
-        if text := " ".join(html.unescape(_TAG.sub("", said)).split()):
-            author = html.unescape(name).strip() or None
-            yield Passage(text, PassageKind.MESSAGE, place=start, author=author)
-
-
-def _joined(turns: Iterator[Passage]) -> Iterator[Passage]:
-    held = next(turns, None)
-    if held is None:
-        return
-    for turn in turns:
-        if turn.author == held.author and len(held.text) + len(turn.text) < GROUP_CHARS:
-            held = replace(held, text=f"{held.text} {turn.text}")
+def _cues(text: str, omitted: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Each cue's start and text."""
+    _, *parts = _TIMING.split(text)
+    for index in range(0, len(parts), 2):
+        start, body = parts[index : index + 2]
+        said, _, last = body.removesuffix("\n").rpartition("\n")
+        # The line above the next times names that cue, unless it is all that this one says.
+        is_name = last.strip().isdigit() or (said.strip() and not said.rpartition("\n")[2].strip())
+        blocks = re.split(r"\n\n+", said if is_name and index + 2 < len(parts) else body)
+        omitted["comments"] += sum(block.startswith("NOTE") for block in blocks[1:])
+        speech = [blocks[0], *(block for block in blocks[1:] if not _NOT_SPEECH.match(block))]
+        if time := _TIME.fullmatch(start):
+            yield ":".join(f"{int(part or 0):02}" for part in time.groups()), "\n".join(speech)
         else:
+            omitted["unreadable_cues"] += 1
+
+
+def _plain_lines(text: str) -> list[str]:
+    lines = html.unescape(_TAG.sub("", text)).split("\n")
+    return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+def _by_voice(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
+    """Speakers as the standard marks them, and as Teams does."""
+    for start, text in cues:
+        parts = ["", *_VOICE.split(text)]
+        yield [
+            _Line(start, html.unescape(name).strip() or None, line)
+            for name, said in zip(parts[::2], parts[1::2], strict=True)
+            for line in _plain_lines(said)
+        ]
+
+
+def _by_label(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
+    """Speakers as "Name:", "[Name]" or "(Name)", each speaking until another is announced."""
+    plain = [(start, _plain_lines(text)) for start, text in cues]
+    # Where few cues open with "Word:", they are speech, such as "Decision: we wait".
+    usual = sum(bool(lines and _LABEL.match(lines[0])) for _, lines in plain) * 2 > len(plain)
+    author = None
+    for start, lines in plain:
+        cue = []
+        for index, line in enumerate(lines):
+            if announced := _NEW_SPEAKER.match(line):
+                author, line = None, line[announced.end() :]
+            label = _LABEL.match(line)
+            has_words = label and (label.end() < len(line) or index + 1 < len(lines))
+            if label and has_words and _names_speaker(label, usual or bool(announced)):
+                author, line = label[label.lastgroup or 0].strip(), line[label.end() :]
+            if line:
+                cue.append(_Line(start, author, line))
+        yield cue
+
+
+def _names_speaker(label: re.Match[str], is_expected: bool) -> bool:
+    name = label[label.lastgroup or 0]
+    if label["plain"]:
+        return is_expected or name.isupper()
+    is_name = not name[0].islower() and not _SOUND.search(name)
+    return is_name and (is_expected or bool(label["bracketed"]))
+
+
+def _unrolled(cues: list[list[_Line]]) -> list[list[_Line]]:
+    """Automatic captions open each cue with the end of the last one. Those words are read once."""
+    fresh = [_after_overlap(before, cue) for before, cue in pairwise(cues)]
+    pairs = list(zip(cues[1:], fresh, strict=True))
+    # People repeat themselves too, but not in cue after cue.
+    is_rolling = sum(new != cue for cue, new in pairs) * 3 >= len(pairs) and any(
+        new and new != cue for cue, new in pairs
+    )
+    return [cues[0], *fresh] if is_rolling else cues
+
+
+def _after_overlap(before: list[_Line], cue: list[_Line]) -> list[_Line]:
+    for size in range(min(len(before), len(cue), _ROLLING_LINES), 0, -1):
+        *whole, (old, new) = zip(before[-size:], cue, strict=False)
+        # The last line that is repeated may have grown by a few words.
+        grew = old.author == new.author and f"{new.text} ".startswith(f"{old.text} ")
+        if grew and all(above.text == line.text for above, line in whole):
+            added = new.text[len(old.text) :].strip()
+            return [replace(new, text=added)] * bool(added) + cue[size:]
+    return cue
+
+
+def _joined(lines: Iterable[_Line]) -> Iterator[Passage]:
+    held = None
+    for (start, author), same in groupby(lines, key=lambda line: (line.start, line.author)):
+        text = " ".join(line.text for line in same)
+        if held and author == held.author and len(held.text) + len(text) < GROUP_CHARS:
+            held = replace(held, text=f"{held.text} {text}")
+            continue
+        if held:
             yield held
-            held = turn
-    yield held
+        held = Passage(text, PassageKind.MESSAGE, place=start, author=author)
+    if held:
+        yield held

@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from connectors.files import scans
@@ -17,26 +18,40 @@ _PDFIUM = threading.Lock()
 
 
 def read_pdf(data: bytes, omitted: Counter[str]) -> list[Passage]:
-    """A passage per page."""
+    """A passage per page, with what was typed into its form fields or written on it."""
+    from pypdfium2 import raw
+
+    from connectors.files.pdf_page import Page
+
     with _PDFIUM, _open(data) as document:
         if len(document) > MAX_PAGES:
             raise oversized(f"{MAX_PAGES:,} pages")
-        passages, scanned = [], []
+        omitted["embedded_objects"] += document.count_attachments()
+        if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            omitted["dynamic_forms"] += 1
+        elif document.get_formtype():
+            document.init_forms()
+        passages, additions, scanned = [], [], []
         for index in range(len(document)):
             page = document[index]
-            text = page.get_textpage().get_text_bounded().replace("\r\n", "\n").strip()
-            # PDFium marks a hyphen that ended a line with U+0002.
-            passages.append(Passage(text.replace("\x02", "-"), place=f"page {index + 1}"))
-            if _is_scanned(page, text):
+            content = Page(page, document.formenv, omitted)
+            passages.append(Passage(content.text(), place=f"page {index + 1}"))
+            additions.append(content.additions)
+            if _is_scanned(page, passages[-1].text):
                 scanned.append(index)
+            else:
+                omitted["images"] += sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
             page.close()
-        if not scans.ocr_installed():
+        if scans.ocr_installed():
+            scans.check_page_count(len(scanned))
+            for index in scanned:
+                passages[index] = _scan(document[index], passages[index])
+        else:
             omitted[scans.UNREAD_SCANS] += len(scanned)
-            return passages
-        scans.check_page_count(len(scanned))
-        for index in scanned:
-            passages[index] = _scan(document[index], passages[index])
-        return passages
+    return [
+        replace(passage, text=f"{passage.text}\n\n{added}".strip())
+        for passage, added in zip(passages, additions, strict=True)
+    ]
 
 
 def _open(data: bytes) -> Any:
@@ -60,7 +75,7 @@ def _is_scanned(page: Any, text: str) -> bool:
 
 def _scan(page: Any, layer: Passage) -> Passage:
     """The page by OCR, unless that finds little more than its text layer holds."""
-    picture = page.render(scale=scans.LONGEST_SIDE / max(page.get_size()))
+    picture = page.render(scale=scans.LONGEST_SIDE / max(page.get_size()), may_draw_forms=False)
     read = scans.scan(picture.to_pil(), layer.place)
     picture.close()
     page.close()

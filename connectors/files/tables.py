@@ -7,30 +7,38 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
-from connectors.files.text import GROUP_CHARS, MAX_TEXT_BYTES, decode
+from connectors.decoding import MAX_TEXT_BYTES, decode
+from connectors.files.headers import Cells, has_amount, is_detail, is_header, stacked
+from connectors.files.text import GROUP_CHARS
 from policies.errors import UnreadableError
 from policies.evidence import Passage
 
-Row = tuple[int, dict[int, str]]
-"""A row's number, and its filled cells by column."""
+Row = tuple[int, Cells]
+"""A row's number, and its filled cells."""
 
 _SAMPLE_ROWS = 50
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
-_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-+(]?[$€£]? ?\d[\d.,' ]*[%$€£)]?")
-"""A number other than a year: years make good headers."""
+_FENCED = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
 
 
 def read_csv(data: bytes, _omitted: Counter[str]) -> Iterator[Passage]:
     """Groups of rows. Values stay as they were written: no date or number is interpreted."""
+    return table_passages(csv_rows(data))
+
+
+def csv_rows(data: bytes) -> Iterator[list[str]]:
+    """The rows of a CSV file, whatever its delimiter. Raises `UnreadableError`."""
     csv.field_size_limit(MAX_TEXT_BYTES)
     text = decode(data)
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
     delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda mark: _fit(text, mark))
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        yield from table_passages(rows)
+        yield from rows
     except csv.Error as error:
         raise UnreadableError(
             f"It is corrupt at line {rows.line_num} ({error}). Check the quotes up to that line."
@@ -39,21 +47,28 @@ def read_csv(data: bytes, _omitted: Counter[str]) -> Iterator[Passage]:
 
 def table_passages(rows: Iterable[Sequence[str]], name: str | None = None) -> Iterator[Passage]:
     """Groups of rows, placed by `name` and row numbers, such as "Budget, row 2"."""
+    filled = _filled(rows)
+    sample = list(islice(filled, _SAMPLE_ROWS))
+    header_row, is_sure = _find_header(sample)
     group: dict[int, str] = {}
-    size = 0
-    for number, line in _lines(_filled(rows)):
+    size, reminder = 0, ""
+    for number, line in _lines(chain(sample, filled), header_row if is_sure else None):
         if group and size + len(line) > GROUP_CHARS:
             yield _passage(group, name)
             group, size = {}, 0
-        group[number] = line
+        group[number] = line if group else reminder + line
         size += len(line) + 1
+        if number == header_row and not is_sure and len(line) < GROUP_CHARS:
+            # A row that may be the header labels nothing, but opens every group in case it is.
+            reminder = f"{line}\n"
     if group:
         yield _passage(group, name)
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int]:
     """How many opening rows this delimiter cuts into the same number of cells, and that number."""
-    rows = islice(csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter), _SAMPLE_ROWS)
+    opening = io.StringIO(text[:100_000])
+    rows = islice(csv.reader(opening, delimiter=delimiter, skipinitialspace=True), _SAMPLE_ROWS)
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
@@ -64,19 +79,37 @@ def _filled(rows: Iterable[Sequence[str]]) -> Iterator[Row]:
             yield number, cells
 
 
-def _lines(rows: Iterator[Row]) -> Iterator[tuple[int, str]]:
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    first_header = _first_header(sample)
-    header: dict[int, str] = {}
+def _find_header(sample: list[Row]) -> tuple[int | None, bool]:
+    """The number of the header's first row, and whether it is surely a header.
+
+    It is the first row as wide as the table, unless that holds data. Titles above it are narrower.
+    """
+    rows = [cells for _, cells in sample]
+    widest = max(map(len, rows), default=0)
+    for index, (number, cells) in enumerate(sample):
+        lower, following = [*rows[index + 1 : index + 3], {}, {}][:2]
+        if lower and sample[index + 1][0] == number + 1 and stacked(cells, lower, following):
+            return number, True
+        if len(cells) * 2 > widest and not (widest > 2 and is_detail(cells)):
+            verdict = is_header(cells, rows[index + 1 :])
+            return None if verdict is False else number, bool(verdict)
+    return None, False
+
+
+def _lines(rows: Iterator[Row], header_row: int | None) -> Iterator[tuple[int, str]]:
+    header: Cells = {}
     previous: Row = (0, {})
-    for row, following in pairwise(chain(sample, rows, [previous])):
+    header_end = -1
+    for row, following in pairwise(chain(rows, [previous])):
         number, cells = row
-        if number == first_header or _opens_another_table(previous, row, following):
-            header = cells
-        if first_header is None and not header:
+        if number == header_row or _opens_another_table(previous, row, following):
+            header, header_end = cells, number
+        elif number == header_end + 1 and (labels := stacked(header, cells, following[1])):
+            header, header_end = labels, number
+        if header_row is None and not header:
             # With no header to name a value, only the gaps tell which column it is in.
             yield number, " | ".join(cells.get(at, "") for at in range(max(cells) + 1)).strip()
-        elif header is cells or not header:
+        elif number == header_end or not header:
             yield number, " | ".join(cells.values())
         else:
             labelled = (f"{header[at]}: {v}" if at in header else v for at, v in cells.items())
@@ -85,29 +118,15 @@ def _lines(rows: Iterator[Row]) -> Iterator[tuple[int, str]]:
             previous = row
 
 
-def _first_header(sample: list[Row]) -> int | None:
-    """The first row as wide as the table, unless it holds data. Titles above it are narrower."""
-    widest = max((len(cells) for _, cells in sample), default=0)
-    for number, cells in sample:
-        is_detail = cells.keys() == {0, 1} and widest > 2  # Such as "Exported by, Ana".
-        if len(cells) * 2 > widest and not is_detail:
-            return None if _has_amount(cells) else number
-    return None
-
-
 def _opens_another_table(previous: Row, row: Row, following: Row) -> bool:
     """A row of words after a gap, between rows of figures, heads a table of its own."""
     return (
         row[0] > previous[0] + 1
         and len(row[1]) >= max(2, len(following[1]))
-        and not _has_amount(row[1])
-        and _has_amount(previous[1])
-        and _has_amount(following[1])
+        and not has_amount(row[1])
+        and has_amount(previous[1])
+        and has_amount(following[1])
     )
-
-
-def _has_amount(cells: dict[int, str]) -> bool:
-    return any(_AMOUNT.fullmatch(cell) for cell in cells.values())
 
 
 def _passage(group: dict[int, str], name: str | None) -> Passage:

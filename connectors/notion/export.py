@@ -1,16 +1,16 @@
 """Reads a "Markdown & CSV" export, as a ZIP or unpacked."""
 
-import csv
-import io
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from connectors.archive import Archive, Entry
-from connectors.files.text import MAX_TEXT_BYTES
+from connectors.decoding import decode
+from connectors.files.tables import csv_rows
 from connectors.notion.content import page_passages
 from connectors.notion.markdown import read_markdown
 from connectors.notion.objects import last_id, path_title, ref_of, url_of
@@ -100,12 +100,11 @@ class _Export:
                 self._titles[posixpath.dirname(name)].add(_letters(_title_of(name)))
 
     def source(self, id: str, entry: Entry) -> Source:
-        text = entry.read().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         omitted: Mapping[str, int] = {}
         if entry.name.endswith(".csv"):
-            title, passages = _title_of(entry.name), self._table(entry.name, text)
+            title, passages = _title_of(entry.name), self._table(entry.name, entry.read())
         else:
-            title, properties, text = self._page(entry.name, text)
+            title, properties, text = self._page(entry.name, decode(entry.read()))
             body = read_markdown(_LINK.sub(_unlinked, text), lambda _: None)
             passages, omitted = page_passages(title, properties, body), dict(body.omitted)
         path = [_ID_SUFFIX.sub("", folder) for folder in entry.name.split("/")[:-1]]
@@ -136,20 +135,18 @@ class _Export:
             return title, first.splitlines(), rest
         return title, [], text
 
-    def _table(self, name: str, text: str) -> list[Passage]:
+    def _table(self, name: str, data: bytes) -> list[Passage]:
         """The database's columns, and the rows that have no file of their own."""
-        csv.field_size_limit(MAX_TEXT_BYTES)
-        try:
-            columns, *rows = [*filter(None, csv.reader(io.StringIO(text)))] or [[]]
-        except csv.Error as error:
-            raise UnreadableError(f"It is not readable CSV ({error}).") from None
+        filled = (row for row in csv_rows(data) if any(map(str.strip, row)))
+        columns, *rows = [[cell.strip() for cell in row] for row in filled] or [[]]
         beside = [self._titles[folder] for folder in _folders(name) if folder in self._titles]
         # With folders switched off, a row's file lies next to the table, under a shortened title.
         nearby = self._titles.get(posixpath.dirname(name), set())
-        passages = [Passage(f"{_title_of(name)}\n\nColumns: {', '.join(columns)}")]
+        passages = [Passage(f"{_title_of(name)}\n\nColumns: {', '.join(filter(None, columns))}")]
         for row in () if beside else rows:
             if _letters(row[0]) not in nearby:
-                cells = (f"{key}: {cell}" for key, cell in zip(columns, row, strict=False) if cell)
+                labelled = zip_longest(columns, row)
+                cells = (f"{key}: {cell}" if key else cell for key, cell in labelled if cell)
                 passages.append(Passage("\n".join(cells), PassageKind.STATUS))
         return passages
 

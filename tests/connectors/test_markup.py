@@ -51,3 +51,41 @@ def test_html_keeps_what_a_reader_sees():
 def test_html_nested_too_deeply_is_refused_rather_than_cut():
     with pytest.raises(UnreadableError, match="nested"):
         html_to_markdown("<div>" * 5000 + "text")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p><span style="color:red; TEXT-DECORATION: underline line-through">800</span> 950</p>',
+        "<style><!-- .a, p .c3 {text-decoration-line:line-through} --></style>"
+        '<p><span class="c1 c3">800</span> 950</p>',
+        "<p><del><s>800</s></del> 950</p>",
+    ],
+)
+def test_struck_text_is_marked_however_it_is_styled(html):
+    assert html_to_markdown(html) == "~~800~~ 950"
+
+
+def test_each_paragraph_under_one_strike_is_marked():
+    assert html_to_markdown("<s><p>Old</p><p>Older</p></s>") == "~~Old~~\n\n~~Older~~"
+
+
+def test_a_merged_cell_is_repeated_where_it_applies():
+    rows = "<tr><th>Client<th colspan=2>Fee<tr><td rowspan=2>Fjord<td>1<td>2<tr><td>3<td>4"
+    lines = html_to_markdown(f"<table>{rows}</table>").split("\n")
+    assert (lines[0], lines[-1]) == ("| Client | Fee | Fee |", "| Fjord | 3 | 4 |")
+
+
+def test_merged_cells_cannot_blow_a_page_up():
+    with pytest.raises(UnreadableError, match="merged"):
+        html_to_markdown("<table>" + "<tr><td rowspan=0 colspan=999>a<td>b" * 999)
+
+
+def test_a_list_keeps_its_own_numbers():
+    html = '<ol type="i" start="3"><li>Fees<li value="9"><p>Notice</p></ol>'
+    assert html_to_markdown(html).split() == ["-", "iii.", "Fees", "-", "ix.", "Notice"]
+
+
+def test_a_filled_form_is_read_without_its_password():
+    html = '<p>Budget <input value="7200"><input type="password" value="x"><input type="checkbox">'
+    assert html_to_markdown(html) == "Budget 7200 [ ]"

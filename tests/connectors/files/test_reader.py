@@ -9,24 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connectors.files import formats, is_supported, read_file
+from connectors.files import formats, is_supported
 from policies.errors import UnreadableError
 from policies.evidence import Form
 from policies.text import split
-
-
-def read(name, data):
-    return read_file(name, data.encode() if isinstance(data, str) else data, ref="file:test")
-
-
-def cited(source):
-    return [(passage.place, passage.text) for passage in source.passages]
-
-
-def saved(document):
-    stream = io.BytesIO()
-    document.save(stream)
-    return stream.getvalue()
+from tests.connectors.files.samples import cited, read, saved
 
 
 def lines(csv):
@@ -175,12 +162,20 @@ def test_an_office_file_that_is_a_bomb_is_not_unpacked():
         read("a.docx", stream.getvalue())
 
 
+def test_a_picture_named_as_text_is_called_corrupt():
+    with pytest.raises(UnreadableError, match="corrupt"):
+        read("a.txt", b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+
+
 def test_an_oversized_file_is_refused():
     with pytest.raises(UnreadableError, match="oversized"):
         read("a.pdf", bytes(formats.MAX_FILE_BYTES + 1))
 
 
-@given(st.sampled_from(["pdf", "docx", "xlsx", "pptx", "vtt", "srt", "txt"]), st.binary())
+@given(
+    st.sampled_from(["pdf", "docx", "xlsx", "pptx", "vtt", "srt", "odt", "rtf", "eml", "msg"]),
+    st.binary(),
+)
 def test_junk_is_called_corrupt_without_being_quoted(suffix, junk):
     with pytest.raises(UnreadableError, match="corrupt") as refusal:
         read(f"a.{suffix}", b"\0\0\0private" + junk)
@@ -244,3 +239,15 @@ def test_a_hidden_slide_is_counted_and_not_read():
 def test_a_position_code_does_not_hide_the_speaker():
     [cue] = read("a.srt", "1\n00:00:01,000 --> 00:00:03,000\n{\\an8}Ana: Go.").passages
     assert (cue.author, cue.text) == ("Ana", "Go.")
+
+
+def test_html_strikes_in_markdown_are_marked_outside_code():
+    assert cited(read("a.md", "<del>800</del> 950 `<s>x</s>`")) == [
+        (None, "~~800~~ 950 `<s>x</s>`")
+    ]
+
+
+def test_every_piece_of_a_long_table_keeps_both_rows_of_its_header():
+    header = "<tr><th rowspan=2>Client<th colspan=2>Fee<tr><th>Day<th>Hour"
+    [passage] = read("a.html", f"<table>{header}{'<tr><td>Fjord<td>700<td>90' * 200}").passages
+    assert all("| Client | Day | Hour |" in piece for piece in split(passage.text, 1200))

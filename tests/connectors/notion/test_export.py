@@ -86,7 +86,7 @@ def test_rows_without_files_come_from_the_csv(store, tmp_path):
 
 
 def test_one_bad_file_does_not_stop_the_import(store, tmp_path):
-    files = {f"Deals {B}.csv": "Name,Va\rlue", f"Handbook {A}.md": "# Handbook", "notes.md": "Mine"}
+    files = {f"Deals {B}.csv": 'Name,"Value', f"Handbook {A}.md": "# Handbook", "notes.md": "Mine"}
     report = load(store, packed(tmp_path / "export.zip", files))
     assert [item.item for item in report.failed + report.skipped] == [f"Deals {B}.csv", "notes.md"]
     assert store.titles() == {PAGE: "Handbook"}
@@ -123,3 +123,10 @@ def test_a_real_export_is_imported_and_recalled(store, shared_data):
     assert "picnic" in found(store, "forest walk picnic")
     assert found(store, "habit tracker columns").startswith("Habit Tracker\n\nColumns: Date")
     assert "Meditated: No" in found(store, '"December 9, 2024 6:32 AM"')
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_table_saved_again_by_a_spreadsheet_keeps_its_values(store, tmp_path, encoding):
+    table = "Name;Budget\r\nMüller Bäckerei;930,50\r\n;\r\n".encode(encoding)
+    load(store, packed(tmp_path / "export.zip", {f"Deals {B}.csv": table}))
+    assert [p.text for p in store.passages(TABLE)][1:] == ["Name: Müller Bäckerei\nBudget: 930,50"]

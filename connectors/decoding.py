@@ -1,0 +1,40 @@
+"""Bytes as text, for every format that does not prescribe an encoding."""
+
+from connectors.archive import MB
+from policies.errors import UnreadableError
+
+MAX_TEXT_BYTES = 32 * MB
+
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 mac-roman "
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp874 "
+    "iso-8859-1 iso-8859-2 iso-8859-15 koi8-r "
+    "gb18030 big5 cp932 cp949 euc-jp iso-2022-jp"
+).split()
+"""What office computers save. Given more to choose from, chardet reads "£930" as DOS Greek."""
+
+
+def encoding_of(data: bytes) -> str:
+    """The encoding that fits these bytes. Raises `UnreadableError` if they are not text."""
+    import chardet
+
+    if len(data) > MAX_TEXT_BYTES:
+        raise UnreadableError(
+            f"It is oversized: the limit is {MAX_TEXT_BYTES // MB} MB for text. Split it up."
+        )
+    found = chardet.detect(data, max_bytes=MAX_TEXT_BYTES, include_encodings=_ENCODINGS)
+    if not found["encoding"]:
+        raise UnreadableError("It is corrupt, or not text. Save it as UTF-8.")
+    return found["encoding"]
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """The text, with Unix line ends, composed accents and no control codes."""
+    return _mended(data.decode(encoding or encoding_of(data), errors="replace"))
+
+
+def _mended(text: str) -> str:
+    """Also restores UTF-8 that was taken for another encoding, as one stray byte can cause."""
+    from ftfy import fix_text
+
+    return fix_text(text, unescape_html=False, uncurl_quotes=False, fix_character_width=False)

@@ -1,0 +1,148 @@
+"""A mail's sender, date, words and attachments, from either format."""
+
+import codecs
+import email
+import email.policy
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from connectors.decoding import decode
+from connectors.files.office.documents import rtf_to_markdown
+from connectors.markup import html_to_markdown
+from policies.errors import UnreadableError
+
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
+_SEALED = "It is encrypted or sealed with a signature. Save it from your mail program as PDF."
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    data: bytes
+    is_decoration: bool = False
+    """A picture set into the text, which is nearly always a logo."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    subject: str
+    sender: str | None
+    sent: datetime | None
+    body: str
+    """As Markdown or plain text, with quoted history still in it."""
+    attachments: list[Attachment]
+
+
+def parse_eml(data: bytes) -> Mail:
+    """A message in the Internet's format. Its HTML is preferred, which alone shows strikes."""
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = decode(data).encode()  # It was saved again by a text editor.
+    message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    if not any(name in message for name in ("From", "Date", "Subject")):
+        raise UnreadableError("It is corrupt, or not an e-mail. Save it again as .eml.")
+    if message.get_content_type() in _ENCRYPTED:
+        raise UnreadableError(_SEALED)
+    texts, attachments = [], []
+    for part in _parts(message):
+        is_text = part.get_content_type() in ("text/plain", "text/html")
+        if is_text and not part.get_filename() and not part.is_attachment():
+            texts.append(_text(part))
+        elif part.get_content_subtype() not in _SIGNATURES:
+            attachments.append(_attachment(part))
+    sent = None
+    with suppress(ValueError):
+        sent = parsedate_to_datetime(str(message["Date"]))
+    subject = _header(message["Subject"])
+    return Mail(subject, _sender(message), _in_utc(sent), "\n\n".join(texts), attachments)
+
+
+def parse_msg(data: bytes) -> Mail:
+    """A message as Outlook saves it."""
+    from oxmsg import Message
+    from oxmsg.domain import constants as tags
+
+    message = Message.load(data)
+    if message.message_class.startswith("IPM.Note.SMIME"):
+        raise UnreadableError(_SEALED)
+    field = message.properties
+    attachments = [
+        Attachment(
+            each.file_name or "",
+            each.file_bytes or b"",
+            bool(each.properties.str_prop_value(tags.PID_ATTACH_CONTENT_ID))
+            and (each.mime_type or "").startswith("image/"),
+        )
+        for each in message.attachments
+    ]
+    sender = field.str_prop_value(tags.PID_SENDER_NAME) or message.sender
+    sent = message.sent_date or field.date_prop_value(tags.PID_MESSAGE_DELIVERY_TIME)
+    body = _outlook_body(message, field.binary_prop_value(tags.PID_RTF_COMPRESSED))
+    subject = message.subject.strip("\0 ")
+    return Mail(subject, sender and sender.strip("\0 "), _in_utc(sent), body, attachments)
+
+
+def _outlook_body(message: Any, packed_rtf: bytes | None) -> str:
+    """Outlook keeps up to three copies. The plain one has the clearest quotes, but no strikes."""
+    from compressed_rtf import decompress
+
+    if html := message.html_body:
+        return html_to_markdown(html.rstrip("\0"))
+    rtf = decompress(packed_rtf) if packed_rtf else b""
+    if rtf and (not message.body or b"\\strike" in rtf):
+        return rtf_to_markdown(rtf, Counter())
+    return str(message.body or "").rstrip("\0").replace("\r\n", "\n")
+
+
+def _parts(part: Any) -> Iterator[EmailMessage]:
+    """The parts that hold content, with only the richest of several alternatives."""
+    if part.get_content_maintype() != "multipart":
+        yield part
+        return
+    children = list(part.iter_parts())
+    if not children:
+        raise UnreadableError("It is corrupt: its parts are missing. Save it again as .eml.")
+    if part.get_content_subtype() == "alternative":
+        bodies = [child for child in children if child.get_body(("html", "plain")) is not None]
+        richest = max(bodies, key=lambda child: child.get_body(("html",)) is not None, default=None)
+        children = [child for child in children if child is richest or child not in bodies]
+    for child in children:
+        yield from _parts(child)
+
+
+def _text(part: Any) -> str:
+    declared = None
+    with suppress(LookupError):
+        declared = codecs.lookup(part.get_content_charset("")).name
+    # ASCII is what programs declare when they do not know.
+    text = decode(part.get_payload(decode=True), None if declared == "ascii" else declared)
+    return html_to_markdown(text) if part.get_content_subtype() == "html" else text
+
+
+def _attachment(part: Any) -> Attachment:
+    name = _header(part.get_filename())
+    if part.get_content_type() == "message/rfc822":
+        return Attachment(f"{name.removesuffix('.eml') or 'mail'}.eml", bytes(part.get_content()))
+    is_decoration = part.get_content_maintype() == "image" and not part.is_attachment()
+    return Attachment(name, part.get_payload(decode=True) or b"", is_decoration)
+
+
+def _sender(message: Any) -> str | None:
+    addresses = message["From"].addresses if message["From"] else ()
+    return _header(", ".join(each.display_name or each.addr_spec for each in addresses)) or None
+
+
+def _header(value: object) -> str:
+    """The parser keeps bytes that a header should not hold as surrogates, which are not text."""
+    raw = str(value or "").encode(errors="surrogateescape")
+    return " ".join(decode(raw).split())
+
+
+def _in_utc(at: datetime | None) -> datetime | None:
+    return at and (at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC))

@@ -1,0 +1,163 @@
+"""Excel workbooks: the rows of each visible sheet, with formulas as their last saved results."""
+
+import io
+import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from connectors.archive import MB
+from connectors.files.office.package import Package, paragraphs
+from connectors.files.tables import table_passages
+from connectors.files.text import oversized
+from connectors.notation import MAX_REPEATED_CHARS, comment, struck
+from policies.evidence import Passage
+
+MAX_XML_BYTES = 200 * MB
+"""A workbook is read as a stream, so it may be larger than a document, which is held whole."""
+MAX_CELLS = 20_000_000
+
+Area = tuple[int, int, int, int]
+"""The left, top, right and bottom of a merged cell, counted from 1."""
+
+_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+_STRUCK_RUN = re.compile(
+    rb"(<strike(?: val=\"(?:1|true)\")? ?/>(?:<[^<>]*>){0,20}?</rPr>\s*<t(?: [^<>]*)?>)([^<]+)"
+)
+_LITERALS = re.compile(r'"[^"]*"|\\.')
+_CURRENCY = re.compile(r'(?<=\[\$)[^-\]]+|[€£¥₹]|(?<!\[)\$|\b(?:[A-Z]{3}|kr|zł|Kč)(?=[. ]*")')
+"""As "[$€-407]", with its locale; as a sign; or as a name in quotes. "[$-407]" is no currency."""
+
+
+def read_workbook(data: bytes, omitted: Counter[str]) -> list[Passage]:
+    """Groups of rows, and each sheet's comments and text boxes."""
+    from openpyxl import load_workbook
+
+    package = Package(data, MAX_XML_BYTES)
+    package.count_embedded(omitted)
+    main = package.main_part()
+    parts = {sheet.get("name"): part for sheet, part in package.listed(main, "sheet")}
+    if _mark_struck_words(package, [*parts.values(), *package.linked(main, "sharedStrings")]):
+        data = package.saved()
+    for styles in map(package.parse, package.linked(main, "styles")):
+        omitted["conditional_strikes"] += len(styles.findall(".//{*}dxf/{*}font/{*}strike"))
+    passages: list[Passage] = []
+    # openpyxl warns of every feature that it could not write back, and quotes cells.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as workbook,
+    ):
+        omitted["charts"] += len(workbook.chartsheets)
+        for sheet in workbook.worksheets:
+            if sheet.sheet_state != "visible":
+                omitted["hidden_sheets"] += 1
+                continue
+            part = parts[sheet.title]
+            merged = _survey(package.read(part), omitted)
+            passages += table_passages(_unmerged(_rows(sheet), merged), sheet.title)
+            remarks = "\n".join(_remarks(package, part, omitted))
+            passages.append(Passage(remarks, place=f"{sheet.title}, notes"))
+    return passages
+
+
+def _mark_struck_words(package: Package, names: list[str]) -> bool:
+    """Write in the strikes that cover only part of a cell, which openpyxl's stream leaves out."""
+    found = False
+    for name in names:
+        marked, count = _STRUCK_RUN.subn(
+            lambda run: run[1] + struck(run[2].decode()).encode(), package.read(name)
+        )
+        if count:
+            package.amend(name, marked)
+            found = True
+    return found
+
+
+def _survey(sheet: bytes, omitted: Counter[str]) -> list[Area]:
+    """Count a sheet's formulas that have no result, and return its merged cells."""
+    from openpyxl.utils import range_boundaries
+
+    omitted["uncalculated_formulas"] += len(_UNCALCULATED.findall(sheet))
+    areas: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(sheet)]
+    return areas
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    # Some programs declare a wrong size, which would cut the sheet short.
+    sheet.reset_dimensions()
+    for row in sheet.iter_rows():
+        yield ["" if cell.value is None else _text(cell) for cell in row]
+
+
+def _unmerged(rows: Iterator[list[str]], merged: list[Area]) -> Iterator[list[str]]:
+    """The rows with each merged cell repeated in the places that it covers."""
+    starting = defaultdict(list)
+    for area in merged:
+        starting[area[1]].append(area)
+    covering: list[tuple[Area, str]] = []
+    cells = 0
+    for number, row in enumerate(rows, 1):
+        covering = [(area, text) for area, text in covering if area[3] >= number]
+        filled = sum(map(bool, row))
+        for area in starting.pop(number, ()):
+            text = row[area[0] - 1] if area[0] <= len(row) else ""
+            is_caption = filled == 1 and not covering and area[3] == number
+            if text and not is_caption and len(text) <= MAX_REPEATED_CHARS:
+                covering.append((area, text))
+        for (left, _, right, _), text in covering if filled else ():
+            row += [""] * (right - len(row))
+            row[left - 1 : right] = [text] * (right - left + 1)
+            cells += right - left + 1
+        cells += len(row) + 1
+        if cells > MAX_CELLS:
+            raise oversized(f"{MAX_CELLS:,} cells in a sheet")
+        yield row
+
+
+def _remarks(package: Package, sheet: str, omitted: Counter[str]) -> Iterator[str]:
+    for part in map(package.parse, package.linked(sheet, "comments")):
+        for each in part.iter("{*}comment"):
+            text = "".join(run.text or "" for run in each.iter("{*}t"))
+            yield f"{each.get('ref')} {comment(None, ' '.join(text.split()))}"
+    for drawing in map(package.parse, package.linked(sheet, "drawing")):
+        omitted["images"] += len(drawing.findall(".//{*}pic"))
+        omitted["charts"] += len(drawing.findall(".//{*}graphicFrame"))
+        yield from paragraphs(drawing)
+
+
+def _text(cell: Any) -> str:
+    text = _shown(cell.value, cell.number_format)
+    # A cell with struck words has the font of its first word, which says nothing of the others.
+    return struck(text) if cell.font.strike and "~~" not in text else text
+
+
+def _shown(value: object, number_format: str) -> str:
+    """A value with as much of its format as changes its meaning: percent, currency and zeros."""
+    if isinstance(value, datetime):
+        return str(value.date() if value.time() == time() else value)
+    if isinstance(value, timedelta):
+        return _duration(value, number_format.lower())
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    if "%" in _LITERALS.sub("", number_format):
+        return f"{value * 100:.15g}%"
+    if set(number_format) == {"0"}:
+        return f"{value:0{len(number_format)}.15g}"
+    number = str(value) if isinstance(value, int) else f"{value:.15g}"
+    if not (currency := _CURRENCY.search(number_format)):
+        return number
+    return f"{number} {currency[0]}" if currency[0][-1].isalpha() else f"{currency[0]}{number}"
+
+
+def _duration(value: timedelta, number_format: str) -> str:
+    """Elapsed time in the largest unit that its format names, as in 37:30."""
+    sign, total = "-" * (value < timedelta()), round(abs(value.total_seconds()))
+    minutes, seconds = divmod(total, 60)
+    if "[s" in number_format:
+        return f"{sign}{total}"
+    largest = f"{minutes}" if "[m" in number_format else f"{minutes // 60}:{minutes % 60:02}"
+    return f"{sign}{largest}:{seconds:02}" if seconds or ":s" in number_format else sign + largest

@@ -1,0 +1,164 @@
+import docx
+import pptx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from tests.connectors.files.samples import cited, odt, read, saved, text_of
+
+TEXT_BOX = (
+    '<w:r><w:drawing><wp:inline><a:graphic><a:graphicData uri="{0}"><wps:wsp xmlns:wps="{0}">'
+    "<wps:txbx><w:txbxContent><w:p><w:r><w:t>Valid until June.</w:t></w:r></w:p></w:txbxContent>"
+    "</wps:txbx></wps:wsp></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
+).format("http://schemas.microsoft.com/office/word/2010/wordprocessingShape")
+
+
+def element(tag, inner, attributes=""):
+    return parse_xml(f"<w:{tag} {nsdecls('w', 'wp', 'a')} {attributes}>{inner}</w:{tag}>")
+
+
+def word(runs):
+    document = docx.Document()
+    document.element.body.insert(0, element("p", runs))
+    return saved(document)
+
+
+def run(text, style=""):
+    return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def fill(table, rows):
+    for top, row in enumerate(rows):
+        for left, text in enumerate(row):
+            if text:
+                table.cell(top, left).text = text
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        (run("Old. Older.", "<w:dstrike/>"), "~~Old.~~ ~~Older.~~"),
+        (run("8", "<w:strike/>") + run("00", "<w:strike/><w:b/>"), "~~800~~"),
+        (run("Kept", '<w:strike w:val="0"/>'), "Kept"),
+        (run("10") + run("6", '<w:vertAlign w:val="superscript"/>'), "10^6^"),
+        (run("2") + "<w:r><w:noBreakHyphen/></w:r>" + run("3 weeks"), "2-3 weeks"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>' + run("Print"), "[x]Print"),
+        (f"<w:del><w:r><w:delText>8</w:delText></w:r></w:del><w:ins>{run('9')}</w:ins>", "9"),
+        (run("Offer") + TEXT_BOX, "Offer\n\nValid until June."),
+    ],
+)
+def test_word_reads_as_it_is_shown(runs, text):
+    assert text_of("a.docx", word(runs)) == text
+
+
+def test_text_struck_by_its_style_is_marked():
+    document = docx.Document()
+    document.styles["Body Text"].font.strike = True
+    document.add_paragraph("Hosting is free", "Body Text")
+    assert text_of("a.docx", saved(document)) == "~~Hosting is free~~"
+
+
+def test_hidden_text_is_counted_and_not_read():
+    source = read("a.docx", word(run("Fee 900") + run("our cost 400", "<w:vanish/>")))
+    assert (cited(source), source.omitted) == ([(None, "Fee 900")], {"hidden_text": 1})
+
+
+def test_headings_and_clauses_keep_their_numbers_across_other_text():
+    document = docx.Document()
+    levels = "".join(
+        f'<w:lvl w:ilvl="{level}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/>'
+        f'<w:lvlText w:val="{label}"/></w:lvl>'
+        for level, (kind, label) in enumerate(
+            [("decimal", "%1"), ("decimal", "%1.%2"), ("lowerLetter", "(%3)")]
+        )
+    )
+    numbering = document.part.numbering_part.element
+    numbering.insert(0, element("abstractNum", levels, 'w:abstractNumId="90"'))
+    numbering.append(element("num", '<w:abstractNumId w:val="90"/>', 'w:numId="90"'))
+    clauses = [(0, "Scope"), (0, "Fees"), (1, "Net 30"), (None, "Aside"), (1, "Late"), (2, "2%")]
+    for level, text in clauses:
+        paragraph = document.add_paragraph(text, "Heading 1" if level == 0 else None)
+        if level is not None:
+            number = element("numPr", f'<w:ilvl w:val="{level}"/><w:numId w:val="90"/>')
+            paragraph._p.get_or_add_pPr().append(number)
+    [(place, text)] = cited(read("a.docx", saved(document)))
+    assert place == "2 Fees"
+    assert text.endswith("2.1 Net 30\n\nAside\n\n2.2 Late\n  (a) 2%")
+
+
+def test_a_merged_word_cell_names_every_row_that_it_covers():
+    document = docx.Document()
+    table = document.add_table(3, 2)
+    table.cell(1, 0).merge(table.cell(2, 0))
+    fill(table, [["Client", "Fee"], ["Fjord", "700"], ["", "820"]])
+    assert text_of("a.docx", saved(document)).endswith("| Fjord | 820 |")
+
+
+def test_comments_and_page_margins_are_read():
+    document = docx.Document()
+    document.add_comment(document.add_paragraph("Five pages.").runs, "Or six?", author="Ana")
+    document.sections[0].footer.paragraphs[0].text = "Prices exclude VAT"
+    assert cited(read("a.docx", saved(document))) == [
+        (None, "Five pages. [Comment by Ana: Or six?]"),
+        ("page header and footer", "Prices exclude VAT"),
+    ]
+
+
+def test_an_opendocument_text_is_read_with_strikes_merges_and_comments():
+    style = (
+        '<style:style style:name="Old" style:family="text">'
+        '<style:text-properties style:text-line-through-style="solid"/></style:style>'
+    )
+    cell = "<table:table-cell {}><text:p>{}</text:p></table:table-cell>".format
+    body = (
+        '<text:h text:outline-level="1">Fees</text:h>'
+        '<text:p><text:span text:style-name="Old">800</text:span> 950<office:annotation>'
+        "<dc:creator>Li</dc:creator><text:p>Net?</text:p></office:annotation></text:p>"
+        "<table:table><table:table-row>"
+        + cell('table:number-rows-spanned="2"', "Fjord")
+        + cell("", "700")
+        + "</table:table-row><table:table-row><table:covered-table-cell/>"
+        + cell("", "820")
+        + "</table:table-row></table:table>"
+    )
+    [(place, text)] = cited(read("a.odt", odt(body, style)))
+    assert place == "Fees"
+    assert "~~800~~ 950 [Comment by Li: Net?]" in text
+    assert text.endswith("| Fjord | 820 |")
+
+
+def test_rtf_is_read_in_its_code_page_and_a_deletion_is_not_current():
+    rtf = (
+        r"{\rtf1\ansi\ansicpg1250{\footer Draft\par}\pard \'a3\'f3d\'9f pays {\strike 700} "
+        r"{\deleted 800} 10{\super 3}{\*\annotation Sure?}\par}"
+    )
+    source = read("a.rtf", rtf)
+    assert cited(source) == [(None, "Draft\n\nŁódź pays ~~700~~ ~~800~~ 10^3")]
+    assert source.omitted == {"comments": 1}
+
+
+def test_slides_keep_strikes_numbers_merged_cells_and_charts():
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    line = shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    line.text = "Launch in May"
+    line.runs[0].font._element.set("strike", "sngStrike")
+    style = line._p.get_or_add_pPr()
+    numbered = style.tag.replace("pPr", "buAutoNum")
+    style.append(style.makeelement(numbered, type="arabicPeriod", startAt="3"))
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    table = shapes.add_table(3, 2, 0, 0, 9, 9).table
+    table.cell(1, 0).merge(table.cell(2, 0))
+    fill(table, [["Client", "Fee"], ["Fjord", "700"], ["", "820"]])
+    chart = CategoryChartData()
+    chart.categories = ["North"]
+    chart.add_series("Visits", [41])
+    shapes.add_chart(XL_CHART_TYPE.PIE, 0, 20, 9, 9, chart)
+    source = read("a.pptx", saved(deck))
+    first, second = source.passages
+    assert (first.place, first.text) == ("slide 1", "3. ~~Launch in May~~")
+    assert "Client: Fjord | Fee: 820" in second.text
+    assert "41" in second.text
+    assert not source.omitted

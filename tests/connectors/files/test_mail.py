@@ -1,0 +1,141 @@
+from datetime import UTC, datetime
+from email.message import EmailMessage
+
+import pytest
+from compressed_rtf import compress
+
+from connectors.files import folder_feed
+from policies.errors import UnreadableError
+from policies.labels import TEAM
+from tests import support
+from tests.connectors.files.samples import cited, msg, read
+
+SENT = datetime(2027, 3, 3, 8, tzinfo=UTC)
+EARLIER = datetime(2027, 3, 2, 10, 15, tzinfo=UTC)
+OFFER = "The shop will cost 9,000 euros and open in June."
+
+
+def mail(body, sender="Zoë Berg <zoe@fjord.example>", subject="Re: Scope", subtype="plain"):
+    message = EmailMessage()
+    message["From"], message["Subject"] = sender, subject
+    message["Date"] = "Wed, 03 Mar 2027 09:00:00 +0100"
+    message.set_content(body, subtype=subtype)
+    return message
+
+
+def turns(data, name="a.eml"):
+    return [(p.author, p.at, p.text) for p in read(name, bytes(data)).passages]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "On Tue, 2 Mar 2027 at 10:15, Ana Ruiz <ana@studio.example> wrote:\n> {}",
+        "On Mar 2, 2027, at 10:15 AM, Ana Ruiz <\nana@studio.example> wrote:\n\n> {}",
+        "Am 02.03.2027 um 10:15 schrieb Ana Ruiz <ana@studio.example>:\n> {}",
+        "Le mar. 2 mars 2027 à 10:15, Ana Ruiz <ana@studio.example> a écrit :\n> {}",
+        "-----Original Message-----\nFrom: Ana Ruiz [mailto:ana@studio.example]\n"
+        "Sent: Tuesday, March 2, 2027 10:15 AM\nTo: Zoë\nSubject: Scope\n\n{}",
+        "---------- Forwarded message ---------\nFrom: Ana Ruiz <ana@studio.example>\n"
+        "Date: Tue, 2 Mar 2027 at 10:15\nSubject: Scope\nTo: <zoe@fjord.example>\n\n{}",
+    ],
+)
+def test_quoted_words_are_their_writers_and_not_the_senders(history):
+    assert turns(mail(f"Agreed.\n\n{history.format(OFFER)}")) == [
+        ("Zoë Berg", SENT, "Agreed."),
+        ("Ana Ruiz", EARLIER, OFFER),
+    ]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        '<div>On Tue, 2 Mar 2027 at 10:15, Ana Ruiz &lt;<a href="mailto:a@s.example">a@s.example'
+        "</a>&gt; wrote:<br></div><blockquote><div>{}</div></blockquote>",
+        "<hr><div><b>From:</b> Ana Ruiz &lt;a@s.example&gt;<br><b>Sent:</b> 02 March 2027 10:15<br>"
+        "<b>To:</b> Zoë<br><b>Subject:</b> Scope</div><div>{}</div>",
+    ],
+)
+def test_html_is_preferred_to_its_plain_copy(history):
+    message = mail("In May June.")
+    html = f"<p>In <s>May</s> June.</p>{history.format(OFFER)}"
+    message.add_alternative(html, subtype="html")
+    assert turns(message) == [("Zoë Berg", SENT, "In ~~May~~ June."), ("Ana Ruiz", EARLIER, OFFER)]
+
+
+def test_answers_between_quotes_stay_the_senders():
+    body = "Ana wrote:\n> Li wrote:\n>> Blue?\n> Or red?\nRed.\n> And when?\nIn June."
+    assert [(author, text) for author, _, text in turns(mail(body))] == [
+        ("Zoë Berg", "Red.\nIn June."),
+        ("Ana", "Or red?\n\nAnd when?"),
+        ("Li", "Blue?"),
+    ]
+
+
+def test_a_journey_is_no_earlier_mail():
+    body = "Your train:\nFrom: Leeds\nTo: York\nDate: 2 March 2027\nSeat 41."
+    assert turns(mail(body)) == [("Zoë Berg", SENT, body)]
+
+
+def test_attachments_are_read_or_counted():
+    message = mail("See attached.")
+    message.add_attachment("Client,Fee\nFjord,930", subtype="csv", filename="fees.csv")
+    message.add_attachment(mail(OFFER, "ana@studio.example", "Offer"))
+    for name in ("logo.psd", "torn.docx"):
+        message.add_attachment(b"\0\1", "application", "octet-stream", filename=name)
+    source = read("a.eml", bytes(message))
+    assert cited(source)[1:] == [
+        ("fees.csv, rows 1–2", "Client | Fee\nClient: Fjord | Fee: 930"),
+        ("mail.eml, Offer", OFFER),
+    ]
+    assert [passage.author for passage in source.passages][1:] == [None, "ana@studio.example"]
+    assert source.omitted == {"binary_attachments": 1, "unreadable_attachments": 1}
+
+
+@pytest.mark.parametrize(
+    ("charset", "saved_as"), [("iso-8859-1", "cp1252"), ("us-ascii", "utf-8"), ("odd", "utf-8")]
+)
+def test_a_wrong_charset_does_not_garble_a_mail(charset, saved_as):
+    text = f"From: Zoë <z@f.example>\nContent-Type: text/plain; charset={charset}\n\nIt’s €5."
+    assert turns(text.encode(saved_as)) == [("Zoë", None, "It’s €5.")]
+
+
+def test_an_encrypted_mail_is_named_as_such():
+    with pytest.raises(UnreadableError, match="encrypted"):
+        read("a.eml", "From: a@b.example\nContent-Type: application/pkcs7-mime\n\nMIAG")
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ({0x1000: "In June.\r\n"}, "In June."),
+        ({0x1000: "May June", 0x1013: b"<p><s>May</s> June</p>"}, "~~May~~ June"),
+        ({0x1009: compress(rb"{\rtf1 {\strike May} June\par}")}, "~~May~~ June"),
+    ],
+)
+def test_an_outlook_message_is_read_with_its_attachments(body, text):
+    sent = int(SENT.timestamp() + 11_644_473_600) * 10**7
+    data = msg(
+        {0x0037: "Scope", 0x0C1A: "Zoë Berg", 0x0039: sent, **body},
+        {0x3707: "offer.txt", 0x3701: OFFER.encode()},
+    )
+    assert turns(data, "a.msg") == [("Zoë Berg", SENT, text), (None, SENT, OFFER)]
+
+
+def test_a_folder_holds_each_message_of_a_thread_once_as_mails_come_and_go(make_brain, tmp_path):
+    brain, folder = make_brain("none"), tmp_path / "mail"
+    folder.mkdir()
+    feed = folder_feed(folder, TEAM)
+
+    def holders():
+        support.sync(brain, feed.connection, feed.reader)
+        stored = support.texts(brain).items()
+        return [ref.rpartition("/")[2] for ref, texts in stored if "9,000" in "".join(texts)]
+
+    for name in ("b.eml", "c.eml"):
+        (folder / name).write_bytes(bytes(mail(f"Yes, {name}.\n\nAna wrote:\n> {OFFER}")))
+    assert holders() == ["b.eml"]
+    (folder / "a.eml").write_bytes(bytes(mail(OFFER, "Ana <ana@studio.example>", "Scope")))
+    assert holders() == holders() == ["a.eml"]
+    (folder / "a.eml").unlink()
+    assert holders() == ["b.eml"]

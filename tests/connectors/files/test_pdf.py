@@ -1,0 +1,40 @@
+import pytest
+
+from tests.connectors.files.samples import pdf, text_of
+
+# Courier at 10 points is 6 points wide, so "800" runs from 50 to 68.
+FEE = "BT /F 10 Tf 20 100 Td (Fee: 800 950) Tj ET "
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pdf(FEE + "50 102.5 18 0.5 re f"),
+        pdf(FEE + "0.5 w 50 103 m 68 103 l S"),
+        pdf(FEE, "/Subtype/StrikeOut/Rect[50 98 68 108]/QuadPoints[50 108 68 108 50 98 68 98]"),
+    ],
+)
+def test_struck_words_are_marked(page):
+    assert text_of("a.pdf", page) == "Fee: ~~800~~ 950"
+
+
+@pytest.mark.parametrize("line", ["50 98.5 18 0.5 re f", "0 102.5 400 0.5 re f"])
+def test_an_underline_or_a_rule_strikes_nothing(line):
+    assert text_of("a.pdf", pdf(FEE + line)) == "Fee: 800 950"
+
+
+def test_form_values_are_read_with_the_words_beside_them():
+    page = pdf(
+        "BT /F 10 Tf 20 150 Td (Budget:) Tj 20 -50 Td (Rush job) Tj 0 -30 Td (Print) Tj ET",
+        "/Subtype/Widget/FT/Tx/T(f1)/V(7200)/Rect[70 145 170 162]",
+        "/Subtype/Widget/FT/Ch/T(Size)/V(A2)/Rect[70 20 170 36]",
+        "/Subtype/Widget/FT/Tx/T(pin)/Ff 8192/V(4711)/Rect[270 20 370 36]",
+        "/Subtype/Widget/FT/Btn/T(b1)/V/Yes/AS/Yes/AP<</N<</Yes 4 0 R>>>>/Rect[20 98 32 110]",
+        "/Subtype/Widget/FT/Btn/T(b2)/V/Off/AS/Off/AP<</N<</Yes 4 0 R>>>>/Rect[20 68 32 80]",
+    )
+    assert text_of("a.pdf", page).endswith("Budget: 7200\nSize: A2\n[x] Rush job\n[ ] Print")
+
+
+def test_a_comment_is_read_with_its_author():
+    page = pdf(FEE, "/Subtype/Text/T(Ana)/Contents(Net of VAT)/Rect[0 0 9 9]")
+    assert text_of("a.pdf", page) == "Fee: 800 950\n\n[Comment by Ana: Net of VAT]"
