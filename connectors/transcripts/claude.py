@@ -1,5 +1,8 @@
 """Claude Code's session files."""
 
+import re
+
+from connectors.transcripts.claude_history import Branches, Queue
 from connectors.transcripts.events import Conversation, Row, element, leading_elements, storable
 from connectors.transcripts.own_tools import runs_sayso
 
@@ -14,6 +17,13 @@ _CLIENT_OPENINGS = (
     "<teammate-message",
     "<user-prompt-submit-hook>",
 )
+_REFUSAL = re.compile(
+    r"((?:The user doesn't want to proceed with this tool use|Permission for this tool use was "
+    r"denied)\.[^\n]*?(?:[Tt]he user said|reason for the rejection):)\s*(.+?)"
+    r"(\n\nNote: The user's next message.*)?",
+    re.DOTALL,
+)
+_ANSWER = re.compile(r'"="(.*?)"(?=, "|\.? [A-Za-z ]+:|\. You can now|\.?$)', re.DOTALL)
 _BOILERPLATE = frozenset(
     {
         "auto_mode",
@@ -35,6 +45,8 @@ class ClaudeCode(Conversation):
         super().__init__()
         self._seen: set[str] = set()
         self._shell_ran_sayso = False
+        self._branches, self._queue = Branches(), Queue()
+        self._row: Row = {}
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -50,13 +62,46 @@ class ClaudeCode(Conversation):
             if uuid in self._seen:
                 return
             self._seen.add(uuid)
+        start = len(self.passages)
+        if row.get("type") == "assistant":
+            self._unrecorded_prompts()
+        self._event(row)
+        is_prompt = row.get("type") == "user" and self.typed_since(start) and not _is_result(row)
+        self._branches.add(row, range(start, len(self.passages)), is_prompt)
+
+    def finish(self) -> None:
+        self._unrecorded_prompts()
+        self.rewind(self._branches.abandoned())
+
+    def result_block(self, block: Row) -> None:
+        """Someone who refuses a tool call may say why, and that comes back as its error."""
+        refusal = block.get("is_error") and _REFUSAL.fullmatch(_text_of(block.get("content")))
+        if refusal:
+            self.returned(block.get("tool_use_id"), refusal[1])
+            self.user_text(refusal[2])
+        else:
+            super().result_block(block)
+
+    def answers(self, tool: str | None, result: object) -> list[str]:
+        if tool != "AskUserQuestion":
+            return []
+        match self._row.get("toolUseResult"):
+            case {"answers": dict(answers)}:
+                return [self.readable(answer) for answer in answers.values()]
+        return _ANSWER.findall(_text_of(result))
+
+    def _event(self, row: Row) -> None:
+        self._row = row
         self.set_time(row.get("timestamp"))
         self.held_in(row.get("cwd"))
         match row.get("type"):
+            case "queue-operation":
+                self._queue.read(row)
             case "user" | "assistant":
                 self.is_subagent = False
                 role = "context" if _is_client_written(row) else row["type"]
                 self.message(role, row["message"]["content"])
+                self._queue.note_recorded(_text_of(row["message"]["content"]))
             case "attachment":
                 self._attachment(row["attachment"])
             case "system":
@@ -85,6 +130,18 @@ class ClaudeCode(Conversation):
         else:
             self.typed(text)
 
+    def _unrecorded_prompts(self) -> None:
+        for text, removal in self._queue.take_unrecorded().items():
+            self.set_time(removal.get("timestamp"))
+            reason = removal.get("reason")
+            if removal["operation"] != "remove" or reason not in (None, "absorbed_mid_turn"):
+                self.omitted["withdrawn_prompts"] += 1
+            elif reason and not text.startswith("<"):
+                self.user_text(text)
+            else:
+                # Other agents queue tagged messages, and old versions do not say if it was sent.
+                self.context(text)
+
     def _slash_command(self, text: str) -> None:
         """The wrapper is the client's, but the arguments in it were typed."""
         name, arguments = element(text, "command-name"), element(text, "command-args")
@@ -111,6 +168,7 @@ class ClaudeCode(Conversation):
                 typed = attachment.get("commandMode") == "prompt"
                 role = "user" if typed and not _is_client_written(attachment) else "context"
                 self.message(role, attachment["prompt"])
+                self._queue.note_recorded(_text_of(attachment["prompt"]))
             case "file":
                 file = attachment["content"].get("file", {})
                 self.attached(attachment.get("filename"), file.get("content"))
@@ -126,6 +184,17 @@ class ClaudeCode(Conversation):
             self.omitted["sayso_results"] += 1
         else:
             self.context(self.readable(hook.get("content") or hook.get("stdout")))
+
+
+def _is_result(row: Row) -> bool:
+    content = row["message"]["content"]
+    return isinstance(content, list) and any(block["type"] == "tool_result" for block in content)
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        return "\n".join(block.get("text", "") for block in content if isinstance(block, dict))
+    return content if isinstance(content, str) else ""
 
 
 def _is_client_written(row: Row) -> bool:

@@ -55,6 +55,7 @@ def read_stream(name: str, stream: IO[bytes], ref: str) -> Transcript:
                 f"Its line {number} is not a record as {conversation.client} writes them. "
                 "Mend or remove that line, or update Sayso."
             ) from None
+    conversation.finish()
     conversation.omitted["zero_filled_lines"] = records.zero_filled_lines
     source = Source(
         ref,

@@ -47,6 +47,12 @@ class Cline(Conversation):
     def returned(self, call_id: str | None, result: object) -> None:
         super().returned(call_id, unpacked(result))
 
+    def answers(self, tool: str | None, result: object) -> list[str]:
+        if tool not in ("ask_question", "ask_followup_question") or not isinstance(result, str):
+            return []
+        wrapped = element(result, "answer")
+        return [wrapped[1] if wrapped else result]
+
     def _after_notices(self, text: str) -> str:
         notices, rest = leading_elements(text, "mode_notice")
         self.context(notices)

@@ -31,6 +31,7 @@ class Codex(Conversation):
         self._sessions: set[str] = set()
         self._history: list[int] = []
         self._replay: list[int] = []
+        self._turn_starts: list[int] = []
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -50,6 +51,8 @@ class Codex(Conversation):
                 self.context(row["payload"].get("message") or "")
             case "response_item" if not self._is_replayed(row["payload"]):
                 self._item(row["payload"])
+            case "event_msg" if row["payload"].get("type") == "thread_rolled_back":
+                self._roll_back(row["payload"])
             case str() if "payload" not in row:
                 self._item(row)
 
@@ -67,6 +70,19 @@ class Codex(Conversation):
             self.typed(request)
         else:
             self.typed(text)
+
+    def answers(self, tool: str | None, result: object) -> list[str]:
+        match tool, unpacked(result):
+            case "request_user_input", {"answers": dict(questions)}:
+                given = (each for question in questions.values() for each in question["answers"])
+                return [answer.removeprefix("user_note: ") for answer in given]
+        return []
+
+    def _roll_back(self, event: Row) -> None:
+        turns = event.get("num_turns")
+        if turns and self._turn_starts and not self._is_replayed(event):
+            self.rewind(range(self._turn_starts[-turns:][0], len(self.passages)))
+            del self._turn_starts[-turns:]
 
     def _session(self, meta: Row) -> None:
         if not self._sessions:
@@ -91,7 +107,10 @@ class Codex(Conversation):
     def _item(self, item: Row) -> None:
         kind = item["type"]
         if kind == "message":
+            start = len(self.passages)
             self.message(item["role"], item["content"])
+            if self.typed_since(start):
+                self._turn_starts.append(start)
         elif kind == "reasoning":
             parts = (item.get("summary") or []) + (item.get("content") or [])
             self.thought("\n\n".join(part["text"] for part in parts), item.get("encrypted_content"))

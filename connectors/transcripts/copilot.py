@@ -1,8 +1,12 @@
 """Copilot CLI's event logs."""
 
+import re
+
 from connectors.transcripts.events import Conversation, Row
 
 _FAMILIES = ("session.", "user.", "assistant.", "tool.", "system.")
+_ANSWER = re.compile(r"User (?:responded|selected): (.+)", re.DOTALL)
+_REFUSAL = re.compile(r"(The user rejected this tool call\. User feedback:) (.+)", re.DOTALL)
 
 
 class CopilotCli(Conversation):
@@ -40,6 +44,10 @@ class CopilotCli(Conversation):
             case "session.task_complete":
                 self.said(data.get("summary") or "")
 
+    def answers(self, tool: str | None, result: object) -> list[str]:
+        answer = _ANSWER.fullmatch(self.readable(result)) if tool == "ask_user" else None
+        return [answer[1]] if answer else []
+
     def _user(self, data: Row) -> None:
         typed = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
         self.message("user" if typed else "context", data["content"])
@@ -63,4 +71,8 @@ class CopilotCli(Conversation):
 
     def _result(self, data: Row) -> None:
         result, error = data.get("result") or {}, data.get("error") or {}
-        self.returned(data["toolCallId"], [result.get("content"), error.get("message")])
+        if refusal := _REFUSAL.fullmatch(error.get("message") or ""):
+            self.returned(data["toolCallId"], refusal[1])
+            self.typed(refusal[2])
+        else:
+            self.returned(data["toolCallId"], [result.get("content"), error.get("message")])

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, ClassVar
@@ -54,6 +54,23 @@ class Conversation:
     def user_text(self, text: str) -> None:
         """Sort text sent in the user's role into what was typed and what the client added."""
         self.typed(text)
+
+    def finish(self) -> None:
+        """Settle what only the whole file can tell."""
+
+    def answers(self, tool: str | None, result: object) -> list[str]:
+        """What a person replied, if this is the result of a tool that asks them."""
+        return []
+
+    def rewind(self, undone: Iterable[int]) -> None:
+        """Leave out the passages at these positions, which the person took back."""
+        positions = set(undone)
+        self.passages = [p for at, p in enumerate(self.passages) if at not in positions]
+        self.omitted["rewound_events"] += len(positions)
+
+    def typed_since(self, position: int) -> bool:
+        """Whether a person's words are among the passages from this position on."""
+        return any(passage.speaker is Speaker.MEMBER for passage in self.passages[position:])
 
     def set_time(self, value: object) -> None:
         """Date the events that follow, by an ISO time or epoch milliseconds."""
@@ -117,6 +134,8 @@ class Conversation:
             self.omitted["sayso_results"] += 1
         else:
             self._add(text, PassageKind.TOOL_OUTPUT, "tool", tool, call_id)
+        for answer in self.answers(tool, result):
+            self.typed(answer)
 
     def message(self, role: str, content: str | list[Row]) -> None:
         """A message as a string or as blocks. A role other than the two speakers' is context."""
@@ -132,7 +151,7 @@ class Conversation:
                 case "tool_use" | "server_tool_use":
                     self.called(block["name"], block.get("id"), block.get("input"))
                 case kind if kind.endswith("tool_result"):
-                    self.returned(block.get("tool_use_id"), block.get("content"))
+                    self.result_block(block)
                 case "file":
                     self.attached(block.get("path"), block.get("content"))
                 case "document" if block["source"].get("type") == "text":
@@ -141,6 +160,10 @@ class Conversation:
                     self.omitted["binary_attachments"] += 1
                 case _:
                     self.omitted["unknown_events"] += 1
+
+    def result_block(self, block: Row) -> None:
+        """A tool's result as a block of a message."""
+        self.returned(block.get("tool_use_id"), block.get("content"))
 
     def readable(self, value: object) -> str:
         """Any JSON value as lines of "name: value", with strings unescaped."""
