@@ -17,8 +17,10 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from brain.search import DEFAULT_MODEL
-from policies.errors import AccessError, SaysoError
+from connectors.decoding import encoding_of
+from policies.errors import AccessError, SaysoError, UnreadableError
 
+ENV_FILE = Path(".env")
 _DEFAULT_HOME = platformdirs.user_data_path("sayso")
 
 
@@ -32,8 +34,7 @@ class Settings(BaseSettings):
     """Each field is the environment variable of its alias or, without one, of its name."""
 
     model_config = SettingsConfigDict(
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
+        env_file=ENV_FILE,
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
@@ -95,7 +96,7 @@ class Settings(BaseSettings):
     def load(cls) -> "Settings":
         """The process's settings, or an error that names each one that is wrong."""
         try:
-            return cls()
+            return cls(_env_file_encoding=env_file_encoding())
         except ValidationError as error:
             wrong = (f"{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
             raise SaysoError(f"A setting is not valid. {' '.join(wrong)}") from None
@@ -129,6 +130,14 @@ class Settings(BaseSettings):
         if not value:
             raise AccessError(f"{name.upper()} is not set. Set it in .env to {purpose}.")
         return str(reveal(value) if isinstance(value, SecretStr) else value)
+
+
+def env_file_encoding() -> str:
+    """How `.env` was saved. PowerShell, for one, writes UTF-16."""
+    try:
+        return encoding_of(ENV_FILE.read_bytes()) if ENV_FILE.is_file() else "utf-8"
+    except (UnreadableError, OSError) as error:
+        raise SaysoError(f"Cannot read {ENV_FILE}. {error}") from None
 
 
 def reveal(secret: SecretStr | None) -> str | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePath
+from unicodedata import normalize
 
 from connectors.archive import MB
 from connectors.files import mail, meetings, office, pdf, scans, tables, text
@@ -80,7 +81,7 @@ def read_file(
             if characters > MAX_CHARACTERS:
                 raise text.oversized(f"{MAX_CHARACTERS:,} characters of text")
             if passage.text.strip():
-                passages.append(passage)
+                passages.append(replace(passage, text=normalize("NFC", passage.text)))
             elif passage.scan is not None:
                 omitted["scans_without_text"] += 1
     form = Form.MEETING if _suffix(name) in _MEETINGS else Form.DOCUMENT

@@ -75,7 +75,8 @@ def stacked(upper: Cells, lower: Cells, following: Cells) -> Cells | None:
     spanned = [at for at in spanned if at - 1 in lower and lower[at] != groups[at]]
     repeats = len(set(lower.values())) < len(lower) and len(spanned) > 1
     merged = any(at in upper for at in spanned) or any(lower.get(at) == upper[at] for at in upper)
-    over_figures = has_amount({at: following[at] for at in spanned if at in following})
+    grouped = {*spanned, *(at - 1 for at in spanned)}
+    over_figures = has_amount({at: following[at] for at in grouped & following.keys()})
     if not spanned or not (repeats or merged or over_figures):
         return None
     return {

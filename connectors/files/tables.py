@@ -65,6 +65,17 @@ def table_passages(rows: Iterable[Sequence[str]], name: str | None = None) -> It
         yield _passage(group, name)
 
 
+def split_header(rows: Iterable[Sequence[str]]) -> tuple[list[Cells], Cells, list[Cells]]:
+    """The rows above the header, its labels and the rows below, for a table known to have one."""
+    filled = list(_filled(rows))
+    header_row = _find_header(filled[:_SAMPLE_ROWS])[0] or 0
+    above = [cells for number, cells in filled if number < header_row]
+    header, *below = [cells for number, cells in filled if number >= header_row] or [{}]
+    if len(below) > 1 and (labels := stacked(header, below[0], below[1])):
+        return above, labels, below[1:]
+    return above, header, below
+
+
 def _fit(text: str, delimiter: str) -> tuple[int, int]:
     """How many opening rows this delimiter cuts into the same number of cells, and that number."""
     opening = io.StringIO(text[:100_000])

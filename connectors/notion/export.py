@@ -4,13 +4,12 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from connectors.archive import Archive, Entry
 from connectors.decoding import decode
-from connectors.files.tables import csv_rows
+from connectors.files.tables import csv_rows, split_header
 from connectors.notion.content import page_passages
 from connectors.notion.markdown import read_markdown
 from connectors.notion.objects import last_id, path_title, ref_of, url_of
@@ -137,16 +136,15 @@ class _Export:
 
     def _table(self, name: str, data: bytes) -> list[Passage]:
         """The database's columns, and the rows that have no file of their own."""
-        filled = (row for row in csv_rows(data) if any(map(str.strip, row)))
-        columns, *rows = [[cell.strip() for cell in row] for row in filled] or [[]]
+        above, columns, rows = split_header(csv_rows(data))
         beside = [self._titles[folder] for folder in _folders(name) if folder in self._titles]
         # With folders switched off, a row's file lies next to the table, under a shortened title.
         nearby = self._titles.get(posixpath.dirname(name), set())
-        passages = [Passage(f"{_title_of(name)}\n\nColumns: {', '.join(filter(None, columns))}")]
+        heading = "\n".join([_title_of(name), *(" ".join(row.values()) for row in above)])
+        passages = [Passage(f"{heading}\n\nColumns: {', '.join(columns.values())}")]
         for row in () if beside else rows:
-            if _letters(row[0]) not in nearby:
-                labelled = zip_longest(columns, row)
-                cells = (f"{key}: {cell}" if key else cell for key, cell in labelled if cell)
+            if _letters(row.get(0, "")) not in nearby:
+                cells = (f"{columns[at]}: {v}" if at in columns else v for at, v in row.items())
                 passages.append(Passage("\n".join(cells), PassageKind.STATUS))
         return passages
 

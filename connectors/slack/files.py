@@ -1,6 +1,7 @@
 """Files shared in a channel: each a source, read once and removed with its message.
 
-A file's ref is `slack:CHANNEL:TS:FILE_ID`. Its stamp is the key of its message's source.
+A file's ref is `slack:CHANNEL:TS:FILE_ID`. Its stamp is the key of its message's source, and the
+version of the readers: a file is read again, when its message is next listed, by a newer one.
 """
 
 from collections import defaultdict
@@ -8,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from connectors.files import is_supported, read_file
+from connectors.files import VERSION, is_supported, read_file
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
 from connectors.slack.content import files_of, sharer_of
 from connectors.slack.download import address_of, download, full_record
@@ -32,9 +33,13 @@ class SharedFiles:
         self._api, self._channel = api, channel
         self._failures = 0
         self._stored: dict[str, set[str]] = defaultdict(set)
+        self._outdated: set[str] = set()
         for ref, stamp in known.items():
             if len(Ref.parse(ref).parts) == 3:  # A channel, a message and a file.
-                self._stored[stamp].add(ref)
+                key, _, version = stamp.partition(" ")
+                self._stored[key].add(ref)
+                if version != str(VERSION):
+                    self._outdated.add(ref)
 
     def of_listing(
         self, key: str, messages: list[Record], as_of: datetime, whole: bool
@@ -67,7 +72,8 @@ class SharedFiles:
         return (Gone(ref, as_of) for ref in sorted(refs))
 
     def _read_new(self, key: str, message: Record, as_of: datetime) -> Iterator[ReaderItem]:
-        new = {ref: f for ref, f in self._refs(message).items() if ref not in self._stored[key]}
+        files = self._refs(message).items()
+        new = {ref: f for ref, f in files if ref not in self._stored[key] or ref in self._outdated}
         if not new or not (passage := self._channel.passage(message)):
             return
         for ref, file in new.items():
@@ -80,6 +86,7 @@ class SharedFiles:
                 yield Failed(ref, str(error))
                 # An empty source remembers the failure, so the file is not fetched again.
                 source = Source(ref, name, Form.DOCUMENT, [], omitted={"unreadable_files": 1})
+                source = replace(source, whole=ref not in self._outdated)  # An old reading stays.
             except (SlackError, UnavailableError) as error:
                 if isinstance(error, UnavailableError) and error.retry_after:
                     raise

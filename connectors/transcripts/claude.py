@@ -18,7 +18,7 @@ _CLIENT_OPENINGS = (
     "<user-prompt-submit-hook>",
 )
 _REFUSAL = re.compile(
-    r"((?:The user doesn't want to proceed with this tool use|Permission for this tool use was "
+    r"((?:The user doesn.t want to proceed with this tool use|Permission for this tool use was "
     r"denied)\.[^\n]*?(?:[Tt]he user said|reason for the rejection):)\s*(.+?)"
     r"(\n\nNote: The user's next message.*)?",
     re.DOTALL,

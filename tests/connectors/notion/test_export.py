@@ -127,6 +127,6 @@ def test_a_real_export_is_imported_and_recalled(store, shared_data):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_a_table_saved_again_by_a_spreadsheet_keeps_its_values(store, tmp_path, encoding):
-    table = "Name;Budget\r\nMüller Bäckerei;930,50\r\n;\r\n".encode(encoding)
+    table = "Open deals;\r\nName;Budget\r\nMüller Bäckerei;930,50\r\n;\r\n".encode(encoding)
     load(store, packed(tmp_path / "export.zip", {f"Deals {B}.csv": table}))
     assert [p.text for p in store.passages(TABLE)][1:] == ["Name: Müller Bäckerei\nBudget: 930,50"]
