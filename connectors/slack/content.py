@@ -108,11 +108,15 @@ def _block(block: Record | None) -> str:
     if kind == "link":
         return f"<{escape(block['url'])}|{escape(block.get('text') or '')}>"
     text = block.get("text") or block.get("fallback")
+    style = block.get("style")
+    if isinstance(text, str) and isinstance(style, dict) and style.get("strike"):
+        return f"~{escape(text)}~"
     if isinstance(text, str):
         return text if kind in ("mrkdwn", "plain_text") else escape(text)
     children = map(_block, [text, *block.get("fields", ()), *block.get("elements", ())])
     if kind == "rich_text_list":
-        return _lines(f"• {child}" for child in children if child)
+        items = enumerate(filter(None, children), (block.get("offset") or 0) + 1)
+        return _lines(f"{n}. {item}" if style == "ordered" else f"• {item}" for n, item in items)
     return "".join(children) if kind in _INLINE else _lines(children)
 
 

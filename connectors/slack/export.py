@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -32,6 +32,8 @@ BATCH_MESSAGES = 5_000
 """How many messages are held before their sources are handed over."""
 
 _DAY_FILE = re.compile(r"(.+)/\d{4}-\d\d-\d\d\.json")
+_GRID_LIST = re.compile(r"(teams/[^/]+/)(?:channels|groups|users|dms|mpims)\.json")
+"""An Enterprise Grid export has a folder for each workspace, with its own lists."""
 _DIRECT_FOLDER = re.compile(r"D[A-Z0-9]{8,}|mpdm-.+")
 
 
@@ -48,16 +50,20 @@ class SlackExport:
         self.failed: list[Failed] = []
         self.skipped: list[Skipped] = []
         self.omitted: dict[str, int] = {}
-        self.users = self._list("org_users.json") | self._list("users.json")
-        groups = self._list("groups.json")
-        self.channels = self._list("channels.json") | {
-            key: {**group, "is_private": True} for key, group in groups.items()
-        }
-        if not self.channels:
+        found = filter(None, map(_GRID_LIST.fullmatch, self._archive.entries))
+        workspaces = ["", *dict.fromkeys(each[1] for each in found)]
+        users = {workspace: self._list(f"{workspace}users.json") for workspace in workspaces}
+        self.users = _merged([self._list("org_users.json"), *users.values()], _is_guest)
+        listed = {workspace: self._channels(workspace) for workspace in workspaces}
+        everywhere = [channel for channels in listed.values() for channel in channels.values()]
+        if not everywhere:
             self.close()
             raise SaysoError(self._why_no_channels())
-        self.identity = Identity(exported_workspace(self.users, self.channels.values()))
-        self._days = self._find_days()
+        self.identity = Identity(exported_workspace(self.users, everywhere))
+        for workspace in workspaces[1:]:
+            listed[workspace] = self._kept_to(users[workspace], listed[workspace])
+        self.channels = _merged(listed.values(), lambda channel: not is_public(channel))
+        self._days = self._find_days(listed)
 
     def __enter__(self) -> Self:
         return self
@@ -133,6 +139,24 @@ class SlackExport:
             return {}
         return {r["id"]: r for r in records if isinstance(r, dict) and isinstance(r.get("id"), str)}
 
+    def _channels(self, workspace: str) -> dict[str, Record]:
+        """The channels that the export lists at its root, or in the folder of one workspace."""
+        public, private = (self._list(f"{workspace}{name}.json") for name in ("channels", "groups"))
+        return public | {key: {**group, "is_private": True} for key, group in private.items()}
+
+    def _kept_to(
+        self, users: Mapping[str, Record], channels: dict[str, Record]
+    ) -> dict[str, Record]:
+        """A workspace's public channels are the team's only if the whole team is in it."""
+        team = {key for key, user in self.users.items() if is_member(user, self.identity)}
+        if team <= users.keys():
+            return channels
+        readers = {"members": sorted(users)} if users else {}
+        return {
+            key: {**channel, "is_private": True, **readers} if is_public(channel) else channel
+            for key, channel in channels.items()
+        }
+
     def _why_no_channels(self) -> str:
         path = self._archive.path
         for failure in self.failed:
@@ -143,24 +167,30 @@ class SlackExport:
             "Give the ZIP from Slack's Import/Export Data page, or the folder it unpacks to."
         )
 
-    def _find_days(self) -> dict[str, list[Entry]]:
+    def _find_days(self, listed: Mapping[str, dict[str, Record]]) -> dict[str, list[Entry]]:
         folders: dict[str, list[Entry]] = defaultdict(list)
         for name, entry in self._archive.entries.items():
             if found := _DAY_FILE.fullmatch(name):
                 folders[found[1]].append(entry)
-        # Private channels come last, so a name that is listed twice is taken as private.
-        listed = sorted(self.channels.items(), key=lambda pair: not is_public(pair[1]))
-        owners = {name: key for key, each in listed for name in (key, _folder_name(each))}
-        direct = self._list("dms.json") | self._list("mpims.json")
-        direct_folders = {*direct, *map(_folder_name, direct.values())}
+        owners: dict[str, str] = {}
+        direct_folders: set[str] = set()
+        for workspace, channels in listed.items():
+            # Private channels come last, so a name that is listed twice is taken as private.
+            for key in sorted(channels, key=lambda key: not is_public(self.channels[key])):
+                owners |= {workspace + name: key for name in (key, _folder_name(channels[key]))}
+            direct = self._list(f"{workspace}dms.json") | self._list(f"{workspace}mpims.json")
+            direct_folders |= {
+                workspace + name for name in (*direct, *map(_folder_name, direct.values()))
+            }
         days: dict[str, list[Entry]] = defaultdict(list)
         omitted: Counter[str] = Counter()
         for folder, entries in folders.items():
+            name = folder.rpartition("/")[2]
             if folder in owners:
                 days[owners[folder]] += entries
-            elif folder in direct_folders or _DIRECT_FOLDER.fullmatch(folder):
+            elif folder in direct_folders or _DIRECT_FOLDER.fullmatch(name):
                 omitted["direct_conversations"] += 1
-            elif folder.startswith(("FC:", "FC_")):
+            elif name.startswith(("FC:", "FC_")):
                 omitted["file_conversations"] += 1
             else:
                 reason = "No channel list names it, so who may read it is unknown. Export it again."
@@ -235,6 +265,22 @@ def _read_list(entry: Entry) -> list[Any]:
     if not isinstance(records, list):
         raise UnreadableError("It is not a JSON list, as Slack writes. Export it again.")
     return records
+
+
+def _merged(
+    lists: Iterable[dict[str, Record]], is_narrow: Callable[[Record], bool]
+) -> dict[str, Record]:
+    """One record for each id: the last, unless an earlier one gives less access."""
+    merged: dict[str, Record] = {}
+    for records in lists:
+        for key, record in records.items():
+            if key not in merged or not is_narrow(merged[key]):
+                merged[key] = {**merged.get(key, {}), **record}
+    return merged
+
+
+def _is_guest(user: Record) -> bool:
+    return bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
 
 
 def _is_message(record: object) -> bool:

@@ -94,9 +94,10 @@ class SharedFiles:
                 yield Failed(ref, str(error))
                 continue
             self._stored[key].add(ref)
-            shared_by = sharer_of(message, file)
+            self._outdated.discard(ref)
+            stamp, shared_by = f"{key} {VERSION}", sharer_of(message, file)
             yield replace(
-                source, as_of=as_of, stamp=key, opened_by=passage.ref, shared_by=shared_by
+                source, as_of=as_of, stamp=stamp, opened_by=passage.ref, shared_by=shared_by
             )
 
     def _read(self, ref: str, file: Record, shared_in: Passage) -> Source:

@@ -290,3 +290,35 @@ def test_a_grid_export_admits_nobody_of_a_larger_sibling_workspace(export_of, li
     ]
     export = export_of({"users.json": [], listed_in: users, "general/2023-11-14.json": [said()]})
     assert [person.id for person in export.people if person.member] == ["U1", "U2"]
+
+
+def workspace(name, users, channel, group):
+    return {
+        f"teams/{name}/users.json": users,
+        f"teams/{name}/channels.json": [{"id": channel, "name": "general"}],
+        f"teams/{name}/groups.json": [{"id": group, "name": "deals", "members": ["U5"]}],
+        f"teams/{name}/general/2023-11-14.json": [said(f"{name} news")],
+        f"teams/{name}/deals/2023-11-14.json": [said(f"{name} deals")],
+        f"teams/{name}/D012345678/2023-11-14.json": [said("between us")],
+    }
+
+
+def test_a_grid_export_is_read_with_the_audiences_of_each_workspace(export_of):
+    ana, ben = LISTS["users.json"][0], {"id": "U5", "team_id": "T1", "name": "ben"}
+    export = export_of(
+        workspace("all", [ana, ben], "C10", "G10")
+        | workspace("sales", [ben], "C11", "G11")
+        | {"teams/sales/leads/2023-11-14.json": [said("named only in another list")]}
+    )
+    audiences = {feed.connection.target: feed.connection.audience for feed in export.feeds()}
+    assert audiences == {"C10": TEAM} | {id: Audience.channel(id) for id in ("G10", "C11", "G11")}
+    assert sources(export)["slack:C11:2023-11-14"].passages[0].text == "sales news"
+    readers = {person.id: person.channels for person in export.people}
+    assert (readers["U1"], readers["U5"]) == ({"C2"}, {"G10", "C11", "G11"})
+    assert export.omitted == {"direct_conversations": 2}
+    assert [each.item for each in export.skipped] == ["teams/sales/leads"]
+
+
+def test_a_guest_in_any_list_is_no_member(export_of):
+    export = export_of({"teams/sales/users.json": [{"id": "U2", "team_id": "T1"}]})
+    assert export.users["U2"]["is_restricted"]

@@ -20,6 +20,7 @@ from connectors.slack.files import SharedFiles
 from connectors.slack.messages import Channel
 from connectors.slack.reader import Budget, ChannelReader
 from policies.access import THE_OPERATOR
+from policies.errors import UnreadableError
 from policies.labels import Audience
 from sayso.sandbox.server import Fault, Reply
 from sayso.sandbox.slack import SlackSandbox
@@ -333,6 +334,18 @@ def test_a_file_is_read_once_and_goes_with_its_message(slack, rig):
     rig.ana.delete(shared)
     rig.sync()
     assert rig.texts == ["first", "parent"]
+
+
+def test_a_new_version_reads_a_file_again_and_keeps_it_if_that_fails(slack, rig, monkeypatch):
+    def refuse(*_, **__):
+        raise UnreadableError("It is corrupt.")
+
+    rig.say("", 1, files=[slack.add_file("brief.txt", b"May")])
+    rig.sync()
+    monkeypatch.setattr("connectors.slack.files.VERSION", 1000)
+    monkeypatch.setattr("connectors.slack.files.read_file", refuse)
+    assert [len(rig.sync().failed) for _ in range(2)] == [1, 0]
+    assert "May" in rig.texts
 
 
 def test_events_bring_and_remove_files(slack, rig, events):
