@@ -21,7 +21,7 @@ from brain.search import Search
 from policies.access import THE_OPERATOR, Actor, Directory
 from policies.curator import careful_curator
 from policies.errors import RefusedError, SaysoError
-from sayso.settings import Settings, reveal
+from sayso.settings import ENV_FILE, Settings, env_file_encoding, reveal
 
 if TYPE_CHECKING:
     from celery import Celery
@@ -90,7 +90,7 @@ class Services:
         if not self.settings.llm:
             return None
         # Each provider has variables of its own, and reads them only from the environment.
-        for name, value in dotenv_values(".env", encoding="utf-8-sig").items():
+        for name, value in dotenv_values(ENV_FILE, encoding=env_file_encoding()).items():
             if value and not os.environ.get(name):
                 os.environ[name] = value
         return LanguageModel(self.db, self.settings.llm, self.settings.llm_daily_calls)
