@@ -33,6 +33,8 @@ class Connector:
     """Whether the service tells us who may read a target. If not, whoever connects it must."""
     has_parts: bool = False
     """Whether its adapter lists what a target holds, so that parts of it can be left out."""
+    extras: tuple[str, ...] = ()
+    """What it reads only for a connection that opts in, with `--with NAME`."""
     reads_alone: bool = False
     """Whether its titles and stamps depend on the root, so that two readers cannot share one."""
     named_on_cards: bool = False
@@ -62,6 +64,7 @@ NOTION = Connector(
     has_parts=True,
     reads_alone=True,
 )
+HIDDEN_COMMENTS = "hidden-comments"
 PRODUCTIVE = Connector(
     name="productive",
     title="Productive",
@@ -70,6 +73,7 @@ PRODUCTIVE = Connector(
     target="project_id",
     target_help="A project's id, or `all`.",
     token_setting="productive_token",
+    extras=(HIDDEN_COMMENTS,),
     named_on_cards=True,
 )
 FOLDER = Connector(

@@ -44,6 +44,8 @@ class Connection:
     since: date | None = None
     """What last changed before this day is not read."""
     excluded: tuple[ConnectionPart, ...] = ()
+    extras: tuple[str, ...] = ()
+    """Those of its connector's `extras` that it opted in to."""
     aliases: tuple[str, ...] = field(default=(), compare=False)
     """Other refs of its target, by which it is still known after a rename."""
     closed: frozenset[str] = field(default=frozenset(), compare=False)

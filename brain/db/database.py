@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from brain.db import tables
 from policies.errors import SaysoError
 
-REVISION = "0009"
+REVISION = "0010"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 Clock = Callable[[], datetime]

@@ -139,6 +139,7 @@ connections = _table(
     _required("failures", sa.Integer, default=0),
     _required("alerted", sa.Boolean, default=False),
     _optional("since", sa.Date),
+    _optional("extras", _JSON),
     _optional("excluded", _JSON),
     sa.UniqueConstraint("connector", "target"),
 )

@@ -72,6 +72,7 @@ def register(
     placing.settle_upgraded(brain, tx)
     known = find(tx, connection.connector, connection.target)
     values: dict[str, Any] = {"name": redact(connection.name), "connected": True}
+    values["extras"] = list(connection.extras) or None
     redated = connection.since and (not known or connection.since != known.connection.since)
     if redated:
         values["since"] = connection.since
@@ -356,6 +357,7 @@ def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Stored
                     ConnectionPart(it["ref"], it["name"], tuple(it["aliases"]))
                     for it in row.excluded or ()
                 ),
+                tuple(row.extras or ()),
             ),
             Intake(row.intake),
             row.scheduled,

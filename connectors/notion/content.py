@@ -6,7 +6,7 @@ from datetime import datetime
 
 from connectors.markup import sections
 from connectors.notion.api import CapabilityError, NotionApi
-from connectors.notion.markdown import Body, fill_unknown, read_markdown, unsigned
+from connectors.notion.markdown import Body, fill_placeholders, folder_ids, read_markdown, unsigned
 from connectors.notion.objects import Json, Kind, Link, Node, path_title, plain, ref_of, url_of
 from connectors.notion.people import People
 from connectors.notion.properties import Properties
@@ -73,9 +73,9 @@ class Content:
         return self._api.get(path, markdown_version="v2", include_transcript="true")
 
     def _completed(self, answer: Json, followed: set[str], depth: int = 0) -> str:
-        """The Markdown with the blocks that Notion cut off. Synced blocks can form a cycle."""
+        """The Markdown with its folders and cut-off blocks. Synced blocks can form a cycle."""
         parts = {}
-        for id in answer["unknown_block_ids"]:
+        for id in (*answer["unknown_block_ids"], *folder_ids(answer["markdown"])):
             if id in followed:
                 continue
             followed.add(id)
@@ -84,9 +84,9 @@ class Content:
                     f"Notion cuts the page into over {MAX_CONTINUATIONS:,} parts, or nests them "
                     f"over {MAX_CONTINUATION_DEPTH} deep. Split it into subpages."
                 )
-            if part := self._continuation(id, followed, depth + 1):
+            if (part := self._continuation(id, followed, depth + 1)) is not None:
                 parts[id] = part
-        return fill_unknown(answer["markdown"], parts)
+        return fill_placeholders(answer["markdown"], parts)
 
     def _continuation(self, id: str, followed: set[str], depth: int) -> str | None:
         # A child page is a block too, and its text must not be merged into its parent's.

@@ -10,6 +10,7 @@ from connectors.notion.objects import Kind, Link, last_id
 _CODE = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n.*?(?:^[ \t]*\1`*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 # Inline code is matched too, with no name, so that a tag quoted in it stays text.
 _TAG = re.compile(r'`[^`\n]+`|(?<!\\)<(/?)([a-z][a-z0-9_-]*)((?:\s+[\w-]+(?:="[^"]*")?)*)\s*/?>')
+_FOLDER = re.compile(r'(?<!\\)<folder\s[^<>]*?url="([^"]*)"[^<>]*?(?:/>|>[^<]*</folder>)')
 _ATTRIBUTE = re.compile(r'\s([\w-]+)="([^"]*)"')
 _URL_QUERY = re.compile(r'(https?://[^\s"<>?]{1,2000})\?([^\s"<>)]*)')
 _SIGNED = re.compile(r"X-Amz-|signature=", re.IGNORECASE)
@@ -34,10 +35,15 @@ _PAIRS = {
     "li": ("\n- ", "\n"),
     "s": ("~~", "~~"),
     "code": ("`", "`"),
+    "equation": ("$", "$"),
+    "mail": ("\n", "\n"),
+    "external_object_instance": ("\n", "\n"),
     "meeting-notes": ("\n## ", "\n"),
     "meeting-notes-section-summary": ("\n### Summary\n", "\n"),
     **dict.fromkeys(("meeting-notes-section-notes", "notes"), ("\n### Notes\n", "\n")),
 }
+_NOT_RENDERED = frozenset({"unknown", "custom-block", "folder"})
+"""A folder's tag is left only if Notion would not give its contents."""
 _TRANSCRIPTS = ("meeting-notes-section-transcript", "transcript")
 _TRIMMED = frozenset({"td", "th", "tr", "h1", "h2", "h3", "h4", "li", "todo"})
 
@@ -74,14 +80,22 @@ def unsigned(text: str) -> str:
     return _URL_QUERY.sub(lambda url: url[1] if _SIGNED.search(url[2]) else url[0], text)
 
 
-def fill_unknown(markdown: str, parts: dict[str, str]) -> str:
+def folder_ids(markdown: str) -> list[str]:
+    """The folders in a page, whose contents must each be asked for."""
+    return [id for folder in _FOLDER.finditer(markdown) if (id := last_id(folder[1]))]
+
+
+def fill_placeholders(markdown: str, parts: dict[str, str]) -> str:
     """Put each block's Markdown where its placeholder stands, or else at the end."""
     left = dict(parts)
 
     def fill(tag: re.Match[str]) -> str:
         return left.pop(last_id(tag[3]) or "", tag[0]) if tag[2] == "unknown" else tag[0]
 
-    return "\n\n".join([_TAG.sub(fill, markdown), *left.values()])
+    def fill_folder(folder: re.Match[str]) -> str:
+        return left.pop(last_id(folder[1]) or "", "<folder />")
+
+    return "\n\n".join([_FOLDER.sub(fill_folder, _TAG.sub(fill, markdown)), *left.values()])
 
 
 def _split_code(markdown: str) -> Iterator[tuple[bool, str]]:
@@ -161,20 +175,31 @@ class _Writer:
     def _closing(self, name: str) -> str | None:
         if name in _PAIRS:
             return _PAIRS[name][1]
-        return "" if self._marker(name, {}) is not None or name in _FILES else None
+        known = self._marker(name, {}) is not None or name in _FILES | _NOT_RENDERED
+        return "" if known else None
 
     def _opening(self, name: str, attributes: dict[str, str]) -> str | None:
         """What stands for an opening tag, or None if it is the author's own text."""
         url = attributes.get("url", "")
-        if name in _FILES or name == "unknown":
+        if name in _FILES | _NOT_RENDERED:
             self._body.omitted["binary_attachments" if name in _FILES else "unreadable_blocks"] += 1
             return ""
+        if name == "mail":
+            return self._mail_header(attributes)
+        if name == "external_object_instance":  # Only its name is here, not the Figma file.
+            self._body.omitted["unreadable_blocks"] += 1
         if "user://" in url:
             id = last_id(url)
             return f"@{(id and self._name_of(id)) or 'someone'}"
         if name == "toggle" and (heading := attributes.get("heading", "")) in _PAIRS:
             name = heading
         return _PAIRS[name][0] if name in _PAIRS else self._marker(name, attributes)
+
+    def _mail_header(self, attributes: dict[str, str]) -> str:
+        if attached := attributes.get("attachments"):
+            self._body.omitted["binary_attachments"] += len(attached.split(","))
+        fields = (name for name in ("from", "to", "cc", "subject") if attributes.get(name))
+        return "".join(f"\n{name.capitalize()}: {attributes[name]}" for name in fields) + "\n\n"
 
     def _marker(self, name: str, attributes: dict[str, str]) -> str | None:
         match name:
@@ -184,14 +209,16 @@ class _Writer:
                 return "\n- [x] " if attributes.get("checked") == "true" else "\n- [ ] "
             case "date" | "mention-date":
                 return _period(attributes)
-            case "bookmark" | "embed":
-                return attributes.get("source", "") + " "
+            case "bookmark" | "embed" | "link-preview":
+                return attributes.get("source", attributes.get("url", "")) + " "
         return None
 
 
 def _period(attributes: dict[str, str]) -> str:
+    """Version 1 of the format writes `startTime`, and version 2 `start-time`."""
+
     def joined(*names: str) -> str:
         return " ".join(filter(None, map(attributes.get, names)))
 
-    start, end = joined("start", "startTime"), joined("end", "endTime")
-    return f"{start}{end and f' to {end}'} {joined('timeZone')}".strip()
+    start, end = joined("start", "startTime", "start-time"), joined("end", "endTime", "end-time")
+    return f"{start}{end and f' to {end}'} {joined('timeZone', 'time-zone')}".strip()

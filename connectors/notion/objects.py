@@ -40,6 +40,7 @@ class Node:
     title: str
     edited: datetime
     trashed: bool
+    """Also true if it is archived, since an archived page is no more current than a trashed one."""
     data: Json
 
     @classmethod
@@ -53,7 +54,7 @@ class Node:
             next(parents, None),
             one_line(plain(named.get("title") or ()), _TITLE_CHARS) or "Untitled",
             datetime.fromisoformat(data["last_edited_time"]),
-            data.get("in_trash", False),
+            data.get("in_trash", False) or data.get("is_archived", False),
             data,
         )
 

@@ -10,7 +10,7 @@ from typing import Self
 from connectors.notion.objects import Kind, Link, Node, last_id
 from connectors.notion.tree import Place
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when pages would be read differently, and every page is read again."""
 
 MINUTE = timedelta(seconds=75)

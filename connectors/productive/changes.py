@@ -44,11 +44,21 @@ class Changes:
     """The listing's length is unexplained, which is all we hear of sharing and unsharing."""
 
 
+def by_project(kind: ItemKind, scope: Query) -> Query:
+    """The query that lists tasks or pages with their times and projects, and none of their text.
+
+    A sub-page has no project to filter by, so pages are listed for the whole organisation.
+    """
+    fields = "created_at,updated_at,project"
+    if kind is ItemKind.TASK:
+        return {**scope, **PROJECT_FIELDS, "fields[tasks]": fields, "include": "project.company"}
+    related = {"fields[pages]": f"{fields},root_page", "include": "project,root_page.project"}
+    return {**PROJECT_FIELDS, **related}
+
+
 def latest(api: ProductiveApi, kind: ItemKind, scope: Query) -> Iterator[Document]:
     """Tasks or pages with their projects, last changed first."""
-    fields = {**PROJECT_FIELDS, f"fields[{kind}s]": "created_at,updated_at,project"}
-    query = {**scope, **fields, "include": "project.company", "sort": "-updated_at"}
-    return api.pages(f"{kind}s", query)
+    return api.pages(f"{kind}s", {**by_project(kind, scope), "sort": "-updated_at"})
 
 
 def edited(kind: ItemKind, listing: Iterable[Document], last: Position | None) -> Changes:

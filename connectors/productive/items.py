@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from connectors.productive.api import ProductiveApi, Query
+from connectors.productive.changes import by_project
 from connectors.productive.projects import Project
 from connectors.productive.records import Record
 from connectors.productive.sources import (
@@ -34,6 +35,7 @@ class Items:
     stored: dict[Item, ItemStamp]
     clock: Callable[[], datetime]
     doc_url: str | None
+    with_hidden: bool
     failed: set[str] = field(default_factory=set)
     """The refs of the items that could not be read."""
 
@@ -52,7 +54,7 @@ class Items:
         as_of, scope = self.clock(), {"filter[project_id]": project.id}
         threads = self._task_threads(scope) if kind is ItemKind.TASK else {}
         listed = set()
-        for record in self.api.every(f"{kind}s", {**FIELDS[kind], **scope, "sort": "id"}):
+        for record in self._listing(kind, scope):
             listed.add(item := Item(kind, record.id))
             has_discussion = kind is ItemKind.PAGE and record.id in self._discussed_pages
             comments = None if has_discussion else threads.pop(record.id, [])
@@ -63,24 +65,31 @@ class Items:
             if item.kind is kind and item not in listed:
                 yield from self.read(item)
 
+    def _listing(self, kind: ItemKind, scope: Query) -> Iterator[Record]:
+        """Only a root page has a project, so each root's sub-pages are asked for as well."""
+        query = {**FIELDS[kind], "sort": "id"}
+        for record in self.api.every(f"{kind}s", {**query, **scope}):
+            if record.is_page and record.one("root_page"):
+                continue  # Should Productive list sub-pages by project, they are not read twice.
+            yield record
+            if kind is ItemKind.PAGE:
+                yield from self.api.every("pages", {**query, "filter[root_page_id]": record.id})
+
     def stored_in(self, project: str) -> list[Item]:
         """The stored items that have not been found to have left a project."""
         stamps = ((item, self.stored.get(item)) for item in self._by_project[project])
         return [item for item, stamp in stamps if stamp and stamp.project == project]
 
     def mismatched(self, kind: ItemKind, scope: Query) -> dict[Item, str | None]:
-        """Items of active projects that are listed or stored but not both, with their projects."""
-        fields = {f"fields[{kind}s]": "project", "fields[projects]": "name"}
-        records = self.api.every(
-            f"{kind}s", {**scope, **fields, "include": "project", "sort": "id"}
-        )
+        """Items of active projects not stored where they are listed, with those projects."""
+        records = self.api.every(f"{kind}s", {**by_project(kind, scope), "sort": "id"})
         listed = {Item(kind, record.id): project_id(record) for record in records}
         stored = {item: stamp.project for item, stamp in self.stored.items() if item.kind is kind}
         active = {project.id for project in self.projects.values() if not project.archived}
         return {
             item: project
-            for item, project in (listed | stored).items()
-            if project in active and (item in listed) != (item in stored)
+            for item, project in [*listed.items(), *stored.items()]
+            if project in active and listed.get(item) != stored.get(item)
         }
 
     def retract(self, item: Item, as_of: datetime) -> Iterator[Gone]:
@@ -113,10 +122,10 @@ class Items:
                 yield Omitted("private_tasks")
             return
         old = self.stored.get(item)
-        thread = None if comments is None else published(comments)
+        thread = None if comments is None else published(comments, self.with_hidden)
         if thread is None or (old and not old.begins(thread)):
             query = {**COMMENT_FIELDS, f"filter[{item.kind}_id]": item.id}
-            thread = published(self.api.every("comments", query, by_cursor=False))
+            thread = published(self.api.every("comments", query, by_cursor=False), self.with_hidden)
         stamp = ItemStamp.of(item.kind, record, thread, project)
         if stamp != old:
             source = build(item.kind, record, thread, project)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any
@@ -15,6 +15,7 @@ from connectors.productive.items import Items
 from connectors.productive.projects import ALL, Project, find_projects, unseen
 from connectors.productive.records import Document, Record
 from connectors.productive.sources import VERSION, Item, ItemKind, ItemStamp
+from policies.connectors import HIDDEN_COMMENTS
 from policies.errors import AccessError, SaysoError
 from policies.reader import Checkpoint, Connection, Progress, ReaderItem
 from policies.text import digest
@@ -51,7 +52,7 @@ class ProductiveReader:
     doc_url: str | None = None
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
-        """Yield what changed since `checkpoint`; see `policies.reading.Reader`."""
+        """Yield what changed since `checkpoint`; see `policies.reader.Reader`."""
         state = _State.model_validate({"org_id": self.api.org_id, **checkpoint})
         if state.org_id != self.api.org_id:
             raise AccessError(
@@ -64,7 +65,8 @@ class ProductiveReader:
         scope = {} if target == ALL else {"filter[project_id]": target}
         newest, tasks = self._tasks(scope)
         projects = find_projects(self.api, target, expected, newest)
-        run = _Run(Items(self.api, projects, stored, self.clock, self.doc_url), state)
+        with_hidden = HIDDEN_COMMENTS in self.connection.extras
+        run = _Run(Items(self.api, projects, stored, self.clock, self.doc_url, with_hidden), state)
         if projects:
             yield from run.catch_up(scope, tasks)
             yield from run.sweep()
@@ -128,7 +130,7 @@ class _Run:
             except SaysoError as error:
                 yield self.items.failure(f"The {kind}s of Productive project {project.id}", error)
             else:
-                self.state.swept[key] = (int(started.timestamp()), _labels(project))
+                self.state.swept[key] = (int(started.timestamp()), self._labels(project))
             if len(self.items.failed - failed_before) > MANY:  # too many to list in a checkpoint
                 self.items.failed = failed_before
                 self.state.swept.pop(key, None)
@@ -143,11 +145,26 @@ class _Run:
         if isinstance(listing, ItemKind):
             pages = tasks if listing is ItemKind.TASK else latest(api, listing, scope)
             changes = edited(listing, pages, last)
-            mismatched = self.items.mismatched(listing, scope) if changes.miscounted else {}
+            # A root page that moves takes its sub-pages along, and they leave no trace of it.
+            moved = listing is ItemKind.PAGE and any(map(self._has_moved, changes.items.items()))
+            mismatched = (
+                self.items.mismatched(listing, scope) if changes.miscounted or moved else {}
+            )
+            changes = replace(changes, items=dict(filter(self._is_ours, changes.items.items())))
         else:
             changes, mismatched = _TRACES[listing](api, scope, last), {}
         self.state.positions[listing] = changes.position
         return mismatched | changes.items
+
+    def _is_ours(self, listed: tuple[Item, str | None]) -> bool:
+        item, project = listed
+        return project in self.items.projects or item in self.items.stored
+
+    def _has_moved(self, listed: tuple[Item, str | None]) -> bool:
+        """Whether an item is new to its project, or has left the one that it is stored under."""
+        item, project = listed
+        stamp = self.items.stored.get(item)
+        return stamp.project != project if stamp else project in self.items.projects
 
     def _sweep_key(self, item: Item, project: str | None) -> str:
         stamp = self.items.stored.get(item)
@@ -160,8 +177,8 @@ class _Run:
         _, project = self._sweeps[key]
         age = self.items.clock() - datetime.fromtimestamp(at, UTC)
         limit = SWEEP_ARCHIVED_EVERY if project.archived else SWEEP_EVERY
-        return abs(age) < limit and labels == _labels(project)
+        return abs(age) < limit and labels == self._labels(project)
 
-
-def _labels(project: Project) -> str:
-    return digest(VERSION, project.name, project.client or "", str(project.archived))[:8]
+    def _labels(self, project: Project) -> str:
+        facts = (VERSION, project.name, project.client, project.archived, self.items.with_hidden)
+        return digest(*map(str, facts))[:8]

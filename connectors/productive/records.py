@@ -58,6 +58,10 @@ class Record:
     def time(self, name: str) -> datetime:
         return self._checked(_TIME, name, self.get(name))
 
+    @property
+    def is_page(self) -> bool:
+        return self._own.type == "pages"
+
     def one(self, name: str) -> "Record | None":
         """The related record, or None if Productive says there is none."""
         link = self._checked(_ONE, name, self._linkage(name))
@@ -103,6 +107,7 @@ class Document(BaseModel):
     meta: _Meta = _Meta()
 
     def records(self) -> list[Record]:
-        included = {(each.type, each.id): each for each in self.included}
         data = self.data if isinstance(self.data, list) else [self.data]
+        # JSON:API sends each record once, so a related one may be in `data`, as a root page is.
+        included = {(each.type, each.id): each for each in (*data, *self.included)}
         return [Record(each, included) for each in data]

@@ -14,7 +14,7 @@ from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 from policies.refs import Ref
 from policies.text import digest
 
-VERSION = "1"
+VERSION = "2"
 """Raise it when the same records would give a different source: everything is read again."""
 
 
@@ -41,6 +41,13 @@ class Item(NamedTuple):
         return PRODUCTIVE.ref(self.kind, self.id)
 
 
+class Thread(NamedTuple):
+    """The comments to store, oldest first, and how many hidden ones were left out."""
+
+    comments: Sequence[Record]
+    hidden: int
+
+
 # Sparse fields keep e-mail keys, public links, contact details and file addresses from ever
 # reaching us. A relationship has no id unless it is both included and listed.
 _RELATED = {
@@ -58,8 +65,8 @@ FIELDS = {
     },
     ItemKind.PAGE: {
         **_RELATED,
-        "include": "project,creator,attachments",
-        "fields[pages]": "title,body,edited_at,updated_at,project,creator,attachments",
+        "include": "project,root_page.project,creator,attachments",
+        "fields[pages]": "title,body,edited_at,updated_at,project,root_page,creator,attachments",
     },
 }
 COMMENT_FIELDS = {
@@ -86,12 +93,13 @@ class ItemStamp:
     content: str
 
     @classmethod
-    def of(cls, kind: ItemKind, record: Record, thread: Sequence[Record], project: Project) -> Self:
-        facts = [VERSION, project.name, project.client, _state(record, kind)]
-        for each in (record, *thread):
+    def of(cls, kind: ItemKind, record: Record, thread: Thread, project: Project) -> Self:
+        comments = thread.comments
+        facts = [VERSION, project.name, project.client, _state(record, kind), str(thread.hidden)]
+        for each in (record, *comments):
             facts += [each.text("updated_at"), each.text("edited_at"), str(_author(each))]
-        facts += map(_place, thread)
-        return cls(project.id, len(thread), _ids(thread), digest(*map(str, facts)))
+        facts += map(_place, comments)
+        return cls(project.id, len(comments), _ids(comments), digest(*map(str, facts)))
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -101,14 +109,15 @@ class ItemStamp:
     def __str__(self) -> str:
         return f"{VERSION}:{self.project}:{self.comments}:{self.comment_ids}:{self.content}"
 
-    def begins(self, thread: Sequence[Record]) -> bool:
+    def begins(self, thread: Thread) -> bool:
         """Whether `thread` still has every comment that was stored."""
-        return _ids(thread[: self.comments]) == self.comment_ids
+        return _ids(thread.comments[: self.comments]) == self.comment_ids
 
 
 def project_id(record: Record) -> str | None:
-    """The project of a task or page. A doc without one is its creator's alone."""
-    project = record.one("project")
+    """The project of a task, or of a page's root. A doc without one is its creator's alone."""
+    root = record.one("root_page") if record.is_page else None
+    project = (root or record).one("project")
     return project.id if project else None
 
 
@@ -117,15 +126,15 @@ def is_withheld(kind: ItemKind, record: Record) -> bool:
     return kind is ItemKind.TASK and (record.flag("private") or bool(record.get("deleted_at")))
 
 
-def published(comments: Iterable[Record]) -> list[Record]:
-    """The comments that everyone who sees their task or page may read, oldest first."""
-    shown = (
-        c for c in comments if not (c.flag("hidden") or c.flag("draft") or c.get("deleted_at"))
-    )
-    return sorted(shown, key=lambda comment: (comment.time("created_at"), int(comment.id)))
+def published(comments: Iterable[Record], with_hidden: bool) -> Thread:
+    """Productive's sources disagree on who may read a hidden comment, so those take an opt-in."""
+    posted = [c for c in comments if not (c.flag("draft") or c.get("deleted_at"))]
+    shown = [comment for comment in posted if with_hidden or not comment.flag("hidden")]
+    shown.sort(key=lambda comment: (comment.time("created_at"), int(comment.id)))
+    return Thread(shown, len(posted) - len(shown))
 
 
-def build(kind: ItemKind, record: Record, thread: Sequence[Record], project: Project) -> Source:
+def build(kind: ItemKind, record: Record, thread: Thread, project: Project) -> Source:
     """The source for a record and its published comments."""
     title = record.text("title") or "Untitled"
     if kind is ItemKind.TASK:
@@ -140,8 +149,9 @@ def build(kind: ItemKind, record: Record, thread: Sequence[Record], project: Pro
         written = record.time("edited_at" if record.get("edited_at") else "updated_at")
     author, speaker = _author(record)
     passages += [replace(p, author=author, speaker=speaker, at=written) for p in sections(body)]
-    passages += [message for comment in thread if (message := _message(comment)).text]
-    files = sum(len(each.many("attachments")) for each in (record, *thread))
+    passages += [message for comment in thread.comments if (message := _message(comment)).text]
+    files = sum(len(each.many("attachments")) for each in (record, *thread.comments))
+    omitted = {"binary_attachments": files, "hidden_comments": thread.hidden}
     return Source(
         ref=Item(kind, record.id).ref,
         title=title,
@@ -150,7 +160,7 @@ def build(kind: ItemKind, record: Record, thread: Sequence[Record], project: Pro
         within=(PRODUCTIVE.ref(ALL), PRODUCTIVE.ref(project.id)),
         project=project.name,
         client=project.client,
-        omitted={"binary_attachments": files} if files else {},
+        omitted={what: count for what, count in omitted.items() if count},
     )
 
 
@@ -198,5 +208,5 @@ def _name(person: Record) -> str | None:
     return f"{person.text('first_name')} {person.text('last_name')}".strip() or None
 
 
-def _ids(thread: Sequence[Record]) -> str:
-    return digest(*(comment.id for comment in thread))
+def _ids(comments: Sequence[Record]) -> str:
+    return digest(*(comment.id for comment in comments))

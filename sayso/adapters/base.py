@@ -23,6 +23,7 @@ class ConnectRequest:
     since: date | None = None
     exclude: tuple[str, ...] = ()
     """Parts to leave out, as `Adapter.part` takes them."""
+    extras: tuple[str, ...] = ()
 
     def require_audience(self) -> Audience:
         if self.audience is None:
@@ -47,7 +48,7 @@ class Adapter(ABC):
 
     def resolve(self, request: ConnectRequest) -> Connection:
         """The connection to authorise: as described, with the request's date and exclusions."""
-        connection = replace(self.describe(request), since=request.since)
+        connection = replace(self.describe(request), since=request.since, extras=request.extras)
         excluded = tuple(self.part(connection, each) for each in request.exclude)
         return replace(connection, excluded=excluded)
 

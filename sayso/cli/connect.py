@@ -40,6 +40,12 @@ def _add_command(connector: Connector) -> None:
         help="Leave out this path, or this page by its link or title. May be repeated.",
         hidden=not connector.has_parts,
     )
+    extras_option = typer.Option(
+        "--with",
+        metavar="|".join(connector.extras),
+        help="Also read this, which is left out by default.",
+        hidden=not connector.extras,
+    )
 
     @commands.command(connector.name, help=connector.summary)
     def connect(
@@ -48,6 +54,7 @@ def _add_command(connector: Connector) -> None:
         project: Project = None,
         since: Since = None,
         exclude: Annotated[list[str] | None, exclude_option] = None,
+        extras: Annotated[list[str] | None, extras_option] = None,
         dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list it.")] = False,
         yes: Yes = False,
         json: Json = False,
@@ -58,11 +65,14 @@ def _add_command(connector: Connector) -> None:
             raise typer.BadParameter(
                 f"{connector.title} says who may read it. Leave --audience out."
             )
+        if unknown := sorted(set(extras or ()).difference(connector.extras)):
+            raise typer.BadParameter(f"This connector cannot be asked for {unknown[0]}.")
         wired = services()
         first_day = None if since is None else parse_since(since, datetime.now(UTC).date())
         with wired.adapter(connector) as adapter:
             readers = None if connector.knows_audience else stated_audience(audience)
             request = ConnectRequest(str(target), readers, project, first_day, (*(exclude or ()),))
+            request = replace(request, extras=(*(extras or ()),))
             connection = _with_earlier_choices(wired, adapter.resolve(request))
             outline = adapter.outline(connection)
             listed = parts.shown(outline, None if dry_run else parts.SHOWN)
@@ -133,6 +143,7 @@ def _receipt(wired: "Services", stored: "StoredConnection") -> Iterator[str]:
             yield "Where it overlaps another connection, the narrower audience holds."
     if connected.since:
         yield f"What last changed before {connected.since} is not read."
+    yield from (f"Also read: {extra.replace('-', ' ')}" for extra in connected.extras)
     yield from (f"Left out: {part.name}" for part in connected.excluded)
     if rate := cost.rate(wired.brain):
         yield f"{rate.rate_in_words} `sayso status` counts what is left."

@@ -38,7 +38,7 @@ def page(item: Item) -> Json:
         **_common(item),
         **_authors(item),
         **_outside(item),
-        "is_archived": False,
+        "is_archived": item.archived,
         "properties": {**fields, "Name" if is_row else "title": title},
     }
 
@@ -133,6 +133,8 @@ def _render(item: Item, unknown: list[str]) -> str:
         if child.id in item.cut_off or not child.visible:
             parts.append(f'<unknown url="{_url(item)}#{child.id.replace("-", "")}" alt="block" />')
             unknown.append(child.id)
+        elif child.kind == "block" and child.title:
+            parts.append(f'<folder url="{_url(child)}">{child.title}</folder>')
         elif child.kind == "block":
             parts.append(f"<toggle>\n{_render(child, unknown)}\n</toggle>")
         else:

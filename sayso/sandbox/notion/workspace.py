@@ -34,6 +34,7 @@ class Item:
     cut_off: list[str] = field(default_factory=list)
     """Ids of the blocks that its Markdown leaves out."""
     trashed: bool = False
+    archived: bool = False
     shared: bool | None = None
     """None follows its parent."""
 
@@ -78,6 +79,10 @@ class NotionWorkspace:
         if cut_off:
             self.items[parent].cut_off.append(block.id)
         return block.id
+
+    def add_folder(self, title: str, parent: str, markdown: str = "") -> str:
+        """A block whose holder's Markdown gives only its title."""
+        return self._add("block", title, markdown, parent).id
 
     def add_database(self, title: str, parent: str | None = None, description: str = "") -> str:
         """A database with one data source."""
@@ -144,6 +149,10 @@ class NotionWorkspace:
     def trash(self, id: str) -> None:
         self.items[id].trashed = True
         self._touch_holder(self.items[id])
+
+    def archive(self, id: str) -> None:
+        self.items[id].archived = True
+        self.items[id].edited = self._minute()
 
     def restore(self, id: str) -> None:
         self.items[id].trashed = False

@@ -11,7 +11,7 @@ _FILTERS = {
     "projects": {"id", "status", "company_id"},
     "tasks": {"id", "project_id", "status", "updated_at", "created_at"},
     "comments": {"task_id", "project_id", "page_id", "discussion_id"},
-    "pages": {"id", "project_id", "edited_at", "created_at"},
+    "pages": {"id", "project_id", "root_page_id", "edited_at", "created_at"},
     "discussions": {"id", "page_id", "status"},
     "activities": {"after", "before", "task_id", "project_id"},
     "people": {"id"},
@@ -84,6 +84,8 @@ def _value(thing: Thing, name: str) -> str | None:
     if thing.type == "comments" and name == "project_id" and not thing.links["task"]:
         return None  # this filter finds comments on tasks only
     kind = name.removesuffix("_id")
+    if thing.type == "pages":  # A sub-page does not match its root's project.
+        return thing.links[kind].id if thing.links[kind] else None
     if thing.type == "activities" and kind == "task":
         return str(thing.attributes[name])
     owner = thing.within(kind)

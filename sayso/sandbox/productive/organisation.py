@@ -100,8 +100,12 @@ class Organisation:
         parent = more.pop("parent", None)
         attributes: dict[str, Any] = {"title": title, "edited_at": self._tick()}
         attributes |= {"body": _prosemirror(body)}
+        root = parent and (parent.links["root_page"] or parent)
         attributes |= {"parent_page_id": parent and int(parent.id), "public_uuid": "0" * 36}
-        links = {"project": project, "creator": None, "parent_page": parent}
+        attributes |= {"root_page_id": root and int(root.id)}
+        # Only a root page can be given a project.
+        links = {"project": None if parent else project, "creator": None}
+        links |= {"parent_page": parent, "root_page": root}
         return self._write("pages", attributes, links, more)
 
     def add_discussion(self, doc: Thing, creator: Thing | None, body: str) -> Thing:

@@ -108,3 +108,35 @@ def test_every_recorded_row_has_readable_properties(shared_data):
     ]
     assert len(lines) > 20
     assert not [line for line in lines if "{" in line or "None" in line]
+
+
+@pytest.mark.parametrize(
+    ("tagged", "plain", "omitted"),
+    [
+        (
+            'Due <date start="2027-03-09" start-time="14:00" time-zone="Europe/Lisbon" />',
+            "Due 2027-03-09 14:00 Europe/Lisbon",
+            {},
+        ),
+        (
+            '<date start="2027-03-09" start-time="14:00" end="2027-03-10" end-time="09:30" />',
+            "2027-03-09 14:00 to 2027-03-10 09:30",
+            {},
+        ),
+        ("Margin is <equation>p - c</equation>.", "Margin is $p - c$.", {}),
+        (
+            '<mail from="gus@harbour.test" subject="Scope" attachments="a.pdf">Two rounds.</mail>',
+            "From: gus@harbour.test\nSubject: Scope\n\nTwo rounds.",
+            {"binary_attachments": 1},
+        ),
+        ('Plan <custom-block definition-id="1" />', "Plan", {"unreadable_blocks": 1}),
+        (
+            '<external_object_instance integration="figma">Logo</external_object_instance>',
+            "Logo",
+            {"unreadable_blocks": 1},
+        ),
+    ],
+)
+def test_version_2_keeps_times_and_leaves_no_tag(tagged, plain, omitted):
+    body = read(tagged)
+    assert (body.text, body.omitted) == (plain, omitted)

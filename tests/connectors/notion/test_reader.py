@@ -325,3 +325,23 @@ def test_a_thousand_pages_stay_within_the_request_budget(comments, outside, budg
     assert first.requests <= budget
     assert first.checkpoint_bytes < 1000
     assert (routine.requests, routine.sources) == (2, 0)
+
+
+def test_pages_in_nested_folders_are_read_and_an_unreadable_folder_is_counted(wiki, notion):
+    clients = notion.add_folder("Clients", wiki.root, '<file source="https://x.test/a.pdf" />')
+    terms = notion.add_page("Terms", "Two rounds of changes.", notion.add_folder("Acme", clients))
+    lost = f'<folder url="https://app.notion.com/p/{"a" * 32}">Salaries</folder>'
+    notion.edit(wiki.root, f"Welcome.\n\n{lost}")
+    report = wiki.sync()
+    assert (wiki.text(wiki.root), wiki.text(terms)) == ("Welcome.", "Two rounds of changes.")
+    assert report.omitted == {"binary_attachments": 1, "unreadable_blocks": 1}
+
+
+def test_an_archived_row_is_no_longer_evidence(wiki, notion):
+    rates = notion.add_database("Rates", wiki.root)
+    old, new = (notion.add_row(rates, year, {"Rate": 100}) for year in ("2025", "2026"))
+    wiki.sync()
+    assert wiki.passages(old)
+    notion.archive(old)
+    wiki.sync()
+    assert (len(wiki.passages(old)), len(wiki.passages(new))) == (0, 1)

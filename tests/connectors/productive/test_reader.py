@@ -278,3 +278,37 @@ def test_a_decision_waits_for_review_and_is_withdrawn_when_its_task_turns_privat
     agency.edit(agency.task, private=True)
     link.sync()
     assert not [note for note in all_notes(link.brain) if note.state == "pending"]
+
+
+def test_sub_pages_take_their_roots_project_and_follow_it_when_it_moves(agency, link):
+    child = agency.add_doc(None, "Budget", "Ten days.", parent=agency.doc)
+    other = agency.add_project("Shop", "Borealis")
+    theirs = agency.add_doc(None, "Rates", "Secret.", parent=agency.add_doc(other, "Their brief"))
+    link.sync()
+    assert link.texts(child) == ["Ten days."] and theirs.ref not in link.refs()
+    agency.edit(child, body="Twelve days.")
+    link.sync()
+    assert link.texts(child) == ["Twelve days."]
+    agency.edit(agency.doc, project=other)
+    link.sync()
+    assert link.texts(child) == []
+
+
+def test_a_backfill_reads_sub_pages_at_any_depth(brain, agency):
+    child = agency.add_doc(None, "Budget", "Ten days.", parent=agency.doc)
+    grandchild = agency.add_doc(None, "Travel", "By train.", parent=child)
+    with linked(brain, agency) as link:
+        link.sync()
+        assert [(row.text, row.client) for row in link.rows(grandchild)] == [("By train.", "Acme")]
+
+
+def test_hidden_comments_are_counted_and_read_only_while_the_connection_opts_in(agency, link):
+    agency.add_comment(agency.task, agency.ada, "<p>They pay late.</p>", hidden=True)
+    assert link.sync().omitted == {"hidden_comments": 1}
+    plain = link.reader
+    link.reader = replace(plain, connection=replace(plain.connection, extras=("hidden-comments",)))
+    link.sync()
+    assert "They pay late." in link.texts(agency.task)
+    link.reader = plain
+    link.sync()
+    assert "They pay late." not in link.texts(agency.task)
