@@ -57,6 +57,7 @@ class StandIn(ABC):
     def __init__(self, port: int = 0) -> None:
         self.requests: list[Request] = []
         self.latency = 0.0  # seconds added to every request
+        self.sleep = time.sleep  # a test may move its own clock instead
         self.retry_after = 0  # seconds that an injected 429 asks for
         self._queued: list[tuple[str, Fault | Reply]] = []
         self.fail_randomly(0)
@@ -102,7 +103,7 @@ class StandIn(ABC):
     def _answer(self, request: Request) -> Reply | None:
         """The reply to send, or None to drop the connection."""
         self.requests.append(request)
-        time.sleep(self.latency)
+        self.sleep(self.latency)
         match self._draw_fault(request):
             case None:
                 return self.handle(request)

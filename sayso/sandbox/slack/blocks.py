@@ -40,7 +40,8 @@ _LIMITS = _BLOCKS | {
     "radio_buttons": {"options!": 10},
     "static_select": _MENU,
 }
-_ANYWHERE = {"block_id": 255, "action_id": 255, "callback_id": 255, "private_metadata": 3000}
+_IDS = ("block_id", "action_id", "callback_id", "external_id")
+_ANYWHERE = dict.fromkeys(_IDS, 255) | {"private_metadata": 3000}
 _PLAIN_ONLY = {"button": "text", "header": "text", "input": "label", "modal": "title"}
 
 

@@ -1,6 +1,5 @@
 """Commands, clicks, shortcuts and modals: what Slack sends, and what it does with the ack."""
 
-import time
 from collections.abc import Mapping
 from uuid import uuid4
 
@@ -19,7 +18,7 @@ def command(space: Workspace, user: str, channel: Channel, line: str) -> Deliver
     """Run a slash command. Its payload names no thread, because commands do not work in one."""
     name, text, *_ = *line.split(maxsplit=1), ""
     _check_offered(space, user, "slash_commands", "command", name)
-    grant = _grant(user, channel)
+    grant = _grant(space, user, channel)
     payload = {
         "command": name,
         "text": text,
@@ -50,7 +49,7 @@ def click(space: Workspace, user: str, surface: Surface, action: Json) -> Delive
     """Use a control. Slack leaves an ephemeral message out of the payload, having never kept it."""
     fields: Json = {"actions": [action | {"action_ts": space.new_ts()}], "state": {"values": {}}}
     if isinstance(surface, Message):
-        fields |= _about(space, surface, _grant(user, surface.channel, surface))
+        fields |= _about(space, surface, _grant(space, user, surface.channel, surface))
         fields["container"] = {
             "type": "message",
             "message_ts": surface.ts,
@@ -71,7 +70,7 @@ def shortcut(space: Workspace, user: str, message: Message, callback_id: str) ->
     if message.only_for:
         raise SlackError("message_not_found")
     fields = {"callback_id": callback_id, "message_ts": message.ts, "action_ts": space.new_ts()}
-    about = _about(space, message, _grant(user, message.channel))
+    about = _about(space, message, _grant(space, user, message.channel))
     return _interact(space, user, "message_action", fields | about)
 
 
@@ -79,6 +78,8 @@ def submit(space: Workspace, user: str, answers: Answers) -> Delivery:
     """Submit the open modal, which then closes unless the app's ack says otherwise."""
     stack = space.modals[user]
     view = stack[-1]
+    if "submit" not in view.data:
+        raise LookupError(f"The modal cannot be submitted. It says: {view.words}")
     filled = view.data | {"state": {"values": _state(view, answers)}}
     delivery = _interact(space, user, "view_submission", {"view": filled, "response_urls": []})
     response = delivery.response
@@ -132,8 +133,8 @@ def _about(space: Workspace, message: Message, grant: Grant) -> Json:
     return {"channel": channel, "response_url": _response_url(space, grant), **stored}
 
 
-def _grant(user: str, channel: Channel, message: Message | None = None) -> Grant:
-    return Grant(user, time.monotonic() + _RESPONSE_URL_SECONDS, channel, message)
+def _grant(space: Workspace, user: str, channel: Channel, message: Message | None = None) -> Grant:
+    return Grant(user, space.clock() + _RESPONSE_URL_SECONDS, channel, message)
 
 
 def _response_url(space: Workspace, grant: Grant) -> str:
@@ -144,7 +145,7 @@ def _response_url(space: Workspace, grant: Grant) -> str:
 
 def _trigger(space: Workspace, user: str) -> str:
     key = uuid4().hex
-    space.triggers[key] = Grant(user, time.monotonic() + space.courier.ack_timeout)
+    space.triggers[key] = Grant(user, space.clock() + space.courier.ack_timeout)
     return key
 
 

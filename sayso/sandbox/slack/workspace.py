@@ -43,6 +43,7 @@ class Workspace:
         self.url = url
         self.lock = threading.RLock()
         self.courier = Courier()
+        self.clock: Callable[[], float] = time.monotonic  # by which grants expire
         self.team_id = "T0SANDBOX"
         self.enterprise_id: str | None = None  # set on Enterprise Grid
         self.users: dict[str, Json] = {}

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from typing import Any
 
 from sayso.sandbox.slack import markup
@@ -80,7 +79,7 @@ def open_view(space: Workspace, args: Json) -> Json:
         raise SlackError("invalid_trigger_id")
     if trigger.uses:
         raise SlackError("exchanged_trigger_id")
-    if time.monotonic() > trigger.expires:
+    if space.clock() > trigger.expires:
         raise SlackError("expired_trigger_id")
     view = View(view_data(space, _parsed(args, "view"), "modal"))
     trigger.uses += 1
@@ -90,7 +89,8 @@ def open_view(space: Workspace, args: Json) -> Json:
 
 def update_view(space: Workspace, args: Json) -> Json:
     views = [*space.homes.values(), *(view for stack in space.modals.values() for view in stack)]
-    view = next((view for view in views if view.data["id"] == args.get("view_id")), None)
+    field, name = ("id", "view_id") if "view_id" in args else ("external_id", "external_id")
+    view = next((view for view in views if view.data.get(field) == args.get(name, "")), None)
     if view is None:
         raise SlackError("not_found")
     return _refresh(space, view, args)
@@ -115,7 +115,7 @@ def view_data(space: Workspace, view: Any, kind: str) -> Json:
 
 def use_response_url(space: Workspace, key: str, args: Json) -> None:
     grant = space.response_urls.get(key)
-    if grant is None or time.monotonic() > grant.expires:
+    if grant is None or space.clock() > grant.expires:
         raise SlackError("expired_url")
     if grant.uses >= RESPONSE_URL_USES:
         raise SlackError("used_url")
