@@ -107,6 +107,12 @@ class OnReaction(Intent, word=None):
     event_ts: str
 
 
+class OpensForm(Intent, word=None):
+    """Slack wants a form within three seconds, so an empty one opens and the handler fills it."""
+
+    title: ClassVar[str]
+
+
 # Saving
 class Remember(Intent, word="remember"): ...
 
@@ -115,6 +121,12 @@ class Remember(Intent, word="remember"): ...
 class SaveMessage(Intent, word="save_message"):
     ts: str = ""
     """The message that was reacted to. A forward comes with the request instead."""
+
+
+class OpenSaveForm(OpensForm, word="open_save_form"):
+    """The "Remember this" shortcut. Its message comes with the request."""
+
+    title = "Remember this"
 
 
 @dataclass(frozen=True)
@@ -234,8 +246,12 @@ class TakeBack(OnReaction, word="take_back"):
 
 
 # Revising
-class OpenEditForm(OnNote, word="edit_form"):
-    """The listener carries this out itself, because a form must open within three seconds."""
+@dataclass(frozen=True)
+class OpenEditForm(OnNote, OpensForm, word="edit_form"):
+    title: ClassVar[str] = "Edit note"
+
+    form: NoteFields | None = None
+    """What was entered, if someone else edited the note before it was submitted."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 A request is stored before Slack hears that it arrived, and a job then carries it out (rule 10).
 """
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 from typing import Any, Generic, TypeVar
@@ -54,6 +55,8 @@ class Request(Generic[IntentT_co]):
     seconds: float = 0.0
     listed: tuple[int, ...] = ()
     """The notes of the list in which it was clicked."""
+    form_id: str | None = None
+    """The `external_id` of the loading view that waits for its answer."""
 
     @property
     def at(self) -> datetime:
@@ -67,6 +70,8 @@ def dump(request: Request[Intent]) -> StoredRequest:
         args |= {"message": dict(request.message), "direct": request.direct}
     if request.listed:
         args |= {"listed": list(request.listed)}
+    if request.form_id:
+        args |= {"form_id": request.form_id}
     return StoredRequest(
         request.id,
         request.intent.word,
@@ -95,7 +100,15 @@ def load(stored: StoredRequest) -> Request[Intent]:
         stored.args.get("direct", False),
         stored.seconds,
         tuple(stored.args.get("listed", ())),
+        stored.args.get("form_id"),
     )
+
+
+def form_metadata(opening: Request[Intent], on_submission: Intent) -> str:
+    """A form's `private_metadata`: the request that submitting it makes."""
+    asked = replace(opening, id=f"{opening.id}:submit", intent=on_submission)
+    stored = dump(replace(asked, message={}, form_id=None))
+    return json.dumps(asdict(stored), ensure_ascii=False, separators=(",", ":"))
 
 
 def payload(brain: Brain, request: Request[Intent]) -> StoredRequest:

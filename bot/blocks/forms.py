@@ -1,14 +1,32 @@
-"""The form in which a note is worded, and reading what was entered."""
+"""Forms: the views that stand in for one, the one that words a note, and what was entered."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bot.blocks.elements import TEXT_LIMIT, Block, context_block, plain
+from bot.blocks.elements import TEXT_LIMIT, Block, context_block, plain, quote, section
 from bot.blocks.labels import KINDS
 from bot.intents import NoteFields
 from policies.notes import MAX_PROJECT_CHARACTERS, Kind
 
 _OPTIONAL = {"optional": True}
+
+
+def notice_view(title: str, blocks: Sequence[Block]) -> Block:
+    """A modal with nothing to fill in."""
+    close = plain("Close", 24)
+    return {"type": "modal", "title": plain(title, 24), "close": close, "blocks": [*blocks]}
+
+
+def loading_view(title: str, form_id: str) -> Block:
+    """What anyone may see, since it opens before Sayso knows who is asking."""
+    return notice_view(title, [context_block("One moment…")]) | {"external_id": form_id}
+
+
+def changed_meanwhile(words: str) -> Block:
+    return section(
+        ":warning: *This note was changed while you were writing.* It now reads:\n"
+        f"{quote(words, 2_000)}\nYour words are below. Save again to use them instead."
+    )
 
 
 def note_form(

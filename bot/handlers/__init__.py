@@ -12,6 +12,7 @@ from bot.handlers import (
     brief,
     capture,
     forget,
+    forms,
     projects,
     reactions,
     recall,
@@ -38,6 +39,7 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
     [
         _route(intents.Remember, capture.remember),
         _route(intents.SaveMessage, capture.save_message),
+        _route(intents.OpenSaveForm, forms.open_save),
         _route(intents.SaveForm, capture.save_form),
         _route(intents.Recall, recall.answer),
         _route(intents.SaysWho, recall.says_who),
@@ -60,6 +62,7 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.DecideAll, review.decide_all),
         _route(intents.React, reactions.react),
         _route(intents.TakeBack, reactions.take_back),
+        _route(intents.OpenEditForm, forms.open_edit),
         _route(intents.Edit, revise.edit),
         _route(intents.ShowSimilar, revise.show_similar),
         _route(intents.Merge, revise.merge),
@@ -94,8 +97,8 @@ def dispatch(bot: Bot, job: Job, handler: Handler[Intent] | None = None) -> None
     except UnavailableError:
         raise
     except SaysoError as error:
-        intent = request.intent
-        typed = intent.form.text if isinstance(intent, intents.Edit | intents.SaveForm) else None
+        form = getattr(request.intent, "form", None)
+        typed = form.text if isinstance(form, intents.NoteFields) else None
         content = with_typed(refusal(error), typed) if typed else refusal(error)
         replies.reply(bot, request, content, refused=True)
     else:

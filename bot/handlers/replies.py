@@ -1,13 +1,15 @@
 """Answering the person who asked, where only they can read it."""
 
 from contextlib import suppress
+from datetime import timedelta
 from http.client import HTTPException
 
 from slack_sdk.webhook import WebhookClient
 
 from bot import intents
 from bot.blocks.backlog import Remark
-from bot.blocks.elements import Rendered, notice
+from bot.blocks.elements import Block, Rendered, notice
+from bot.blocks.forms import notice_view
 from bot.cards import destinations, home, outbox
 from bot.context import Bot
 from bot.intents import Intent
@@ -20,10 +22,15 @@ from policies.errors import NotFoundError, UnavailableError
 
 _KEEP_THEIR_ORIGIN = (intents.SaysWho, intents.ShowSource)
 """These open an item of a list, so their reply must not replace the list."""
+_VIEW_APPEARS_WITHIN = timedelta(seconds=5)
+_NOT_OPENED = notice("Slack did not open the form. Please try again.")
 
 
 def reply(bot: Bot, request: Request[Intent], content: Rendered, *, refused: bool = False) -> None:
     """Show the asker alone. Unless `refused`, it replaces the private reply that was clicked."""
+    if request.form_id and isinstance(request.intent, intents.OpensForm):
+        show_form(bot, request, notice_view(request.intent.title, content.blocks))
+        return
     about = request.intent.note if isinstance(request.intent, intents.OnNote) else None
     remark = Remark(content, about)
     if request.surface is Surface.HOME:
@@ -44,6 +51,21 @@ def reply(bot: Bot, request: Request[Intent], content: Rendered, *, refused: boo
         _by_dm(bot, request, content)
     else:
         whisper(bot, request, content)
+
+
+def show_form(bot: Bot, request: Request[Intent], view: Block) -> None:
+    """Put a view in place of the loading view that an `OpensForm` intent opened."""
+    if not request.form_id:
+        reply(bot, request, _NOT_OPENED, refused=True)
+        return
+    try:
+        bot.api.call("views.update", external_id=request.form_id, view=view)
+    except SlackError as error:
+        if error.code != "not_found":
+            raise
+        # It was closed, unless it is in an acknowledgement that this job has overtaken.
+        if bot.brain.db.clock() - request.at < _VIEW_APPEARS_WITHIN:
+            raise UnavailableError("The form is not open yet.", retry_after=0.5) from None
 
 
 def whisper(bot: Bot, request: Request[Intent], content: Rendered) -> None:

@@ -2,7 +2,7 @@
 
 import json
 
-from bot import intents, requests
+from bot import intents
 from bot.blocks.elements import IN_QUEUE, LISTED
 from bot.context import Bot
 from bot.listeners import views
@@ -26,7 +26,7 @@ def on_command(bot: Bot, body: Record) -> None:
         response_url=body.get("response_url"),
         text=text if known else "",
     )
-    requests.store(bot.brain, request)
+    views.accept(bot, request, body)
 
 
 def on_click(bot: Bot, body: Record) -> None:
@@ -49,7 +49,4 @@ def on_click(bot: Bot, body: Record) -> None:
         text=listing if isinstance(listing := arguments.get(IN_QUEUE), str) else "",
         listed=tuple(arguments.get(LISTED, ())),
     )
-    if isinstance(intent, intents.OpenEditForm):
-        views.open_edit(bot, request, intent.note, body["trigger_id"])
-    else:
-        requests.store(bot.brain, request)
+    views.accept(bot, request, body)

@@ -26,13 +26,16 @@ def test_a_guest_can_neither_recall_save_nor_approve(office):
     message = office.say(office.ana, office.client, "The launch is on the ninth of June.")
     office.react(office.gus, message, "brain")
     office.gus.shortcut(message, "remember_this")
+    office.work()
+    replies.append(office.gus.modal)
     with office.slack.silently():
         office.gus.join(office.review)
     office.react(office.gus, card, "+1")
-    replies += [office.click(office.gus, card, name) for name in ("Edit", "Promote")]
+    office.click(office.gus, card, "Edit")
+    replies += [office.gus.modal, office.click(office.gus, card, "Promote")]
     replies += [office.home(office.gus), *office.gus.ephemerals(office.gus.dm)]
     assert all("full members" in reply.words for reply in replies)
-    assert office.gus.modal is None
+    assert "submit" not in office.gus.modal.data
     assert office.posts(office.client) == office.posts(office.gus.dm) == []
     assert office.states() == ["canon", "pending"]
 

@@ -82,6 +82,9 @@ class Team:
         before, steps = self.state(), len(rows(self.office.brain, tables.log))
         answers = self.answers()
         self.office.click(person, surface, control)
+        if person.modal and "submit" not in person.modal.data:
+            person.close_modal()  # It holds a refusal.
+            return
         if person.modal:
             person.submit({"Wording": self.words()})
             self.office.work()

@@ -17,8 +17,8 @@ def nodes_of_the_bot():
         yield from ((path, node) for node in ast.walk(ast.parse(path.read_text())))
 
 
-def test_every_intent_has_a_handler_unless_its_listener_opens_a_form():
-    assert set(intents.BY_WORD.values()) - set(HANDLERS) == {intents.OpenEditForm}
+def test_every_intent_has_a_handler():
+    assert set(intents.BY_WORD.values()) == set(HANDLERS)
 
 
 def test_every_intent_is_offered_by_a_button_a_listener_or_a_subcommand():

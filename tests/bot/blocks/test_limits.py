@@ -36,6 +36,7 @@ def test_every_surface_carries_any_message(office, text):
     office.connect(office.client, "&lt;!here&gt; @here")
     office.react(office.ana, office.say(mallory, office.client, text), "brain")
     office.ana.shortcut(office.say(office.ben, office.client, "and " + text), "remember_this")
+    office.work()
     office.ana.submit()
     office.work()
     assert len(office.notes()[1].body) >= len(office.notes()[0].body) - 1

@@ -96,6 +96,7 @@ def test_a_mention_in_a_thread_saves_and_answers_there(office):
 def test_the_shortcut_works_where_the_bot_is_no_member(office):
     place = office.slack.add_channel("design", office.ana, office.ben, bot=False)
     office.ana.shortcut(office.ben.say(place, FACT), "remember_this")
+    office.work()
     office.ana.submit({"Kind": "Decision", "Project": "Acme"})
     office.work()
     [note] = office.notes()
@@ -106,6 +107,7 @@ def test_the_shortcut_works_where_the_bot_is_no_member(office):
 
 def test_rewording_in_the_form_puts_no_words_in_the_speakers_mouth(office):
     office.ana.shortcut(office.ben.say(office.general, FACT), "remember_this")
+    office.work()
     office.ana.submit({"Wording": "no"})
     assert "Too thin" in office.ana.modal.errors["text"]
     office.ana.submit({"Wording": "Acme gets 40 hours monthly."})

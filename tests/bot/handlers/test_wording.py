@@ -72,6 +72,7 @@ def test_new_wording_for_a_saved_message_is_kept_and_offered_in_the_old_ones_pla
     message = office.say(office.ben, office.general, "ok so forty it is for them")
     office.react(office.ana, message, "brain")
     office.cy.shortcut(message, "remember_this")
+    office.work()
     office.cy.submit({"Wording": FACT})
     office.work()
     office.click(office.cy, office.cy.ephemerals(office.general)[-1], "Replaces this")
