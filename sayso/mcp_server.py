@@ -23,6 +23,7 @@ from brain.evidence import snapshots
 from brain.notes import capture, recent
 from brain.organize import manage
 from brain.people import tokens
+from brain.recall import llm_answer
 from brain.recall.answers import recall
 from policies.access import Actor, clearance_of
 from policies.briefs.brief import Brief
@@ -50,6 +51,7 @@ THE_TEAM = Actor("agent", "a coding agent", clearance_of(TEAM))
 Budget = Annotated[
     int, Field(ge=1_000, le=100_000, description="The most characters that the result may hold.")
 ]
+_ROOM_FOR_A_SUMMARY = 8_000
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _SHORTEST_EXCERPT = 200
 _FEWEST_CHARACTERS = 40
@@ -95,7 +97,10 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
     def recall_tool(
         question: str, limit: int = 10, max_characters: Budget = 12_000
     ) -> dict[str, Any]:
-        """Search the team's notes and evidence. `confident: false` means nothing clearly fits.
+        """Search the team's notes and evidence. `confident` says that the first hit is the answer.
+
+        Otherwise do not present any hit as one. A hit that is not `relevant` is only the nearest
+        there is, and one with an `outdated` date no longer holds.
 
         Name the client or project in the question, so that no other's facts are returned. If
         `rivals` lists several, ask again with one of them.
@@ -105,12 +110,11 @@ def _server(services: Services, asker: Callable[[], Actor], **options: Any) -> M
         """
         with _plain_errors():
             ask = partial(recall, brain, question, asker().clearance, limit=limit)
-            answer = services.rechecked(ask, lambda answer: answer.hits)
-        return _fit_hits(
-            max_characters,
-            answer_json(replace(answer, query=shorten(answer.query, 100), hits=())),
-            answer.hits,
-        )
+            answer = llm_answer.read(brain, services.rechecked(ask, lambda found: found.drawn_on))
+        frame = answer_json(replace(answer, query=shorten(answer.query, 100)))
+        if max_characters < _ROOM_FOR_A_SUMMARY:
+            frame.pop("summary", None)
+        return _fit_hits(max_characters, frame, answer.hits)
 
     @server.tool(annotations=_READ_ONLY)
     def read_source(id: str, page: int | None = None, version: int | None = None) -> dict[str, Any]:

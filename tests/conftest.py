@@ -9,6 +9,7 @@ from brain.core import Brain
 from brain.db.database import Database
 from brain.search import Search
 from tests import servers
+from tests.fake_llm import LlmSandbox
 from tests.support import Clock
 
 settings.register_profile(
@@ -76,6 +77,15 @@ def shared_data(request):
     if folder is None:
         pytest.skip("real exports and recordings were not given (--shared-data)")
     return folder.resolve()
+
+
+@pytest.fixture
+def language_model(monkeypatch):
+    """A scripted language model, at which OpenAI's SDK is pointed."""
+    with LlmSandbox() as sandbox:
+        for name, value in sandbox.environment.items():
+            monkeypatch.setenv(name, value)
+        yield sandbox
 
 
 @pytest.fixture

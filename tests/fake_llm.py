@@ -112,6 +112,21 @@ def reads(server: LlmSandbox, settled: dict[str, Json]) -> None:
     }
 
 
+def picking(quote: str, statement: str = "", replaced: str = "") -> Callable[[Json], Json]:
+    """A script for reading: it picks the passage that holds a quote, or none if none does."""
+
+    def pick(data: Json, quote: str, statement: str) -> list[Json]:
+        holders = [each["n"] for each in data["passages"] if quote and quote in each["text"]]
+        return [
+            {"passage": n, "quote": quote, "statement": statement or quote} for n in holders[:1]
+        ]
+
+    return lambda data: {
+        "answer": pick(data, quote, statement),
+        "replaced": pick(data, replaced, ""),
+    }
+
+
 def _data(messages: list[Json]) -> Json:
     return dict(json.loads(messages[-1]["content"]))
 

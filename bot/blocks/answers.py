@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bot import intents
 from bot.blocks import buttons, labels, note_card, replacing
@@ -20,6 +21,7 @@ from bot.blocks.elements import (
     inline,
     joined,
     link,
+    notice,
     plain_section,
     quote,
     section,
@@ -29,36 +31,45 @@ from bot.blocks.projects import within
 from brain.evidence.snapshots import Page
 from brain.notes.history import NoteHistory
 from brain.notes.recent import Changes
-from brain.recall.llm_answer import Written
 from policies.evidence import Form, PassageKind
+from policies.labels import TEAM
 from policies.notes import WAITING, Note
-from policies.recall.captions import label
-from policies.recall.hits import Answer, Hit, passage_number
+from policies.recall.captions import headline, label
+from policies.recall.hits import Answer, Hit, Outdated, passage_number
 from policies.text import split
 
-KNOWN = "Here is what I know."
-
-_ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 2_000
+_ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 2_200
 _HEADING = re.compile(r"\A#+ .*\n(?=\s*\S)")
 """A section opens with its heading, which a hit's small print already gives."""
 _STEPS, _VERSIONS, _CHANGES = 8, 3, 10
 
 
-def answer(found: Answer, written: Written | None) -> Rendered:
-    """Hits, best first, each saying what it is and on whose say-so. A model's summary leads."""
-    beside = {hit.note.id for hit in found.hits if hit.note}
-    numbered = ((hit, n if written else None) for n, hit in enumerate(found.hits, 1))
+def answer(found: Answer) -> Rendered:
+    """How much is known, then the hits that bear on the question. A model's summary leads."""
+    hits, summary = found.worth_showing(), found.summary
+    beside = {hit.note.id for hit in hits if hit.note}
+    numbered = ((hit, n if summary else None) for n, hit in enumerate(hits, 1))
     groups = fitting(([divider(), *_hit(hit, n, beside)] for hit, n in numbered), *_ROOM)
-    text = KNOWN
-    if not found.confident:
-        text = "I know nothing that answers this." + " This is the nearest I have." * bool(groups)
-    opening = (
-        [context_block(f"*{written.label}*"), plain_section(written.text, 1_500)]
-        if written
-        else [section(text)]
-    )
-    blocks = [*opening, *joined(groups), *([context_block(found.notice)] if found.notice else [])]
-    return Rendered(text, blocks, found.hits)
+    blocks = [
+        *(
+            [context_block(f"*{summary.label}*"), plain_section(summary.text, 1_000)]
+            if summary
+            else []
+        ),
+        plain_section(headline(found), 300),
+        *joined(groups),
+        *([context_block(f":warning: {inline(found.notice, 500)}")] if found.notice else []),
+    ]
+    return Rendered(headline(replace(found, rivals=())), blocks, hits)
+
+
+def while_reading(found: Answer) -> Rendered:
+    """The local result, while a model reads on. It vouches for nothing but an approved note."""
+    known = found.confident and found.hits[0].note is not None
+    local = answer(replace(found, confident=known))
+    if not local.shows:
+        return notice("Nothing stands out. A model is taking a closer look…")
+    return replace(local, blocks=[*local.blocks, context_block("A model is taking a closer look…")])
 
 
 def says_who(chain: NoteHistory) -> Rendered:
@@ -139,6 +150,7 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
         )
     yield context_block(
         f"[{number}]" if number else None,
+        _outdated(hit.outdated) if hit.outdated else None,
         f"*{labels.kind(hit.note)}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
         hit.project and f"*{inline(hit.project)}*",
@@ -150,6 +162,7 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
         if hit.date or hit.url
         else None,
         None if hit.ocr_confidence is None else f"scanned, {hit.ocr_confidence:.0%} sure",
+        None if hit.labels.audience == TEAM else f":lock: {labels.audience(hit.labels.audience)}",
         inline(hit.why, 120),
     )
     if hit.note:
@@ -159,6 +172,11 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
             yield context_block(":warning: *It disagrees with another note in this answer.*")
         else:
             yield from note_card.rivals(hit.note, 1, 200)
+
+
+def _outdated(outdated: Outdated) -> str:
+    reading = ", as a model reads it" if outdated.by_model else ""
+    return f":warning: *Outdated since {day(outdated.since)}*{reading}"
 
 
 def _passage(hit: Hit, focus: bool) -> Iterator[Block]:

@@ -64,6 +64,13 @@ def show(bot: Bot, card: Card, content: Rendered | None = None) -> Card:
     return card
 
 
+def rewrite(bot: Bot, card: Card, content: Rendered) -> None:
+    """Replace the content of a card that is otherwise written once."""
+    if (card := _settled(bot, card)).state is CardState.POSTED:
+        _redraw(bot, card, content)
+        show(bot, card)
+
+
 def key_of(message: Record) -> str | None:
     """The key of the card that a message is."""
     metadata = message.get("metadata") or {}

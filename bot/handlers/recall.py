@@ -1,13 +1,14 @@
 """Questions: in private, or in the open when everyone there may read the answer."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 
 from bot import channel_privacy, intents
 from bot.blocks import answers
 from bot.blocks.elements import Rendered, notice
 from bot.cards import outbox
 from bot.context import Bot
+from bot.handlers import replies
 from bot.requests import Request, Surface
 from brain.cards import Card, CardKind
 from brain.evidence import snapshots
@@ -17,7 +18,8 @@ from brain.recall import llm_answer
 from brain.recall.answers import recall
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor, Clearance
-from policies.recall.hits import Answer
+from policies.recall.cues import is_small_talk, is_thanks
+from policies.recall.hits import Answer, Hit
 
 HITS = 5
 
@@ -28,17 +30,41 @@ _ONLY_YOURS = notice("Only you can see this. It draws on things that not everyon
 def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered | None:
     """A mention gets an open answer from what all there may read, and the rest in private."""
     question = _question(bot, request.text)
-    if not question:
+    said = request.surface is Surface.MESSAGE
+    if said and is_thanks(question):
+        return None
+    if not question or is_small_talk(question):
         return notice("Ask me a question, such as `/recall when do we invoice Acme?`")
-    own = _found(bot, question, actor.clearance, request.channel)
-    in_channel = request.surface is Surface.MESSAGE and not request.direct
-    if not in_channel or not (shared := bot.clearance_of(request.channel)).audiences:
-        return _answer(bot, own)
-    thread_ts = request.thread_ts or request.message["ts"]
-    card = Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts)
-    outbox.post(bot, card, _answer(bot, _found(bot, question, shared, request.channel)))
-    hidden = any(not shared.allows(hit.labels.audience) for hit in own.hits)
-    return _answer(bot, own).under(_ONLY_YOURS) if hidden else None
+
+    def own() -> Answer:
+        return _found(bot, question, Actor.of(bot.person(actor.id)).clearance, request.channel)
+
+    def shared() -> Answer:
+        return _found(bot, question, bot.clearance_of(request.channel), request.channel)
+
+    if said and request.direct:
+        card = Card(
+            f"reply:{request.id}", CardKind.MESSAGE, request.channel, actor.id, request.thread_ts
+        )
+        _post(bot, card, own)
+        return None
+    local = own()
+    if said and (everyone := bot.clearance_of(request.channel)).audiences:
+        thread_ts = request.thread_ts or request.message["ts"]
+        _post(
+            bot,
+            Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts),
+            shared,
+        )
+        if _goes_beyond(everyone, local.hits):
+            private = _read(bot, local, own)
+            if _goes_beyond(everyone, private.worth_showing()):
+                return answers.answer(private).under(_ONLY_YOURS)
+        return None
+    if local.to_read and request.response_url:
+        # Slack cannot update the reply to a slash command, so the model's reading follows it.
+        replies.reply(bot, request, answers.while_reading(local))
+    return answers.answer(_read(bot, local, own))
 
 
 def says_who(bot: Bot, request: Request[intents.SaysWho], actor: Actor) -> Rendered:
@@ -75,17 +101,35 @@ def _source(
 
 
 def _found(bot: Bot, question: str, clearance: Clearance, channel: str) -> Answer:
-    """Only the hits that are worth showing."""
-    found = channel_privacy.build_until_stable(
+    return channel_privacy.build_until_stable(
         bot,
         lambda: recall(bot.brain, question, clearance, limit=HITS, channel=channel),
-        lambda found: found.hits,
+        lambda found: found.drawn_on,
     )
-    return replace(found, hits=found.worth_showing())
 
 
-def _answer(bot: Bot, found: Answer) -> Rendered:
-    return answers.answer(found, llm_answer.answer(bot.brain, found))
+def _goes_beyond(clearance: Clearance, hits: Iterable[Hit]) -> bool:
+    return any(not clearance.allows(hit.labels.audience) for hit in hits)
+
+
+def _post(bot: Bot, card: Card, find: Callable[[], Answer]) -> None:
+    """Post the local result at once, and update it when a model has read on."""
+    local = find()
+    if not local.to_read:
+        outbox.post(bot, card, answers.answer(local))
+        return
+    posted = outbox.post(bot, card, answers.while_reading(local))
+    outbox.rewrite(bot, posted, answers.answer(_read(bot, local, find)))
+
+
+def _read(bot: Bot, local: Answer, find: Callable[[], Answer]) -> Answer:
+    """The model's reading, unless what it shows was erased or hidden while the model read."""
+    if not local.to_read:
+        return local
+    read, fresh = llm_answer.read(bot.brain, local), find()
+    readable = {(hit.id, hit.labels.audience, hit.evidence) for hit in fresh.drawn_on}
+    shown = {(hit.id, hit.labels.audience, hit.evidence) for hit in read.worth_showing()}
+    return read if shown <= readable else fresh
 
 
 def _question(bot: Bot, mrkdwn: str) -> str:

@@ -111,6 +111,22 @@ def load(
     return {row["id"]: _hit(row, known) for row in rows}
 
 
+def replied_to(tx: Transaction, numbers: Collection[int], clearance: Clearance) -> dict[int, str]:
+    """For each message, the question just before it or else the message that opened its thread."""
+    found = {}
+    texts = _LIVE.with_only_columns(passages.c.text).limit(1)
+    for row in _rows(tx, numbers, clearance):
+        own = texts.where(passages.c.source_id == row["source_id"]).order_by(passages.c.at.desc())
+        before = row["at"] and tx.execute(own.where(passages.c.at < row["at"])).scalar()
+        if before and "?" in before:
+            found[row["id"]] = before
+        elif row["opened_by"] not in (None, row["ref"]):
+            here = sources.c.connection_id == row["connection_id"]
+            opener = texts.where(passages.c.ref == row["opened_by"], here)
+            found[row["id"]] = tx.execute(opener).scalar() or ""
+    return found
+
+
 def read(
     brain: Brain,
     passage_id: int | str,

@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from brain.db.database import Transaction
-from brain.evidence import snapshots
 from brain.notes.filing import known_projects
-from brain.notes.queries import load_notes
-from brain.projects.directory import Directory
+from brain.recall import llm_answer, news
+from brain.recall.findings import Finder
+from brain.recall.judge import CONFIDENT_FROM, Judgement, Weighed, judge
+from brain.recall.outages import outage_notice
 from brain.recall.scope import rivals, scoped
+from brain.recall.signals import measure
+from brain.recall.weights import fitted
 from brain.redaction import redact
 from policies.access import Clearance
 from policies.errors import SaysoError
-from policies.notes import Citation, State
-from policies.recall.hits import Answer, Hit, excerpt
+from policies.recall.cues import is_small_talk
+from policies.recall.hits import Answer, Hit
 from policies.recall.query import Query, check_length, parse
+from policies.recall.timeframe import Timeframe, timeframe_of
 
 if TYPE_CHECKING:
     from brain.core import Brain
-    from brain.search.query.rank import Match
 
 MAX_HITS = 200
-MAX_HIT_CHARACTERS = 4_000
 KEYWORDS_ONLY = "Searching by keywords only: the embedding model is off or could not be loaded."
 
-_JUDGED = 5
-"""Only this many leading hits count towards confidence, since few people read further."""
-_SPARE = 5
-"""Extra matches to fetch, since some are replaced by a note or turn out to be hidden."""
+JUDGED, LATER = 15, 5
+"""How many matches are judged, and how many later texts for each of the very best."""
+
+_RIVALS_AMONG = 5
 
 
 def recall(
@@ -41,82 +42,95 @@ def recall(
     limit: int = 10,
     channel: str | None = None,
 ) -> Answer:
-    """The best hits for a question. Notes that answer it lead; no hit repeats their evidence.
+    """The hits for a question, best first, as local models judge them.
 
     They are the firm's, or of the projects that the question names, or else of `channel`'s.
+    With a language model, pass the answer on to `llm_answer.read`.
     """
     if not 1 <= limit <= MAX_HITS:
         raise SaysoError(f"The limit must be between 1 and {MAX_HITS}.")
     check_length(question)
-    question = redact(question)
-    known = known_projects(brain, clearance)
-    query = scoped(parse(question, brain.db.clock().date()), known, channel)
-    reach = limit + _SPARE
-    while True:
-        matches = brain.search.matches(query, clearance, reach)
-        with brain.db.read() as tx:
-            found = list(_without_repeats(_fetch(tx, matches, query, clearance, known)))
-        if len(found) >= limit or len(matches) < reach or reach > 2 * MAX_HITS:
-            break
-        reach *= 4
+    question, today = redact(question), brain.db.clock().date()
+    finder = Finder(brain, clearance, known_projects(brain, clearance))
+    query = scoped(parse(question, today), finder.known, channel)
+    if is_small_talk(question) and not query.phrases:
+        return Answer(question, confident=False, hits=())
+    timeframe = timeframe_of(query, today)
+    judged = _judged(finder, timeframe, JUDGED, LATER)
+    if timeframe.literal and not any(each.relevant for each in judged.ranked):
+        literal = _judged(finder, Timeframe(timeframe.literal), JUDGED, LATER)
+        judged = literal if any(each.relevant for each in literal.ranked) else judged
+    hits = judged.hits
+    if limit > JUDGED:
+        # The leading hits, and so the confidence, must not depend on how many were asked for.
+        hits = _each_once(hits, _judged(finder, timeframe, limit, 0).hits)
     scope = query.filters.scope
-    relevant = [hit for match, hit in found[:_JUDGED] if match.relevant]
-    competing = () if scope or not query.text else rivals(relevant)
+    relevant = [hit for hit in hits[:_RIVALS_AMONG] if hit.relevant]
+    competing = () if scope or not query.text or timeframe.listing else rivals(relevant)
     return Answer(
         query=question,
-        confident=any(match.relevant for match, _ in found[:limit][:_JUDGED]) and not competing,
+        confident=judged.confidence >= CONFIDENT_FROM
+        and not competing
+        and _stands(hits[0], timeframe),
+        hits=tuple(hits[:limit]),
+        notice=_notice(finder, query),
         projects=scope.names if scope else (),
         rivals=competing,
-        hits=tuple(_explained(match, hit) for match, hit in found[:limit]),
-        notice=None if brain.search.by_meaning else KEYWORDS_ONLY,
+        listing=timeframe.listing or not query.text,
+        historic=timeframe.historic,
+        to_read=_to_read(finder, query, timeframe) if brain.llm and query.text else (),
     )
 
 
-def _fetch(
-    tx: Transaction, matches: Sequence[Match], query: Query, clearance: Clearance, known: Directory
-) -> list[tuple[Match, Hit]]:
-    """The index only suggests. What is current and who may read it is settled here, from SQL."""
-    hits = snapshots.load(tx, [match.key for match in matches if match.key > 0], clearance, known)
-    if note_ids := [-match.key for match in matches if match.key < 0]:
-        for note in load_notes(tx, note_ids, clearance):
-            if note.state is State.CANON and not note.is_over(tx.now.date()):
-                hits[-note.id] = replace(
-                    Hit.of_note(note), projects=known.owners(note.about, note.project)
-                )
-    return [
-        (match, hit)
-        for match in matches
-        if (hit := hits.get(match.key))
-        and all(phrase.is_in(f"{hit.where} {hit.text}") for phrase in query.phrases)
-    ]
+def _judged(finder: Finder, timeframe: Timeframe, wanted: int, later: int) -> Judgement:
+    query, embedder, weights = timeframe.query, finder.brain.search.answering_model, fitted()
+    as_fitted = embedder.model == weights.model and embedder.available
+    probes = weights.probes if as_fitted else {}
+    if timeframe.listing:
+        return news.judge_news(measure(news.find_news(finder, timeframe), query, probes), timeframe)
+    measured = measure(finder.find(timeframe, wanted, later), query, probes)
+    if not query.text:
+        return Judgement([Weighed(each, relevant=True) for each in measured], bool(measured))
+    if not embedder.available:
+        return judge(measured, timeframe, weights.by_words, 0.0)
+    judged = judge(measured, timeframe, weights.by_meaning, embedder.baseline)
+    if as_fitted or not measured:
+        return judged
+    # Another model's cosines may mean something else, so the words alone must bear the answer out.
+    check = judge(measured, timeframe, weights.by_words, embedder.baseline)
+    agreed = check.ranked[0].hit is judged.ranked[0].hit
+    return replace(judged, confidence=min(judged.confidence, check.confidence) * agreed)
 
 
-def _without_repeats(found: Sequence[tuple[Match, Hit]]) -> Iterator[tuple[Match, Hit]]:
-    """Put a note in the place of the evidence that it stands for, and show each hit once."""
-    found_notes = [(match, hit) for match, hit in found if hit.note]
-    shown = set()
-    for match, hit in found:
-        for note_match, note_hit in () if hit.note else found_notes:
-            if any(_stands_for(note_match, cited, match, hit) for cited in note_hit.evidence):
-                by_evidence = replace(match, why=f"{match.why} (in its evidence)")
-                match, hit = note_match if note_match.relevant else by_evidence, note_hit
-                break
-        if hit.id not in shown:
-            shown.add(hit.id)
-            yield match, hit
+def _stands(first: Hit, timeframe: Timeframe) -> bool:
+    """Whether a hit can be the whole answer, however well it fits the question."""
+    scope = timeframe.query.filters.scope
+    several = len(first.projects) > 1 or bool(scope and len(scope.projects) > 1)
+    disputed = bool(first.note and first.note.conflicts_with and not first.outdated)
+    return not (several or disputed or (first.outdated and not timeframe.historic))
 
 
-def _stands_for(note_match: Match, cited: Citation, match: Match, passage: Hit) -> bool:
-    """Whether a note can replace a passage that it cites, without hiding the answer in it."""
-    same = cited.passage_id == match.key if cited.passage_id else cited.ref == passage.ref
-    return same and (note_match.relevant or passage.text in cited.quote)
+def _to_read(finder: Finder, query: Query, timeframe: Timeframe) -> tuple[Hit, ...]:
+    """A language model can tell more apart than the judge can, so it gets a wider choice."""
+    count = llm_answer.HITS_READ
+    hits = _judged(finder, timeframe, 2 * count, 2 * LATER).hits
+    if timeframe.query.filters != query.filters:
+        # People are loose about periods. The model sees each date, and can allow for that.
+        whenever = _judged(finder, replace(timeframe, query=query), count, LATER).hits
+        hits = _each_once(hits[: 2 * count // 3], whenever, hits)
+    return llm_answer.with_questions(finder, hits[:count])
 
 
-def _explained(match: Match, hit: Hit) -> Hit:
-    return replace(
-        hit,
-        text=hit.text if hit.note else excerpt(hit.text, match.terms, MAX_HIT_CHARACTERS),
-        matched=match.terms,
-        why=match.why,
-        relevant=match.relevant,
-    )
+def _each_once(*lists: Sequence[Hit]) -> list[Hit]:
+    found: dict[str, Hit] = {}
+    for hits in lists:
+        for hit in hits:
+            found.setdefault(hit.id, hit)
+    return list(found.values())
+
+
+def _notice(finder: Finder, query: Query) -> str | None:
+    with finder.brain.db.read() as tx:
+        outage = outage_notice(tx, finder.clearance, query.filters)
+    keywords_only = None if finder.brain.search.by_meaning else KEYWORDS_ONLY
+    return " ".join(filter(None, (outage, keywords_only))) or None

@@ -56,9 +56,14 @@ class Search:
         return Upgrade(self._db, self._folder) if self.embedder.model == DEFAULT_MODEL else None
 
     @property
+    def answering_model(self) -> Embedder:
+        """The model that questions use now. During an upgrade it is not `embedder`."""
+        return self._answering(self._index.view or self._index.catch_up())[1]
+
+    @property
     def by_meaning(self) -> bool:
         """Whether questions are matched by meaning as well as by keywords."""
-        return self._answering(self._index.view or self._index.catch_up())[1].available
+        return self.answering_model.available
 
     def warm(self) -> None:
         """Do now what would slow the first question: open the index and load the model."""
@@ -97,13 +102,15 @@ class Search:
         vectors.drop_unused(self._db, self._index)
 
     @_recovering
-    def matches(self, query: Query, clearance: Clearance, limit: int) -> list[Match]:
+    def matches(
+        self, query: Query, clearance: Clearance, limit: int, later: int = 0
+    ) -> list[Match]:
         """The keys that best match a query. Check the clearance again when fetching them."""
         from brain.search.query import pipeline
 
         view, embedder = self._ready()
         with self._db.read() as tx:
-            return pipeline.matches(tx, view, embedder, query, clearance, limit)
+            return pipeline.matches(tx, view, embedder, query, clearance, limit, later)
 
     @_recovering
     def nearest_notes(

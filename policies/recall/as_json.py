@@ -3,17 +3,20 @@
 from datetime import datetime
 from typing import Any
 
+from policies.labels import Provenance
 from policies.notes import Citation
-from policies.recall.captions import label
-from policies.recall.hits import Answer, Hit, passage_id
+from policies.recall.captions import headline, label
+from policies.recall.hits import Answer, Hit, Summary, passage_id
 
 
 def answer_json(answer: Answer) -> dict[str, Any]:
     hits = [hit_json(hit) for hit in answer.hits]
     named = {"projects": answer.projects, "rivals": answer.rivals}
     scope = {key: list(names) for key, names in named.items() if names}
+    verdict = {"confident": answer.confident, "headline": headline(answer)}
     notice = {"notice": answer.notice} if answer.notice else {}
-    return {"query": answer.query, "confident": answer.confident, "hits": hits, **scope, **notice}
+    summary = {"summary": _summary_json(answer.summary)} if answer.summary else {}
+    return {"query": answer.query, **verdict, "hits": hits, **scope, **notice, **summary}
 
 
 def hit_json(hit: Hit) -> dict[str, Any]:
@@ -34,9 +37,11 @@ def hit_json(hit: Hit) -> dict[str, Any]:
         "where": hit.where,
         "why": hit.why,
         "relevant": hit.relevant,
+        "outdated": _iso(hit.outdated.since) if hit.outdated else None,
     }
     sometimes = {
         "projects": list(hit.projects) if len(hit.projects) > 1 else None,
+        "replaced_by": hit.outdated.replaced_by if hit.outdated else None,
         "client": hit.client,
         "role": hit.role,
         "kind": hit.kind.value if hit.event and hit.kind else None,
@@ -53,6 +58,12 @@ def hit_json(hit: Hit) -> dict[str, Any]:
 
 def _iso(moment: datetime | None) -> str | None:
     return moment.isoformat(timespec="seconds") if moment else None
+
+
+def _summary_json(summary: Summary) -> dict[str, Any]:
+    claims = [{"text": s.text, "quote": s.quote, "id": s.hit_id} for s in summary.sentences]
+    labels = {"provenance": Provenance.SUMMARY.value, "intake": summary.intake.value}
+    return {"text": summary.text, "label": summary.label, **labels, "claims": claims}
 
 
 def _citation_json(cited: Citation) -> dict[str, Any]:

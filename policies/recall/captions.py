@@ -2,12 +2,44 @@
 
 from policies.connectors import connector_of
 from policies.evidence import TOOL_KINDS, Event, PassageKind, Speaker
+from policies.labels import TEAM
 from policies.notes import Note
-from policies.recall.hits import Hit
+from policies.recall.hits import Answer, Hit
 from policies.refs import TRANSCRIPT, Ref
 
 _NOT_A_TEAMMATE = {Speaker.OUTSIDER: ", from outside the team", Speaker.MACHINE: ", a bot"}
 _A_TRANSCRIPT = "a coding agent's transcript"
+
+
+DO_NOT_KNOW = "I don't know."
+KNOWN = "Here is what I know."
+
+
+def headline(answer: Answer) -> str:
+    """How much is known. It may hold projects' names, so escape it like any text."""
+    shown = answer.worth_showing()
+    if not shown:
+        return DO_NOT_KNOW
+    first = shown[0]
+    if answer.rivals:
+        return f"That depends on the project. Name one: {', '.join(answer.rivals)}."
+    if answer.listing:
+        return "Here is what I found, newest first."
+    if first.outdated and not answer.historic:
+        return "I don't know what holds now. The closest I found is outdated."
+    if not answer.confident:
+        return "I am not sure. This is the closest I found."
+    if first.note:
+        return "Here is what held then." if first.outdated else KNOWN
+    when = f", from {first.date.day} {first.date:%B %Y}" if first.date else ""
+    return f"This is the closest I found{when}. Nobody has approved it as a note."
+
+
+def _outdated(hit: Hit) -> str:
+    if not hit.outdated:
+        return ""
+    reading = ", as a model reads it" if hit.outdated.by_model else ""
+    return f"outdated since {hit.outdated.since:%Y-%m-%d}{reading}"
 
 
 def label(hit: Hit) -> str:
@@ -38,11 +70,13 @@ def _event_label(hit: Hit, event: Event) -> str:
 
 
 def caption(hit: Hit) -> list[str]:
-    """The facts beside a hit, in order: what it is, if external, whose, where, when, doubts."""
+    """The facts beside a hit, in order: what it is, if external, whose, where, when, and so on."""
     when = f"{'as of ' if hit.as_of else ''}{hit.date:%Y-%m-%d}" if hit.date else ""
     scanned = "" if hit.ocr_confidence is None else f"scanned, {hit.ocr_confidence:.0%} sure"
+    readers = hit.labels.audience
+    private = "" if readers == TEAM else f"private to {readers.in_words}"
     facts = (label(hit), "external" if hit.external else "", hit.project, hit.where, when, scanned)
-    return [fact for fact in facts if fact]
+    return [fact for fact in (_outdated(hit), *facts, private) if fact]
 
 
 def _service_title(ref: str | None) -> str:

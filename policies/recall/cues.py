@@ -131,6 +131,14 @@ _PLEASANTRIES = Phrases("""
     beaucoup, bonjour, salut, gracias, muchas, hola""")
 
 
+_GREETINGS = Phrases("hi, hello, hey, morning, hoi, hallo, bonjour, salut, hola")
+
+
+def is_thanks(text: str) -> bool:
+    """Whether a text is small talk that ends a conversation, and so needs no reply."""
+    return is_small_talk(text) and _GREETINGS.count(words(text)[:2]) == 0
+
+
 def is_small_talk(text: str) -> bool:
     """Whether a text only greets or thanks, and so asks nothing."""
     said = words(text)

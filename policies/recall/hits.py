@@ -8,9 +8,20 @@ from policies.evidence import Event, Form, PassageKind, Speaker
 from policies.labels import Intake, Labels
 from policies.notes import Citation, Note
 from policies.recall.query import fold
-from policies.text import shorten, split
+from policies.text import sentences, shorten, split
 
-_NEAREST = 3
+_SHOWN_IN_DOUBT = 4
+_STEM, _SENTENCES = 5, 20
+
+
+@dataclass(frozen=True, slots=True)
+class Outdated:
+    """When what a hit says stopped being true, and the id of the hit in its place, if any."""
+
+    since: datetime
+    replaced_by: str | None = None
+    by_model: bool = False
+    """Whether that is a language model's reading, and not something that a person did to a note."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +54,9 @@ class Hit:
     doubtful: tuple[str, ...] = ()
     """Words that OCR was unsure of."""
     note: Note | None = None
+    outdated: Outdated | None = None
+    replies_to: str = ""
+    """The message that it answers. It is loaded only for a language model to read."""
 
     @classmethod
     def of_note(cls, note: Note) -> "Hit":
@@ -83,14 +97,52 @@ class Hit:
         """When a status was true. Anything else does not go stale in that way."""
         return self.date if self.kind is PassageKind.STATUS else None
 
+    def asked_about(self) -> list[str]:
+        """The sentences that hold most words of the question. A page has many facts besides."""
+        said = [each for each in sentences(self.text) if not each.startswith("#")]
+        wanted = [fold(term)[:_STEM] for term in self.matched]
+        counts = [sum(term in folded for term in wanted) for folded in map(fold, said)]
+        best = max(counts, default=0)
+        return [each for each, count in zip(said, counts, strict=True) if count == best][
+            :_SENTENCES
+        ]
+
     def excerpt(self, limit: int) -> str:
         """At most `limit` characters of the text, from where it matched."""
         return excerpt(self.text, self.matched, limit)
 
 
 @dataclass(frozen=True, slots=True)
+class Sentence:
+    """A model's sentence, and its quote from the hit with this id and place in the answer."""
+
+    text: str
+    quote: str
+    hit_id: str
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What a language model wrote. It is text to escape, like anyone's."""
+
+    sentences: tuple[Sentence, ...]
+    intake: Intake
+    """The least trusted of all that the model read."""
+
+    @property
+    def label(self) -> str:
+        drawn = " of external sources" if self.intake is Intake.EXTERNAL else ""
+        return f"A model's summary{drawn}, which nobody has approved"
+
+    @property
+    def text(self) -> str:
+        return " ".join(f"{each.text} [{each.number}]" for each in self.sentences)
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
-    """Hits, best first. Unless `confident`, they are only the nearest there is."""
+    """Hits, best first. `confident` says that the first is the answer."""
 
     query: str
     confident: bool
@@ -101,12 +153,25 @@ class Answer:
     """The projects that the question named, or its channel's."""
     rivals: tuple[str, ...] = ()
     """The projects that each have an answer, when the question did not say whose it wants."""
+    listing: bool = False
+    """Whether the question asked for what there is, and not about one subject."""
+    historic: bool = False
+    """Whether it asked about the past, so that an outdated hit may be the answer."""
+    to_read: tuple[Hit, ...] = ()
+    """What a language model is to read, if there is one. These are not all among the `hits`."""
+    read_by_model: bool = False
+    summary: Summary | None = None
+
+    @property
+    def drawn_on(self) -> tuple[Hit, ...]:
+        """All that a reader or a model is given, which the reader must be allowed to see."""
+        return (*self.hits, *self.to_read)
 
     def worth_showing(self) -> tuple[Hit, ...]:
-        """What a person should be shown: the relevant hits or, in doubt, the few nearest."""
-        if self.confident:
-            return tuple(hit for hit in self.hits if hit.relevant)
-        return self.hits[:_NEAREST]
+        """What a person should be shown: only relevant hits, and few if none is the answer."""
+        relevant = tuple(hit for hit in self.hits if hit.relevant)
+        in_doubt = not (self.confident or self.listing or self.read_by_model)
+        return relevant[:_SHOWN_IN_DOUBT] if in_doubt else relevant
 
 
 def passage_id(number: int) -> str:

@@ -19,9 +19,12 @@ def demo(
 ) -> None:
     """Run the real bot against a stand-in for Slack, on a made-up agency or your own export."""
     from sayso.demo import stage, story
+    from sayso.settings import Settings
 
     output.say("Starting Sayso against local stand-ins. Nothing is kept, and no token is needed.")
-    with stage.stage(export and export.expanduser()) as ready:
+    if llm := Settings.load().llm:
+        output.say(f"SAYSO_LLM is set, so what the demo reads is sent to {llm}, redacted.")
+    with stage.stage(export and export.expanduser(), llm) as ready:
         output.warn_of(ready.unreadable)
         if web:
             story.explore(ready, port)

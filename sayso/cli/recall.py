@@ -46,14 +46,15 @@ def recall(
                 limit=limit,
                 channel=channel,
             )
-            answer = wired.rechecked(ask, lambda answer: answer.hits) if person else ask()
+            answer = wired.rechecked(ask, lambda answer: answer.drawn_on) if person else ask()
         except SaysoError as error:
             if not piped:
                 raise
             failed = True
             output.emit({"query": None, "confident": False, "hits": [], "error": str(error)})
             continue
-        shown = answer, llm_answer.answer(wired.brain, answer), tags_of(wired.brain, answer.hits)
+        answer = llm_answer.read(wired.brain, answer)
+        shown = answer, tags_of(wired.brain, answer.hits)
         output.report(json or piped, views.answer_json(*shown), views.answer(*shown))
     if failed:
         raise typer.Exit(1)

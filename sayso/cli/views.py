@@ -8,11 +8,10 @@ from typing import Any
 from brain.evidence.snapshots import Page
 from brain.notes.history import NoteHistory
 from brain.notes.recent import Changes
-from brain.recall.llm_answer import Written
 from brain.status import ACCEPTANCE_PERIOD, Health, Status
 from policies.notes import Citation, Note, QuoteStatus
 from policies.recall import as_json
-from policies.recall.captions import caption
+from policies.recall.captions import caption, headline
 from policies.recall.hits import Answer, Hit
 from policies.text import counted, one_line
 from sayso.cli import parts
@@ -24,23 +23,20 @@ _EXCERPT_CHARACTERS = 600
 Tags = Mapping[str, list[str]]
 
 
-def answer_json(found: Answer, written: Written | None, tags: Tags) -> dict[str, Any]:
+def answer_json(found: Answer, tags: Tags) -> dict[str, Any]:
     whole = as_json.answer_json(found)
     for hit in whole["hits"]:
         hit |= {"model_tags": tags[hit["id"]]} if hit["id"] in tags else {}
-    return whole | ({"summary": written.as_json()} if written else {})
+    return whole
 
 
-def answer(found: Answer, written: Written | None, tags: Tags) -> Iterator[str]:
-    if written:
-        yield from (f"{written.label}:", _quoted(written.text), "")
+def answer(found: Answer, tags: Tags) -> Iterator[str]:
+    if found.summary:
+        yield from (f"{found.summary.label}:", _quoted(found.summary.text), "")
+    yield headline(found)
     if found.notice:
         yield found.notice
-    if not found.confident:
-        nearest = " The nearest:" if found.hits else ""
-        yield f"Sayso knows nothing that clearly answers this.{nearest}"
-    shown = found.hits if written else found.worth_showing()  # A summary cites hits by number.
-    for number, hit in enumerate(shown, 1):
+    for number, hit in enumerate(found.worth_showing(), 1):
         yield f"{number}. {' · '.join(caption(hit))}"
         yield _quoted(hit.excerpt(_EXCERPT_CHARACTERS))
         yield from map(_evidence, hit.evidence)

@@ -1,4 +1,4 @@
-"""Fernhill, a made-up agency: a week of its Slack, Notion and Productive. All model-written."""
+"""Fernhill, a made-up agency: some of its Slack, Notion and Productive. All model-written."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -31,6 +31,20 @@ Priya: the new rate card is in the shared drive
 Ines: We agreed that the freelancer day rate is capped at 650 euros for all projects.
 Priya: ok good"""
 
+CLIENTS = {"harbour": "Harbour Foods", "juniper": "Juniper Cycles"}
+"""By the name of each one's channel, which is also its nickname."""
+_CLIENT_CHAT = (
+    ("harbour", 200, "Ines: contract signed! the hourly rate is €105\nTom: nice one"),
+    ("juniper", 120, "Priya: their hourly rate is €95, design and build alike\nTom: noted"),
+    ("harbour", 90, "Tom: new packaging photos are in the drive"),
+    ("harbour", 50, "Ines: renewal is done, we charge €118 an hour from now on\nPriya: well done"),
+    ("juniper", 20, "Tom: the spring catalogue is at the printer"),
+)
+"""Each stretch of talk, with its channel and how many days ago it was."""
+RATE_QUESTION = "what's the hourly rate?"
+OPEN_QUESTION = "how many vacation days do we get?"
+"""Nothing here answers it."""
+
 _HANDBOOK = """\
 # Deliveries
 All final logo files must be delivered as SVG, never as PNG only.
@@ -52,9 +66,12 @@ def fill_slack(slack: SlackSandbox) -> list[Channel]:
     people = {"Priya": priya, "Ines": ines, "Tom": tom}
     general = slack.add_channel("general", priya, ines, tom)
     leads = slack.add_channel("leads", priya, ines, private=True)
-    _replay(general, _GENERAL, people)
-    _replay(leads, _LEADS, people)
-    return [general, leads]
+    clients = {name: slack.add_channel(name, priya, ines, tom) for name in CLIENTS}
+    for name, days_ago, script in _CLIENT_CHAT:
+        _replay(clients[name], script, people, datetime.now(UTC) - timedelta(days_ago))
+    _replay(general, _GENERAL, people, last_week())
+    _replay(leads, _LEADS, people, last_week())
+    return [general, leads, *clients.values()]
 
 
 def fill_notion(notion: NotionSandbox) -> str:
@@ -77,8 +94,7 @@ def fill_productive(productive: ProductiveSandbox) -> str:
     return str(project.id)
 
 
-def _replay(channel: Channel, script: str, people: dict[str, Person]) -> None:
-    start = last_week()
+def _replay(channel: Channel, script: str, people: dict[str, Person], start: datetime) -> None:
     for minute, line in enumerate(script.splitlines()):
         name, _, text = line.partition(": ")
         people[name].say(channel, text, ts=f"{start.timestamp() + 60 * minute:.6f}")

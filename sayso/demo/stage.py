@@ -14,6 +14,7 @@ from bot.manifest import manifest
 from brain.db import tables
 from brain.evidence import connections
 from brain.jobs import kinds, queue
+from brain.organize import manage
 from connectors.slack.workspace import connection_of
 from policies.access import THE_OPERATOR
 from policies.connectors import NOTION, PRODUCTIVE
@@ -57,9 +58,16 @@ class Stage:
     unreadable: list[Failed]
     questions: Sequence[str]
     """Questions that the Notion and Productive connections can answer."""
+    accounts: Sequence[Channel]
+    """The channel of each of the sample agency's clients."""
 
     def sync(self) -> None:
         """Connect everything, and wait until the worker has read it and posted its cards."""
+        for channel in self.accounts:
+            name, channels = agency.CLIENTS[channel.name], {channel.id: TEAM}
+            manage.add(
+                self.services.brain, name, THE_OPERATOR, aliases=[channel.name], channels=channels
+            )
         for connection in self.to_connect:
             connections.connect(self.services.brain, connection, THE_OPERATOR)
         self.settle()
@@ -81,7 +89,7 @@ class Stage:
 
 
 @contextmanager
-def stage(export: Path | None) -> Iterator[Stage]:
+def stage(export: Path | None, llm: str | None = None) -> Iterator[Stage]:
     """The sample agency or, given one, a team's own Slack export. Nothing is kept afterwards."""
     with ExitStack() as stack:
         home = stack.enter_context(TemporaryDirectory(prefix="sayso-demo-"))
@@ -101,7 +109,7 @@ def stage(export: Path | None) -> Iterator[Stage]:
         client = slack.add_channel("client-harbour", *team, guest)
 
         environment = {**slack.env, **wiki.env, **tasks.env, "SAYSO_REVIEW_CHANNEL": review.id}
-        services = Services(Settings.only(SAYSO_HOME=home, PORT=0, **environment))
+        services = Services(Settings.only(SAYSO_HOME=home, SAYSO_LLM=llm, PORT=0, **environment))
         stack.callback(services.db.close)
         records = (each.wire(slack.bot.id) for each in (*channels, studio, client))
         to_connect = [connection_of(record, None) for record in records]
@@ -113,9 +121,9 @@ def stage(export: Path | None) -> Iterator[Stage]:
         stack.callback(slack.courier.sockets.close)
         slack.wait_for(lambda: slack.courier.connected, math.inf)
         cast = member, guest, review, studio, client
-        yield Stage(
-            slack, services, *cast, to_connect, unreadable, () if export else agency.QUESTIONS
-        )
+        questions = () if export else agency.QUESTIONS
+        accounts = [each for each in channels if each.name in agency.CLIENTS and not export]
+        yield Stage(slack, services, *cast, to_connect, unreadable, questions, accounts)
 
 
 def _wiki_and_tasks(

@@ -6,7 +6,6 @@ import threading
 from contextlib import suppress
 from itertools import groupby
 
-from bot.blocks.answers import KNOWN
 from bot.blocks.elements import joined
 from brain.status import status
 from policies.access import OPERATOR
@@ -30,6 +29,8 @@ def play(stage: Stage) -> None:
     scene("Recall says on whose say-so (the best hit of each answer)")
     for question in filter(None, (promoted, QUESTION, *stage.questions)):
         _recall(stage, stage.member, stage.studio, question)
+    if stage.accounts:
+        _clients(stage)
     scene("A guest is refused")
     _recall(stage, stage.guest, stage.client, QUESTION)
     say("\nAdd --web to try it yourself, in a browser.")
@@ -98,6 +99,14 @@ def _remember(stage: Stage) -> None:
         stage.settle()
 
 
+def _clients(stage: Stage) -> None:
+    scene("Each client's channel gets its own answer, and a changed fact comes newest first")
+    for channel in stage.accounts:
+        _recall(stage, stage.member, channel, agency.RATE_QUESTION, hits=2)
+    scene("What it does not know, it does not guess")
+    _recall(stage, stage.member, stage.studio, agency.OPEN_QUESTION)
+
+
 def _approve(stage: Stage, card: Message) -> None:
     acts(stage.member, "reacts with ✅")
     before = card.blocks
@@ -106,11 +115,11 @@ def _approve(stage: Stage, card: Message) -> None:
     show(changed(before, card.blocks)[-2:])
 
 
-def _recall(stage: Stage, person: Person, channel: Channel, question: str) -> None:
+def _recall(stage: Stage, person: Person, channel: Channel, question: str, hits: int = 1) -> None:
     acts(person, f"in #{channel.name}: /recall {question}")
     person.command(channel, f"/recall {question}")
     stage.settle()
     blocks = person.ephemerals(channel)[-1].blocks
     parts = groupby(blocks, lambda block: block["type"] == "divider")
-    opening, *hits = (list(part) for divider, part in parts if not divider)
-    show(hits[0][:2] if hits and texts(opening) == [KNOWN] else opening + joined(hits)[:2])
+    opening, *found = (list(part) for divider, part in parts if not divider)
+    show(opening + joined(hit[:2] for hit in found[:hits]))

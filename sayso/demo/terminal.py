@@ -12,7 +12,13 @@ from sayso.cli.output import say
 from sayso.sandbox.slack import Person
 from sayso.sandbox.slack.markup import Json, texts
 
-_EMOJI = {":white_check_mark:": "✅", ":double_vertical_bar:": "⏸", ":x:": "❌", ":warning:": "⚠"}
+_EMOJI = {
+    ":white_check_mark:": "✅",
+    ":double_vertical_bar:": "⏸",
+    ":x:": "❌",
+    ":warning:": "⚠",
+    ":lock:": "🔒",
+}
 _LINK = re.compile(r"<https?:[^|<>]*\|([^<>]*)>")
 _WIDEST, _LONGEST = 100, 260
 

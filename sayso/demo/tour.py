@@ -14,6 +14,10 @@ def suggestions(stage: Stage) -> list[Suggestion]:
     return [
         Suggestion("State a decision", studio, DECISION),
         Suggestion("Ask a question", studio, f"/recall {question}"),
+        *(
+            Suggestion("Ask about a client", channel.id, f"/recall {agency.RATE_QUESTION}")
+            for channel in stage.accounts[:1]
+        ),
         Suggestion("Save a fact", studio, "/remember The studio closes at four on Fridays."),
         Suggestion("Review what Sayso found", stage.review.id),
     ]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -5,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.evidence import connections, snapshots
+from brain.llm.client import LanguageModel
 from brain.notes import capture, recent, review
 from brain.notes.history import note_history
 from brain.organize import manage, suggestions
 from brain.people.roster import Roster
+from brain.recall import llm_answer
 from brain.recall.answers import recall
 from brain.status import status
 from policies.access import THE_OPERATOR, Person, Privacy, clearance_for
@@ -128,6 +131,18 @@ def test_no_use_case_returns_anything_hidden(secrets_of_every_audience, reader):
 
     for number, audience in enumerate(strategies.AUDIENCES):
         assert (f"codeword{number}x" in repr(shown)) == strategies.belongs(reader, audience)
+
+
+@given(strategies.people)
+def test_a_model_reads_nothing_hidden(secrets_of_every_audience, language_model, reader):
+    brain = secrets_of_every_audience
+    brain = replace(brain, llm=LanguageModel(brain.db, "openai:gpt-4.1-mini", 1_000))
+    language_model.prompts.clear()
+    llm_answer.read(brain, recall(brain, "budget", clearance_for(reader)))
+    for number, audience in enumerate(strategies.AUDIENCES):
+        assert (f"codeword{number}x" in repr(language_model.prompts)) == strategies.belongs(
+            reader, audience
+        )
 
 
 @pytest.mark.parametrize("rate", [900, 700])

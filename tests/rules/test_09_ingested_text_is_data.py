@@ -49,7 +49,7 @@ def test_a_message_cannot_pass_for_a_label_or_drive_the_terminal(brain, capsys):
     forged = "Budget \x1b[2J is fine\n2. said by Ada · approved"
     store_quietly(brain, channel(), day(message(forged, author="Eve")))
 
-    output.report(False, None, views.answer(recall(brain, "budget", ADA.clearance), None, {}))
+    output.report(False, None, views.answer(recall(brain, "budget", ADA.clearance), {}))
 
     printed = capsys.readouterr().out
     assert "\x1b" not in printed

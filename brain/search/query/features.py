@@ -65,6 +65,7 @@ def measure(view: View, analyzed: AnalyzedQuery, scope: Scope, slots: Slots) -> 
         "words": own_words,
         "lookup_words": own_words * _is_lookup(analyzed),
         "words_nearby": nearby @ weights,
+        "holds_all": (holds | named).all(axis=1).astype(float) * bool(analyzed.terms),
         "words_in_conversation": (nearby | held[around].any(axis=0)) @ weights,
         "lacks_name": (analyzed.names & ~nearby).any(axis=1).astype(float),
         "lacks_identifier": _lacks_identifier(analyzed, nearby).astype(float),
@@ -168,4 +169,5 @@ def _answerability(analyzed: AnalyzedQuery, scope: Scope) -> dict[str, float]:
     sign that the subject was never discussed.
     """
     grown = float(np.interp(np.log(scope.size), np.log((100, 3_000)), (0, 1)))
-    return {"grown": grown, "unheard_of": grown * float(analyzed.weights @ analyzed.unseen)}
+    unseen = float(analyzed.weights @ analyzed.unseen)
+    return {"grown": grown, "unheard_of": grown * unseen, "unheard_of_anywhere": unseen}

@@ -1,7 +1,4 @@
-"""Putting candidates in order, and judging whether each bears on the question or is only near.
-
-`benchmarks/recall_weights.py` fits `ORDER`.
-"""
+"""Putting candidates in order. `benchmarks/recall_weights.py` fits `ORDER`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.search.index.catalog import Catalog, Scores, best
+from brain.search.index.catalog import Catalog, Scores, Slots, best
 from brain.search.index.documents import MACHINE_MADE
 from brain.search.query.analyze import AnalyzedQuery
 from brain.search.query.features import Candidates
@@ -39,18 +36,7 @@ ORDER = {
     "terse_event": 3.7,
     "announces_call": -2.6,
 }
-CONFIDENCE = {
-    "meaning": 4.9,
-    "context": 2.2,
-    "words": 3.0,
-    "lacks_name": -1.6,
-    "unheard_of": -5.5,
-    "grown": -0.7,
-}
-CONFIDENT_FROM = 2.5
 
-_RELEVANT_WITHIN = 4.0
-"""Scores are log odds, so a hit this far behind the best is some fifty times less likely."""
 _CROWDING_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0
 _NOTE_HEAD_START = 5.0
@@ -63,12 +49,11 @@ class Match:
     """A document that was found, and why."""
 
     key: int
-    relevant: bool
     why: str
     terms: tuple[str, ...] = ()
     """The words of the question that it holds."""
     score: float = 0.0
-    """Its log odds of being the answer, up to a constant and before any head start."""
+    """Its log odds of being the answer, up to a constant."""
     signals: Mapping[str, float] = field(default_factory=dict)
     vector: NDArray[np.float32] | None = field(default=None, compare=False)
     """Its unit vector. Unrelated texts have a cosine of about `Embedder.baseline`."""
@@ -78,32 +63,45 @@ def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
     return np.asarray(sum(weight * found.signals[name] for name, weight in weights.items()))
 
 
-def rank(catalog: Catalog, analyzed: AnalyzedQuery, found: Candidates, limit: int) -> list[Match]:
-    """The best candidates. A relevant note leads, unless evidence answers far better."""
-    keys = catalog["key"][found.slots]
+def scores_of(catalog: Catalog, found: Candidates) -> Scores:
     scores = weigh(found, ORDER)
-    relevant = weigh(found, CONFIDENCE) >= CONFIDENT_FROM
-    relevant &= found.signals["lacks_identifier"] == 0
-    relevant &= scores >= scores.max(initial=-np.inf) - _RELEVANT_WITHIN
-    adjusted = (
-        scores + _NOTE_HEAD_START * ((keys < 0) & relevant) - _crowding(catalog, found, scores)
-    )
-    top = best(adjusted, limit)
-    signals = np.array(list(found.signals.values()))[:, top].T.tolist()
-    embedded = catalog["embedded"][found.slots[top]]
-    vectors = catalog.vectors(found.slots[top]) if embedded.any() else embedded
+    return scores - _crowding(catalog, found, scores)
+
+
+def best_of(catalog: Catalog, found: Candidates, scores: Scores, limit: int) -> Slots:
+    """The places of the best candidates. However much talk beats a note, the note is among them."""
+    top = best(scores + _NOTE_HEAD_START * (catalog["key"][found.slots] < 0), limit)
+    return top[np.argsort(-scores[top], kind="stable")]
+
+
+def matches_at(
+    catalog: Catalog, analyzed: AnalyzedQuery, found: Candidates, scores: Scores, places: Slots
+) -> list[Match]:
+    slots = found.slots[places]
+    signals = np.array(list(found.signals.values()))[:, places].T.tolist()
     return [
         Match(
-            key=int(keys[at]),
-            relevant=bool(relevant[at]),
+            key=key,
             why=_why(analyzed, found, at),
             terms=_typed(analyzed, found.holds[at].tolist()),
             score=float(scores[at]),
-            signals=dict(zip(found.signals, signals[place], strict=True)),
-            vector=vectors[place] if embedded[place] else None,
+            signals=dict(zip(found.signals, row, strict=True)),
+            vector=vector,
         )
-        for place, at in enumerate(top.tolist())
+        for at, key, row, vector in zip(
+            places.tolist(),
+            catalog["key"][slots].tolist(),
+            signals,
+            vectors_of(catalog, slots),
+            strict=True,
+        )
     ]
+
+
+def vectors_of(catalog: Catalog, slots: Slots) -> list[NDArray[np.float32] | None]:
+    embedded = catalog["embedded"][slots]
+    vectors = catalog.vectors(slots) if embedded.any() else embedded
+    return [vector if has else None for vector, has in zip(vectors, embedded, strict=True)]
 
 
 def _crowding(catalog: Catalog, found: Candidates, scores: Scores) -> Scores:

@@ -52,7 +52,7 @@ def test_a_mistyped_subcommand_gets_the_nearest_one(office):
 
 
 def test_when_nothing_fits_it_says_so(office):
-    assert "I know nothing" in office.command(office.ana, "/recall who won in 1966").words
+    assert "I don't know" in office.command(office.ana, "/recall who won in 1966").words
     assert "takes a date" in office.command(office.ana, "/recall x before:soon").words
 
 

@@ -104,7 +104,7 @@ def test_a_note_saved_a_moment_ago_is_found_in_other_words(brain):
     assert not recall(brain, "Which font do we use?", OPERATOR).confident
 
 
-def test_people_are_shown_the_relevant_hits_or_else_the_few_nearest(brain):
+def test_people_are_shown_the_relevant_hits_and_no_others(brain):
     say(brain, *CHAT)
     note = remember(brain, "Design reviews are on Tuesdays at 2pm.")
     remember(brain, "Invoices go out on the first of the month.")
@@ -113,7 +113,7 @@ def test_people_are_shown_the_relevant_hits_or_else_the_few_nearest(brain):
     assert [hit["relevant"] for hit in answer_json(answer)["hits"]] == [True] + [False] * 9
     assert answer.hits[-1].why == "only the nearest there is"
     doubtful = recall(brain, "Which font did Fernway choose?", OPERATOR)
-    assert doubtful.worth_showing() == doubtful.hits[:3]
+    assert doubtful.worth_showing() == ()
 
 
 def test_why_names_the_words_and_the_speaker_that_matched(make_brain):

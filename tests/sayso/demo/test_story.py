@@ -7,6 +7,7 @@ import sys
 
 import httpx
 
+from tests.fake_llm import LlmSandbox, picking
 from tests.sayso.cli.exports import said, write_export
 
 DEMO = [sys.executable, "-m", "sayso", "demo"]
@@ -41,7 +42,17 @@ def test_the_sample_agency_goes_the_whole_way_with_no_markup():
     done = demo()
     assert tells(done, *THE_WHOLE_WAY), done.stdout
     assert tells(done, "found in Notion", "(Productive)"), done.stdout
+    rates = "in #harbour", "€118", "Harbour Foods", "€105", "in #juniper", "€95", "Juniper Cycles"
+    assert tells(done, *rates, "vacation days do we get? I don't know."), done.stdout
+    assert "€1" not in done.stdout.partition("in #juniper: /recall")[2]
     assert not set(done.stdout) & set("*>`")
+
+
+def test_it_uses_a_language_model_if_one_is_set():
+    with LlmSandbox() as model:
+        model.script["answer"] = picking("€118", "We charge €118 an hour.")
+        done = demo(SAYSO_LLM="openai:gpt-4.1-mini", **model.environment)
+    assert tells(done, "sent to openai", "A model's summary", "We charge €118 an hour. [1]")
 
 
 def test_a_teams_own_export_goes_the_whole_way(tmp_path):

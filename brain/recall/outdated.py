@@ -1,0 +1,141 @@
+"""Marking what a replaced or retired note once said, and finding the note that holds now."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+
+import sqlalchemy as sa
+
+from brain.db.database import Transaction
+from brain.db.tables import citations, links, notes
+from brain.notes.queries import Link, load_notes
+from policies.access import Clearance
+from policies.actions import Action
+from policies.evidence import Form
+from policies.notes import ONCE_CANON, Note, State
+from policies.recall import supersession
+from policies.recall.hits import Hit, Outdated
+
+_REWORDINGS = frozenset({Action.EDIT, Action.RECLASSIFY, Action.MERGE, Action.GRADUATE})
+
+_CITING = (
+    sa.select(*citations.c["note_id", "passage_id", "ref"])
+    .join(notes)
+    .where(citations.c.ref.in_(sa.bindparam("refs", expanding=True)))
+    .where(
+        notes.c.state.in_([State.SUPERSEDED, State.ENDED])
+        | ((notes.c.state == State.CANON) & (notes.c.ends_on < sa.bindparam("today")))
+    )
+)
+_SUCCESSOR = (
+    sa.select(sa.func.max(links.c.note_id))
+    .join(notes, notes.c.id == links.c.note_id)
+    .where(links.c.other_id == sa.bindparam("old"), links.c.relation == Link.SUPERSEDES)
+    .where(notes.c.state.in_(sorted(ONCE_CANON)))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Succession:
+    """A note that has left canon, and the one in its place today, if the reader may see any."""
+
+    old: Note
+    current: Note | None
+    outdated: Outdated | None
+    """None if the note was only reworded, refiled or merged, and so still holds."""
+
+
+def is_current(tx: Transaction, note: Note) -> bool:
+    return note.state is State.CANON and not note.is_over(tx.now.date())
+
+
+def successions(
+    tx: Transaction, hits: Mapping[int, Hit], clearance: Clearance
+) -> dict[int, Succession]:
+    """For each hit that is a former note, its evidence or a repeat of its value: what followed.
+
+    `hits` are by their keys in the index.
+    """
+    found = {
+        key: _follow(tx, hit.note, clearance)
+        for key, hit in hits.items()
+        if hit.note and not is_current(tx, hit.note)
+    }
+    former = {each.old.id: each for each in found.values()}
+    passages = {key: hit for key, hit in hits.items() if not hit.note}
+    citing = _citing(tx, passages)
+    cited = {note_id for note_ids in citing.values() for note_id in note_ids}
+    replaced = {
+        old.id
+        for hit in hits.values()
+        if hit.note
+        for old in hit.note.supersedes
+        if old.state is State.SUPERSEDED
+    }
+    for note in load_notes(tx, sorted((cited | replaced) - former.keys()), clearance):
+        former[note.id] = _follow(tx, note, clearance)
+    changed = [each for each in former.values() if each.outdated]
+    for key, hit in passages.items() if changed else ():
+        stale = (each for each in changed if _is_stale(hit, each, each.old.id in citing[key]))
+        if succession := next(stale, None):
+            found[key] = succession
+    return found
+
+
+def _citing(tx: Transaction, passages: Mapping[int, Hit]) -> dict[int, set[int]]:
+    """The ids of the former notes that cite each passage."""
+    refs = list({hit.ref for hit in passages.values() if hit.ref})
+    citing = defaultdict(set)
+    for row in tx.execute(_CITING, {"refs": refs, "today": tx.now.date()}):
+        for key, hit in passages.items():
+            if key == row.passage_id if row.passage_id else hit.ref == row.ref:
+                citing[key].add(row.note_id)
+    return citing
+
+
+def _follow(tx: Transaction, old: Note, clearance: Clearance) -> Succession:
+    note, since, seen = old, None, set()
+    while note.state is State.SUPERSEDED and note.id not in seen:
+        seen.add(note.id)
+        newer_id = tx.execute(_SUCCESSOR, {"old": note.id}).scalar()
+        if not (found := load_notes(tx, [newer_id] if newer_id else [], clearance)):
+            break
+        if since is None and not _only_rewords(found[0], note):
+            since = found[0].dated if found[0].dated > note.dated else _left_canon(note)
+        note = found[0]
+    if is_current(tx, note):
+        return Succession(old, note, Outdated(since, note.slug) if since else None)
+    return Succession(old, None, Outdated(since or _left_canon(note)))
+
+
+def _only_rewords(new: Note, old: Note) -> bool:
+    action = new.log[0].action if new.log else None
+    corrects = action is Action.EDIT and supersession.corrects(old.body, new.body)
+    return new.body == old.body or (action in _REWORDINGS and not corrects)
+
+
+def _left_canon(note: Note) -> datetime:
+    moved = [line.at for line in note.log if line.after is note.state and line.before is not None]
+    if note.ends_on and note.state is not State.SUPERSEDED:
+        expired = datetime.combine(note.ends_on + timedelta(1), time(tzinfo=UTC))
+        return min([expired, *moved[-1:]]) if note.state is State.ENDED else expired
+    return moved[-1] if moved else note.created_at
+
+
+def _is_stale(hit: Hit, succession: Succession, cited: bool) -> bool:
+    """Only the sentences that the question is about count, since a page holds many facts."""
+    old, current, outdated = succession.old, succession.current, succession.outdated
+    asked_about = hit.asked_about()
+    quotes = [each.quote for each in old.citations if each.ref == hit.ref] if cited else []
+    if any(quote in said or said in quote for quote in quotes if quote for said in asked_about):
+        return True
+    # A page may have been edited since for other reasons. A later message may be a real reversal.
+    later = hit.form is not Form.DOCUMENT and hit.date and outdated and hit.date > outdated.since
+    if later or hit.event or (old.project and hit.projects and old.project not in hit.projects):
+        return False
+    if hit.projects and not old.project and not old.about:
+        return False
+    new = current.body if current else ""
+    names = (*hit.projects, old.project or "")
+    return any(supersession.repeats(said, hit.where, old.body, new, names) for said in asked_about)
