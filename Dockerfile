@@ -2,7 +2,8 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/sayso \
-    && /opt/sayso/bin/pip install --no-cache-dir --requirement requirements.txt
+    && /opt/sayso/bin/pip install --no-cache-dir --requirement requirements.txt \
+    && /opt/sayso/bin/pip install --no-cache-dir --constraint requirements-dev.txt '.[llm]'
 
 FROM python:3.11-slim
 RUN useradd --create-home --uid 1000 sayso && install -d -o sayso -m 700 /data

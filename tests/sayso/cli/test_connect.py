@@ -107,6 +107,22 @@ def test_sync_reads_every_connection_and_one_failure_stops_no_other(sayso, tmp_p
     assert "Replace" not in sayso("recall", "favicon").out
 
 
+def test_a_productive_connection_reads_hidden_comments_only_if_it_opts_in(sayso):
+    with ProductiveSandbox() as productive:
+        project = productive.add_project("Site", "Acme")
+        task = productive.add_task(project, "Replace the favicon")
+        productive.add_comment(task, None, "<p>They always pay late.</p>", hidden=True)
+        connect = ["connect", "productive", str(project.id), "--audience", "team"]
+        sayso(*connect, **productive.env)
+        assert sayso("sync", "--json").json["omitted"] == {"hidden_comments": 1}
+        assert "Also read: hidden comments" in sayso(*connect, "--with", "hidden-comments").out
+        sayso("sync")
+        assert "always pay late" in sayso("recall", "pay late", "--json").out
+        sayso(*connect)
+        sayso("sync")
+        assert "always pay late" not in sayso("recall", "pay late", "--json").out
+
+
 def test_preview_lists_what_would_be_asked_and_stores_nothing(sayso, export, home):
     asked = sayso("preview", export, "--json").json
     assert asked == [{"ref": "slack:CGEN:1772442060.000100", "text": DECISION}]
