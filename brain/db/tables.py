@@ -388,6 +388,19 @@ cards = _table(
 )
 """Every message the bot means to post, recorded first so that none is posted twice."""
 
+questions = _table(
+    "questions",
+    _required("text"),
+    _required("asker_id"),
+    _required("audience", StoredAudience),
+    _required("created_at", Moment),
+    _optional("channel"),
+    sa.Column("project_id", sa.BigInteger, sa.ForeignKey("projects.id", ondelete="SET NULL")),
+    _optional("asked_id"),
+    _required("turn", sa.Integer),
+)
+"""The questions that people chose to pass on. A row is deleted once it has an answer."""
+
 
 def readable_notes(clearance: Clearance) -> sa.ColumnElement[bool]:
     return sa.true() if clearance.unlimited else notes.c.audience.in_(clearance.audiences)

@@ -49,6 +49,7 @@ TABLES: dict[str, Dependent | Handled | Wordless] = {
     "people": Dependent(person="id"),
     "project_channels": Handled("Deleted with its project."),
     "projects": Handled("Deleted when it is erased. An erased person is no longer its lead."),
+    "questions": Handled("Deleted with its asker, project or channel. Forgotten words are masked."),
     "runs": Handled("It loses an erased connection's name."),
     "sources": Handled("Its title is masked. With its last passage go its title and path."),
     "tokens": Dependent(person="person_id"),
