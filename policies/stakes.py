@@ -5,8 +5,9 @@ The words are those of the five languages that Sayso reads. In any other, only f
 
 from dataclasses import dataclass
 
+from policies.gate import without_pins
 from policies.language.values import ValueKind, values_in
-from policies.recall.cues import Phrases
+from policies.recall.cues import DECISION, Phrases
 from policies.recall.query import words
 from policies.text import one_line
 
@@ -45,7 +46,8 @@ class Stakes:
 
 def stakes_of(text: str) -> Stakes:
     """The dearest way in which a note could be wrong."""
-    said, values = words(text[:_OPENING]), values_in(text[:_OPENING])
+    opening = without_pins(text[:_OPENING])
+    said, values = words(opening), values_in(opening)
 
     def first(*kinds: ValueKind) -> str | None:
         found = (value.text for kind in kinds for value in values if value.kind is kind)
@@ -61,6 +63,8 @@ def stakes_of(text: str) -> Stakes:
         return Stakes(0.9, "It is about keeping something safe, so a mistake is hard to take back.")
     if moment := first(*_MOMENTS):
         return Stakes(0.8, f"Check “{moment}”: people will plan around it.")
+    if DECISION.count(said):
+        return Stakes(0.8, "Check that this decision is final: people will act on it.")
     if _RULE.count(said):
         return Stakes(0.75, "It reads as a rule, so check that it holds for every case.")
     if _PERSON.count(said):

@@ -1,6 +1,5 @@
 """What Sayso says unasked: cards, alerts, questions to owners, and its welcome."""
 
-
 from bot.blocks import notices
 from bot.cards import destinations, outbox
 from bot.cards.destinations import Destination

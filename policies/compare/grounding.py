@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from policies.language.gloss import gloss
 from policies.language.languages import fold, language_of, words_of
-from policies.language.negation import is_negated
+from policies.language.negation import is_negated, same_negation
 from policies.language.values import Value, ValueKind, values_in
 from policies.language.vocabulary import Language
 from policies.secrets import MASK
@@ -20,7 +20,18 @@ _MEASURE = re.compile(
     r"\b(minute|hour|day|week|month|quarter|year|morning|afternoon|evening|weekend|half|double"
     r"|twice|next|last|[kmgt]b|[mck]m)(?:s|ly)?\b"
 )
-_CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|\n")
+_HAN = re.compile(r"(?![的是了])[\u4e00-\u9fff]")
+_PIECE = re.compile(r"\d+(?:[.,:]\d+)*|[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+")
+_STEM = 4
+_ENDING = re.compile(r"(?:ing|ed|en|es|e|s)$")
+_OPENERS = frozenset(
+    """under because everyone everybody anyone nobody each both instead although unless while
+    during within without once whenever going starting according staff people employees clients
+    meetings work iedereen omdat volgens zonder medewerkers jeder wegen ohne mitarbeiter chaque
+    selon sans cada segun sin""".split()
+)
+"""Words that often open a sentence and are no names, besides those that mark a language."""
+_CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|[\n。，；！？]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +46,8 @@ def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
     """Whether the quote is in the evidence, and the statement adds no name or value to it.
 
     The statement must keep a negation of the quoted clause, and may add none that the evidence
-    lacks. Nothing is supported in a language whose negations and numbers we cannot read.
+    lacks. In a language whose values we cannot read, it must keep to the evidence's words.
+
     `known` are facts about the evidence, such as its author, which may be named but not quoted.
     """
     statement = claim.statement
@@ -43,13 +55,15 @@ def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
     if not clause or not 0 < len(statement.strip()) <= MAX_CLAIM_CHARACTERS or MASK in statement:
         return False
     language, source_language = language_of(statement), language_of(clause)
+    given = [evidence, *known]
     if language is None or source_language is None:
-        return False
+        return same_negation(statement, clause) and _keeps_to(statement, given)
     if is_negated(statement, language):
         keeps_negation = is_negated(evidence, source_language)
     else:
-        keeps_negation = not is_negated(clause, source_language)
-    given = [evidence, *known]
+        translated = language is not source_language
+        parts = [clause] if translated else _restated_parts(clause, statement, language)
+        keeps_negation = not any(is_negated(part, source_language) for part in parts)
     return bool(keeps_negation) and not _invents(statement, language, given)
 
 
@@ -87,18 +101,46 @@ def _clause_of(quote: str, evidence: str) -> str | None:
     return text[start : end.start() if end else None]
 
 
+def _restated_parts(quoted: str, statement: str, language: Language) -> list[str]:
+    """The quoted clauses, without asides such as "in case you have not heard"."""
+
+    def stems(text: str) -> set[str]:
+        return {w[:_STEM] for w in _WORD.findall(fold(text)) if w not in words_of(language)}
+
+    parts = _CLAUSE_END.split(quoted)
+    # A clause with no subject, such as the "no" of "no, on Fridays", may deny any of the others.
+    kept = [part for part in parts if not stems(part) or stems(part) & stems(statement)]
+    return kept or parts
+
+
 def _invents(statement: str, language: Language, given: Sequence[str]) -> bool:
     said = values_in(statement, language)
     values = {form for text in given for value in values_in(text) for form in _forms(value)}
-    words = {_singular(word) for text in given for word in _WORD.findall(text)}
+    # A channel's name, such as "#acme-dev", also gives its parts.
+    parts = (part for text in given for part in re.findall(r"\w+", text))
+    words = {*map(_base, parts), *(_base(w) for text in given for w in _WORD.findall(text))}
     measures = {word for text in given for word in _MEASURE.findall(gloss(text).text)}
     rest = statement
     for value in said:
         rest = rest.replace(value.text, " ", 1)
     return (
         any((value.kind, value.key) not in values for value in said)
-        or any(_singular(name) not in words for name in _names(rest, language))
+        or any(_base(name) not in words for name in _names(rest, language))
         or not measures.issuperset(_MEASURE.findall(gloss(statement, language).text))
+    )
+
+
+def _keeps_to(statement: str, given: Sequence[str]) -> bool:
+    """Whether each longer word is in the evidence, but for its ending, and each figure exactly.
+
+    A new word could be any month or number. In a script without spaces, each character is a word.
+    """
+    said = {word for text in given for word in _PIECE.findall(text.casefold())}
+    stems = {word[:_STEM] for word in said}
+    new = [word for word in _PIECE.findall(statement.casefold()) if word not in said]
+    return all(
+        word.isalpha() and not _HAN.match(word) and (len(word) < 3 or word[:_STEM] in stems)
+        for word in new
     )
 
 
@@ -120,9 +162,13 @@ def _names(text: str, language: Language) -> list[str]:
         word
         for word in _WORD.findall(text)
         if not (word.isalpha() and word.islower())
-        and not (fold(word) in words_of(language) and word.istitle())
+        and not (word.istitle() and (fold(word) in words_of(language) or fold(word) in _OPENERS))
     ]
 
 
-def _singular(word: str) -> str:
+def _base(word: str) -> str:
+    """A word without an ending that grammar may change. Its doubled vowels go too, for Dutch."""
+    bare = _ENDING.sub("", word.casefold())
+    if word.isalpha() and len(bare) > _STEM:
+        return re.sub(r"([aeou])\1", r"\1", bare)
     return word.casefold().removesuffix("s")

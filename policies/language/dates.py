@@ -46,6 +46,7 @@ _PERIOD_END = re.compile(
 _RECURRING = re.compile(
     r"\b(?:every|each|weekly|monthly|yearly|annually|fortnightly|always|usually|not more"
     rf"|from now on|going forward|stand-?ups?|retros?|(?:{WEEKDAY})s"
+    rf"|(?:{WEEKDAY}) (?:of|in) (?:the |a )?month"
     rf"|(?:{WEEKDAY}) ?(?:to|through|until|and|or|[-–/,]) ?(?:{WEEKDAY}))\b"
 )
 _NEVER = re.compile(r"\b(?:never|nooit|nie|niemals|jamais|nunca)\b", re.I)

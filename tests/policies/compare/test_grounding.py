@@ -72,7 +72,30 @@ def test_only_the_number_that_was_said_stands(said, claimed):
         ("El plazo es de treinta días", "El plazo es", "El plazo es de veinte días.", False),
         ("Vi fakturerar inte Globex", "fakturerar", "We bill Globex.", False),
         ("Acmeには請求しない", "Acmeには請求", "Acmeには請求する", False),
+        ("ok, vi fakturerar inte Globex", "fakturerar", "Vi fakturerar inte Globex.", True),
+        ("ok, vi fakturerar inte Globex", "fakturerar", "Vi fakturerar Globex.", False),
+        ("Kiedy wdrażamy?\nwe wtorki o 10", "we wtorki", "Wdrażamy we wtorki o 10.", True),
+        ("Kiedy wdrażamy?\nwe wtorki o 10", "we wtorki", "Wdrażamy we wtorki o 11.", False),
+        ("Kiedy wdrażamy?\nwe wtorki o 10", "we wtorki", "Wdrażamy w piątki o 10.", False),
+        ("Globexu už nefakturujeme", "Globexu", "Globexu už fakturujeme.", False),
+        ("例会什么时候？\n改到周三吧", "改到周三", "例会改到周三。", True),
+        ("例会什么时候？\n改到周三吧", "改到周三", "例会改到周四。", False),
     ],
 )
-def test_a_claim_stands_only_in_a_language_that_can_be_read(evidence, quote, statement, stands):
+def test_a_claim_is_checked_in_any_language(evidence, quote, statement, stands):
     assert supported(Claim(statement, quote), evidence) == stands
+
+
+@pytest.mark.parametrize(
+    ("evidence", "statement", "stands"),
+    [
+        ("in case you have not heard, chat moves to Zulip", "Chat moves to Zulip.", True),
+        ("heads up, chat is not moving to Zulip", "Chat moves to Zulip.", False),
+        ("deploys on Friday? no, please", "Deploys are on Friday.", False),
+        ("we invoice on the 1st", "Invoicing for Acme is on the 1st.", True),
+        ("de factuur gaat als pdf", "Facturen gaan als pdf.", True),
+        ("we invoice on the 1st", "Everyone invoices Acmo on the 1st.", False),
+    ],
+)
+def test_grammar_and_asides_do_not_sink_a_true_claim(evidence, statement, stands):
+    assert supported(Claim(statement, evidence), evidence, ["#acme-dev"]) == stands
