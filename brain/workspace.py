@@ -4,7 +4,10 @@ Each tells every process to drop what it has cached, and queues a recheck of the
 change may have exposed (rule 7).
 """
 
+from collections.abc import Mapping
+from dataclasses import astuple
 from datetime import timedelta
+from math import ceil
 
 from brain.cards import store
 from brain.core import Brain
@@ -13,7 +16,9 @@ from brain.db.database import Transaction
 from brain.evidence import channels, chat
 from brain.evidence.channel_ids import change_channel_id
 from brain.jobs import kinds, queue
+from brain.jobs.queue import JobKind
 from brain.people import archives, mutes
+from policies.access import ListedChannel
 
 CHANGES_KEPT_FOR = timedelta(seconds=50)
 """No process caches a person or a channel for longer than this."""
@@ -21,6 +26,10 @@ CHANGES_KEPT_FOR = timedelta(seconds=50)
 _CHANGES = "directory:outdated"
 _BETWEEN_RECHECKS = timedelta(seconds=3)
 """Routine rechecks are spread out, to leave Slack's rate limits to people who are waiting."""
+_LAST_LISTING = "directory:listed"
+_RECHECKED_IN_TURN = 8
+_ROUNDS_TO_RECHECK_ALL = 72
+"""Half a day, at a round every ten minutes."""
 
 
 def record_membership(
@@ -88,17 +97,50 @@ def recent_changes(brain: Brain) -> dict[str, list[str]]:
     return {event_id: change["ids"] for event_id, change in changes.items()}
 
 
-def schedule_rechecks(brain: Brain, *, at_once: bool) -> None:
+def recheck_everything(brain: Brain) -> None:
     """Queue a recheck of each conversation that holds a card or that the whole team draws on."""
     with brain.db.write() as tx:
-        destinations = store.destinations(tx)
-        shared = {channel for channel, person_id in destinations.items() if person_id is None}
-        shared |= archives.unrecorded_channels(tx)
-        due = [(kinds.RECHECK_CHANNEL, each) for each in shared | chat.public_channels(tx)]
-        due += [(kinds.RECHECK_PERSON, each) for each in set(destinations.values()) if each]
-        for turn, (kind, key) in enumerate(due):
-            due_at = None if at_once else tx.now + turn * _BETWEEN_RECHECKS
-            queue.enqueue(tx, kind, key, due_at=due_at)
+        holding, people = _with_cards(tx)
+        for kind, key in _rechecks(holding | chat.public_channels(tx), people):
+            queue.enqueue(tx, kind, key)
+
+
+def schedule_rechecks(brain: Brain, listed: Mapping[str, ListedChannel]) -> None:
+    """Recheck those that Slack lists differently from last time, and a few others in turn.
+
+    A channel that is listed as public and holds no card needs no more than that listing.
+    """
+    with brain.db.write() as tx:
+        drawn_on = chat.public_channels(tx)
+        public = {each for each in drawn_on if each in listed and listed[each].public}
+        for channel in public:
+            channels.record_public(tx, channel)
+        holding, people = _with_cards(tx)
+        watched = holding | (drawn_on - public)
+        before = kv.get(tx, _LAST_LISTING) or {"channels": {}, "turn": 0}
+        now = {each: [*astuple(listed[each])] if each in listed else [] for each in watched}
+        changed = {each for each in watched if now[each] != before["channels"].get(each)}
+        if changed:
+            _invalidate(tx, f"listing:{tx.now.timestamp()}", *changed)
+        everything = _rechecks(watched, people)
+        share = max(_RECHECKED_IN_TURN, ceil(len(everything) / _ROUNDS_TO_RECHECK_ALL))
+        first = before["turn"] % (len(everything) or 1)
+        in_turn = [*everything[first:], *everything[:first]][:share]
+        kv.put(tx, _LAST_LISTING, {"channels": now, "turn": first + share})
+        for place, (kind, key) in enumerate(_rechecks(changed, set()) + in_turn):
+            queue.enqueue(tx, kind, key, due_at=tx.now + place * _BETWEEN_RECHECKS)
+
+
+def _with_cards(tx: Transaction) -> tuple[set[str], set[str]]:
+    """The channels whose readers must be known, and the people whose DMs hold cards."""
+    destinations = store.destinations(tx)
+    shared = {channel for channel, person_id in destinations.items() if person_id is None}
+    return shared | archives.unrecorded_channels(tx), set(filter(None, destinations.values()))
+
+
+def _rechecks(channel_ids: set[str], person_ids: set[str]) -> list[tuple[JobKind[None], str]]:
+    due = [(kinds.RECHECK_CHANNEL, each) for each in sorted(channel_ids)]
+    return due + [(kinds.RECHECK_PERSON, each) for each in sorted(person_ids)]
 
 
 def _invalidate(tx: Transaction, event_id: str, *ids: str) -> None:

@@ -27,6 +27,15 @@ class Privacy(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class ListedChannel:
+    """What a list of channels says of one. If this changes, so may who can read it."""
+
+    public: bool
+    shared: bool
+    headcount: int
+
+
+@dataclass(frozen=True, slots=True)
 class Conversation:
     """A place to speak. `outsiders` is true if a guest or outsider is in it, or we cannot tell."""
 

@@ -14,7 +14,10 @@ from policies.access import Clearance
 
 def recheck_all(bot: Bot, job: Job) -> None:
     """Events get lost, so every conversation that matters is also looked at on a schedule."""
-    workspace.schedule_rechecks(bot.brain, at_once=bool(job.key))
+    if job.key:
+        workspace.recheck_everything(bot.brain)
+    else:
+        workspace.schedule_rechecks(bot.brain, bot.directory.channels())
 
 
 def recheck_channel(bot: Bot, job: Job) -> None:

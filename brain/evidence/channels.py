@@ -84,6 +84,12 @@ def record_privacy(brain: Brain, channel: str, privacy: Privacy) -> bool:
     return not public
 
 
+def record_public(tx: Transaction, channel: str) -> None:
+    """Slack listed a channel as public. Should it vanish, it will count as private."""
+    if kv.get(tx, _privacy_key(channel)) is None:
+        kv.put(tx, _privacy_key(channel), Privacy.PUBLIC)
+
+
 def forget_privacy(tx: Transaction, channel: str) -> None:
     """Slack said that this id is gone, so its absence is no sign of privacy."""
     kv.remove(tx, _privacy_key(channel))

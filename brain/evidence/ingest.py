@@ -19,7 +19,7 @@ from brain.evidence.connections import StoredConnection
 from brain.evidence.prepare import holds_mask, prepare, without_erased
 from brain.evidence.propose import propose
 from brain.evidence.writer import SourceWriter
-from brain.jobs import kinds, queue
+from brain.jobs import kinds, queue, quiet
 from brain.projects import attribution, directory
 from brain.redaction import redact
 from policies.access import OPERATOR
@@ -191,6 +191,7 @@ class _Ingestion:
             with self.brain.db.write() as tx:
                 trouble = _trouble(tx, self.stored, self.report.failed[failed_before:])
                 connections.record_success(tx, self.stored.id, trouble)
+                quiet.record(tx, self.stored.id)
         return True
 
     def take(self, item: ReaderItem) -> None:
@@ -247,6 +248,7 @@ class _Ingestion:
             if changed:
                 attribution.attribute_changed(tx, directory.load(tx, OPERATOR), before)
                 queue.enqueue(tx, kinds.EMBED)
+                quiet.clear(tx, self.stored.id)
             if checkpoint is not None and self.resumes:
                 self._save(tx, checkpoint)
         self.report.changed += changed

@@ -11,8 +11,10 @@ import sqlalchemy as sa
 from brain.db import kv
 from brain.db.database import Database, Transaction
 from brain.db.tables import connections, jobs
+from brain.jobs import quiet
 from brain.jobs.kinds import SCRUB, SYNC
 from brain.jobs.queue import OPEN, JobKind, JobState, Lane, enqueue
+from policies import pacing
 from policies.text import DISTINCTIVE_CHARACTERS
 
 KEPT_FOR = timedelta(days=7)
@@ -35,7 +37,8 @@ class ParkedJob:
 def enqueue_periodic(db: Database, periods: Mapping[JobKind[Any], timedelta]) -> None:
     """Make each kind due that last ended a period ago; `SYNC` for each scheduled connection.
 
-    The rows decide, so any number of beats may call this at any rate.
+    A quiet connection waits for its turn. The rows decide, so any number of beats may call this
+    at any rate.
     """
     with db.read() as tx:
         if not _lapsed(tx, periods):
@@ -132,5 +135,16 @@ def _lapsed(
         recent = sa.or_(OPEN, jobs.c.due_at > tx.now - period)
         query = sa.select(jobs.c.key).where(jobs.c.kind == kind.name, recent)
         current = set(tx.execute(query).scalars())
+        current |= _awaiting_turn(tx, period) if kind == SYNC else set()
         lapsed += [(kind, key) for key in keys if key not in current]
     return lapsed
+
+
+def _awaiting_turn(tx: Transaction, period: timedelta) -> set[str]:
+    known = quiet.load(tx)
+    done = jobs.c.kind == SYNC.name, jobs.c.state == JobState.DONE
+    return {
+        key
+        for key, ended in tx.execute(sa.select(jobs.c.key, jobs.c.due_at).where(*done))
+        if key in known and not pacing.is_due(int(key), known[key], ended, tx.now, period)
+    }

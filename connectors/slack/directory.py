@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import islice
 from typing import Any, TypeVar
 
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
@@ -17,7 +18,7 @@ from connectors.slack.workspace import (
     name_of,
     role_of,
 )
-from policies.access import Conversation, Person, Privacy
+from policies.access import Conversation, ListedChannel, Person, Privacy
 from policies.evidence import Speaker
 
 T = TypeVar("T")
@@ -25,6 +26,8 @@ T = TypeVar("T")
 FRESH_SECONDS = 50
 FEW_PEOPLE = 8
 """Up to this many strangers are looked up one by one. For more, listing everyone is quicker."""
+LISTED_PAGES = 10
+"""Slack allows 20 pages of channels a minute."""
 
 _SHARING = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
 
@@ -68,6 +71,19 @@ class SlackDirectory:
         privacy = Privacy.PUBLIC if is_public(channel) else Privacy.PRIVATE
         outsiders = any(map(channel.get, _SHARING)) or self._has_outsiders(channel_id)
         return Conversation(channel_id, f"#{channel.get('name') or channel_id}", privacy, outsiders)
+
+    def channels(self) -> dict[str, ListedChannel]:
+        """The open channels that Sayso can see, a thousand to a call. It may leave some out."""
+        types = "public_channel,private_channel"
+        pages = self._api.pages("conversations.list", types=types, exclude_archived=True, limit=999)
+        listed = _unless_hidden(lambda: [*islice(pages, LISTED_PAGES)]) or []
+        return {
+            each["id"]: ListedChannel(
+                is_public(each), any(map(each.get, _SHARING)), each.get("num_members") or 0
+            )
+            for page in listed
+            for each in page["channels"]
+        }
 
     def members(self, channel_id: str) -> frozenset[str]:
         """The ids of everyone in a conversation, guests and bots too. Empty if we cannot tell."""

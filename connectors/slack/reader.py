@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from math import ceil
 from typing import Any
 
 from connectors.slack.api import SlackApi
@@ -12,6 +13,7 @@ from connectors.slack.directory import SlackDirectory
 from connectors.slack.history import DAY_SECONDS, Day, days_before
 from connectors.slack.messages import Channel
 from connectors.slack.workspace import connection_of
+from policies.pacing import RUNS_TO_CHECK_ALL
 from policies.reader import Checkpoint, Progress, ReaderItem, Skipped
 
 CATCH_UP_PAGE = 200
@@ -60,6 +62,7 @@ class ChannelReader:
         if backfilled:
             yield from run.sweep()
             yield from run.reread()
+        yield run.finish()
 
 
 @dataclass
@@ -67,7 +70,8 @@ class _Run:
     """One run. Its state, which is the checkpoint, may hold:
 
     `read_until`: when the last finished window began. `window`: an unfinished window's start
-    time and position. `sweep` and `reread`: where reconciliation stopped.
+    time and position. `sweep` and `reread`: where reconciliation stopped. `size`: the most messages
+    that one pass over the channel has listed. `swept`: how many the present pass has.
     """
 
     reader: ChannelReader
@@ -94,9 +98,12 @@ class _Run:
         if not self.reader.budget.messages:
             return
         limit = self.listed + self.reader.budget.messages
+        if not self.state.get("sweep"):
+            self.state["swept"] = 0
         for day, as_of in self._days(self.state.get("sweep") or self._top(), self.reader.page_size):
             yield from self._day(day, as_of)
             self.state["sweep"] = day.resume
+            self.state["swept"] = self.state.get("swept", 0) + len(day.messages)
             if day.cut:  # An error may follow.
                 yield self._checkpoint()
             elif self.listed >= limit and not day.oldest:
@@ -113,6 +120,13 @@ class _Run:
         for ts in due[: self.reader.budget.threads]:
             yield from self.comparison.thread(ts)
             yield self._checkpoint(reread=ts)
+
+    def finish(self) -> Checkpoint:
+        """Say how many runs it takes to reconcile the whole channel, which paces them."""
+        budget, threads = self.reader.budget, len(self.comparison.stored_threads())
+        size = max(self.state.get("size", 0), self.state.get("swept", self.listed))
+        runs = max(1, size / (budget.messages or 1), threads / (budget.threads or 1))
+        return self._checkpoint(size=size, **{RUNS_TO_CHECK_ALL: ceil(runs)})
 
     def _days(self, before: str, page_size: int) -> Iterator[tuple[Day, datetime]]:
         reader, as_of = self.reader, self.reader.now()

@@ -60,7 +60,10 @@ def channel_members(space: Workspace, args: Json) -> Json:
 
 def channel_list(space: Workspace, args: Json) -> Json:
     known = [c for c in space.channels.values() if not c.private or BOT_USER in c.members]
-    return _channels(space, known, args)
+    listed = _channels(space, known, args)
+    for each in listed["channels"]:
+        each["num_members"] = len(space.channels[each["id"]].members)
+    return listed
 
 
 def user_channels(space: Workspace, args: Json) -> Json:

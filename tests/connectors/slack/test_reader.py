@@ -20,7 +20,7 @@ from connectors.slack.files import SharedFiles
 from connectors.slack.messages import Channel
 from connectors.slack.reader import Budget, ChannelReader
 from policies.access import THE_OPERATOR
-from policies.errors import UnreadableError
+from policies.errors import StoppedError, UnreadableError
 from policies.labels import Audience
 from sayso.sandbox.server import Fault, Reply
 from sayso.sandbox.slack import SlackSandbox
@@ -267,8 +267,13 @@ def test_a_run_stopped_anywhere_is_finished_by_the_next(rig, items):
     for days in range(1, 5):
         rig.say(f"r{days}", days, 1, to=rig.say(f"m{days}", days))
     allowance = iter(range(items))
-    with pytest.raises(StopIteration):
-        rig.sync(watch=lambda *_: next(allowance))
+
+    def watch(*_):
+        if next(allowance, None) is None:
+            raise StoppedError
+
+    with pytest.raises(StoppedError):
+        rig.sync(watch=watch)
     rig.sync()
     assert rig.texts == ["m1", "m2", "m3", "m4", "r1", "r2", "r3", "r4"]
 

@@ -1,0 +1,46 @@
+"""Calls to Slack in each 15-minute round over quiet channels, privacy rechecks included.
+
+python -m benchmarks.idle_channels [--channels 500] [--quiet-days 7] [--rounds 96] [--cards]
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+
+from brain.core import Brain
+from brain.db.database import Database
+from brain.search import Search
+from brain.search.embedder import NO_MODEL
+from sayso.sandbox.slack import SlackSandbox
+from tests.bot.idle import IdleOffice
+from tests.support import Clock
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--channels", type=int, default=500)
+    parser.add_argument("--quiet-days", type=float, default=7)
+    parser.add_argument("--rounds", type=int, default=96)
+    parser.add_argument("--cards", action="store_true", help="every channel holds a card")
+    args = parser.parse_args()
+    with TemporaryDirectory() as home, SlackSandbox() as slack:
+        clock = Clock()
+        db = Database.at(Path(home) / "sayso.db", clock)
+        db.migrate()
+        office = IdleOffice(slack, Brain(db, Search(db, Path(home) / "index", NO_MODEL)), clock)
+        office.add_quiet(args.channels, args.quiet_days, cards=args.cards)
+        for _ in range(
+            3 * args.cards
+        ):  # The first look at each new card's channel is no idle work.
+            office.round()
+        rounds = [office.round() for _ in range(args.rounds)]
+    totals = [calls.total() for calls in rounds]
+    print(f"calls a round: mean {mean(totals):.0f}, most {max(totals)}")
+    for method, count in sum(rounds, Counter()).most_common():
+        print(f"  {method}: {count / args.rounds:.1f}")
+
+
+if __name__ == "__main__":
+    main()
