@@ -8,6 +8,8 @@ DISTINCTIVE_CHARACTERS = 30
 """A shorter text may well be said again, by someone else and about something else."""
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
+_STRUCK = re.compile(r"~~[^\s~](?:~?[^~\n])*+~~|(?<![^\s(*_])~[^\s~/][^~\n]*+(?<=\S)~(?!\w)")
+"""As Markdown and as Slack mark it. Neither "~5 to ~10" nor a home folder is struck out."""
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])|\n+")
 
 
@@ -30,6 +32,11 @@ def one_line(text: str, limit: int) -> str:
 
 def sentences(text: str) -> list[str]:
     return [part for piece in _SENTENCE_END.split(text) if (part := piece.strip())]
+
+
+def without_struck(text: str) -> str:
+    """What a text still says: its writer took back whatever is struck out."""
+    return _STRUCK.sub("", text) if "~" in text else text
 
 
 def split(text: str, limit: int) -> Iterator[str]:

@@ -21,7 +21,7 @@ from policies.language.note_text import (
 from policies.language.replies import context_needed
 from policies.notes import Candidate, Citation, Kind
 from policies.secrets import MASK
-from policies.text import sentences
+from policies.text import sentences, without_struck
 
 if TYPE_CHECKING:
     from brain.detector.classifier import Classifier
@@ -136,8 +136,11 @@ def _lines(passages: Sequence[Passage]) -> Iterator[_Line]:
         if passage.speaker is Speaker.MACHINE or passage.kind not in _PROSE:
             continue
         whole = passage.kind is PassageKind.MESSAGE and len(passage.text) <= _LONGEST
+        standing = without_struck(passage.text)
         for text in [passage.text.strip()] if whole else sentences(passage.text):
-            if 0 < len(text) <= _LONGEST and MASK not in text and not _CREDENTIAL.search(text):
+            words = without_struck(text).strip()
+            stands = words and len(text) <= _LONGEST and words in standing
+            if stands and MASK not in text and not _CREDENTIAL.search(text):
                 yield _Line(index, text, passage.at.date() if passage.at else None, whole)
 
 
@@ -147,7 +150,8 @@ def _in_context(
     lines = list(_lines(passages))
     for at, line in enumerate(lines):
         earlier = lines[max(at - CONTEXT, 0) : at]
-        remark = Remark(line.text, tuple(each.text for each in earlier), form, line.whole)
+        before = tuple(each.text for each in earlier)
+        remark = Remark(without_struck(line.text), before, form, line.whole)
         yield _LineInContext(conversation, line, earlier, remark)
 
 

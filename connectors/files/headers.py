@@ -74,8 +74,10 @@ def stacked(upper: Cells, lower: Cells, following: Cells) -> Cells | None:
     spanned = [at for at in lower if groups[at] and groups[at] == groups.get(at - 1)]
     spanned = [at for at in spanned if at - 1 in lower and lower[at] != groups[at]]
     repeats = len(set(lower.values())) < len(lower) and len(spanned) > 1
-    merged = any(at in upper for at in spanned) or any(lower.get(at) == upper[at] for at in upper)
     grouped = {*spanned, *(at - 1 for at in spanned)}
+    # Beside the groups, a merged header has one name over both rows, where data would differ.
+    beside = [lower.get(at) == upper[at] for at in upper.keys() - grouped]
+    merged = all(beside) and (bool(beside) or any(at in upper for at in spanned))
     over_figures = has_amount({at: following[at] for at in grouped & following.keys()})
     if not spanned or not (repeats or merged or over_figures):
         return None

@@ -27,8 +27,9 @@ _LABEL = re.compile(
     r"|(?P<plain>[^\W\d][^:\[\]]{0,49}):(?: +|$)"
 )
 _SOUND = re.compile(
-    r"music|applause|laugh|cheer|audible|crosstalk|silence|noise|sound|cough|sigh|ring(?:s|ing)\b"
-    r"|chuckl|blank_audio|musi[kq]|muziek|música|applaus|aplausos",
+    r"\b(?:music|applause|laugh(?:s|ter|ing)|cheer(?:s|ing)|inaudible|crosstalk|silence|noises?"
+    r"|sounds?|coughs?|sighs?|ring(?:s|ing)|chuckles?|blank_audio"
+    r"|musik|musique|muziek|música|applaus|aplausos)\b",
     re.IGNORECASE,
 )
 _ROLLING_LINES = 4
@@ -88,8 +89,12 @@ def _by_voice(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
 def _by_label(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
     """Speakers as "Name:", "[Name]" or "(Name)", each speaking until another is announced."""
     plain = [(start, _plain_lines(text)) for start, text in cues]
-    # Where few cues open with "Word:", they are speech, such as "Decision: we wait".
-    usual = sum(bool(lines and _LABEL.match(lines[0])) for _, lines in plain) * 2 > len(plain)
+    opening = filter(None, (_LABEL.match(lines[0]) for _, lines in plain if lines))
+    labels = [label[0] for label in opening if _names_speaker(label, not label["bracketed"])]
+    # Where few cues open with "Word:", they are speech, such as "Decision: we wait". Subtitles
+    # name a speaker only at a change, but in capitals.
+    usual = len(labels) * 2 > len(plain)
+    in_capitals = sum(map(str.isupper, labels)) > 1
     author = None
     for start, lines in plain:
         cue = []
@@ -98,7 +103,10 @@ def _by_label(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
                 author, line = None, line[announced.end() :]
             label = _LABEL.match(line)
             has_words = label and (label.end() < len(line) or index + 1 < len(lines))
-            if label and has_words and _names_speaker(label, usual or bool(announced)):
+            is_expected = (
+                usual or bool(announced) or (in_capitals and line.partition(":")[0].isupper())
+            )
+            if label and has_words and _names_speaker(label, is_expected):
                 author, line = label[label.lastgroup or 0].strip(), line[label.end() :]
             if line:
                 cue.append(_Line(start, author, line))
@@ -108,9 +116,9 @@ def _by_label(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
 def _names_speaker(label: re.Match[str], is_expected: bool) -> bool:
     name = label[label.lastgroup or 0]
     if label["plain"]:
-        return is_expected or name.isupper()
-    is_name = not name[0].islower() and not _SOUND.search(name)
-    return is_name and (is_expected or bool(label["bracketed"]))
+        return is_expected
+    is_name = is_expected or (bool(label["bracketed"]) and not name[0].islower())
+    return is_name and not _SOUND.search(name)
 
 
 def _unrolled(cues: list[list[_Line]]) -> list[list[_Line]]:

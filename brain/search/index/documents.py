@@ -15,7 +15,7 @@ from policies.evidence import TOOL_KINDS, Form, PassageKind, Speaker
 from policies.labels import Audience, Provenance
 from policies.notes import WAITING, State
 from policies.projects import About
-from policies.text import digest
+from policies.text import digest, without_struck
 
 AGENT, USER = "agent", "user"
 """What questions call the two sides of a transcript."""
@@ -142,6 +142,8 @@ def _passage(row: Any) -> Document:
     sort = _sort(form, kind, speaker) if live else DocumentType.GONE
     if form == Form.TRANSCRIPT and not author_id:
         author_id = AGENT if speaker == Speaker.MACHINE else USER
+    if form != Form.TRANSCRIPT:
+        text = without_struck(text)
     if form in _TITLED:
         # A section or a comment seldom repeats the name of what it is about.
         text = "\n".join(part for part in (title, place, text) if part)

@@ -3,6 +3,7 @@
 import codecs
 import email
 import email.policy
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -122,7 +123,14 @@ def _text(part: Any) -> str:
         declared = codecs.lookup(part.get_content_charset("")).name
     # ASCII is what programs declare when they do not know.
     text = decode(part.get_payload(decode=True), None if declared == "ascii" else declared)
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _unwrapped(text, keep_space=str(part.get_param("delsp")).lower() != "yes")
     return html_to_markdown(text) if part.get_content_subtype() == "html" else text
+
+
+def _unwrapped(text: str, keep_space: bool) -> str:
+    """In flowed text, a line that ends in a space goes on in the next one (RFC 3676)."""
+    return re.sub(r"(?<=[^>\n-]) \n>* ?(?=[^\s>])", " " if keep_space else "", text)
 
 
 def _attachment(part: Any) -> Attachment:

@@ -127,3 +127,11 @@ def test_one_file_can_be_imported(brain, folder):
 def test_a_missing_path_is_refused(tmp_path):
     with pytest.raises(SaysoError, match="no file or folder"):
         folder_feed(tmp_path / "absent", TEAM)
+
+
+@pytest.mark.parametrize(("mark", "stands"), [("", True), ("~~", False), ("~", False)])
+def test_a_struck_decision_is_neither_proposed_nor_found(make_brain, tmp_path, mark, stands):
+    brain, terms = make_brain(), tmp_path / "terms.md"
+    terms.write_text(f"{mark}So. We decided that the studio pays all travel costs for Fjord.{mark}")
+    assert bool(support.load(brain, folder_feed(terms, TEAM)).proposed) is stands
+    assert recall(brain, "who pays travel costs for Fjord?", OPERATOR).confident is stands

@@ -139,3 +139,8 @@ def test_a_folder_holds_each_message_of_a_thread_once_as_mails_come_and_go(make_
     assert holders() == holders() == ["a.eml"]
     (folder / "a.eml").unlink()
     assert holders() == ["b.eml"]
+
+
+def test_flowed_lines_are_joined():
+    text = b"From: a@b.example\nContent-Type: text/plain; format=flowed\n\nIt opens \nin June."
+    assert turns(text) == [("a@b.example", None, "It opens in June.")]

@@ -38,9 +38,11 @@ def test_a_speaker_speaks_until_another_is_named(label):
 
 
 def test_a_sound_is_no_speaker_and_a_dash_is_someone_else():
-    assert said(srt("- [Ana] Ready?", "- Yes.", "[Music] Go.", "[door closes] Bye.")) == [
+    assert said(
+        srt("- [Ana] Ready?", "- Yes.", "[Music] Go.", "[door closes] Bye.", "OK: off.")
+    ) == [
         ("Ana", "Ready?"),
-        (None, "Yes. [Music] Go. [door closes] Bye."),
+        (None, "Yes. [Music] Go. [door closes] Bye. OK: off."),
     ]
 
 

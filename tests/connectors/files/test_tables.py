@@ -99,3 +99,8 @@ def test_a_comment_on_a_cell_is_read():
     sheet["A1"].comment = Comment("Excludes travel", "Ana")
     remarks = cited(read("a.xlsx", saved(sheet.parent)))[-1]
     assert remarks == ("Sheet, notes", "A1 [Comment: Excludes travel]")
+
+
+def test_words_under_a_merged_header_are_not_a_second_header_row():
+    rows = [["Client", "Team"], ["Fjord", "Ana", "Li"], ["Alder", "Ben", "Jo"]]
+    assert last_line(sheet_of(*rows, merged=["B1:C1"])) == "Client: Alder | Team: Ben | Team: Jo"
