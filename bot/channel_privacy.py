@@ -9,6 +9,7 @@ from brain.evidence import channels
 from policies.connectors import SLACK
 from policies.labels import TEAM
 from policies.notes import Note
+from policies.questions import OpenQuestion
 from policies.recall.hits import Hit
 from policies.refs import Ref
 
@@ -21,7 +22,7 @@ def render_checked(bot: Bot, build: Callable[[], Rendered]) -> Rendered:
 
 
 def build_until_stable(
-    bot: Bot, build: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]
+    bot: Bot, build: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit | OpenQuestion]]
 ) -> T:
     """Like `render_checked`, for anything that holds notes or hits."""
     asked: set[str] = set()
@@ -33,7 +34,7 @@ def build_until_stable(
             return built
 
 
-def recheck(bot: Bot, shown: Iterable[Note | Hit]) -> None:
+def recheck(bot: Bot, shown: Iterable[Note | Hit | OpenQuestion]) -> None:
     """Narrow any of these whose channel has turned private. Load them again afterwards."""
     for channel in set(public_channels(shown)):
         narrow_if_private(bot, channel)
@@ -44,9 +45,12 @@ def narrow_if_private(bot: Bot, channel: str) -> bool:
     return channels.record_privacy(bot.brain, channel, bot.conversation(channel).privacy)
 
 
-def public_channels(shown: Iterable[Note | Hit]) -> Iterator[str]:
+def public_channels(shown: Iterable[Note | Hit | OpenQuestion]) -> Iterator[str]:
     """The channels that must still be public for these to be the whole team's."""
     for item in shown:
+        if isinstance(item, OpenQuestion):
+            yield from [item.channel] if item.channel and item.audience == TEAM else ()
+            continue
         note = item if isinstance(item, Note) else item.note
         if isinstance(item, Hit) and not note and item.labels.audience == TEAM:
             ref = Ref.parse(item.ref)

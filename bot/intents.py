@@ -7,7 +7,7 @@ never change, and a field added later needs a default.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import TypeAdapter
 
@@ -173,6 +173,66 @@ class ShowPending(Intent, word="pending"):
 
 
 class ShowHome(Intent, word="home"): ...
+
+
+@dataclass(frozen=True)
+class Doubt(OnNote, word="doubt"):
+    about: Literal["wrong", "outdated"]
+
+
+# Asking the team
+@dataclass(frozen=True)
+class DraftQuestion(Intent, word="draft_question"):
+    question: str
+    """Its words, redacted. Sayso stores them only once the asker confirms."""
+    shared: bool = False
+
+
+@dataclass(frozen=True)
+class SendQuestion(DraftQuestion, word="send_question"):
+    audience: str = ""
+    """The one that the confirmation showed."""
+    to: str | None = None
+
+
+@dataclass(frozen=True)
+class OnQuestion(Intent, word=None):
+    question: int
+
+
+class WithdrawQuestion(OnQuestion, word="withdraw_question"): ...
+
+
+class DeclineQuestion(OnQuestion, word="decline_question"): ...
+
+
+class OpenAnswerForm(OnQuestion, OpensForm, word="answer_form"):
+    title = "Answer a colleague"
+
+
+@dataclass(frozen=True)
+class AnswerFields:
+    answer: str = ""
+    save: bool = False
+
+
+@dataclass(frozen=True)
+class AnswerQuestion(OnQuestion, word="answer_question"):
+    form: AnswerFields = AnswerFields()
+
+
+class OpenPassOnForm(OnQuestion, OpensForm, word="pass_on_form"):
+    title = "Pass it on"
+
+
+@dataclass(frozen=True)
+class PassOnFields:
+    colleague: str = ""
+
+
+@dataclass(frozen=True)
+class PassOnQuestion(OnQuestion, word="pass_on_question"):
+    form: PassOnFields = PassOnFields()
 
 
 # Deciding

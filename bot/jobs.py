@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from bot import job_kinds
-from bot.cards import announce, destroyed, digest, prompt, review_threads, revoke
+from bot.cards import announce, destroyed, digest, prompt, questions, review_threads, revoke
 from bot.context import Bot
 from bot.handlers import dispatch, message_events, transcripts
 from brain.jobs import kinds
@@ -38,6 +38,7 @@ _HANDLERS: Mapping[JobKind[Any], Callable[[Bot, Job], None]] = {
     kinds.TELL_OWNER: announce.tell_owner,
     kinds.TELL_FORGOTTEN: destroyed.tell_forgotten,
     kinds.TELL_DISCONNECTED: destroyed.tell_disconnected,
+    kinds.PUT_QUESTION: questions.put_question,
     kinds.ALERT: announce.alert,
 }
 

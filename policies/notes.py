@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -217,6 +217,17 @@ class Note(NoteContent):
         return max(
             (c.quote_status for c in self.citations), key=order.index, default=QuoteStatus.INTACT
         )
+
+    @property
+    def left_canon_at(self) -> datetime:
+        """When it stopped being current, for a note that has."""
+        moved = [
+            line.at for line in self.log if line.after is self.state and line.before is not None
+        ]
+        if self.ends_on and self.state is not State.SUPERSEDED:
+            expired = datetime.combine(self.ends_on + timedelta(1), time(tzinfo=UTC))
+            return min([expired, *moved[-1:]]) if self.state is State.ENDED else expired
+        return moved[-1] if moved else self.created_at
 
     def is_over(self, today: date) -> bool:
         """Whether its last day has passed. Its state says so only once the expiry job has run."""

@@ -13,6 +13,7 @@ from brain.jobs import kinds, maintenance, queue
 from brain.jobs.queue import Job
 from brain.notes import llm_conflicts
 from brain.notes.expiry import expire_notes
+from brain.questions import asking
 from policies.errors import NotFoundError, UnavailableError
 from policies.reader import Reader
 from workers.leases import check_in
@@ -65,5 +66,6 @@ def _embed(brain: Brain) -> None:
 
 
 def _prune(brain: Brain) -> None:
+    asking.prune(brain)
     while maintenance.prune(brain.db):
         check_in()

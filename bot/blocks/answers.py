@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot import intents
-from bot.blocks import buttons, labels, note_card, replacing
+from bot.blocks import buttons, labels, note_card, questions, replacing
 from bot.blocks.elements import (
     MESSAGE_BLOCKS,
     MESSAGE_CHARACTERS,
@@ -38,7 +38,7 @@ from policies.recall.captions import headline, label
 from policies.recall.hits import Answer, Hit, Outdated, passage_number
 from policies.text import split
 
-_ROOM = MESSAGE_BLOCKS - 5, MESSAGE_CHARACTERS - 2_200
+_ROOM = MESSAGE_BLOCKS - 6, MESSAGE_CHARACTERS - 2_200
 _HEADING = re.compile(r"\A#+ .*\n(?=\s*\S)")
 """A section opens with its heading, which a hit's small print already gives."""
 _STEPS, _VERSIONS, _CHANGES = 8, 3, 10
@@ -58,6 +58,7 @@ def answer(found: Answer) -> Rendered:
         ),
         plain_section(headline(found), 300),
         *joined(groups),
+        *questions.offer(found),
         *([context_block(f":warning: {inline(found.notice, 500)}")] if found.notice else []),
     ]
     return Rendered(headline(replace(found, rivals=())), blocks, hits)
@@ -172,6 +173,7 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
             yield context_block(":warning: *It disagrees with another note in this answer.*")
         else:
             yield from note_card.rivals(hit.note, 1, 200)
+        yield from actions(buttons.on_answer(hit.note))
 
 
 def _outdated(outdated: Outdated) -> str:

@@ -73,6 +73,7 @@ def queue(backlog: Backlog, remark: Remark | None = None, *, held: bool = False)
 
 def home(
     backlog: Backlog,
+    unanswered: Rendered,
     decided: Sequence[Note],
     recent: Sequence[Note],
     health: Sequence[Block],
@@ -85,6 +86,7 @@ def home(
     receipts = joined(note_card.receipt(note).blocks for note in decided)
     none = section("None yet. Try `/remember`, or react to a message with :brain:.")
     closing = [
+        *unanswered.blocks,
         *([header("You decided today"), *receipts] if receipts else []),
         header("Your recent notes"),
         *(joined(map(line, recent)) or [none]),
@@ -100,7 +102,7 @@ def home(
         *_rest(backlog, notes, intents.ShowHome()),
         *closing,
     ]
-    shown = [*_shown(notes), *decided, *recent]
+    shown = [*_shown(notes), *unanswered.shows, *decided, *recent]
     return _with_remark(Rendered("Home", blocks, shown), notes, remark)
 
 

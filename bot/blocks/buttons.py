@@ -23,6 +23,13 @@ def on_check(note: Note) -> Iterator[Block]:
     yield button("No longer true", intents.Retire(note.id))
 
 
+def on_answer(note: Note) -> Iterator[Block]:
+    """For a reader who knows better. The note's owner is then asked about it."""
+    if note.state is State.CANON:
+        yield button("That's wrong", intents.Doubt(note.id, "wrong"))
+        yield button("Out of date", intents.Doubt(note.id, "outdated"))
+
+
 def on_history(note: Note) -> Iterator[Block]:
     """Everything that can be done with a note, under the answer to "Says who?"."""
     yield from choices(note)

@@ -15,6 +15,7 @@ from urllib.parse import quote as percent_encode
 from bot.intents import Intent
 from connectors.slack.mrkdwn import escape
 from policies.notes import Note
+from policies.questions import OpenQuestion
 from policies.recall.hits import Hit
 from policies.text import one_line, shorten
 
@@ -45,7 +46,7 @@ class Rendered:
 
     text: str
     blocks: Sequence[Block]
-    shows: Sequence[Note | Hit] = ()
+    shows: Sequence[Note | Hit | OpenQuestion] = ()
     brief: bool = False
     """A line or two, which can stand above a list."""
 
@@ -131,7 +132,7 @@ def divider() -> Block:
 
 
 def button(label: str, intent: Intent, style: str | None = None) -> Block:
-    """A button that asks for `intent`, whose arguments must hold ids and nobody's words."""
+    """A button that asks for `intent`, whose arguments hold ids and no stored words."""
     return {
         "type": "button",
         "text": plain(label, 75),
@@ -181,7 +182,7 @@ def joined(groups: Iterable[Sequence[Block]]) -> list[Block]:
 
 
 def _compact_json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _mrkdwn(text: str) -> Block:

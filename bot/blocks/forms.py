@@ -43,7 +43,9 @@ def note_form(
     """
     wording = context_block("This is too long to reword here, so its words stay as they are.")
     if len(fields.text or "") <= TEXT_LIMIT:
-        wording = _input("text", "Wording", _typed(fields.text, TEXT_LIMIT) | {"multiline": True})
+        wording = input_block(
+            "text", "Wording", _typed(fields.text, TEXT_LIMIT) | {"multiline": True}
+        )
     options = {
         kind: {"text": plain(name, 75), "value": kind.value}
         for kind, name in KINDS.items()
@@ -55,21 +57,27 @@ def note_form(
         "type": "datepicker",
         **({"initial_date": fields.ends_on} if fields.ends_on else {}),
     }
+    blocks = [
+        *above,
+        wording,
+        input_block("kind", "Kind", kinds),
+        input_block("project", "Project", _typed(fields.project, MAX_PROJECT_CHARACTERS))
+        | _OPTIONAL,
+        input_block("ends_on", "True until", last_day) | _OPTIONAL,
+    ]
+    return modal(title, "Save", metadata, blocks)
+
+
+def modal(title: str, submit: str, metadata: str, blocks: Sequence[Block]) -> Block:
+    """A form. Submitting it makes the request in its `metadata`."""
     return {
         "type": "modal",
-        "callback_id": "note",
+        "callback_id": "form",
         "private_metadata": metadata,
         "title": plain(title, 24),
-        "submit": plain("Save", 24),
+        "submit": plain(submit, 24),
         "close": plain("Cancel", 24),
-        "blocks": [
-            *above,
-            wording,
-            _input("kind", "Kind", kinds),
-            _input("project", "Project", _typed(fields.project, MAX_PROJECT_CHARACTERS))
-            | _OPTIONAL,
-            _input("ends_on", "True until", last_day) | _OPTIONAL,
-        ],
+        "blocks": [*blocks],
     }
 
 
@@ -80,7 +88,8 @@ def entered(view: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _value(given: Mapping[str, Any]) -> str:
-    return str(given.get("value") or given.get("selected_date") or "").strip()
+    held = given.get("value") or given.get("selected_date") or given.get("selected_user")
+    return str(held or "").strip()
 
 
 def _typed(text: str | None, limit: int) -> Block:
@@ -88,6 +97,6 @@ def _typed(text: str | None, limit: int) -> Block:
     return {"type": "plain_text_input", "max_length": limit, **initial}
 
 
-def _input(name: str, label: str, element: Block) -> Block:
+def input_block(name: str, label: str, element: Block) -> Block:
     element = element | {"action_id": "value"}
     return {"type": "input", "block_id": name, "label": plain(label, 75), "element": element}

@@ -102,13 +102,16 @@ def known(note: Note) -> Rendered:
     return Rendered("I already have this.", blocks, [note, *replacing.shown(note)])
 
 
-def check(note: Note, about: str, *, answered: bool) -> Rendered:
-    """The question to a note's owner about an old note, or one whose evidence changed."""
+def check(note: Note, about: str, doubter: str | None, *, answered: bool) -> Rendered:
+    """The question to a note's owner about an old or doubted note, or changed evidence."""
     if answered or note.state is not State.CANON:
         return card(note)
     why = "This note of yours is getting old."
     if about == "evidence":
         why = f"Something that this note of yours quotes was {note.quote_status}."
+    if doubter:
+        fault = "wrong" if about == "wrong" else "out of date"
+        why = f"{inline(doubter)} says that this note is {fault}."
     question = section(f"{why} *Is it still true?*")
     blocks = [
         question,

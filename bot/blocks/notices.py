@@ -40,6 +40,7 @@ _HELP = (
     "React with :brain:, or choose *Remember this* in its menu, to save any message",
     "*Ask*\n"
     "`/recall when do we invoice Acme?` answers only you. A mention or a DM works too\n"
+    "`/sayso brief acme` shows what you need to take over a client\n"
     "`/sayso changes acme 2 weeks` catches you up. The project and the period are optional",
     "*Review*\n"
     "`/sayso pending [project]` and my Home tab show what waits for you, and what is on hold\n"

@@ -9,7 +9,7 @@ from typing import Any
 from bot.context import Bot
 from brain.cards import Card, CardKind
 from brain.organize import manage
-from policies.access import OPERATOR, Actor, Clearance, clearance_for, may_decide
+from policies.access import OPERATOR, THE_OPERATOR, Actor, Clearance, clearance_for, may_decide
 from policies.labels import Audience
 from policies.notes import Note
 
@@ -51,6 +51,14 @@ def for_notes(bot: Bot, notes: Sequence[Note]) -> dict[Destination, list[Note]]:
         for destination in find(leads.get(note.project or ""), note.labels.audience):
             placed[destination].append(note)
     return placed
+
+
+def for_keeper(bot: Bot, note: Note) -> list[Destination]:
+    """A note's owner, if they may still read it, or else wherever its card would go."""
+    owner = dm_of(bot, note.owner_id) if note.owner_id != THE_OPERATOR.id else None
+    if owner and owner.clearance(bot).allows(note.labels.audience):
+        return [owner]
+    return list(for_notes(bot, [note]))
 
 
 def for_audience(bot: Bot, audience: Audience) -> list[Destination]:

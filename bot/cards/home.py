@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from bot import channel_privacy
-from bot.blocks import backlog, notices
+from bot.blocks import backlog, notices, questions
 from bot.blocks.backlog import Remark
 from bot.blocks.elements import Rendered
 from bot.context import Bot
 from brain.cards import Card, CardKind, delivery, lookup
 from brain.notes import shortlists
 from brain.notes.filing import requested_scope
+from brain.questions import asking
 from brain.status import status
 from policies.access import Actor
 
@@ -64,4 +65,6 @@ def _home(bot: Bot, actor: Actor, listed: Sequence[int], remark: Remark | None) 
     health = notices.health(status(bot.brain, actor.clearance).connections)
     waiting = shortlists.backlog(bot.brain, actor, listed=listed)
     decided = shortlists.decided_by(bot.brain, actor, _RECENT)
-    return backlog.home(waiting, decided, recent, health, remark)
+    open_questions = asking.unanswered(bot.brain, actor)
+    asked = questions.unanswered(open_questions, actor.id, lambda each: bot.person(each).name)
+    return backlog.home(waiting, asked, decided, recent, health, remark)

@@ -34,7 +34,8 @@ def _note_card(bot: Bot, card: Card, clearance: Clearance) -> Rendered:
     if card.kind is CardKind.CHECK:
         step, asked_at = note.last_step, card.created_at
         answered = bool(step and asked_at and step.at > asked_at)
-        return note_card.check(note, card.details["about"], answered=answered)
+        doubter = bot.person(by).name if (by := card.details.get("by")) else None
+        return note_card.check(note, card.details["about"], doubter, answered=answered)
     return note_card.card(note)
 
 

@@ -9,7 +9,7 @@ from brain.projects.directory import Directory
 from policies.briefs.brief import BriefLine, BriefPart, BriefSection
 from policies.briefs.subjects import SUBJECTS, subject_of
 from policies.notes import Note
-from policies.recall.hits import Hit
+from policies.recall.hits import Hit, Outdated
 
 
 def by_subject(notes: Sequence[Note], known: Directory) -> Iterator[BriefSection]:
@@ -34,9 +34,13 @@ def changed(found: Changes, known: Directory) -> list[BriefLine]:
     lines = []
     for change, remark, notes in kinds:
         for note in notes:
-            before = note.supersedes[0] if note.supersedes and change != "retired" else None
-            other = _hit(before, known) if before else None
-            lines.append(BriefLine(_hit(note, known), note.text, remark, other, {"change": change}))
+            hit, other = _hit(note, known), None
+            if change == "retired":
+                hit = replace(hit, outdated=Outdated(note.left_canon_at))
+            elif note.supersedes:
+                old = note.supersedes[0]
+                other = replace(_hit(old, known), outdated=Outdated(old.left_canon_at, note.slug))
+            lines.append(BriefLine(hit, note.text, remark, other, {"change": change}))
     return lines
 
 

@@ -56,7 +56,7 @@ class Card:
     drawn: str | None = None
     """A fingerprint of what Slack shows."""
     shows: Mapping[str, Sequence[Any]] | None = None
-    """The ids of its `notes` and `passages`, and their `audiences`."""
+    """The ids of its `notes`, `passages` and `questions`, and their `audiences`."""
     tried_at: datetime | None = None
     """When a post began that may still be on its way."""
     created_at: datetime | None = None

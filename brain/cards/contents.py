@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from brain.cards import store
 from brain.cards.card import WRITTEN_ONCE, Card, CardKind
 from brain.core import Brain
+from brain.db import questions, tables
 from brain.db.database import Transaction
 from brain.db.tables import runs
 from brain.evidence import snapshots
@@ -17,9 +18,10 @@ from brain.notes.view import current_versions, view_note
 from policies.access import Clearance
 from policies.labels import TEAM
 from policies.notes import Note, QuoteStatus, State
+from policies.questions import OpenQuestion
 from policies.recall.hits import Hit, passage_number
 
-Shown = Sequence[Note | Hit]
+Shown = Sequence[Note | Hit | OpenQuestion]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +69,11 @@ def outdated(brain: Brain) -> list[Card]:
 
 
 def ids_in(shown: Shown) -> dict[str, list[Any]]:
-    """The notes and passages whose words are on show, as `Card.shows` holds them."""
-    passages = [item for item in shown if isinstance(item, Hit) and not item.note]
-    leading = [note for item in shown if (note := item.note if isinstance(item, Hit) else item)]
+    """The notes, passages and questions whose words are on show, as `Card.shows` holds them."""
+    asked = [item for item in shown if isinstance(item, OpenQuestion)]
+    known = [item for item in shown if not isinstance(item, OpenQuestion)]
+    passages = [item for item in known if isinstance(item, Hit) and not item.note]
+    leading = [note for item in known if (note := item.note if isinstance(item, Hit) else item)]
     notes = [each for note in leading for each in (note, *note.conflicts_with)]
     quoted = [citation for note in leading for citation in note.citations if citation.quote]
     numbers = {passage_number(hit.id) for hit in passages}
@@ -78,7 +82,10 @@ def ids_in(shown: Shown) -> dict[str, list[Any]]:
     return {
         "notes": sorted({note.id for note in notes}),
         "passages": sorted(filter(None, numbers)),
-        "audiences": sorted({str(each.audience) for each in labels}),
+        "questions": sorted(question.id for question in asked),
+        "audiences": sorted(
+            {str(each.audience) for each in labels} | {str(q.audience) for q in asked}
+        ),
     }
 
 
@@ -86,4 +93,6 @@ def _is_readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
     shows = card.shows or {}
     note_ids, numbers = shows.get("notes", ()), shows.get("passages", ())
     found = len(load_notes(tx, note_ids, clearance)) + len(snapshots.load(tx, numbers, clearance))
-    return bool(clearance.audiences) and found == len(note_ids) + len(numbers)
+    if asked := shows.get("questions", ()):
+        found += len(questions.readable(tx, clearance, tables.questions.c.id.in_(asked)))
+    return bool(clearance.audiences) and found == len(note_ids) + len(numbers) + len(asked)

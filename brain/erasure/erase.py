@@ -32,7 +32,7 @@ from policies.text import digest
 
 NAMELESS = "someone since erased"
 
-_NOTE, _CARD, _JOB = tables.notes.c, tables.cards.c, tables.jobs.c
+_NOTE, _CARD, _JOB, _QUESTION = tables.notes.c, tables.cards.c, tables.jobs.c, tables.questions.c
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +96,7 @@ class _Erasure:
             "roster_entries": (tables.people, tables.people.c.id.in_(scope.ids)),
             "tokens": (tables.tokens, tables.tokens.c.person_id.in_(scope.ids)),
             "cards": (tables.cards, sa.and_(_CARD.person_id.in_(scope.ids), spent)),
+            "questions": (tables.questions, self._questions()),
             "sources": (sources, among(sources.c.id, self.source_ids)),
             "connections": (connections, connections.c.id.in_(scope.removed)),
         }
@@ -169,6 +170,8 @@ class _Erasure:
         """Other people's notes that they saved or approved stay, without their name."""
         led = tables.projects.update().where(tables.projects.c.lead.in_(self.scope.ids))
         self.tx.execute(led.values(lead=None))
+        asked = tables.questions.update().where(_QUESTION.asked_id.in_(self.scope.ids))
+        self.tx.execute(asked.values(asked_id=None))
         for role in ("owner", "decided_by"):
             keys = self._surviving_notes(_NOTE[f"{role}_id"].in_(self.scope.ids))
             ledger.update(self.tx, keys, **{role: NAMELESS, f"{role}_id": None})
@@ -193,6 +196,15 @@ class _Erasure:
         tx.execute(tables.jobs.delete().where(_JOB.kind == kinds.SYNC.name, syncs))
         named = runs.c.name.in_([row.name for row in self.connections])
         tx.execute(runs.update().where(named).values(name="an erased connection"))
+
+    def _questions(self) -> Condition:
+        project = self.scope.project
+        return sa.or_(
+            _QUESTION.asker_id.in_(self.scope.ids),
+            _QUESTION.channel.in_([*self.channels, *(project.channels if project else ())]),
+            _QUESTION.project_id.in_([project.id] if project else []),
+            self._mentions_subject(_QUESTION.text) if project else sa.false(),
+        )
 
     def _mentions_subject(self, text: sa.ColumnElement[str]) -> Condition:
         found = (text.contains(name, autoescape=True) for name in self.scope.names)

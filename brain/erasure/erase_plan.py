@@ -8,7 +8,17 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from brain.db.database import Transaction
-from brain.db.tables import among, citations, connections, notes, passages, people, sources, tokens
+from brain.db.tables import (
+    among,
+    citations,
+    connections,
+    notes,
+    passages,
+    people,
+    questions,
+    sources,
+    tokens,
+)
 from brain.db.tombstones import TombstoneKey, section_key
 from brain.erasure.evidence_plan import Condition, EvidencePlan, PlannedPassage
 from brain.evidence import connections as connected
@@ -29,6 +39,7 @@ _NAMED = (
     (notes.c.owner_id, notes.c.owner),
     (notes.c.decided_by_id, notes.c.decided_by),
     (tokens.c.person_id, sa.null()),
+    (questions.c.asker_id, sa.null()),
     (sa.null(), citations.c.author),
 )
 

@@ -14,6 +14,7 @@ from brain.db.tombstones import TombstoneKey
 from brain.erasure import inventory
 from brain.erasure.evidence_plan import EvidencePlan, PlannedPassage
 from brain.erasure.passages import empty_passages, rewrite_passages
+from brain.erasure.questions import mask_questions
 from brain.erasure.scrub import has_path
 from brain.jobs import kinds, maintenance, queue
 from brain.notes import ledger, quote_status
@@ -120,6 +121,7 @@ def carry_out(brain: Brain, change: ledger.Change, plan: Plan) -> None:
     _change_passages(tx, plan)
     _change_quotes(brain, tx, plan.quotes)
     inventory.delete_dependent_rows(tx, note_ids, [each.row.id for each in plan.passages])
+    mask_questions(tx, plan.notes, plan.texts, change.actor.clearance)
     maintenance.drop(tx, plan.jobs)
     queue.enqueue(tx, kinds.SCRUB)
     queue.enqueue(tx, kinds.RECHECK_CARDS)

@@ -6,15 +6,20 @@ import sqlalchemy as sa
 
 from brain.db import tombstones
 from brain.db.database import Transaction
-from brain.db.tables import cards, citations, connections, notes, passages, sources
+from brain.db.tables import cards, citations, connections, notes, passages, questions, sources
 from brain.notes import ledger
 from brain.notes.queries import made_in
 from brain.projects import registry
 from policies.connectors import SLACK
 from policies.labels import Audience
 
-_AUDIENCES = (connections.c.audience, citations.c.audience, notes.c.graduates_to)
-_IDS = (connections.c.channel, citations.c.channel, cards.c.channel)
+_AUDIENCES = (
+    connections.c.audience,
+    citations.c.audience,
+    notes.c.graduates_to,
+    questions.c.audience,
+)
+_IDS = (connections.c.channel, citations.c.channel, cards.c.channel, questions.c.channel)
 _REFS = (sources.c.ref, sources.c.opened_by, passages.c.ref, citations.c.ref, notes.c.origin)
 
 

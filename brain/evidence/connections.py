@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain.core import Brain
+from brain.db import questions
 from brain.db.database import Transaction
 from brain.db.tables import citations, connections, log, notes, passages, sources
 from brain.evidence import boundaries, labelling, placing
@@ -181,6 +182,7 @@ def follow_channel(
     registry.follow_channel(tx, channel, audience)
     if audience == TEAM:
         return
+    questions.narrow(tx, channel, audience)
     mentions = made_in(channel)
     wider = sa.select(notes.c.id, notes.c.audience).where(mentions, notes.c.audience != audience)
     # A note for one person is already narrower than the channel that it was saved in.

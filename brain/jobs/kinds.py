@@ -63,6 +63,8 @@ REFRESH_CARDS: JobKind[None] = JobKind("refresh_cards", Lane.LIVE)
 REFRESH_RUN: JobKind[None] = JobKind("refresh_run", Lane.LIVE)
 """Redraw the openings of a run's review threads, which count its notes."""
 TELL_OWNER = JobKind("tell_owner", Lane.LIVE, OwnerQuestion)
+PUT_QUESTION: JobKind[None] = JobKind("put_question", Lane.LIVE)
+"""Send the question whose id is the key to whoever it waits for."""
 ALERT = JobKind("alert", Lane.LIVE, Alert)
 """A connection needs a person."""
 TELL_FORGOTTEN = JobKind("tell_forgotten", Lane.LIVE, Forgotten)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from brain.notes.filing import known_projects
-from brain.recall import llm_answer, news
+from brain.recall import briefing, llm_answer, news
 from brain.recall.findings import Finder
 from brain.recall.judge import CONFIDENT_FROM, Judgement, Weighed, judge
 from brain.recall.outages import outage_notice
@@ -55,6 +55,8 @@ def recall(
     query = scoped(parse(question, today), finder.known, channel)
     if is_small_talk(question) and not query.phrases:
         return Answer(question, confident=False, hits=())
+    if tasks := briefing.task_answer(finder, question, query, limit):
+        return replace(tasks, notice=_notice(finder, query))
     timeframe = timeframe_of(query, today)
     judged = _judged(finder, timeframe, JUDGED, LATER)
     if timeframe.literal and not any(each.relevant for each in judged.ranked):
@@ -64,12 +66,14 @@ def recall(
     if limit > JUDGED:
         # The leading hits, and so the confidence, must not depend on how many were asked for.
         hits = _each_once(hits, _judged(finder, timeframe, limit, 0).hits)
+    if changes := briefing.changed_notes(finder, timeframe):
+        hits = _each_once(changes, hits)
     scope = query.filters.scope
     relevant = [hit for hit in hits[:_RIVALS_AMONG] if hit.relevant]
     competing = () if scope or not query.text or timeframe.listing else rivals(relevant)
     return Answer(
         query=question,
-        confident=judged.confidence >= CONFIDENT_FROM
+        confident=(bool(changes) or judged.confidence >= CONFIDENT_FROM)
         and not competing
         and _stands(hits[0], timeframe),
         hits=tuple(hits[:limit]),
@@ -78,7 +82,10 @@ def recall(
         rivals=competing,
         listing=timeframe.listing or not query.text,
         historic=timeframe.historic,
-        to_read=_to_read(finder, query, timeframe) if brain.llm and query.text else (),
+        heading=briefing.CHANGES_FIRST if changes else None,
+        to_read=_to_read(finder, query, timeframe)
+        if brain.llm and query.text and not changes
+        else (),
     )
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
 
 import sqlalchemy as sa
 
@@ -102,25 +101,17 @@ def _follow(tx: Transaction, old: Note, clearance: Clearance) -> Succession:
         if not (found := load_notes(tx, [newer_id] if newer_id else [], clearance)):
             break
         if since is None and not _only_rewords(found[0], note):
-            since = found[0].dated if found[0].dated > note.dated else _left_canon(note)
+            since = found[0].dated if found[0].dated > note.dated else note.left_canon_at
         note = found[0]
     if is_current(tx, note):
         return Succession(old, note, Outdated(since, note.slug) if since else None)
-    return Succession(old, None, Outdated(since or _left_canon(note)))
+    return Succession(old, None, Outdated(since or note.left_canon_at))
 
 
 def _only_rewords(new: Note, old: Note) -> bool:
     action = new.log[0].action if new.log else None
     corrects = action is Action.EDIT and supersession.corrects(old.body, new.body)
     return new.body == old.body or (action in _REWORDINGS and not corrects)
-
-
-def _left_canon(note: Note) -> datetime:
-    moved = [line.at for line in note.log if line.after is note.state and line.before is not None]
-    if note.ends_on and note.state is not State.SUPERSEDED:
-        expired = datetime.combine(note.ends_on + timedelta(1), time(tzinfo=UTC))
-        return min([expired, *moved[-1:]]) if note.state is State.ENDED else expired
-    return moved[-1] if moved else note.created_at
 
 
 def _is_stale(hit: Hit, succession: Succession, cited: bool) -> bool:

@@ -12,6 +12,7 @@ from connectors.productive.records import Record
 from policies.connectors import PRODUCTIVE
 from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 from policies.refs import Ref
+from policies.tasks import status_line
 from policies.text import digest
 
 VERSION = "2"
@@ -171,8 +172,8 @@ def _state(record: Record, kind: ItemKind) -> str | None:
     if (step := record.one("workflow_status")) and (name := step.text("name")):
         status = name if name.lower() == status else f"{name} ({status})"
     assignee = record.one("assignee")
-    who = (_name(assignee) or "someone unnamed") if assignee else "nobody"
-    return f"Status: {status}. Assignee: {who}. Due: {record.text('due_date') or 'no date'}."
+    who = (_name(assignee) or "someone unnamed") if assignee else None
+    return status_line(status, who, record.text("due_date"))
 
 
 def _message(comment: Record) -> Passage:

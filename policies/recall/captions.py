@@ -17,6 +17,8 @@ KNOWN = "Here is what I know."
 
 def headline(answer: Answer) -> str:
     """How much is known. It may hold projects' names, so escape it like any text."""
+    if answer.heading:
+        return answer.heading
     shown = answer.worth_showing()
     if not shown:
         return DO_NOT_KNOW

@@ -157,6 +157,8 @@ class Answer:
     """Whether the question asked for what there is, and not about one subject."""
     historic: bool = False
     """Whether it asked about the past, so that an outdated hit may be the answer."""
+    heading: str | None = None
+    """What a list holds, in Sayso's own words, if it is more than what a search found."""
     to_read: tuple[Hit, ...] = ()
     """What a language model is to read, if there is one. These are not all among the `hits`."""
     read_by_model: bool = False

@@ -27,6 +27,7 @@ _STEPS: dict[sa.Table, Callable[[Transaction, Sequence[sa.Row[Any]]], bool]] = {
     tables.jobs: records.redact_jobs,
     tables.cards: records.redact_cards,
     tables.connections: records.redact_connections,
+    tables.questions: records.redact_questions,
     tables.runs: records.redact_runs,
 }
 """Each takes a batch of its table's rows, and says whether it changed anything."""

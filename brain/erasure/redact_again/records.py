@@ -20,4 +20,5 @@ def _redact_rows(
 redact_jobs = partial(_redact_rows, tables.jobs, ("payload", "error"))
 redact_cards = partial(_redact_rows, tables.cards, ("details",))
 redact_connections = partial(_redact_rows, tables.connections, ("name", "error"))
+redact_questions = partial(_redact_rows, tables.questions, ("text",))
 redact_runs = partial(_redact_rows, tables.runs, ("name",))

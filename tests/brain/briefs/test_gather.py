@@ -5,6 +5,7 @@ import pytest
 from brain.briefs.gather import gather_brief
 from brain.notes import review
 from brain.organize import manage
+from brain.recall.answers import recall
 from policies.access import THE_OPERATOR
 from policies.briefs.brief import BriefPart
 from policies.briefs.formats import brief_json, markdown
@@ -12,6 +13,7 @@ from policies.errors import NotFoundError, SaysoError
 from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 from policies.labels import TEAM
 from policies.reader import Connection
+from policies.recall.captions import headline
 from policies.tasks import status_line
 from tests.scenes import LEADS, drawn, store_quietly
 from tests.support import ADA, BEN, GUEST, MONDAY, channel, day, message, remember
@@ -135,3 +137,43 @@ def test_in_markdown_peoples_words_stay_text(agency):
 
     assert r"!\[this\](https://evil.test/x) \# and \<b\>" in written
     assert "[source](https://tasks.test/2)" in written
+
+
+@pytest.mark.parametrize(
+    ("question", "channel_id", "titles"),
+    [
+        ("which Acme tasks are overdue?", None, ["Build the checkout"]),
+        ("what is overdue?", "CBIRCH", ["Print the posters"]),
+        ("open tasks for ACM", "CBIRCH", ["Build the checkout", "Write the copy"]),
+        ("which tasks are overdue?", None, ["Build the checkout", "Print the posters"]),
+    ],
+)
+def test_a_plain_question_lists_the_briefs_tasks(agency, question, channel_id, titles):
+    answer = recall(agency, question, BEN.clearance, channel=channel_id)
+
+    assert answer.confident
+    assert [hit.text.splitlines()[0] for hit in answer.worth_showing()] == titles
+
+
+def test_with_nothing_overdue_the_answer_says_so(agency, clock):
+    clock.advance(days=-8)
+
+    answer = recall(agency, "which Acme tasks are overdue?", BEN.clearance)
+
+    assert (answer.hits, headline(answer)[:26]) == ((), "2 open tasks, none overdue")
+
+
+def test_a_plain_question_lists_the_briefs_changes(agency, clock):
+    old = remember(agency, "The day rate for Acme is 900 euros.")
+    ended = remember(agency, "Acme takes our calls on Mondays.")
+    clock.advance(days=30)
+    new = remember(agency, "The day rate for Acme is 700 euros.")
+    remember(agency, "The day rate for Birch is 500 euros.")
+    review.replace(agency, old.id, new.id, ADA)
+    review.retire(agency, ended.id, ADA)
+    clock.advance(days=10)
+
+    answer = recall(agency, "what changed on Acme in two weeks?", BEN.clearance)
+
+    listed = [(hit.id, bool(hit.outdated)) for hit in answer.worth_showing()]
+    assert listed == [(new.slug, False), (old.slug, True), (ended.slug, True)]

@@ -1,0 +1,153 @@
+"""Ask the team: the offer, its confirmation, the question as a colleague gets it, and the reply."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from bot import intents
+from bot.blocks import labels
+from bot.blocks.elements import (
+    TEXT_LIMIT,
+    Block,
+    Rendered,
+    actions,
+    button,
+    context_block,
+    day,
+    header,
+    inline,
+    joined,
+    quote,
+    section,
+)
+from brain.questions.colleagues import Colleague, Grounds
+from policies.notes import Note
+from policies.questions import OpenQuestion, as_passed_on
+from policies.recall.hits import Answer
+
+ON_HOME = 8
+
+_GROUNDS = {
+    Grounds.LEADS: "leads this project",
+    Grounds.SPOKE_OF_IT: "has written on this subject",
+    Grounds.WORKS_ON_IT: "has written about this project",
+}
+
+
+def offer(found: Answer) -> list[Block]:
+    """Under an answer that settles nothing. Slack holds the question, so that Sayso need not."""
+    if found.confident or found.rivals or found.listing:
+        return []
+    return actions([button("Ask the team…", intents.DraftQuestion(as_passed_on(found.query)))])
+
+
+def confirmation(
+    draft: OpenQuestion, colleagues: Sequence[Colleague], drafted: intents.DraftQuestion
+) -> Rendered:
+    """Exactly what would be sent, to whom, and who else would see it."""
+
+    def send(label: str, to: str | None, style: str | None = None) -> Block:
+        sending = intents.SendQuestion(drafted.question, drafted.shared, str(draft.audience), to)
+        return button(label, sending, style)
+
+    private = draft.audience.scope == "person"
+    choices = [
+        section(
+            f"*{inline(each.person.name)}* {_GROUNDS[each.grounds]}.",
+            send(f"Ask {each.person.name}", each.person.id, None if number else "primary"),
+        )
+        for number, each in enumerate(colleagues)
+    ]
+    unaddressed = (
+        button("Let the whole team see it", intents.DraftQuestion(drafted.question, shared=True))
+        if private
+        else send("List it for anyone to answer", None)
+    )
+    blocks = [
+        section(f"*Pass this question on, in your name?* Nothing is sent yet.\n{_quoted(draft)}"),
+        context_block(_readers(draft)),
+        *(choices or [section("I know of nobody to ask just now.")]),
+        *actions([unaddressed]),
+    ]
+    return Rendered("Pass this question on?", blocks, [h for c in colleagues for h in c.said])
+
+
+def sent(question: OpenQuestion, name: str | None) -> Rendered:
+    where = f"I asked {inline(name)}." if name else "It is listed in my Home tab."
+    line = f"{where} I will send you the answer."
+    withdraw = button("Withdraw", intents.WithdrawQuestion(question.id))
+    return Rendered("Your question is on its way.", [section(line, withdraw)], brief=True)
+
+
+def put(question: OpenQuestion, asker: str) -> Rendered:
+    """The DM to whoever is asked."""
+    choices = (
+        button("Answer", intents.OpenAnswerForm(question.id), "primary"),
+        button("Pass it on…", intents.OpenPassOnForm(question.id)),
+        button("Decline", intents.DeclineQuestion(question.id)),
+    )
+    blocks = [
+        section(f"*{inline(asker)}* has a question that I could not answer.\n{_quoted(question)}"),
+        context_block(_readers(question)),
+        *actions(choices),
+    ]
+    return Rendered("A colleague has a question for you.", blocks, [question])
+
+
+def declined(question: OpenQuestion, name: str) -> Rendered:
+    blocks = [
+        section(f"*{inline(name)}* cannot answer your question.\n{_quoted(question)}"),
+        *actions(_for_its_asker(question)),
+    ]
+    return Rendered("Your question is still open.", blocks, [question])
+
+
+def answered(question: OpenQuestion, name: str, answer: str, note: Note | None) -> Rendered:
+    """The DM to the asker. Give the note only if they may read it."""
+    kept = f"Saved as a note: {labels.audience(note.labels.audience)}" if note else None
+    blocks = [
+        section(f"You asked:\n{_quoted(question)}"),
+        section(f"*{inline(name)}* answered:\n{quote(answer, TEXT_LIMIT - 200)}"),
+        context_block(kept or "It is their own word, and no note of the team's"),
+    ]
+    return Rendered("Your question has an answer.", blocks, [note] if note else [])
+
+
+def unanswered(
+    questions: Sequence[OpenQuestion], reader_id: str, name_of: Callable[[str], str]
+) -> Rendered:
+    """The list in the Home tab, or no blocks at all."""
+    shown, more = questions[:ON_HOME], len(questions) - ON_HOME
+    blocks = [
+        header(f"Unanswered questions ({len(questions):,})"),
+        *joined(list(_listed(each, reader_id, name_of)) for each in shown),
+        *([context_block(f"and {more:,} older")] if more > 0 else []),
+    ]
+    return Rendered("Unanswered questions", blocks if shown else [], shown)
+
+
+def _listed(
+    question: OpenQuestion, reader_id: str, name_of: Callable[[str], str]
+) -> Iterator[Block]:
+    own = question.asker_id == reader_id
+    facts = [f"Asked by {'you' if own else inline(name_of(question.asker_id))}"]
+    facts += [day(question.created_at)]
+    # Who was chosen may follow from something that only the asker can read.
+    if question.asked_id and reader_id in (question.asker_id, question.asked_id):
+        facts += [f"waiting for {inline(name_of(question.asked_id)) if own else 'you'}"]
+    answer = None if own else button("Answer", intents.OpenAnswerForm(question.id))
+    yield section(f"{_quoted(question)}\n{'  ·  '.join(facts)}", answer)
+    yield from actions(_for_its_asker(question) if own else ())
+
+
+def _for_its_asker(question: OpenQuestion) -> Iterator[Block]:
+    yield button("Ask someone else…", intents.OpenPassOnForm(question.id))
+    yield button("Withdraw", intents.WithdrawQuestion(question.id))
+
+
+def _readers(question: OpenQuestion) -> str:
+    if question.audience.scope == "person":
+        return "Only the asker and whoever is asked can see it."
+    return f"Until it is answered, {labels.audience(question.audience)} in my Home tab."
+
+
+def _quoted(question: OpenQuestion) -> str:
+    return quote(question.text, 1_000)
