@@ -21,6 +21,7 @@ _TAGS = {
     "table_header": "th",
     "table_cell": "td",
 }
+_NUMBERS = {"order": "start", "colspan": "colspan", "rowspan": "rowspan"}
 
 
 def from_html(body: str) -> str:
@@ -94,14 +95,19 @@ def _node(node: Any, depth: int) -> str:
         tag, inner = "li", f"[{'x' if attrs['checked'] else ' '}] {first_line}"
     else:
         tag = _TAGS.get(kind, "div")
-    return f"<{tag}>{inner}</{tag}>" if inner or tag in ("td", "th") else ""
+    numbers = "".join(
+        f' {name}="{attrs[key]}"'
+        for key, name in _NUMBERS.items()
+        if isinstance(attrs.get(key), int)
+    )
+    return f"<{tag}{numbers}>{inner}</{tag}>" if inner or tag in ("td", "th") else ""
 
 
 def _marked(text: str, marks: list[Any]) -> str:
     """Keep the marks that change what a text says."""
     for mark in marks:
         if mark.get("type") == "strike":
-            text = f"~~{text}~~"
+            text = f"<del>{text}</del>"
         elif href := (mark.get("attrs") or {}).get("href"):
             text = f'<a href="{html.escape(href)}">{text}</a>'
     return text
