@@ -7,7 +7,7 @@
 DATA is the folder that `training/real_chat.py` describes, with `agency/tidewater.json` in it too.
 `replay.py` describes the two files. The chat is read as a backfill, by a team with no notes yet.
 
-A finding is good if it rests on a message labelled worth keeping, counts neither way if it rests
+A proposal is good if it rests on a message labelled worth keeping, counts neither way if it rests
 on an unsure one, and is otherwise false. The strict figures go by its first citation alone.
 """
 
@@ -27,7 +27,7 @@ from brain.core import Brain
 from brain.db.database import Database
 from brain.evidence import connections, ingest
 from brain.evidence.llm_reading.batches import batches
-from brain.evidence.llm_reading.findings import Finding, findings, request
+from brain.evidence.llm_reading.claims import Proposal, proposals, request
 from brain.evidence.llm_reading.task import BACKFILL, WORTH_KEEPING
 from brain.llm.client import LanguageModel
 from brain.search import Search
@@ -91,8 +91,8 @@ def invented_firm(path: Path, scratch: Path) -> Chat:
     return Chat(feeds, {ref: kept[key] for ref, key in firm.by_ref.items()})
 
 
-def read(chat: Chat, home: Path, llm: LanguageModel) -> tuple[list[Finding], Counter[str]]:
-    """Every finding of any worth, and counts of what it took."""
+def read(chat: Chat, home: Path, llm: LanguageModel) -> tuple[list[Proposal], Counter[str]]:
+    """Every proposal of any worth, and counts of what it took."""
     db = Database.at(home / "sayso.db", lambda: NOW)
     db.migrate()
     brain = Brain(db, Search(db, home / "index", "none"))
@@ -106,7 +106,7 @@ def read(chat: Chat, home: Path, llm: LanguageModel) -> tuple[list[Finding], Cou
         counts.update(calls=1, characters=sum(map(len, BACKFILL.request(data))))
         counts.update(messages=sum(len(each.new) for each in batch.conversations))
         if reply := llm.ask(BACKFILL, data):
-            found += findings(batch, {}, reply, least=0)
+            found += proposals(batch, {}, reply, least=0)
             counts.update(answered=1, claimed=len(reply.settled))
     db.close()
     return found, counts
@@ -124,7 +124,7 @@ def figures(cited: Iterable[Sequence[str]], worth: Mapping[str, float]) -> str:
     )
 
 
-def report(chat: Chat, found: Sequence[Finding], counts: Counter[str]) -> None:
+def report(chat: Chat, found: Sequence[Proposal], counts: Counter[str]) -> None:
     calls, messages = counts["calls"], counts["messages"]
     print(
         f"  {messages:,} messages in {calls} calls, {counts['answered']} of them answered;"

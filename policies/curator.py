@@ -9,6 +9,7 @@ from policies.connectors import FOLDER, NOTION, PRODUCTIVE, SLACK
 from policies.evidence import Speaker
 from policies.intake import Consent
 from policies.labels import Intake, Labels, Provenance
+from policies.language.dates import spelled
 from policies.notes import Citation, Note, QuoteStatus, State, Verdict
 from policies.refs import TRANSCRIPT, Ref
 from policies.stakes import stakes_of
@@ -62,27 +63,24 @@ def careful_curator(case: Case) -> Assessment:
     external = case.labels.intake is Intake.EXTERNAL
     advice = stakes_of(case.text).advice
     if doubts := list(_doubts(case)):
-        opening = [f"{_why_external(case)}."] if external else []
+        opening = [f"It is external, and {_basis(case)}."] if external else []
         return Assessment(Verdict.HOLD, " ".join([*opening, *doubts, advice]))
     if not external:
         return Assessment(Verdict.PROMOTE, "It is internal, and nothing known disagrees with it.")
     if (agreeing := _independent_sources(case.citations)) > 1:
-        support = f"{agreeing} independent sources agree, and no note says otherwise."
-        return Assessment(Verdict.PROMOTE, f"{_why_external(case)}. But {support}")
-    return Assessment(
-        Verdict.HOLD, f"{_why_external(case)}, and nothing else confirms it. {advice}"
-    )
+        reason = f"It is external, but {agreeing} independent sources agree and none conflicts."
+        return Assessment(Verdict.PROMOTE, reason)
+    alone = ", with no second source" if case.citations else ""
+    return Assessment(Verdict.HOLD, f"It is external, and {_basis(case)}{alone}. {advice}")
 
 
-def _why_external(case: Case) -> str:
+def _basis(case: Case) -> str:
     """It names no person or page: a reason is stored, and would outlast their erasure."""
     if not case.citations:
-        return "It is external: it cites nothing that Sayso can check"
+        return "cites nothing that Sayso can check"
     cited = case.citations[0]
     source = _SOURCES.get(Ref.parse(cited.ref).service, "a source")
-    dated = f"{source} of {cited.at.day} {cited.at:%B %Y}" if cited.at else source
-    how = "Sayso picked it out of" if cited.basis else "it quotes"
-    return f"It is external: {how} {dated}"
+    return f"comes from {source} of {spelled(cited.at)}" if cited.at else f"comes from {source}"
 
 
 def addresses_an_assistant(text: str) -> bool:

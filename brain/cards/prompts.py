@@ -11,7 +11,7 @@ from brain.detector import LEAST_FOR_A_PROMPT, Detector
 from brain.detector.features import CONTEXT
 from brain.evidence import chat
 from brain.evidence.connections import StoredConnection
-from brain.evidence.conversations import Finding
+from brain.evidence.conversations import Proposal
 from brain.evidence.proposer import evidence_is_unchanged
 from brain.evidence.writer import passage_of
 from brain.notes.capture import Capture
@@ -62,15 +62,15 @@ def subject_in(brain: Brain, stored: StoredConnection, ref: str) -> PromptSubjec
     )
 
 
-def subject_of(brain: Brain, finding: Finding) -> PromptSubject | None:
+def subject_of(brain: Brain, proposal: Proposal) -> PromptSubject | None:
     """What a language model found, if a member said it and it earns a prompt in its channel."""
-    stored, cited = finding.conversation.owner, finding.candidate.citations[0]
+    stored, cited = proposal.conversation.owner, proposal.candidate.citations[0]
     with brain.db.read() as tx:
         bar = feedback.tuning_of(tx, stored).bar(cited.quote)
-    if cited.speaker is not Speaker.MEMBER or finding.candidate.score < bar:
+    if cited.speaker is not Speaker.MEMBER or proposal.candidate.score < bar:
         return None
-    row = next(row for row in finding.conversation.rows if row.id == cited.passage_id)
-    return PromptSubject(stored, passage_of(row), finding)
+    row = next(row for row in proposal.conversation.rows if row.id == cited.passage_id)
+    return PromptSubject(stored, passage_of(row), proposal)
 
 
 def ask(

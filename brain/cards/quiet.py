@@ -66,9 +66,9 @@ def read_if_quiet(brain: Brain, ref: str, ask: Callable[[PromptSubject], None]) 
 def _subjects(
     brain: Brain, conversation: Conversation, reading: Reading | None
 ) -> Iterator[PromptSubject]:
-    """The model's findings, best first. If it failed, the local detector takes over."""
+    """The model's proposals, best first. If it failed, the local detector takes over."""
     if reading and reading.reply:
-        best = sorted(reading.findings, key=lambda each: -each.candidate.score)
+        best = sorted(reading.proposals, key=lambda each: -each.candidate.score)
         found = (prompts.subject_of(brain, each) for each in best)
     else:
         new = (row for row in conversation.rows if row.id in conversation.new)

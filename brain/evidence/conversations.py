@@ -43,7 +43,7 @@ class Conversation:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Finding(Draft):
+class Proposal(Draft):
     """Something worth remembering in a conversation."""
 
     conversation: Conversation

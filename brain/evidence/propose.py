@@ -11,11 +11,11 @@ from brain.db.database import Transaction
 from brain.evidence import connections
 from brain.evidence.boundaries import covered_by
 from brain.evidence.connections import StoredConnection
-from brain.evidence.conversations import HELD, Finding
+from brain.evidence.conversations import HELD, Proposal
 from brain.evidence.llm_reading.backfill import read_history
 from brain.evidence.llm_reading.batches import UNREAD
-from brain.evidence.local_findings import local_findings
-from brain.evidence.proposer import Proposals, Proposer
+from brain.evidence.local_proposals import local_proposals
+from brain.evidence.proposer import ProposalCounts, Proposer
 from brain.notes.capture import Capture
 from policies.access import OPERATOR
 from policies.derivation import least_trusted
@@ -38,7 +38,7 @@ def propose(
     read: Sequence[StoredConnection],
     pause: Callable[[], None],
     max_calls: int | None = None,
-) -> Proposals:
+) -> ProposalCounts:
     """Propose from what these connections, and those they read for, gained since last asked.
 
     `pause` is called wherever the work could wait or stop. What a language model has still to
@@ -48,12 +48,12 @@ def propose(
     proposer = Proposer(brain, Capture(brain, run), pause)
     ids = [stored.id for stored in _holders(brain, read)]
     model_reads_on = read_history(brain, proposer, ids, max_calls)
-    limit = proposer.proposals.made + MAX_PROPOSALS
+    limit = proposer.counts.made + MAX_PROPOSALS
     for _ in range(_PASSES):
         _propose_locally(proposer, _holders(brain, read), model_reads_on, limit)
-        if not proposer.overtaken or proposer.proposals.made >= limit:
+        if not proposer.overtaken or proposer.counts.made >= limit:
             break
-    return proposer.proposals
+    return proposer.counts
 
 
 def propose_unread(brain: Brain, pause: Callable[[], None], max_calls: int) -> None:
@@ -74,13 +74,13 @@ def _propose_locally(
     brain, for_the_model = proposer.brain, UNREAD if model_reads_on else sa.false()
     with brain.db.read() as tx:
         seq = tx.counter("seq")
-    news: list[Finding] = []
-    reference: list[Finding] = []
-    for finding in local_findings(brain, holders, for_the_model, proposer.pause):
-        (reference if finding.reference else news).append(finding)
+    news: list[Proposal] = []
+    reference: list[Proposal] = []
+    for proposal in local_proposals(brain, holders, for_the_model, proposer.pause):
+        (reference if proposal.reference else news).append(proposal)
     best = heapq.nlargest(_CONSIDERED, news, key=_priority)
     best += heapq.nlargest(_MAX_REFERENCE, reference, key=_priority)
-    ready = proposer.prepare(best, limit - proposer.proposals.made)
+    ready = proposer.prepare(best, limit - proposer.counts.made)
     with brain.db.write() as tx:
         proposer.file(tx, ready)
         proposer.capturing.announce(tx)
@@ -99,8 +99,8 @@ def _mark_noticed(
     tx.execute(tables.connections.update().where(ours).values(noticed_seq=through))
 
 
-def _priority(finding: Finding) -> float:
-    return priority(finding.candidate.text, finding.candidate.score)
+def _priority(proposal: Proposal) -> float:
+    return priority(proposal.candidate.text, proposal.candidate.score)
 
 
 def _holders(brain: Brain, read: Sequence[StoredConnection]) -> list[StoredConnection]:

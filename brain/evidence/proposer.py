@@ -1,4 +1,4 @@
-"""Filing one run's findings as notes that wait for review."""
+"""Filing one run's proposals as notes that wait for review."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
 from brain.evidence import labelling, snapshots
-from brain.evidence.conversations import Conversation, Finding
+from brain.evidence.conversations import Conversation, Proposal
 from brain.notes import ledger
 from brain.notes.capture import Capture, Outcome
 from brain.notes.neighbours import Prepared
@@ -25,11 +25,11 @@ _MAX_POINTS = 25
 _POINT_CHARACTERS = MAX_NOTE_CHARACTERS // (_MAX_POINTS + 1)
 _log = logging.getLogger(__name__)
 
-Ready = tuple[Finding, Prepared]
+Ready = tuple[Proposal, Prepared]
 
 
 @dataclass
-class Proposals:
+class ProposalCounts:
     """How many notes a run proposed, and for each connection a reason why one of its own failed."""
 
     made: int = 0
@@ -38,68 +38,68 @@ class Proposals:
 
 @dataclass
 class Proposer:
-    """`prepare` findings outside a write, then `file` them inside one."""
+    """`prepare` proposals outside a write, then `file` them inside one."""
 
     brain: Brain
     capturing: Capture
     pause: Callable[[], None] = lambda: None
-    proposals: Proposals = field(default_factory=Proposals)
+    counts: ProposalCounts = field(default_factory=ProposalCounts)
     postponed: set[int] = field(default_factory=set)
-    """The passages whose findings could not be filed. The local detector will look again."""
+    """The passages whose proposals could not be filed. The local detector will look again."""
     overtaken: bool = False
     """Whether evidence changed between the last `prepare` and `file`."""
 
-    def prepare(self, findings: Iterable[Finding], limit: int | None = None) -> list[Ready]:
+    def prepare(self, proposals: Iterable[Proposal], limit: int | None = None) -> list[Ready]:
         """Up to `limit` of them, not counting reference, and a note for each meeting."""
         self.postponed = set()
         ready: list[Ready] = []
-        for finding in findings:
-            if finding.reference or limit is None or len(ready) < limit:
-                ready += self._prepared(finding)
-        meetings = _meetings([finding for finding, _ in ready if not finding.reference])
+        for proposal in proposals:
+            if proposal.reference or limit is None or len(ready) < limit:
+                ready += self._prepared(proposal)
+        meetings = _meetings([proposal for proposal, _ in ready if not proposal.reference])
         return ready + [item for meeting in meetings for item in self._prepared(meeting)]
 
     def file(self, tx: Transaction, ready: Sequence[Ready]) -> None:
         fresh = [each for each in ready if evidence_is_unchanged(tx, each[1].candidate)]
         stale = {id(item) for _, item in ready} - {id(item) for _, item in fresh}
         self.overtaken = bool(stale)
-        for finding, item in ready:
+        for proposal, item in ready:
             if id(item) in stale:
-                self._postpone(finding)
+                self._postpone(proposal)
         made = [outcome.note for outcome in self._filed(tx, fresh) if outcome.note]
         _link_meetings(tx, made)
-        self.proposals.made += len(made)
-        # A passage with a new number counts as new, so its finding gets another turn.
+        self.counts.made += len(made)
+        # A passage with a new number counts as new, so its proposal gets another turn.
         labelling.reindex(tx, tables.passages.c.id.in_(self.postponed))
 
-    def _prepared(self, finding: Finding) -> list[Ready]:
+    def _prepared(self, proposal: Proposal) -> list[Ready]:
         self.pause()
         try:
-            return [(finding, finding.prepare(self.capturing))]
+            return [(proposal, proposal.prepare(self.capturing))]
         except Exception as error:
-            self._failed(finding, error)
+            self._failed(proposal, error)
             return []
 
     def _filed(self, tx: Transaction, ready: Iterable[Ready]) -> Iterator[Outcome]:
-        for finding, item in ready:
+        for proposal, item in ready:
             run_id = self.capturing.run_id
             try:
                 with tx.connection.begin_nested():
                     outcome = self.capturing.file(tx, item)
             except Exception as error:
                 self.capturing.run_id = run_id  # A run that it added was rolled back with it.
-                self._failed(finding, error)
+                self._failed(proposal, error)
             else:
                 yield outcome
 
-    def _failed(self, finding: Finding, error: Exception) -> None:
+    def _failed(self, proposal: Proposal, error: Exception) -> None:
         if not isinstance(error, SaysoError):
             _log.error("A candidate failed.", exc_info=error)
-        self.proposals.failed[finding.conversation.owner.id] = reason_for(error)
-        self._postpone(finding)
+        self.counts.failed[proposal.conversation.owner.id] = reason_for(error)
+        self._postpone(proposal)
 
-    def _postpone(self, finding: Finding) -> None:
-        self.postponed.add(finding.candidate.citations[0].passage_id or 0)
+    def _postpone(self, proposal: Proposal) -> None:
+        self.postponed.add(proposal.candidate.citations[0].passage_id or 0)
 
 
 def evidence_is_unchanged(tx: Transaction, candidate: Candidate) -> bool:
@@ -113,16 +113,16 @@ def evidence_is_unchanged(tx: Transaction, candidate: Candidate) -> bool:
     )
 
 
-def _meetings(found: Sequence[Finding]) -> list[Finding]:
+def _meetings(found: Sequence[Proposal]) -> list[Proposal]:
     """One note for each meeting that settled something: who spoke, and what was settled."""
-    meetings: dict[int, list[Finding]] = {}
-    for finding in found:
-        if finding.conversation.source.form == Form.MEETING:
-            meetings.setdefault(finding.conversation.source.id, []).append(finding)
+    meetings: dict[int, list[Proposal]] = {}
+    for proposal in found:
+        if proposal.conversation.source.form == Form.MEETING:
+            meetings.setdefault(proposal.conversation.source.id, []).append(proposal)
     return [_meeting(drawn[0].conversation, drawn[:_MAX_POINTS]) for drawn in meetings.values()]
 
 
-def _meeting(conversation: Conversation, drawn: Sequence[Finding]) -> Finding:
+def _meeting(conversation: Conversation, drawn: Sequence[Proposal]) -> Proposal:
     fields: dict[str, Any] = {"source_type": "recording"}
     fields["attendees"] = list(dict.fromkeys(row.author for row in conversation.rows if row.author))
     if held := next((row.at for row in conversation.rows if row.at), conversation.source.as_of):
@@ -138,7 +138,7 @@ def _meeting(conversation: Conversation, drawn: Sequence[Finding]) -> Finding:
         origin=f"{conversation.source.ref}#meeting",
         score=min(each.candidate.score for each in drawn),
     )
-    return Finding(conversation=conversation, candidate=candidate)
+    return Proposal(conversation=conversation, candidate=candidate)
 
 
 def _link_meetings(tx: Transaction, made: Sequence[Note]) -> None:

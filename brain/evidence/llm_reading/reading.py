@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brain.core import Brain
-from brain.evidence.conversations import Finding
+from brain.evidence.conversations import Proposal
 from brain.evidence.llm_reading import annotations
 from brain.evidence.llm_reading.batches import Batch
-from brain.evidence.llm_reading.findings import findings, nearest_notes, request
+from brain.evidence.llm_reading.claims import nearest_notes, proposals, request
 from brain.evidence.llm_reading.task import Reply
 from brain.evidence.proposer import Proposer
 from brain.llm.client import Task
@@ -21,7 +21,7 @@ class Reading:
 
     batch: Batch
     reply: Reply | None
-    findings: Sequence[Finding] = ()
+    proposals: Sequence[Proposal] = ()
 
 
 def read(brain: Brain, batch: Batch, task: Task[Reply]) -> Reading | None:
@@ -39,15 +39,15 @@ def read(brain: Brain, batch: Batch, task: Task[Reply]) -> Reading | None:
     silent = {row.id for _, row in batch.messages.values() if row.author_id in muted}
     kept = [
         each
-        for each in findings(batch, notes, reply)
+        for each in proposals(batch, notes, reply)
         if not each.outdated and silent.isdisjoint(c.passage_id for c in each.candidate.citations)
     ]
     return Reading(batch, reply, kept)
 
 
 def store(proposer: Proposer, reading: Reading) -> None:
-    """File the findings and mark the messages as read, both or neither."""
-    ready = proposer.prepare(reading.findings)
+    """File the proposals and mark the messages as read, both or neither."""
+    ready = proposer.prepare(reading.proposals)
     with proposer.brain.db.write() as tx:
         proposer.file(tx, ready)
         annotations.store(tx, reading.batch, reading.reply, proposer.postponed)

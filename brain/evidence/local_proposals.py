@@ -10,7 +10,7 @@ from brain.db.database import Transaction
 from brain.db.tables import connections, passages, sources
 from brain.detector import Detector, Noticed
 from brain.evidence.connections import StoredConnection
-from brain.evidence.conversations import HELD, IN_ORDER, Conversation, Finding, Row, opening
+from brain.evidence.conversations import HELD, IN_ORDER, Conversation, Proposal, Row, opening
 from brain.evidence.writer import passage_of
 from brain.people import mutes
 from policies.evidence import TOOL_KINDS, Form, PassageKind
@@ -26,17 +26,17 @@ _NEW = sa.and_(
 )
 
 
-def local_findings(
+def local_proposals(
     brain: Brain, read: Sequence[StoredConnection], left_out: Condition, pause: Callable[[], None]
-) -> Iterator[Finding]:
-    """Findings in these connections, other than in the passages that are `left_out`."""
+) -> Iterator[Proposal]:
+    """Proposals from these connections, other than in the passages that are `left_out`."""
     detector = Detector(brain.search.embedder)
     for conversation in _conversations(brain, read, sa.and_(_NEW, sa.not_(left_out))):
         pause()
         said = [*map(passage_of, conversation.rows)]
         for noticed in detector.notice([(Form(conversation.source.form), said)]):
             if conversation.rows[noticed.passage].id in conversation.new:
-                yield _finding(conversation, noticed)
+                yield _proposal(conversation, noticed)
 
 
 def _conversations(
@@ -62,7 +62,7 @@ def _rows(tx: Transaction, source: Row, wanted: Condition) -> Sequence[Row]:
     return tx.execute(query.where(passages.c.source_id == source.id, *prose)).all()
 
 
-def _finding(conversation: Conversation, noticed: Noticed) -> Finding:
+def _proposal(conversation: Conversation, noticed: Noticed) -> Proposal:
     row, source = conversation.rows[noticed.passage], conversation.source
     context = [conversation.rows[at] for at in noticed.context]
     cited = [
@@ -72,7 +72,7 @@ def _finding(conversation: Conversation, noticed: Noticed) -> Finding:
     candidate = noticed.candidate(passage_of(row), cited, source.project)
     origin = conversation.origin(row, noticed.quote)
     written = row.kind != PassageKind.MESSAGE
-    return Finding(
+    return Proposal(
         conversation=conversation,
         candidate=replace(candidate, client=source.client, origin=origin),
         reference=written and not is_news(noticed.quote, row.place),

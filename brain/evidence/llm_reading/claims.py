@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from brain.core import Brain
-from brain.evidence.conversations import Conversation, Finding, Row
+from brain.evidence.conversations import Conversation, Proposal, Row
 from brain.evidence.llm_reading.batches import Batch
 from brain.evidence.llm_reading.task import WORTH_KEEPING, Reply, Settled
 from brain.notes.queries import load_notes
@@ -51,23 +51,23 @@ def request(batch: Batch, notes: Mapping[int, Note]) -> dict[str, Any]:
     return {"conversations": batch.as_json(), "notes": listed}
 
 
-def findings(
+def proposals(
     batch: Batch, notes: Mapping[int, Note], reply: Reply, least: int = WORTH_KEEPING
-) -> list[Finding]:
+) -> list[Proposal]:
     """At most one for each new message, and none whose quote is not in its message."""
-    checked: dict[int, tuple[Settled, Finding]] = {}
+    checked: dict[int, tuple[Settled, Proposal]] = {}
     for each in sorted(reply.settled, key=lambda each: each.worth):
-        if each.worth >= least and (finding := _checked(batch, notes, each)):
-            checked[each.said.message] = each, finding
+        if each.worth >= least and (proposal := _checked(batch, notes, each)):
+            checked[each.said.message] = each, proposal
     return [
-        replace(finding, outdated=True)
-        if settled.changed_by in checked and _is_later(checked[settled.changed_by][1], finding)
-        else finding
-        for _, (settled, finding) in sorted(checked.items())
+        replace(proposal, outdated=True)
+        if settled.changed_by in checked and _is_later(checked[settled.changed_by][1], proposal)
+        else proposal
+        for _, (settled, proposal) in sorted(checked.items())
     ]
 
 
-def _checked(batch: Batch, notes: Mapping[int, Note], settled: Settled) -> Finding | None:
+def _checked(batch: Batch, notes: Mapping[int, Note], settled: Settled) -> Proposal | None:
     if settled.said.message not in batch.messages:
         return None
     conversation, row = batch.messages[settled.said.message]
@@ -100,7 +100,7 @@ def _checked(batch: Batch, notes: Mapping[int, Note], settled: Settled) -> Findi
     )
     # A changed figure or a new "not" is never passed off as a repeat.
     repeats = twin and not rival and not adds_to(statement or quote, twin.text)
-    return Finding(
+    return Proposal(
         conversation=conversation,
         candidate=candidate,
         statement=statement,
@@ -141,7 +141,7 @@ def _is_a_persons(row: Row) -> bool:
     return bool(row.kind == PassageKind.MESSAGE and row.speaker != Speaker.MACHINE)
 
 
-def _is_later(one: Finding, other: Finding) -> bool:
+def _is_later(one: Proposal, other: Proposal) -> bool:
     now, before = (each.candidate.citations[0].at for each in (one, other))
     return bool(now and before and now > before)
 
