@@ -97,14 +97,8 @@ def test_any_json_gives_text_or_a_clear_error(tree):
 
 
 def test_a_page_keeps_its_list_numbers_and_merged_cells():
-    def holding(kind, *content, **attrs):
-        children = [{"type": "text", "text": c} if isinstance(c, str) else c for c in content]
-        return {"type": kind, "attrs": attrs, "content": children}
-
-    first = holding(
-        "table_row", holding("table_cell", "Fjord", rowspan=2), holding("table_cell", "7")
-    )
-    table = holding("table", first, holding("table_row", holding("table_cell", "8")))
-    text = from_prosemirror(holding("doc", holding("ol", holding("li", "Pay"), order=4), table))
+    first = node("table_row", node("table_cell", "Fjord", rowspan=2), node("table_cell", "7"))
+    table = node("table", first, node("table_row", node("table_cell", "8")))
+    text = from_prosemirror(node("doc", node("ol", node("li", "Pay"), order=4), table))
     assert text.startswith("4. Pay")
     assert text.endswith("| Fjord | 8 |")
