@@ -106,12 +106,17 @@ class Database:
 
         That settles simultaneous clicks and keeps `seq` in commit order. Do slow work first.
         """
-        background_lock = self._background_lock if in_background.get() else nullcontext()
-        with background_lock, self._write_lock, self.engine.begin() as connection:
+        with self.turn_to_write(), self.engine.begin() as connection:
             transaction = self._begin_write(connection)
             yield transaction
         for job_id in transaction.due_jobs:
             self.wake(job_id)
+
+    @contextmanager
+    def turn_to_write(self) -> Iterator[None]:
+        """Wait for this process's other writers, and keep them waiting. It takes no SQL lock."""
+        with self._background_lock if in_background.get() else nullcontext(), self._write_lock:
+            yield
 
     @contextmanager
     def alter(self) -> Iterator[Transaction]:

@@ -5,14 +5,20 @@ leave a copy in the gap between a page's cell pointers and its cells, and only V
 rewrites the whole file, would clear that. SQLite never reads the gap, so zeroing it changes no
 data, even if it stops halfway. See https://www.sqlite.org/fileformat2.html#b_tree_pages.
 
-The caller holds the write lock, with the log fully checkpointed. This must be a process of its own,
-because closing any descriptor of a file drops all the locks that a process holds on it.
+This must be a process of its own, because closing any descriptor of a file drops all the locks that
+a process holds on it. It takes the write lock itself: a lock of its parent's would end if the
+parent were killed, and a gap could then fill with rows between being measured and being zeroed.
 """
 
 import os
+import sqlite3
 import struct
 import sys
+from contextlib import closing
 from pathlib import Path
+
+LOG_IN_USE = 75
+"""The exit code if a reader or a checkpoint was in the way, so that it is worth trying again."""
 
 _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
 """By a b-tree page's first byte. Any other page begins with a page number."""
@@ -20,26 +26,46 @@ _MAX_PAGES = 2 << 24
 """Below this, no page number begins with a byte that marks a b-tree page."""
 _PAGES_AT_ONCE = 256
 _COUNTS = struct.Struct(">3xHH")
+_LOCK_SECONDS = 60
 
 
-def zero_gaps(path: Path) -> None:
-    with path.open("r+b") as file:
-        header = file.read(100)
-        size = int.from_bytes(header[16:18], "big")
-        has_pointer_maps = any(header[52:56])
-        if size == 1 or has_pointer_maps or path.stat().st_size >= _MAX_PAGES * size:
-            sys.exit("The database file has a layout that Sayso does not write. Run VACUUM on it.")
-        zeros, offset = bytes(size), size  # The first page holds only the schema.
-        while pages := os.pread(file.fileno(), size * _PAGES_AT_ONCE, offset):
-            for page in range(0, len(pages), size):
-                if header_bytes := _HEADER_BYTES.get(pages[page]):
-                    cells, content = _COUNTS.unpack_from(pages, page)
-                    start = header_bytes + 2 * cells
-                    if pages[page + start : page + content] != (gap := zeros[start:content]):
-                        os.pwrite(file.fileno(), gap, offset + page + start)
-            offset += len(pages)
-        os.fsync(file.fileno())
+def zero_gaps(path: Path) -> bool:
+    """Say whether it was done. It is not while the log holds pages that the file lacks."""
+    # The file is opened first so that it is closed last, when SQLite needs its locks no longer.
+    with path.open("r+b") as file, _connect(path) as writer, _connect(path) as checkpointer:
+        writer.execute("BEGIN IMMEDIATE")
+        _, logged, copied = checkpointer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        if logged != copied or logged < 0:
+            return False  # A checkpoint needs no write lock, and could still change the file.
+        _zero_pages(file.fileno())
+        # Any commit makes other connections drop the pages that they cached, gaps and all.
+        [version] = writer.execute("PRAGMA user_version").fetchone()
+        writer.execute(f"PRAGMA user_version={version}")
+        writer.execute("COMMIT")
+        return True
+
+
+def _connect(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None))
+
+
+def _zero_pages(file: int) -> None:
+    header = os.pread(file, 100, 0)
+    size = int.from_bytes(header[16:18], "big")
+    has_pointer_maps = any(header[52:56])
+    if size == 1 or has_pointer_maps or os.fstat(file).st_size >= _MAX_PAGES * size:
+        sys.exit("The database file has a layout that Sayso does not write. Run VACUUM on it.")
+    zeros, offset = bytes(size), size  # The first page holds only the schema.
+    while pages := os.pread(file, size * _PAGES_AT_ONCE, offset):
+        for page in range(0, len(pages), size):
+            if header_bytes := _HEADER_BYTES.get(pages[page]):
+                cells, content = _COUNTS.unpack_from(pages, page)
+                start = header_bytes + 2 * cells
+                if pages[page + start : page + content] != (gap := zeros[start:content]):
+                    os.pwrite(file, gap, offset + page + start)
+        offset += len(pages)
+    os.fsync(file)
 
 
 if __name__ == "__main__":
-    zero_gaps(Path(sys.argv[1]))
+    sys.exit(0 if zero_gaps(Path(sys.argv[1])) else LOG_IN_USE)

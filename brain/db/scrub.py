@@ -29,15 +29,7 @@ def _scrub_sqlite(db: Database, connection: sa.Connection) -> None:
     connection.detach()  # It is closed afterwards, so no other transaction inherits the timeout.
     connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
     for _ in range(_ATTEMPTS):
-        if not _truncate_log(connection):
-            continue
-        with db.write() as tx:
-            _, logged, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
-            if logged != copied or logged < 0:
-                continue  # A writer came in between, and a checkpoint could still move its pages.
-            _zero_gaps(str(db.engine.url.database))
-            tx.advance("seq")  # A commit makes other connections drop the pages that they cached.
-        if _truncate_log(connection):
+        if _truncate_log(connection) and _zero_gaps(db) and _truncate_log(connection):
             return
     raise UnavailableError("A long read holds the database's log.")
 
@@ -50,8 +42,11 @@ def _truncate_log(connection: sa.Connection) -> bool:
     return not busy
 
 
-def _zero_gaps(path: str) -> None:
-    command = [sys.executable, "-I", "-S", page_gaps.__file__, path]
-    finished = subprocess.run(command, capture_output=True, text=True, check=False)
-    if finished.returncode:
-        raise UnavailableError(finished.stderr.strip().rpartition("\n")[2])
+def _zero_gaps(db: Database) -> bool:
+    command = [sys.executable, "-I", "-S", page_gaps.__file__, str(db.engine.url.database)]
+    with db.turn_to_write():
+        finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    if finished.returncode not in (0, page_gaps.LOG_IN_USE):
+        reason = finished.stderr.strip().rpartition("\n")[2]
+        raise UnavailableError(reason or "Clearing the database's file was interrupted.")
+    return finished.returncode == 0

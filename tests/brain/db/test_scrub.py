@@ -1,10 +1,13 @@
 import random
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
+from brain.db import page_gaps
 from brain.db.scrub import scrub_database
 from brain.db.tables import runs
 from policies.errors import UnavailableError
@@ -49,3 +52,27 @@ def test_a_long_read_puts_the_scrub_off_and_holds_up_nothing(db, monkeypatch):
             scrub_database(db)
 
     scrub_database(db)
+
+
+@pytest.mark.sqlite_only
+def test_the_process_that_zeroes_gaps_holds_the_write_lock_itself(db, monkeypatch):
+    path, refusals = Path(db.engine.url.database), []
+
+    def write_meanwhile(_file):
+        other = sqlite3.connect(path, timeout=0)
+        with closing(other), pytest.raises(sqlite3.OperationalError) as refusal:
+            other.execute("BEGIN IMMEDIATE")
+        refusals.append(refusal)
+
+    monkeypatch.setattr(page_gaps, "_zero_pages", write_meanwhile)
+
+    assert page_gaps.zero_gaps(path)
+    assert [str(refusal.value) for refusal in refusals] == ["database is locked"]
+
+
+@pytest.mark.sqlite_only
+def test_other_connections_learn_that_the_gaps_were_zeroed(db):
+    with closing(sqlite3.connect(db.engine.url.database)) as other:
+        before = other.execute("PRAGMA data_version").fetchone()
+        assert page_gaps.zero_gaps(Path(db.engine.url.database))
+        assert other.execute("PRAGMA data_version").fetchone() != before
