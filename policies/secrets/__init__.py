@@ -10,10 +10,11 @@ from policies.secrets.keys import key_secrets
 from policies.secrets.labelled import labelled_secrets
 from policies.secrets.tables import table_secrets
 from policies.secrets.text import MASK, Span, Text, mask
+from policies.secrets.wrapping import across_lines
 
 __all__ = ["MASK", "RULES_VERSION", "Span", "mask", "removal_notice", "typed_secrets"]
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise this when the rules find more, and every store is redacted again."""
 
 _REMOVED = f"What looked like a password or key was removed. The note says {MASK} in its place."
@@ -24,6 +25,7 @@ def typed_secrets(original: str) -> Iterator[Span]:
     text = Text.of(original)
     for rule in (key_secrets, command_secrets, labelled_secrets, table_secrets):
         yield from rule(text)
+    yield from across_lines(labelled_secrets, text)
 
 
 def removal_notice(saved: str) -> str | None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from policies.secrets import words
 from policies.secrets.nearby import nearby_secrets, trimmed
 from policies.secrets.shapes import (
+    is_like_ticket,
     is_mixed,
     is_ordinary,
     is_placeholder,
@@ -25,7 +26,9 @@ _SHORT_PASSWORD = re.compile(words.SHORT_PASSWORD)
 _PIN = re.compile(words.PIN)
 _LOGIN = re.compile(words.LOGIN)
 
-_OF_WHAT = r"(?: (?:for|to|on|of|at|voor|van|für|pour|du|de|del|para)(?: [^\s:]{1,80}+){1,4}?)?"
+_OF = r" (?:for|to|on|of|at|voor|van|für|pour|du|de|del|para)"
+_OF_WHAT = rf"(?:{_OF}(?: [^\s:]{{1,80}}+){{1,4}}?)?"
+_IS = r" (?:is|was|ist|lautet|est|es)(?: (?:now|still|nu|jetzt|ahora))?"
 _VALUE = (
     r"(?:(?:```\n?|\\?(?P<quote>[\"'`]))(?P<quoted>(?:(?!(?P=quote))[^\n`\\]){3,200}+)"
     r"|\*{0,2}(?P<bare>[^\s\"'`*][^\s\"'`]{2,200}+))"
@@ -38,14 +41,16 @@ _ANNOUNCED = re.compile(
     r"|[\"'] ?, ?(?=[\"'][^\n\"']{1,200}[\"'] ?\))|\((?=[\"']))"
     r"|(?:\\?[\"']\]?|[*_`]{1,2})?(?: ?\([^()\n]{1,40}\)[*_]{0,2})?[ \t]{0,40}+"
     r"(?P<sign>=>|:=|->|→|[:=])(?!=)(?:[*_]{1,2}(?=\s))?[ \t]{0,40}+"
-    rf"|{_OF_WHAT}(?P<verb> (?:is|was|ist|lautet|est|es)(?: (?:now|still|nu|jetzt|ahora))?"
-    r"| (?:changed|set|reset) to| ?:):? {1,4}+"
+    rf"|{_OF_WHAT}(?P<verb>{_IS}| (?:changed|set|reset) to| ?:):? {{1,4}}+"
     r"| {1,4}+"
     rf"){_VALUE}"
 )
 _USER_AND_PASSWORD = re.compile(
     rf"{_OF_WHAT}(?: (?:are|is|with|as|zijn|sind|sont|son)| ?:)?\*{{0,2}} {{1,4}}`?"
     rf"[\w.@+-]{{2,64}}+(?: / |[/:](?!/)){_VALUE}"
+)
+_DISTANT_PIN = re.compile(
+    rf"{_OF}(?:(?!{_IS} | and ) [\w'-]{{1,30}}+){{5,12}}(?:{_IS}:?|:) (\d{{4,10}}#?)(?![\w-])"
 )
 _MORE_WORDS = re.compile(r"(?: [^\W_]{2,20}){1,7}(?=\r?\n|$| \| )")
 _CLAUSE_END = re.compile(r"\*{0,2}(?:[ \t\r]{0,40}(?:\n|$)|[.,;!)]| \| )")
@@ -69,6 +74,8 @@ def labelled_secrets(text: Text) -> Iterator[Span]:
             continue
         if span := _announced(text, label):
             yield span
+        elif _PIN.fullmatch(name) and (pin := _DISTANT_PIN.match(text.lower, label.end())):
+            yield pin.span(1)
         if _PASSWORD.fullmatch(name) or _SHORT_PASSWORD.fullmatch(name):
             yield from nearby_secrets(
                 text, (label.start(), (span or label.span())[1]), found=bool(span)
@@ -138,7 +145,7 @@ def _is_password(text: Text, label: re.Match[str], found: re.Match[str], span: S
     if not (found["sign"] or found["verb"]):
         in_sql = found["quote"] == "'" and text.cased[slice(*label.span())].isupper()
         return in_sql or (bool(_FLAG.search(before)) and value[0] != "-" and "--" in before)
-    if is_mixed(value) or found["quoted"]:
+    if is_mixed(value) or is_like_ticket(value) or found["quoted"]:
         return True
     if names_something_else(value) and not value.isdigit():
         return False

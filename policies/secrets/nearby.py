@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from policies.secrets import words
-from policies.secrets.shapes import is_mixed, is_strong
+from policies.secrets.shapes import is_mixed, is_strong, is_unlike_name
 from policies.secrets.text import MASK, Span, Text
 
 _MOST_WORDS = 24
@@ -84,6 +84,8 @@ def _is_meant(value: str, lead: str, found: bool) -> bool:
     """`lead` is what stands between the label and the value, or the end of that."""
     if len(value) < 6 or value.isalpha():
         return False
+    if is_unlike_name(value):
+        return True
     if words.LEADS_TO_NAME.search(lead):
         return bool(_ALSO_LEADS_TO_VALUE.search(lead)) and is_strong(value) and not value.isalnum()
     if is_strong(value):

@@ -15,7 +15,6 @@ _SOMETHING_ELSE = re.compile(
     r"""
     [\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}             # An address.
     | [@\#][A-Za-z][a-z._-]*\d{0,2} | \#\d+ | [@\#][UCW][A-Z0-9]{8,} | \#[a-z0-9]+(?:[_-][a-z0-9]+)+
-    | [A-Z]{2,10}(?:-\d+)+ | [a-z-]+\#\d+               # A ticket.
     | (?:[a-z-]*v)?\d+(?:\.\d+)+[\w.-]* | [\d:./T+-]{8,}Z? | (?:\d{4}-)?[QH]\d(?:-\d+)?
     | (?:[$€£]|EUR|USD|GBP|CHF)[\d.,]+[kKmM]? | [\d.,]+(?:[$€£%]|EUR|USD|GBP|CHF)
     | \d{1,4}\+?-[^\W\d]+(?:-[^\W\d]+)*                 # A measure, such as "12-character".
@@ -31,6 +30,8 @@ _SOMETHING_ELSE = re.compile(
     """,
     re.X,
 )
+_TICKET = re.compile(r"[A-Z]{2,10}(?:-\d+)+|[a-z-]+#\d+")
+_NOT_IN_NAMES = re.compile(r"[!#$%&*^~]")
 _SYMBOL = re.compile(r"[!#$%&*+@^?~]")
 _CLASSES = [re.compile(pattern) for pattern in (r"[a-zа-я]", r"[A-ZА-Я]", r"\d", _SYMBOL.pattern)]
 _CODE = re.compile(r"[(){}\[\]<>=\"]|::")
@@ -65,4 +66,15 @@ def is_strong(value: str) -> bool:
 
 def names_something_else(value: str) -> bool:
     """Whether it is an address, a path, a ticket, a version, a date, an amount or a standard."""
-    return bool(_SOMETHING_ELSE.fullmatch(value))
+    return bool(_SOMETHING_ELSE.fullmatch(value)) or is_like_ticket(value)
+
+
+def is_like_ticket(value: str) -> bool:
+    """As "WEB-412" and "shop#2026" are. People choose such passwords too."""
+    return bool(_TICKET.fullmatch(value))
+
+
+def is_unlike_name(value: str) -> bool:
+    """Whether it is a password even where the name of an account or a server is expected."""
+    every_class = all(each.search(value) for each in _CLASSES)
+    return every_class and is_strong(value) and bool(_NOT_IN_NAMES.search(value))

@@ -71,6 +71,25 @@ def test_a_passphrase_is_masked_whole(form):
     assert redact(form.format("correct horse battery")) == form.format("[redacted]")
 
 
+@pytest.mark.parametrize("line_break", [" ", "\n", "\r\n", " \n> ", "\n    "])
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("The alarm¶code for the¶studio is¶{}.", "5082"),
+        ("The door code for the side entrance of¶the old depot is {}", "5082"),
+        ("I changed the password for the staging¶server to {} this morning.", PASSWORD),
+        ("Het wachtwoord van de router is¶{} en het werkt boven ook.", PASSWORD),
+        ("The wifi password is¶{}.", "sunflower"),
+        ("The password of the shop is¶{}", "spring#27"),
+        ("The password is¶{}", "DEPOT-2027"),
+        ("sending you the password for the ads¶account {}", "B1lls&Banners"),
+    ],
+)
+def test_a_secret_is_masked_wherever_its_sentence_is_wrapped(form, secret, line_break):
+    wrapped = form.replace("¶", line_break)
+    assert redact(wrapped.format(secret)) == wrapped.format("[redacted]")
+
+
 def test_an_address_that_slack_took_for_e_mail_is_masked():
     linked = f"postgres://app:<mailto:{PASSWORD}@db.example|{PASSWORD}@db.example>/shop"
     assert redact(linked) == "postgres://app:[redacted]/shop"
@@ -105,6 +124,10 @@ def test_a_key_with_an_escaped_underscore_is_masked():
         "| Site | Password |\n|---|---|\n| Shop | see the vault |",
         "| Password | required |\n| Username | optional |",
         "Password-Policy-2026.pdf",
+        "The password is\nnot to be shared.",
+        "The password reset bug is in shop#412",
+        "The password for the account Acme-Prod-01 expired",
+        "The door code for the depot is on the card and the year is 2027",
         "forget 2027-01-02-the-wifi-password-is-redacted-1b2c",
     ],
 )
