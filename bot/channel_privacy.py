@@ -42,7 +42,8 @@ def recheck(bot: Bot, shown: Iterable[Note | Hit | OpenQuestion]) -> None:
 
 def narrow_if_private(bot: Bot, channel: str) -> bool:
     """Ask Slack about a channel, and say whether what came from it is no longer public."""
-    return channels.record_privacy(bot.brain, channel, bot.conversation(channel).privacy)
+    bot.refresh_directory()
+    return channels.record_privacy(bot.brain, channel, bot.directory.privacy(channel))
 
 
 def public_channels(shown: Iterable[Note | Hit | OpenQuestion]) -> Iterator[str]:

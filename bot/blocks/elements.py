@@ -37,6 +37,7 @@ _URL_LIMIT = 400
 _QUOTED_LINES = 20
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
+_MARKUP = re.compile(r"<|&#?\w+;")
 _EMPHASIS = str.maketrans({"*": "∗", "~": "∼", "`": "'", "·": "-"})
 
 
@@ -80,7 +81,11 @@ def plain_section(text: str, limit: int) -> Block:
 
 
 def plain(text: str, limit: int) -> Block:
-    return {"type": "plain_text", "text": _bounded(text.strip(), limit) or "…", "emoji": False}
+    """Slack does not say whether it decodes plain text, so that is escaped only if it must be."""
+    shown = shorten(_DIRECTION_CONTROLS.sub("", text.strip()[: 2 * limit]), limit)
+    if _MARKUP.search(shown):
+        shown = _bounded(text.strip(), limit)
+    return {"type": "plain_text", "text": shown or "…", "emoji": False}
 
 
 def quote(text: str, limit: int) -> str:

@@ -23,16 +23,14 @@ NO_UNFURLING = {"unfurl_links": False, "unfurl_media": False}
 
 _IN_FLIGHT = timedelta(seconds=TIMEOUT_SECONDS + 5)
 _CLOCK_SKEW = timedelta(hours=1)
-_CLOSED = frozenset(
-    "is_archived channel_not_found cannot_reply_to_message messages_tab_disabled"
-    " restricted_action_read_only_channel restricted_action_thread_locked".split()
-)
-"""These errors mean that a conversation takes no more posts. A note then waits in the queue."""
-_OUT_OF_REACH = _CLOSED | {"not_in_channel", "edit_window_closed", "cant_delete_message"}
+_OUT_OF_REACH = frozenset({"not_in_channel", "edit_window_closed", "cant_delete_message"})
 
 
 def post(bot: Bot, card: Card, content: Rendered | None = None) -> Card:
-    """Post a card, once for its key. Give `content` if its kind is written once."""
+    """Post a card, once for its key. Give `content` if its kind is written once.
+
+    Where Sayso may not post, it comes back as removed. A note then waits in the queue.
+    """
     return show(bot, delivery.intend(bot.brain, card), content)
 
 
@@ -101,7 +99,7 @@ def _look_for(bot: Bot, card: Card) -> str | None:
         ours = (each for each in _messages_near(bot, card) if _is_ours(bot, each))
         return next((message["ts"] for message in ours if key_of(message) == card.key), None)
     except SlackError as error:
-        if isinstance(error, SlackNotFoundError) or error.code in _OUT_OF_REACH:
+        if isinstance(error, SlackNotFoundError) or _is_out_of_reach(error):
             return None
         raise
 
@@ -141,7 +139,7 @@ def _send(bot: Bot, card: Card, content: Rendered) -> None:
         if isinstance(error, SlackUnavailableError) and not error.retry_after:
             delivery.doubt_post(bot.brain, card)
             raise
-        closed = isinstance(error, SlackError) and error.code in _CLOSED
+        closed = isinstance(error, SlackError) and error.is_closed
         delivery.fail_post(bot.brain, card, for_good=closed)
         if not closed:
             raise
@@ -174,8 +172,12 @@ def _alter(bot: Bot, card: Card, method: str, **args: Any) -> None:
     except SlackNotFoundError:
         delivery.mark_removed(bot.brain, card)
     except SlackError as error:
-        if error.code not in _OUT_OF_REACH:
+        if not _is_out_of_reach(error):
             raise
+
+
+def _is_out_of_reach(error: SlackError) -> bool:
+    return error.is_closed or error.code in _OUT_OF_REACH
 
 
 def _fingerprint(content: Rendered) -> str:

@@ -14,6 +14,7 @@ from bot.handlers.questions import question_answered
 from bot.handlers.review import card
 from bot.intents import Intent, Said
 from bot.requests import Request, Surface
+from brain.cards import CardState
 from brain.evidence import channels
 from brain.notes import capture, deferred
 from brain.notes.view import view_note
@@ -183,7 +184,7 @@ def _receipt(bot: Bot, request: Request[Intent], actor: Actor, note: Note) -> Re
     here = Destination(request.channel, actor.id if request.direct else None)
     if request.surface is Surface.MESSAGE and here.clearance(bot).allows(note.labels.audience):
         thread_ts = request.thread_ts or (None if request.direct else request.message["ts"])
-        announce.show_note(bot, note, here, thread_ts)
-        return None
+        if announce.show_note(bot, note, here, thread_ts).state is CardState.POSTED:
+            return None
     waits = "A teammate did not write this here, so the note needs a yes before I recall it."
     return card(bot, actor, note.id, waits if note.state is State.PENDING else None)

@@ -10,7 +10,7 @@ from bot.cards import outbox
 from bot.context import Bot
 from bot.handlers import replies
 from bot.requests import Request, Surface
-from brain.cards import Card, CardKind
+from brain.cards import Card, CardKind, CardState
 from brain.evidence import snapshots
 from brain.notes.history import note_history
 from brain.notes.recent import changes
@@ -51,11 +51,9 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
     local = own()
     if said and (everyone := bot.clearance_of(request.channel)).audiences:
         thread_ts = request.thread_ts or request.message["ts"]
-        _post(
-            bot,
-            Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts),
-            shared,
-        )
+        card = Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts)
+        if not _post(bot, card, shared):
+            return answers.answer(_read(bot, local, own))
         if _goes_beyond(everyone, local.hits):
             private = _read(bot, local, own)
             if _goes_beyond(everyone, private.worth_showing()):
@@ -112,14 +110,15 @@ def _goes_beyond(clearance: Clearance, hits: Iterable[Hit]) -> bool:
     return any(not clearance.allows(hit.labels.audience) for hit in hits)
 
 
-def _post(bot: Bot, card: Card, find: Callable[[], Answer]) -> None:
-    """Post the local result at once, and update it when a model has read on."""
+def _post(bot: Bot, card: Card, find: Callable[[], Answer]) -> bool:
+    """Post the local result at once, update it when a model has read on, and say if it is up."""
     local = find()
-    if not local.to_read:
-        outbox.post(bot, card, answers.answer(local))
-        return
-    posted = outbox.post(bot, card, answers.while_reading(local))
-    outbox.rewrite(bot, posted, answers.answer(_read(bot, local, find)))
+    first = answers.while_reading(local) if local.to_read else answers.answer(local)
+    if (card := outbox.post(bot, card, first)).state is not CardState.POSTED:
+        return False
+    if local.to_read:
+        outbox.rewrite(bot, card, answers.answer(_read(bot, local, find)))
+    return True
 
 
 def _read(bot: Bot, local: Answer, find: Callable[[], Answer]) -> Answer:

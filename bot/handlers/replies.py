@@ -45,6 +45,10 @@ def reply(bot: Bot, request: Request[Intent], content: Rendered, *, refused: boo
         content, replacing = content if content.blocks else notice(content.text), True
     elif request.surface is Surface.QUEUE:
         replacing = isinstance(request.intent, intents.ShowPending)
+    # Slack is reported to ignore the thread that a reply through a response URL names.
+    in_thread = request.response_url and request.thread_ts and not replacing
+    if in_thread and _post_ephemeral(bot, request, content):
+        return
     if request.response_url and _respond(request, content, replacing):
         return
     if request.direct and bot.person(request.person_id).member:
@@ -70,6 +74,11 @@ def show_form(bot: Bot, request: Request[Intent], view: Block) -> None:
 
 def whisper(bot: Bot, request: Request[Intent], content: Rendered) -> None:
     """An ephemeral message or, where the bot cannot send one, a DM."""
+    if not _post_ephemeral(bot, request, content):
+        _by_dm(bot, request, content)
+
+
+def _post_ephemeral(bot: Bot, request: Request[Intent], content: Rendered) -> bool:
     try:
         bot.api.send(
             "chat.postEphemeral",
@@ -80,9 +89,11 @@ def whisper(bot: Bot, request: Request[Intent], content: Rendered) -> None:
             blocks=content.blocks,
         )
     except SlackError as error:
-        if not isinstance(error, SlackAccessError) and error.code != "user_not_in_channel":
-            raise
-        _by_dm(bot, request, content)
+        barred = isinstance(error, SlackAccessError) or error.is_closed
+        if barred or error.code == "user_not_in_channel":
+            return False
+        raise
+    return True
 
 
 def _by_dm(bot: Bot, request: Request[Intent], content: Rendered) -> None:

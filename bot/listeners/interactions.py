@@ -38,13 +38,16 @@ def on_click(bot: Bot, body: Record) -> None:
         surface = Surface.HOME
     elif container.get("is_ephemeral"):
         surface = Surface.QUEUE if arguments.get(IN_QUEUE) else Surface.REPLY
+    thread_ts = container.get("thread_ts") or (body.get("message") or {}).get("thread_ts")
+    if thread_ts == container.get("message_ts"):
+        thread_ts = None  # A thread's parent stands in the channel, and is answered there.
     request = Request(
         interaction_id(body),
         intent,
         body["user"]["id"],
         surface,
         container.get("channel_id") or (body.get("channel") or {}).get("id") or "",
-        container.get("thread_ts") or (body.get("message") or {}).get("thread_ts"),
+        thread_ts,
         body.get("response_url"),
         text=listing if isinstance(listing := arguments.get(IN_QUEUE), str) else "",
         listed=tuple(arguments.get(LISTED, ())),

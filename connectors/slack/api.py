@@ -38,6 +38,10 @@ _OUTAGES = frozenset(
     "internal_error fatal_error service_unavailable request_timeout"
     " org_login_required team_added_to_org".split()  # These two last while it joins a Grid.
 )
+_CLOSED = frozenset(
+    "is_archived channel_not_found cannot_reply_to_message messages_tab_disabled"
+    " ekm_access_denied posting_to_general_channel_denied".split()
+)
 _CODE = re.compile(r"\w{1,80}")
 
 
@@ -50,6 +54,11 @@ class SlackError(SaysoError):
     def is_general(self) -> bool:
         """Whether any call would have failed so, which says nothing of what was asked about."""
         return isinstance(self, UnavailableError) or self.code in _BAD_TOKEN
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the conversation or thread takes no posts from Sayso, however often it tries."""
+        return self.code in _CLOSED or self.code.startswith("restricted_action")
 
 
 class SlackAccessError(SlackError, AccessError):

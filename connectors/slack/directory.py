@@ -67,8 +67,7 @@ class SlackDirectory:
         if channel.get("is_im"):
             outsiders = not self.person(channel.get("user") or "").member
             return Conversation(channel_id, "a direct message", Privacy.DIRECT, outsiders)
-        # A group DM has several readers, so it is private rather than one person's.
-        privacy = Privacy.PUBLIC if is_public(channel) else Privacy.PRIVATE
+        privacy = _privacy_of(channel)
         outsiders = any(map(channel.get, _SHARING)) or self._has_outsiders(channel_id)
         return Conversation(channel_id, f"#{channel.get('name') or channel_id}", privacy, outsiders)
 
@@ -84,6 +83,10 @@ class SlackDirectory:
             for page in listed
             for each in page["channels"]
         }
+
+    def privacy(self, channel_id: str) -> Privacy:
+        """A conversation's privacy alone, which takes one call however many people are in it."""
+        return _privacy_of(self._channel(channel_id))
 
     def members(self, channel_id: str) -> frozenset[str]:
         """The ids of everyone in a conversation, guests and bots too. Empty if we cannot tell."""
@@ -195,6 +198,13 @@ class SlackDirectory:
             # An answer that was on its way during a drop may be older than the event behind it.
             if drops == self._drops:
                 self._answers.update({key: (asked, answer) for key, answer in answers.items()})
+
+
+def _privacy_of(channel: Record | None) -> Privacy:
+    """A group DM has several readers, so it is private rather than one person's."""
+    if not channel or channel.get("is_im"):
+        return Privacy.DIRECT
+    return Privacy.PUBLIC if is_public(channel) else Privacy.PRIVATE
 
 
 def _unless_hidden(ask: Callable[[], T]) -> T | None:

@@ -90,3 +90,48 @@ def test_one_person_or_thread_that_slack_withholds_stops_no_sync(office):
     office.connect(office.general)
     stored = [text for each in texts(office.brain).values() for text in each]
     assert {FACT, "Not yet."} <= set(stored)
+
+
+RESTRICTIONS = [
+    f"restricted_action{kind}"
+    for kind in ("", "_read_only_channel", "_non_threadable_channel", "_thread_locked")
+]
+
+
+@pytest.mark.parametrize("restriction", RESTRICTIONS)
+def test_an_asker_hears_back_where_sayso_may_not_post(office, restriction):
+    ana, ben, general = office.ana, office.ben, office.general
+    general.restriction = restriction
+    office.mention(ana, general, f"remember {FACT}")
+    office.mention(ben, general, QUESTION)
+    for person in (ana, ben):
+        [heard] = [*person.ephemerals(general), *office.posts(person.dm)]
+        assert FACT in heard.words
+    assert office.posts(general) == []
+
+
+@pytest.mark.parametrize("restriction", [*RESTRICTIONS, "restricted_action_thread_only_channel"])
+def test_notes_wait_in_the_queue_if_the_review_channel_is_restricted(office, restriction):
+    office.review.restriction = restriction
+    office.propose(FACT)
+    assert FACT in office.command(office.ana, "/sayso pending").words
+
+
+def test_a_private_reply_to_a_click_in_a_thread_is_shown_in_that_thread(office):
+    office.command(office.ana, f"/remember {FACT}")
+    question = office.mention(office.ben, office.general, QUESTION)
+    assert office.click(office.ben, question.replies[0], "Says who?").parent_ts == question.ts
+
+
+def test_a_thread_that_sayso_is_not_in_still_gets_its_reply(office):
+    place = office.slack.add_channel("design", office.ana, office.ben, bot=False)
+    office.ana.shortcut(office.ben.say(office.ben.say(place, "Names?"), FACT), "remember_this")
+    office.work()
+    office.ana.submit()
+    office.work()
+    assert FACT in office.ana.ephemerals(place)[-1].words
+
+
+def test_plain_text_reads_the_same_whether_or_not_slack_decodes_it(office):
+    receipt = office.command(office.ana, "/remember Q&amp;A at Salt &amp; Co takes &gt; 2 hours")
+    assert "Q&A at Salt & Co takes > 2 hours" in receipt.words

@@ -140,6 +140,7 @@ class Channel:
     shared: bool = False
     archived: bool = False
     direct: bool = False
+    restriction: str | None = None  # the `restricted_action…` error that the app's posts meet
     messages: dict[str, Message] = field(default_factory=dict, repr=False)
     timeline: list[Message] = field(default_factory=list, repr=False)
     ephemerals: list[Message] = field(default_factory=list, repr=False)

@@ -15,19 +15,21 @@ from sayso.sandbox.slack.workspace import BOT_ID, BOT_USER, Grant, Workspace
 TEXT_LIMIT = 4000  # an update is refused past this, and a post without blocks is split
 TEXT_CUT = 40_000
 RESPONSE_URL_USES = 5
+_ALLOWED_IN_THREADS = {"restricted_action_thread_only_channel"}
+_ALLOWED_AT_TOP = {"restricted_action_non_threadable_channel", "restricted_action_thread_locked"}
 _AUTHOR = {"user": BOT_USER, "bot_id": BOT_ID, "app_id": APP_ID}
 
 
 def post_message(space: Workspace, args: Json) -> Json:
     if args.get("channel") in space.users:
         args = args | {"channel": open_dm(space, {"users": args["channel"]})["channel"]["id"]}
-    channel = _writable(space, args)
+    channel = _postable(space, args)
     message = _post(space, channel, args)
     return {"channel": channel.id, "ts": message.ts, "message": message.wire()}
 
 
 def post_ephemeral(space: Workspace, args: Json) -> Json:
-    channel = _writable(space, args)
+    channel = _postable(space, args)
     if args.get("user") not in channel.members:
         raise SlackError("user_not_in_channel")
     return {"message_ts": _whisper(space, channel, args["user"], args).ts}
@@ -139,7 +141,8 @@ def respond(space: Workspace, grant: Grant, args: Json) -> None:
     if args.get("response_type") == "in_channel":
         _post(space, grant.channel, args)
     else:
-        _whisper(space, grant.channel, grant.user, args)
+        # Slack is reported to show this in the channel, whatever thread it names.
+        _whisper(space, grant.channel, grant.user, args | {"thread_ts": None})
 
 
 def _refresh(space: Workspace, view: View, args: Json) -> Json:
@@ -153,6 +156,14 @@ def _writable(space: Workspace, args: Json) -> Channel:
     if space.visible(args.get("channel")).archived:
         raise SlackError("is_archived")
     return space.joined(args["channel"])
+
+
+def _postable(space: Workspace, args: Json) -> Channel:
+    channel = _writable(space, args)
+    allowed = _ALLOWED_IN_THREADS if args.get("thread_ts") else _ALLOWED_AT_TOP
+    if channel.restriction and channel.restriction not in allowed:
+        raise SlackError(channel.restriction)
+    return channel
 
 
 def _own(space: Workspace, args: Json, refusal: str) -> Message:
