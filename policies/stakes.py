@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from policies.gate import without_pins
 from policies.language.values import ValueKind, values_in
-from policies.recall.cues import DECISION, Phrases
+from policies.news import is_news
+from policies.recall.cues import Phrases
 from policies.recall.query import words
 from policies.text import one_line
 
-_OPENING = 2_000
+_OPENING = 300
+"""Further into a long message, a date or a "must" is seldom its point."""
 _VALUE_CHARACTERS = 40
 _UNSCORED = 0.7
 """How likely a candidate is to be wanted when a person or an agent chose it, and no model did."""
@@ -23,7 +25,7 @@ _TERMS = Phrases("""
     rabatt, kündigungsfrist, zahlungsziel, contrat, facture, factures, contrato,
     factura, facturas""")
 _PRIVACY = Phrases("""
-    confidential, embargo, gdpr, personal data, patient data, customer data, privacy, security,
+    confidential, embargo, gdpr, personal data, patient data, customer data, privacy,
     passwords, credentials, vpn, 2fa, vertrouwelijk, avg, persoonsgegevens, vertraulich, dsgvo,
     datenschutz, confidentiel, rgpd, confidencial""")
 _RULE = Phrases("""
@@ -63,8 +65,8 @@ def stakes_of(text: str) -> Stakes:
         return Stakes(0.9, "It is about keeping something safe, so a mistake is hard to take back.")
     if moment := first(*_MOMENTS):
         return Stakes(0.8, f"Check “{moment}”: people will plan around it.")
-    if DECISION.count(said):
-        return Stakes(0.8, "Check that this decision is final: people will act on it.")
+    if is_news(opening):
+        return Stakes(0.8, "It is a decision or a change, so check that it is final.")
     if _RULE.count(said):
         return Stakes(0.75, "It reads as a rule, so check that it holds for every case.")
     if _PERSON.count(said):

@@ -49,7 +49,8 @@ _OPEN_QUESTION = re.compile(
 )
 _CHOICE = re.compile(r"\b(?:or|vs|oder|ou)\b[^?]*\?")
 _ASKS = re.compile(
-    r"[?？](?!\w)|^(?:should|shall|can|could|do|does|is|are|which|what|who|when|where|how) "
+    r"[?？](?!\w)|^(?:which|what|who|when|where|how) "
+    r"|^(?:should|shall|can|could|do|does|is|are) (?:we|i|you|they|it|there|the)\b"
     r"|\b(?:propos\w+|suggest\w*|how about|what if|we (?:could|should)|let's|voorstel|zullen we"
     r"|vorschlag|sollen wir)\b"
 )
