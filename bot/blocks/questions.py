@@ -27,7 +27,7 @@ ON_HOME = 8
 
 _GROUNDS = {
     Grounds.LEADS: "leads this project",
-    Grounds.SPOKE_OF_IT: "has written on this subject",
+    Grounds.SPOKE_OF_IT: "wrote some of what comes closest",
     Grounds.WORKS_ON_IT: "has written about this project",
 }
 
@@ -92,9 +92,11 @@ def put(question: OpenQuestion, asker: str) -> Rendered:
     return Rendered("A colleague has a question for you.", blocks, [question])
 
 
-def declined(question: OpenQuestion, name: str) -> Rendered:
+def declined(question: OpenQuestion) -> Rendered:
     blocks = [
-        section(f"*{inline(name)}* cannot answer your question.\n{_quoted(question)}"),
+        section(
+            f"Whoever I asked cannot answer your question. It is still open.\n{_quoted(question)}"
+        ),
         *actions(_for_its_asker(question)),
     ]
     return Rendered("Your question is still open.", blocks, [question])

@@ -23,17 +23,20 @@ def load(bot: Bot, question_id: int, clearance: Clearance) -> OpenQuestion:
 
 
 def put_question(bot: Bot, job: Job) -> None:
+    """Send a question to whoever it now waits for. If that is nobody, it was declined."""
     with suppress(NotFoundError):  # It was answered or withdrawn meanwhile.
         question = load(bot, int(job.key), OPERATOR)
-        if dm := destinations.dm_of(bot, question.asked_id):
-            card = dm.card(f"question:{question.id}:{question.turn}", CardKind.MESSAGE)
+        key = f"question:{question.id}:{question.turn}"
+        if question.asked_id is None:
+            tell_asker(bot, question, key, questions.declined(question))
+        elif dm := destinations.dm_of(bot, question.asked_id):
+            card = dm.card(key, CardKind.MESSAGE)
             outbox.post(bot, card, questions.put(question, bot.person(question.asker_id).name))
 
 
-def tell_asker(bot: Bot, question: OpenQuestion, request_id: str, content: Rendered) -> bool:
+def tell_asker(bot: Bot, question: OpenQuestion, key: str, content: Rendered) -> bool:
     """Says whether it reached them. They may have left since, or left the question's channel."""
     dm = destinations.dm_of(bot, question.asker_id)
     if dm is None or not question.is_readable(dm.clearance(bot)):
         return False
-    card = dm.card(f"asker:{request_id}", CardKind.MESSAGE)
-    return outbox.post(bot, card, content).state is CardState.POSTED
+    return outbox.post(bot, dm.card(key, CardKind.MESSAGE), content).state is CardState.POSTED

@@ -60,7 +60,7 @@ def answer(bot: Bot, request: Request[intents.AnswerQuestion], actor: Actor) -> 
         saved = answering.save_answer(bot.brain, question, form.answer, actor, request.at, today)
     shared = saved.note if question.audience.scope != "person" else None
     reply = questions.answered(question, actor.name, form.answer, shared)
-    reached = tell_asker(bot, question, request.id, reply)
+    reached = tell_asker(bot, question, f"answered:{request.id}", reply)
     asking.close(bot.brain, question.id)
     asker = inline(bot.person(question.asker_id).name)
     line = f"I sent your answer to {asker}." if reached else f"I could not reach {asker}."
@@ -84,10 +84,7 @@ def pass_on(bot: Bot, request: Request[intents.PassOnQuestion], actor: Actor) ->
 
 
 def decline(bot: Bot, request: Request[intents.DeclineQuestion], actor: Actor) -> Rendered:
-    """The asker's message is posted after the change, which takes down all that came before."""
-    question = load(bot, request.intent.question, actor.clearance)
-    question = asking.pass_on(bot.brain, question.id, actor, None)
-    tell_asker(bot, question, request.id, questions.declined(question, actor.name))
+    asking.pass_on(bot.brain, request.intent.question, actor, None)
     return notice("Declined. It no longer waits for you.")
 
 

@@ -56,7 +56,8 @@ def send(brain: Brain, drafted: OpenQuestion, colleague: Person | None) -> OpenQ
         same = table.c.asker_id == drafted.asker_id, table.c.text == drafted.text
         same_readers = table.c.audience == drafted.audience
         sent = questions.readable(tx, clearance_of(drafted.audience), *same, same_readers)
-        return _hand_to(tx, sent[0] if sent else questions.add(tx, drafted), colleague)
+        question = sent[0] if sent else questions.add(tx, drafted)
+        return _hand_to(tx, question, colleague) if colleague else question
 
 
 def pass_on(brain: Brain, question_id: int, actor: Actor, colleague: Person | None) -> OpenQuestion:
@@ -121,8 +122,7 @@ def _hand_to(tx: Transaction, question: OpenQuestion, colleague: Person | None) 
     if question.asked_id:
         cards.mark_outdated(tx, [question.id], "questions")
         queue.enqueue(tx, kinds.RECHECK_CARDS)
-    if colleague:
-        queue.enqueue(tx, kinds.PUT_QUESTION, question.id)
+    queue.enqueue(tx, kinds.PUT_QUESTION, question.id)
     return moved
 
 

@@ -12,7 +12,7 @@ from policies.recall.captions import caption
 from policies.recall.hits import Hit
 from policies.text import one_line, shorten
 
-EMPTY = "Nothing is known of it yet."
+EMPTY = "It has no approved notes, open tasks or words from the client yet."
 LINE_CHARACTERS = 300
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~#&]")
@@ -97,4 +97,4 @@ def _escaped(text: str) -> str:
 def _source(hit: Hit) -> str:
     if hit.url and hit.url.startswith(("https://", "http://")):
         return f"[source]({quote(hit.url, safe='%/:?#@!$&+,;=', errors='replace')})"
-    return _escaped(hit.id)
+    return f"id {_escaped(hit.id)}"

@@ -44,6 +44,10 @@ _CLIENT_CHAT = (
 RATE_QUESTION = "what's the hourly rate?"
 OPEN_QUESTION = "how many vacation days do we get?"
 """Nothing here answers it."""
+HARBOUR_LEAD = "Ines Costa"
+HARBOUR_NOTE = "All copy for Harbour Foods is written in British English."
+HARBOUR_QUESTION = "which day does Harbour deploy?"
+"""Only its lead knows."""
 
 _HANDBOOK = """\
 # Deliveries
@@ -87,6 +91,8 @@ def fill_productive(productive: ProductiveSandbox) -> str:
         productive.add_person("Gus Hale", client=True),
     )
     task = productive.add_task(project, "Build the checkout", creator=tom, assignee=tom)
+    due = (last_week() + timedelta(days=4)).date().isoformat()
+    productive.add_task(project, "Retouch the packaging photos", assignee=tom, due_date=due)
     said = (
         "We decided that the shop will only ship within the EU, that is our policy going forward."
     )

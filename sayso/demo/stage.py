@@ -14,11 +14,13 @@ from bot.manifest import manifest
 from brain.db import tables
 from brain.evidence import connections
 from brain.jobs import kinds, queue
+from brain.notes import capture
 from brain.organize import manage
 from connectors.slack.workspace import connection_of
 from policies.access import THE_OPERATOR
 from policies.connectors import NOTION, PRODUCTIVE
 from policies.errors import SaysoError
+from policies.intake import Run
 from policies.labels import TEAM
 from policies.reader import Connection, Failed
 from sayso.adapters.base import ConnectRequest
@@ -35,6 +37,7 @@ _WATCHED = (
     kinds.ANNOUNCE_RUN,
     kinds.REFRESH_CARDS,
     kinds.REFRESH_RUN,
+    kinds.PUT_QUESTION,
     job_kinds.REQUEST,
     job_kinds.MESSAGE,
 )
@@ -71,6 +74,15 @@ class Stage:
         for connection in self.to_connect:
             connections.connect(self.services.brain, connection, THE_OPERATOR)
         self.settle()
+        if self.accounts:
+            self._appoint_lead()
+
+    def _appoint_lead(self) -> None:
+        """This follows the sync, whose cards would otherwise go to the lead and not to review."""
+        brain, lead = self.services.brain, self.slack.person(agency.HARBOUR_LEAD)
+        manage.add(brain, agency.CLIENTS["harbour"], THE_OPERATOR, lead=lead.id)
+        note = capture.in_own_words(brain, agency.HARBOUR_NOTE)
+        capture.save(brain, Run.save(self.services.actor(lead.id)), note)
 
     def settle(self) -> None:
         """Wait until Sayso has done all that was asked, however long a team's history takes."""

@@ -18,6 +18,14 @@ def suggestions(stage: Stage) -> list[Suggestion]:
             Suggestion("Ask about a client", channel.id, f"/recall {agency.RATE_QUESTION}")
             for channel in stage.accounts[:1]
         ),
+        *(_covering(studio) if stage.accounts else ()),
         Suggestion("Save a fact", studio, "/remember The studio closes at four on Fridays."),
         Suggestion("Review what Sayso found", stage.review.id),
+    ]
+
+
+def _covering(channel: str) -> list[Suggestion]:
+    return [
+        Suggestion("Get a brief", channel, "/sayso brief Harbour"),
+        Suggestion("Pass a question on", channel, f"/recall {agency.HARBOUR_QUESTION}"),
     ]

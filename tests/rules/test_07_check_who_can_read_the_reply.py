@@ -5,22 +5,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from brain.briefs.gather import gather_brief
 from brain.evidence import connections, snapshots
 from brain.llm.client import LanguageModel
 from brain.notes import capture, recent, review
 from brain.notes.history import note_history
 from brain.organize import manage, suggestions
 from brain.people.roster import Roster
+from brain.questions import asking, colleagues
 from brain.recall import llm_answer
 from brain.recall.answers import recall
 from brain.status import status
-from policies.access import THE_OPERATOR, Person, Privacy, clearance_for
+from policies.access import THE_OPERATOR, Actor, Person, Privacy, clearance_for
 from policies.errors import NotFoundError, RefusedError
-from policies.evidence import Form, Passage, Source
+from policies.evidence import Form, Passage, PassageKind, Source, Speaker
 from policies.intake import Run
 from policies.labels import NOBODY, TEAM, Audience
 from policies.notes import Candidate, State, Verdict
+from policies.questions import OpenQuestion
 from policies.reader import Connection
+from policies.tasks import status_line
 from tests import strategies
 from tests.scenes import DECISION, LEADS, captured, drawn, fresh, recalled, store_quietly
 from tests.support import (
@@ -143,6 +147,87 @@ def test_a_model_reads_nothing_hidden(secrets_of_every_audience, language_model,
         assert (f"codeword{number}x" in repr(language_model.prompts)) == strategies.belongs(
             reader, audience
         )
+
+
+@pytest.fixture
+def client_of_every_audience(make_brain, clock):
+    """Each audience holds one of everything that a brief lists, an expert and an open question."""
+    brain = make_brain("none")
+    project = manage.add(brain, "Acme", THE_OPERATOR)
+    for number, audience in enumerate(strategies.AUDIENCES):
+        mark, place = f"codeword{number}x", f"C{number}"
+        said = day(
+            message(f"Hello {mark}", 1, channel_id=place, author=mark, speaker=Speaker.OUTSIDER),
+            message(f"The plotter{number} jams.", 2, channel_id=place, author=f"Expert{number}"),
+            channel_id=place,
+        )
+        late = f"Paint {mark}\n{status_line('open', mark, '2020-01-01')}"
+        status = Passage(late, PassageKind.STATUS, "status")
+        task = Source(f"task:{number}", mark, Form.TASK, [status])
+        store_quietly(brain, channel(place, audience, "Acme"), said, task)
+        for rate in (900, 700):
+            remember(brain, f"The {mark} rate for Acme is {rate} euros.", THE_OPERATOR, audience)
+        asked = OpenQuestion(
+            text=f"Who has {mark}?",
+            asker_id="UASKER",
+            audience=audience,
+            created_at=clock(),
+            project_id=project.id,
+        )
+        asking.send(brain, asked, None)
+    return brain
+
+
+@given(strategies.people)
+def test_a_brief_holds_and_counts_only_what_its_reader_may_see(client_of_every_audience, reader):
+    brain, clearance = client_of_every_audience, clearance_for(reader)
+    readable = [strategies.belongs(reader, audience) for audience in strategies.AUDIENCES]
+    questions = "which Acme tasks are overdue?", "what changed on Acme in two weeks?"
+    shown = [recall(brain, question, clearance, limit=100) for question in questions]
+    if reader.member:
+        shown.append(gather_brief(brain, clearance, "Acme", str))
+        assert f"{sum(readable)} open, {sum(readable)} overdue" in repr(shown[-1])
+    else:
+        with pytest.raises(NotFoundError):
+            gather_brief(brain, clearance, "Acme", str)
+
+    for each in shown:
+        assert [f"codeword{n}x" in repr(each) for n in range(len(readable))] == readable
+
+
+@given(strategies.people)
+def test_the_unanswered_list_holds_only_what_its_reader_may_see(client_of_every_audience, reader):
+    listed = asking.unanswered(client_of_every_audience, Actor.of(reader))
+
+    readable = {each for each in strategies.AUDIENCES if strategies.belongs(reader, each)}
+    assert {question.audience for question in listed} == readable
+
+
+@given(strategies.people, strategies.people, strategies.conversations, st.integers(0, 7))
+def test_whom_to_ask_rests_on_what_the_asker_may_read_and_never_widens_a_question(
+    client_of_every_audience, asker, expert, place, number
+):
+    class Everyone:
+        def person(self, person_id):
+            return replace(expert, id=person_id)
+
+    brain, actor = client_of_every_audience, Actor.of(asker)
+    if not asker.member:
+        with pytest.raises(RefusedError):
+            asking.draft(brain, "who mends the plotter?", actor, place)
+        return
+    draft = asking.draft(brain, f"who mends the plotter{number}?", actor, place)
+
+    offered = colleagues.likeliest(brain, draft, actor.clearance, Everyone())
+
+    may_be_asked = expert.member and (
+        draft.audience.scope == "person" or strategies.belongs(expert, draft.audience)
+    )
+    assert bool(offered) == may_be_asked
+    for colleague in offered:
+        if colleague.person.id.startswith("UEXPERT"):
+            assert strategies.belongs(asker, strategies.AUDIENCES[int(colleague.person.id[-1])])
+    assert (draft.audience == TEAM) == (place.privacy is Privacy.PUBLIC)
 
 
 @pytest.mark.parametrize("rate", [900, 700])

@@ -267,6 +267,7 @@ async function arrive() {
 }
 
 const { people, suggestions } = await request("/welcome");
+glossary.people = people;
 for (const { id, name, role } of people) {
   $("#person").append(el("option", { value: id }, `${name} (${role})`));
 }

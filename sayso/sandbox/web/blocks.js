@@ -1,7 +1,7 @@
 // Block Kit and mrkdwn as DOM. Text only ever becomes text nodes: nothing here parses HTML.
 
 /** The people, channels and emoji that the current screen refers to. */
-export const glossary = { users: {}, names: {}, emoji: {} };
+export const glossary = { users: {}, names: {}, emoji: {}, people: [] };
 
 /** An element, from "tag.class.class", its attributes and `on…` listeners, and its children. */
 export function el(selector, attributes = {}, ...children) {
@@ -126,6 +126,10 @@ function field({ block_id: name, element, optional, label }) {
   if (element.options || element.option_groups) {
     const multiple = ["checkboxes", "multi_static_select"].includes(element.type);
     return el("select", { ...shared, multiple }, !multiple && el("option", { value: "" }), options(element));
+  }
+  if (element.type === "users_select") {
+    const people = glossary.people.map(({ id, name }) => el("option", { value: id }, name));
+    return el("select", shared, el("option", { value: "" }), people);
   }
   if (element.type === "datepicker") return el("input", { ...shared, type: "date", value: element.initial_date });
   const typed = { ...shared, maxlength: element.max_length, placeholder: element.placeholder?.text };

@@ -76,6 +76,47 @@ def test_a_draft_stays_in_the_channel_where_it_was_typed(page):
     expect(box).to_have_value("between us")
 
 
+def test_a_brief_shows_the_lead_a_note_an_overdue_task_and_the_clients_words(page):
+    page.get_by_role("button", name="Get a brief").click()
+    brief = from_sayso(page, "Messages").last
+    for words in ("Led by Ines Costa", "British English", "overdue, was due", "Gus Hale"):
+        expect(brief).to_contain_text(words)
+
+
+def test_a_question_is_passed_on_comes_back_and_then_answers_a_third_person(page):
+    def become(name, channel):
+        page.get_by_label("You are").select_option(label=f"{name} (member)")
+        page.get_by_role("link", name=channel, exact=True).click()
+        expect(page.locator("#title")).to_contain_text(channel)
+
+    def press(name):
+        page.get_by_role("button", name=name, exact=True).last.click()
+
+    for button in ("Pass a question on", "Ask the team…", "Ask Ines Costa"):
+        press(button)
+    page.get_by_text("I asked Ines Costa").wait_for()
+
+    become("Ines Costa", "Sayso")
+    press("Pass it on…")
+    page.get_by_label("Who would know?").select_option(label="Tom Weller")
+    press("Ask")
+    page.get_by_text("I asked Tom Weller").wait_for()
+
+    become("Tom Weller", "Sayso")
+    press("Answer")
+    page.get_by_label("Your answer").fill("Tuesdays")
+    page.get_by_label("Keep it as a note?").select_option("yes")
+    press("Send")
+    page.get_by_text("I sent your answer to Priya Nair").wait_for()
+
+    become("Priya Nair", "Sayso")
+    expect(from_sayso(page, "Messages").last).to_contain_text("Tuesdays")
+    become("Ines Costa", "studio")
+    press("Pass a question on")
+    for words in ("Here is what I know", "Tuesdays", "said by Tom Weller"):
+        expect(from_sayso(page, "Messages").last).to_contain_text(words)
+
+
 def test_a_refusal_is_a_sentence(page):
     send(page, "/nonsense")
     expect(page.get_by_role("alert")).to_contain_text("There is no such command. Try /recall")
