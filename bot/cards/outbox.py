@@ -11,8 +11,8 @@ from bot.cards import render
 from bot.context import Bot
 from brain.cards import WRITTEN_ONCE, Card, CardKind, CardState, contents, delivery, lookup
 from connectors.retry import TIMEOUT_SECONDS
-from connectors.slack.api import SlackError, SlackNotFoundError, SlackUnavailableError
-from connectors.slack.messages import is_own
+from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError, SlackUnavailableError
+from connectors.slack.messages import is_sent_by
 from connectors.slack.refs import time_of
 from connectors.slack.workspace import Record
 from policies.errors import UnavailableError
@@ -69,6 +69,22 @@ def rewrite(bot: Bot, card: Card, content: Rendered) -> None:
         show(bot, card)
 
 
+def send_message(
+    api: SlackApi, channel: str, thread_ts: str | None, key: str, content: Rendered
+) -> str:
+    """The call that posts a card, without the record of it. Returns its timestamp."""
+    posted = api.send(
+        "chat.postMessage",
+        channel=channel,
+        thread_ts=thread_ts,
+        text=content.text,
+        blocks=content.blocks,
+        metadata={"event_type": EVENT_TYPE, "event_payload": {"card": key}},
+        **NO_UNFURLING,
+    )
+    return str(posted["ts"])
+
+
 def key_of(message: Record) -> str | None:
     """The key of the card that a message is."""
     metadata = message.get("metadata") or {}
@@ -95,19 +111,14 @@ def _settled(bot: Bot, known: Card) -> Card:
 
 
 def _look_for(bot: Bot, card: Card) -> str | None:
+    identity = bot.directory.identity
     try:
-        ours = (each for each in _messages_near(bot, card) if _is_ours(bot, each))
+        ours = (each for each in _messages_near(bot, card) if is_sent_by(each, identity))
         return next((message["ts"] for message in ours if key_of(message) == card.key), None)
     except SlackError as error:
         if isinstance(error, SlackNotFoundError) or _is_out_of_reach(error):
             return None
         raise
-
-
-def _is_ours(bot: Bot, message: Record) -> bool:
-    """Any app can copy a card's metadata, so only the sender tells."""
-    sender = {key: message.get(key) for key in ("user", "bot_id")}
-    return is_own(sender, bot.directory.identity)
 
 
 def _messages_near(bot: Bot, card: Card) -> Iterator[Record]:
@@ -126,15 +137,7 @@ def _send(bot: Bot, card: Card, content: Rendered) -> None:
     if not delivery.begin_post(bot.brain, card, _fingerprint(content), content.shows):
         return
     try:
-        posted = bot.api.send(
-            "chat.postMessage",
-            channel=card.channel,
-            thread_ts=card.thread_ts,
-            text=content.text,
-            blocks=content.blocks,
-            metadata={"event_type": EVENT_TYPE, "event_payload": {"card": card.key}},
-            **NO_UNFURLING,
-        )
+        ts = send_message(bot.api, card.channel, card.thread_ts, card.key, content)
     except (SlackError, UnavailableError) as error:
         if isinstance(error, SlackUnavailableError) and not error.retry_after:
             delivery.doubt_post(bot.brain, card)
@@ -144,7 +147,7 @@ def _send(bot: Bot, card: Card, content: Rendered) -> None:
         if not closed:
             raise
     else:
-        delivery.finish_post(bot.brain, card, posted["ts"])
+        delivery.finish_post(bot.brain, card, ts)
 
 
 def _redraw(bot: Bot, card: Card, content: Rendered) -> str:

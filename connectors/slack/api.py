@@ -49,6 +49,8 @@ class SlackError(SaysoError):
     """A call that failed. `code` is Slack's own name for the error, if it gave one."""
 
     code = ""
+    pointers: tuple[str, ...] = ()
+    """Where in a payload Slack found fault, such as `/0/text/type`."""
 
     @property
     def is_general(self) -> bool:
@@ -167,6 +169,9 @@ def _translate(method: str, response: Any) -> SlackError:
     elif not code or code in _OUTAGES or status >= 500:
         error = SlackUnavailableError(f"Slack's {method} failed (HTTP {status}). Try again later.")
     else:
-        return failure(code, str(body.get("needed", "it needs")))
+        refusal = failure(code, str(body.get("needed", "it needs")))
+        faults = [each for each in body.get("errors") or () if isinstance(each, dict)]
+        refusal.pointers = tuple(str(each["pointer"]) for each in faults if "pointer" in each)
+        return refusal
     error.code = code
     return error

@@ -162,6 +162,11 @@ def is_own(message: Record, identity: Identity) -> bool:
     return bool(event_type.startswith("sayso") or app_name.casefold() == "sayso")
 
 
+def is_sent_by(message: Record, identity: Identity) -> bool:
+    """Like `is_own`, by the sender alone: any app can copy a name or a card's metadata."""
+    return is_own({key: message.get(key) for key in ("user", "bot_id")}, identity)
+
+
 def deletion_in(record: Record) -> Record | None:
     """The `ts` and `thread_ts` of the message that a record or an event says was deleted."""
     subtype = record.get("subtype")

@@ -68,13 +68,21 @@ def prefetch() -> None:
 
 
 @commands.command()
-def doctor(as_json: common.Json = False) -> None:
+def doctor(
+    live: Annotated[
+        bool,
+        typer.Option(
+            "--live", help="Also post and delete a test card, and read from each connection."
+        ),
+    ] = False,
+    as_json: common.Json = False,
+) -> None:
     """Check the installation, and name each fix."""
     from sayso.doctor import Verdict, examine
 
     colours = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAILED: "red"}
     findings = []
-    for finding in examine():
+    for finding in examine(live=live):
         findings.append(finding)
         if not as_json:
             line = f"{finding.verdict:8} {finding.check:16} {finding.detail}"

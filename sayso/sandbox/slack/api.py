@@ -20,6 +20,7 @@ _SIGN_IN = Reply(
 _METHODS: dict[str, tuple[Callable[[Workspace, Json], Json], str | None]] = {
     "apps.connections.open": (lambda space, _: {"url": space.courier.sockets.url}, None),
     "auth.test": (reading.auth_test, None),
+    "blocks.validate": (writing.validate, None),
     "chat.delete": (writing.delete_message, "chat:write"),
     "chat.getPermalink": (reading.permalink, None),
     "chat.postEphemeral": (writing.post_ephemeral, "chat:write"),

@@ -108,6 +108,23 @@ def publish_view(space: Workspace, args: Json) -> Json:
     return {"view": space.homes[user].data}
 
 
+def validate(space: Workspace, args: Json) -> Json:
+    """Check blocks, a message or a view, and show none of it."""
+    given = [name for name in ("blocks", "message", "view") if args.get(name)]
+    if len(given) != 1:
+        raise SlackError("invalid_arguments")
+    [name], payload = given, _parsed(args, given[0])
+    try:
+        if name == "view":
+            checked_view(payload, payload.get("type"))
+        else:
+            checked_blocks(payload.get("blocks") if name == "message" else payload)
+    except SlackError as error:
+        errors = [{"code": "failed_constraint", "message": str(error), "pointer": "/"}]
+        raise SlackError(f"invalid_{name}", errors=errors) from None
+    return {}
+
+
 def view_data(space: Workspace, view: Any, kind: str) -> Json:
     """A checked view with the fields that Slack adds."""
     ids = {"id": space.new_id("V"), "team_id": space.team_id, "app_id": APP_ID, "bot_id": BOT_ID}

@@ -1,9 +1,6 @@
 """Checks of an installation. Each says what it found and, if that is wrong, the fix."""
 
 import stat
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
@@ -19,62 +16,11 @@ from policies.connectors import CONNECTORS, Connector
 from policies.errors import SaysoError
 from policies.text import counted
 from sayso import registry
+from sayso.doctor.findings import CheckWarningError, NamedCheck
 from sayso.service import logs, transports
-from sayso.settings import Settings, reveal
+from sayso.settings import reveal
 from sayso.wiring import Services
 from workers import broker
-
-
-class Verdict(StrEnum):
-    OK = "ok"
-    WARNING = "warning"
-    FAILED = "failed"
-    SKIPPED = "skipped"
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """The result of one check."""
-
-    check: str
-    verdict: Verdict
-    detail: str
-
-
-class _CheckWarningError(SaysoError):
-    """Sayso can run like this, but probably not as the operator means it to."""
-
-
-Check = Callable[[Services], str | None]
-"""Returns what it found, or None if there is nothing to check. Raises what is wrong."""
-
-
-def examine(load: Callable[[], Settings] = Settings.load) -> Iterator[Finding]:
-    """Run every check. A check is skipped if the one that it depends on has failed."""
-    try:
-        services = Services(load())
-    except SaysoError as error:
-        yield Finding("settings", Verdict.FAILED, str(error))
-        return
-    broken = set()
-    for name, check, needs in _CHECKS:
-        if needs in broken:
-            finding = Finding(name, Verdict.SKIPPED, f"Fix the {needs} first.")
-        else:
-            finding = _run(name, check, services)
-        if finding.verdict in {Verdict.FAILED, Verdict.SKIPPED}:
-            broken.add(name)
-        yield finding
-
-
-def _run(name: str, check: Check, services: Services) -> Finding:
-    try:
-        found = check(services)
-    except _CheckWarningError as error:
-        return Finding(name, Verdict.WARNING, str(error))
-    except SaysoError as error:
-        return Finding(name, Verdict.FAILED, str(error))
-    return Finding(name, Verdict.OK if found else Verdict.SKIPPED, found or "Not in use.")
 
 
 def _settings(services: Services) -> str:
@@ -96,7 +42,7 @@ def _database(services: Services) -> str:
         setting = "DATABASE_URL" if settings.database_url else "SAYSO_HOME"
         raise SaysoError(f"Cannot write to it: {cause}. Check {setting}.") from None
     if settings.redis_url and not settings.database_url:
-        raise _CheckWarningError("SQLite serves one machine only. For several, set DATABASE_URL.")
+        raise CheckWarningError("SQLite serves one machine only. For several, set DATABASE_URL.")
     return "PostgreSQL." if settings.database_url else f"SQLite, in {settings.home}."
 
 
@@ -112,9 +58,9 @@ def _jobs(services: Services) -> str:
         parked, stall = maintenance.parked(tx), maintenance.stall(tx)
     if parked:
         count = counted(len(parked), "job")
-        raise _CheckWarningError(f"{count} parked. See `sayso status`, then run `sayso retry`.")
+        raise CheckWarningError(f"{count} parked. See `sayso status`, then run `sayso retry`.")
     if stall:
-        raise _CheckWarningError(f"{stall} Run `sayso serve`, or `sayso worker` and `sayso beat`.")
+        raise CheckWarningError(f"{stall} Run `sayso serve`, or `sayso worker` and `sayso beat`.")
     return "A worker is keeping up."
 
 
@@ -144,19 +90,21 @@ def _transport(services: Services) -> str:
 def _review_channel(services: Services) -> str:
     channel_id = services.settings.review_channel
     if not channel_id:
-        raise _CheckWarningError("None is set. Set SAYSO_REVIEW_CHANNEL to a channel's id.")
+        raise CheckWarningError("None is set. Set SAYSO_REVIEW_CHANNEL to a channel's id.")
     channel = services.slack.call("conversations.info", channel=channel_id)["channel"]
     conversation = services.directory.conversation(channel_id)
     if conversation.privacy is Privacy.DIRECT or channel.get("is_archived"):
         raise SaysoError("It is archived, or a DM. Set SAYSO_REVIEW_CHANNEL to an open channel.")
     if not channel.get("is_member"):
-        raise SaysoError(f"Sayso is not in {conversation.name}. Type /invite @Sayso there.")
+        raise SaysoError("Sayso is not in it. Type /invite @Sayso there.")
     if conversation.outsiders:
         raise SaysoError(
-            f"A guest or outsider can read {conversation.name}, so no card goes there. "
+            "A guest or outsider can read it, so no card goes there. "
             "Remove them, or choose another SAYSO_REVIEW_CHANNEL."
         )
-    return f"{conversation.name}."
+    if any(map(channel.get, ("is_read_only", "is_thread_only", "is_non_threadable"))):
+        raise SaysoError("Sayso may not start threads there. Change its posting permissions.")
+    return "Sayso is in it, and only members are."
 
 
 def _reviewers(services: Services) -> str:
@@ -179,7 +127,7 @@ def _embedding_model(services: Services) -> str | None:
     if embedder.model == NO_MODEL:
         return None
     if not embedder.available:
-        raise _CheckWarningError(
+        raise CheckWarningError(
             f"Cannot load {embedder.model}, so recall goes by keywords alone. "
             "Allow huggingface.co, or set SAYSO_EMBEDDING_MODEL to a folder that holds it."
         )
@@ -190,7 +138,7 @@ def _language_model(services: Services) -> str | None:
     return services.llm.check() if services.llm else None
 
 
-_CHECKS: tuple[tuple[str, Check, str | None], ...] = (
+CHECKS: tuple[NamedCheck, ...] = (
     ("settings", _settings, None),
     ("database", _database, None),
     ("broker", _broker, None),
@@ -208,4 +156,3 @@ _CHECKS: tuple[tuple[str, Check, str | None], ...] = (
     ("embedding model", _embedding_model, "database"),
     ("language model", _language_model, "database"),
 )
-"""Each check's name, its function, and the check that it depends on."""
