@@ -13,7 +13,7 @@ from benchmarks.recall_corpora import Corpus
 from brain.core import Brain
 from brain.notes.filing import known_projects
 from brain.recall.answers import JUDGED, LATER
-from brain.recall.findings import Finder, Finding
+from brain.recall.findings import Finder, FoundHit
 from brain.recall.scope import scoped
 from policies.access import OPERATOR
 from policies.evidence import Form
@@ -33,7 +33,7 @@ class Case:
     group: str
     answerable: bool
     timeframe: Timeframe
-    findings: list[Finding]
+    findings: list[FoundHit]
     truth: Mapping[str, Truth]
     """By hit id."""
 

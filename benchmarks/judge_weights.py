@@ -33,20 +33,21 @@ Probes = Mapping[str, NDArray[np.float32]]
 
 COUNTS = {
     "firm": 2.0,
-    "firm elsewhere": 0.5,
+    "firm elsewhere": 0.4,
     "chat": 0.6,
     "agency": 0.5,
     "small": 0.25,
     "changing": 0.4,
 }
 """How much a question counts. Small stores repeat theirs."""
-UNANSWERABLE = {"firm": 2, "firm elsewhere": 2, "chat": 2, "agency": 2, "small": 1, "changing": 1}
+UNANSWERABLE = {"firm": 1.3, "firm elsewhere": 1, "chat": 2, "agency": 2, "small": 1, "changing": 1}
 """How much more an unanswerable question counts, so that every group has a like share of them."""
 SHRINKAGE = 0.1
 
 # A "+" or "-" holds a weight to the sign that makes sense, so that no quirk of the data is learnt.
 ORDER = "+score +states -tentative -one_off -lacks_figure -lacks_a_name -firm_wide_named"
-ANSWERABLE = """bias +own_meaning +meaning +context +conversation +words +words_nearby +holds_all
+ANSWERABLE = """bias +in_project
+    +own_meaning +meaning +context +conversation +words +words_nearby +holds_all
     -lacks_name -unheard_of -unheard_of_anywhere grown +states -tentative -one_off -asks
     -other_qualifier -lacks_head -lacks_figure -lacks_a_name -firm_wide -firm_wide_named
     -unasked_project page note"""
@@ -54,7 +55,8 @@ REVISION = """bias +alike +alike_to_page +near_for_page +alike_and_changes +shar
     +any_shared_word +behind +own_meaning +states +changes +change_words +new_figure -no_figure
     -lacks_figure -lacks_a_name -other_place -other_author -tentative -one_off -asks -same_hour
     -same_week -page of_page -of_change -grown"""
-CONFIDENCE = """bias +share +log_share +answerable inherited +own_meaning +words +states +changes
+CONFIDENCE = """bias +in_project +statement +lead project_words
+    +share +log_share +answerable inherited +own_meaning +words +states +changes
     +change_words -lacks_head -lacks_figure -lacks_a_name -tentative -one_off -page +note grown
     -firm_wide -unasked_project"""
 

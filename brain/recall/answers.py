@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 MAX_HITS = 200
 KEYWORDS_ONLY = "Searching by keywords only: the embedding model is off or could not be loaded."
 
-JUDGED, LATER = 15, 5
+JUDGED, LATER = 12, 4
 """How many matches are judged, and how many later texts for each of the very best."""
 
+_LATER_FOR_A_MODEL = 10
 _RIVALS_AMONG = 5
 
 
@@ -120,7 +121,7 @@ def _stands(first: Hit, timeframe: Timeframe) -> bool:
 def _to_read(finder: Finder, query: Query, timeframe: Timeframe) -> tuple[Hit, ...]:
     """A language model can tell more apart than the judge can, so it gets a wider choice."""
     count = llm_answer.HITS_READ
-    hits = _judged(finder, timeframe, 2 * count, 2 * LATER).hits
+    hits = _judged(finder, timeframe, 2 * count, _LATER_FOR_A_MODEL).hits
     if timeframe.query.filters != query.filters:
         # People are loose about periods. The model sees each date, and can allow for that.
         whenever = _judged(finder, replace(timeframe, query=query), count, LATER).hits

@@ -29,7 +29,7 @@ _ABOUT_AS_GOOD = 3.0
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FoundHit:
     """A hit, and the match that led to it. A note may have been led to by its evidence."""
 
     hit: Hit
@@ -44,7 +44,7 @@ class Finder:
     clearance: Clearance
     known: Directory
 
-    def find(self, timeframe: Timeframe, wanted: int, later: int = 0) -> list[Finding]:
+    def find(self, timeframe: Timeframe, wanted: int, later: int = 0) -> list[FoundHit]:
         """The best `wanted`, and for each of the very best, `later` things said after it."""
         reach = wanted
         while True:
@@ -55,14 +55,14 @@ class Finder:
                 return found
             reach *= 4
 
-    def _load(self, tx: Transaction, matches: list[Match], timeframe: Timeframe) -> list[Finding]:
+    def _load(self, tx: Transaction, matches: list[Match], timeframe: Timeframe) -> list[FoundHit]:
         keys = [match.key for match in matches]
         hits = snapshots.load(tx, [key for key in keys if key > 0], self.clearance, self.known)
         for note in load_notes(tx, [-key for key in keys if key < 0], self.clearance):
             if note.state in ONCE_CANON:
                 hits[-note.id] = self._hit_of(note)
         found = {
-            match.key: Finding(_explained(hit, match), match)
+            match.key: FoundHit(_explained(hit, match), match)
             for match in matches
             if (hit := hits.get(match.key)) and _quotes_all(hit, timeframe.query)
         }
@@ -70,8 +70,11 @@ class Finder:
         return _best_of_each(_with_notes(list(self._updated(found, followed, timeframe))))
 
     def _updated(
-        self, found: Mapping[int, Finding], followed: Mapping[int, Succession], timeframe: Timeframe
-    ) -> Iterator[Finding]:
+        self,
+        found: Mapping[int, FoundHit],
+        followed: Mapping[int, Succession],
+        timeframe: Timeframe,
+    ) -> Iterator[FoundHit]:
         """Mark what is outdated, and let it lead to the note in its place."""
         for key, finding in found.items():
             if (succession := followed.get(key)) is None:
@@ -93,8 +96,8 @@ def _explained(hit: Hit, match: Match) -> Hit:
     return replace(hit, text=text, matched=match.terms, why=match.why)
 
 
-def _led_to(note: Hit, match: Match, how: str) -> Finding:
-    return Finding(replace(note, why=f"{match.why} ({how})", matched=match.terms), match)
+def _led_to(note: Hit, match: Match, how: str) -> FoundHit:
+    return FoundHit(replace(note, why=f"{match.why} ({how})", matched=match.terms), match)
 
 
 def _quotes_all(hit: Hit, query: Query) -> bool:
@@ -111,7 +114,7 @@ def _may_add(note: Hit, query: Query) -> bool:
     return (own or firms) and _quotes_all(note, query)
 
 
-def _with_notes(found: list[Finding]) -> Iterator[Finding]:
+def _with_notes(found: list[FoundHit]) -> Iterator[FoundHit]:
     """Put a note in the place of the evidence that it stands for."""
     notes = [each for each in found if each.hit.note]
     for finding in found:
@@ -123,7 +126,7 @@ def _with_notes(found: list[Finding]) -> Iterator[Finding]:
         yield finding
 
 
-def _stands_for(note: Finding, cited: Citation, passage: Finding) -> bool:
+def _stands_for(note: FoundHit, cited: Citation, passage: FoundHit) -> bool:
     """Whether a note can replace a passage that it cites, without hiding the answer in it."""
     hit, match = passage.hit, passage.match
     same = cited.passage_id == match.key if cited.passage_id else cited.ref == hit.ref
@@ -132,8 +135,8 @@ def _stands_for(note: Finding, cited: Citation, passage: Finding) -> bool:
     return hit.text in cited.quote or note.match.score > match.score - _ABOUT_AS_GOOD
 
 
-def _best_of_each(found: Iterable[Finding]) -> list[Finding]:
-    best: dict[str, Finding] = {}
+def _best_of_each(found: Iterable[FoundHit]) -> list[FoundHit]:
+    best: dict[str, FoundHit] = {}
     for each in found:
         if each.hit.id not in best or each.match.score > best[each.hit.id].match.score:
             best[each.hit.id] = each

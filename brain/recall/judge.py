@@ -11,6 +11,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
+from operator import mul
 
 from brain.recall import signals
 from brain.recall.signals import Measured, Signals
@@ -19,11 +21,13 @@ from policies.recall.timeframe import Timeframe, WantedVersion
 
 LEADERS = 4
 """This many of the best findings are checked for a later change."""
-CONFIDENT_FROM = 0.63
+CONFIDENT_FROM = 0.56
 
 _ANSWERABLE_FROM = 0.47
 _LENIENCE_WHEN_GROWN = 0.1
 """In a large store even the right passage scores low, and what is near it is seldom nonsense."""
+_STRICTNESS_IN_PROJECT = 0.13
+"""A project's own statements all look like answers, and must not become filler for that."""
 _RELEVANT_WITHIN = 2.5
 """In log odds, so a finding this far behind the best is a twelfth as likely."""
 _MAY_CHANGE_FROM = 0.05
@@ -136,12 +140,15 @@ def _answers(each: Weighed, weights: Weights) -> bool:
     if own["other_subject"]:
         return False
     bar = _ANSWERABLE_FROM - _LENIENCE_WHEN_GROWN * own.get("grown", 0)
+    bar += _STRICTNESS_IN_PROJECT * own["in_project"]
     return bool(own.get("holds_all")) or chance(weights.answerable, own) >= bar
 
 
 def pass_on(ranked: Sequence[Weighed], revision: Signals, baseline: float) -> None:
     """Move each leader's share to what may change it, oldest first, so that chains are followed."""
     for old in sorted(ranked[:LEADERS], key=lambda each: each.time):
+        if old.share < _MAY_CHANGE_FROM and not old.relevant:
+            continue
         later = [each for each in ranked if signals.may_revise(each.measured, old.measured)]
         pairs = signals.measure_pairs([each.measured for each in later], old.measured, baseline)
         _, *chances = _softmax([0.0, *(weigh(revision, pair) for pair in pairs)])
@@ -172,11 +179,16 @@ def newest_first(ranked: Sequence[Weighed]) -> list[Weighed]:
 
 def confidence_signals(ranked: Sequence[Weighed], weights: Weights) -> Signals:
     first, fittest = ranked[0], max(ranked, key=lambda each: each.odds)
+    answerable = math.log(max(chance(weights.answerable, fittest.measured.signals), 0.01))
+    runner_up = max((each.odds for each in ranked if each is not first), default=-math.inf)
     return {
         **first.measured.signals,
+        "lead": min(max(first.odds - runner_up, 0), 3),
+        "project_words": first.measured.signals["in_project"]
+        * first.measured.signals.get("words", 0),
         "share": first.share,
         "log_share": math.log(max(first.share, 0.01)),
-        "answerable": math.log(max(chance(weights.answerable, fittest.measured.signals), 0.01)),
+        "answerable": answerable,
         "inherited": first.inherited,
     }
 
@@ -195,7 +207,8 @@ def _version(ranked: Sequence[Weighed], version: WantedVersion) -> Weighed:
 
 
 def weigh(weights: Signals, measured: Mapping[str, float]) -> float:
-    return sum(weight * measured.get(name, name == "bias") for name, weight in weights.items())
+    values = map(measured.get, weights, repeat(0.0))
+    return weights.get("bias", 0.0) + float(sum(map(mul, weights.values(), values)))
 
 
 def chance(weights: Signals, measured: Mapping[str, float]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brain.recall.findings import Finder, Finding
+from brain.recall.findings import Finder, FoundHit
 from brain.recall.judge import Judgement, Weighed
 from brain.recall.signals import Measured
 from policies.evidence import PassageKind, Speaker
@@ -18,7 +18,7 @@ _SURELY_STATES_FROM = 0.5
 _SENTENCE_WORDS = 6
 
 
-def find_news(finder: Finder, timeframe: Timeframe) -> list[Finding]:
+def find_news(finder: Finder, timeframe: Timeframe) -> list[FoundHit]:
     """The newest, and those most like the question. Asked of a project, only its own."""
     query = timeframe.query
     if scope := query.filters.scope:

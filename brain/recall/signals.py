@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from brain.recall.findings import Finding
+from brain.recall.findings import FoundHit
 from policies.evidence import Form, PassageKind, Speaker
 from policies.language.vocabulary import LANGUAGES
 from policies.recall import cues
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Signals = Mapping[str, float]
 
-_OPENING = 600
+_OPENING = 400
 """Cues are looked for in this many characters. A long text has every cue somewhere."""
 _COMMON = STOP_WORDS | {word for language in LANGUAGES for word in words(language.common)}
 _NEAR_FROM = 0.1
@@ -32,14 +32,14 @@ _HOUR, _DAY = 3_600, 86_400
 class Measured:
     """A finding with its signals, which begin as those of search."""
 
-    finding: Finding
+    finding: FoundHit
     signals: dict[str, float]
     stems: frozenset[str]
     figures: frozenset[str]
 
 
 def measure(
-    found: Sequence[Finding], query: Query, probes: Mapping[str, NDArray[np.float32]]
+    found: Sequence[FoundHit], query: Query, probes: Mapping[str, NDArray[np.float32]]
 ) -> list[Measured]:
     """`probes` are directions in the embedding model's space, each with its offset at the end."""
     wanted = cues.wanted_by(query.text)
@@ -47,7 +47,7 @@ def measure(
 
 
 def _measure(
-    finding: Finding,
+    finding: FoundHit,
     query: Query,
     wanted: cues.Wanted | None,
     probes: Mapping[str, NDArray[np.float32]],
@@ -70,6 +70,7 @@ def _measure(
         "one_off": chat and cues.ONE_OFF.count(said) > 0,
         "change_words": min(cues.CHANGE.count(said), 2) ** 0.5,
         "decides": cues.DECISION.count(said) > 0,
+        "in_project": scope is not None and bool(hit.projects),
         "firm_wide": scope is not None and not hit.projects,
         "firm_wide_named": scope is not None and scope.named and not hit.projects,
         "unasked_project": scope is None and bool(hit.projects),
@@ -88,10 +89,14 @@ def _gaps(query: Query, held: Sequence[str], said: Sequence[str]) -> Signals:
         for first, second in pairwise(query.terms)
         if (first.typed in held) != (second.typed in held)
         and f"{first.typed} {second.typed}" in query.text
-        and _COMMON.isdisjoint((*first.words, *second.words))
+        and _COMMON.isdisjoint(first.words)
     ]
-    heads = {second.words[0] for _, second in phrases if second.typed in held}
-    before = [word for word, following in pairwise(said) if following in heads]
+    heads = {second.words[0].removesuffix("s") for _, second in phrases if second.typed in held}
+    before = [
+        word
+        for word, following in pairwise(said if heads else ())
+        if following.removesuffix("s") in heads
+    ]
     qualified = all(word.isalpha() and word not in _COMMON for word in before)
     other = bool(before) and qualified and not cues.CHANGE.count(before)
     return {

@@ -19,6 +19,8 @@ class Phrases:
         self._openers = frozenset(phrase[0] for phrase in self._phrases)
 
     def count(self, said: Sequence[str]) -> int:
+        if self._openers.isdisjoint(said):
+            return 0
         return sum(
             any(tuple(said[at : at + size]) in self._phrases for size in (1, 2, 3))
             for at, word in enumerate(said)
