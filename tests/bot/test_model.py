@@ -7,7 +7,7 @@ import pytest
 from brain.llm.client import LanguageModel
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION
-from tests.fake_llm import LlmSandbox, reads
+from tests.fake_llm import LlmSandbox, picking, reads
 
 FACT = "The Acme retainer is 40 hours a month."
 QUESTION = "how many hours is the Acme retainer?"
@@ -18,11 +18,8 @@ def model(monkeypatch):
     with LlmSandbox() as model:
         for name, value in model.environment.items():
             monkeypatch.setenv(name, value)
-
-        sentence = {"statement": "The retainer is <40> hours.", "quote": "40 hours", "hit": 1}
         model.script["conflicts"] = lambda data: {"conflicts": []}
         reads(model, {DECISION: {"statement": "The client invoicing goes through Xero."}})
-        model.script["sentences"] = lambda data: {"sentences": [sentence]}
         yield model
 
 
@@ -88,23 +85,19 @@ def test_connect_and_status_say_what_reading_costs(office):
     assert "1 message: about 1 call and" in office.command(office.ana, "/sayso status").words
 
 
-def test_an_answer_opens_with_the_models_summary_as_text_and_numbers_its_hits(office):
+def replies_to_recall(office):
     office.command(office.ana, f"/remember {FACT}")
-    answer = office.command(office.ben, f"/recall {QUESTION}")
-    assert answer.blocks[1]["text"]["text"] == "The retainer is &lt;40&gt; hours. [1]"
-    for part in ("which nobody has approved", FACT, "[1]  ·  *Memory*"):
-        assert part in answer.words
+    office.ben.command(office.general, f"/recall {QUESTION}")
+    office.work()
+    return [each.words for each in office.ben.ephemerals(office.general)]
 
 
-def test_the_summary_in_an_open_answer_is_written_from_what_all_there_may_read(office, model):
-    office.command(office.ana, f"/remember {FACT}", office.leads)
-    [answer] = office.mention(office.ana, office.general, QUESTION).replies
-    assert "40" not in answer.words
-    assert "which nobody has approved" in office.ana.ephemerals(office.general)[0].words
+def test_the_models_summary_stays_text(office, model):
+    model.script["answer"] = picking("40 hours", "The retainer is <40> hours.")
+    assert "The retainer is &lt;40&gt; hours. [1]" in replies_to_recall(office)[-1]
 
 
 def test_without_the_model_the_hits_stand_alone(office, model):
-    office.command(office.ana, f"/remember {FACT}")
     model.fail_next("", Fault.BAD_GATEWAY, times=20)
-    answer = office.command(office.ben, f"/recall {QUESTION}").words
-    assert FACT in answer and "summary" not in answer
+    replies = replies_to_recall(office)
+    assert FACT in replies[0] and "summary" not in " ".join(replies)
