@@ -110,7 +110,8 @@ def judge(
         past = timeframe.version is not WantedVersion.LATEST
         confidence = math.exp(signs["answerable"] / 2) * (wanted.revised if past else wanted.share)
         ranked = [wanted, *(each for each in ranked if each is not wanted)]
-    about_another = wanted.measured.signals["other_qualifier"]
+    guessed = wanted.inherited > wanted.share / 2 and not wanted.measured.bears_on_question
+    about_another = guessed or wanted.measured.signals["other_qualifier"]
     return Judgement(ranked, confidence if wanted.relevant and not about_another else 0.0)
 
 

@@ -23,7 +23,7 @@ Signals = Mapping[str, float]
 _OPENING = 400
 """Cues are looked for in this many characters. A long text has every cue somewhere."""
 _COMMON = STOP_WORDS | {word for language in LANGUAGES for word in words(language.common)}
-_NEAR_FROM = 0.1
+_NEAR_FROM, _BEARS_FROM = 0.1, 0.2
 _STEM = 5
 _HOUR, _DAY = 3_600, 86_400
 
@@ -36,6 +36,11 @@ class Measured:
     signals: dict[str, float]
     stems: frozenset[str]
     figures: frozenset[str]
+
+    @property
+    def bears_on_question(self) -> bool:
+        """Whether it has the question's words or meaning, and is not just like another finding."""
+        return bool(self.finding.match.terms) or self.signals.get("own_meaning", 0) >= _BEARS_FROM
 
 
 def measure(
@@ -112,6 +117,9 @@ def may_revise(later: Measured, earlier: Measured) -> bool:
     if later.signals.get("lacks_identifier") or new.speaker is Speaker.MACHINE:
         return False
     if not (new.date and old.date) or new.date <= old.date or new.event or old.event:
+        return False
+    # A note that nobody replaced gives way only to what the question itself finds.
+    if old.note and not old.outdated and not later.bears_on_question:
         return False
     # Being like a page is not enough, since it may be like another of the page's facts.
     near = later.signals.get("own_meaning", 0) >= _NEAR_FROM or later.stems & earlier.stems

@@ -140,6 +140,14 @@ def test_talk_that_changes_nothing_does_not_lead(brain):
     assert shown(brain, "what's our day rate?")[0] == rate
 
 
+def test_a_later_decision_on_another_subject_changes_nothing(brain, clock):
+    invoices = remember(brain, "We decided that client invoices go out on the first Monday.")
+    clock.advance(days=30)
+    reviews = "We decided that design reviews move to Thursday mornings from now on."
+    remember(brain, reviews)
+    assert shown(brain, "when do we invoice clients?") == [invoices.text]
+
+
 def test_an_approved_note_leads_what_was_said_later(brain):
     note = Candidate("", "Our day rate is 640 euros.", created=date(2026, 3, 1))
     capture.save(brain, Run.save(ADA), note)
