@@ -81,6 +81,13 @@ class Moved:
 
 
 @dataclass(frozen=True, slots=True)
+class Aliases:
+    """These refs name one file, so what a person decided about one of them holds for all."""
+
+    refs: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Failed:
     """An item that could not be read. What is stored of it stays, and the run goes on."""
 
@@ -112,7 +119,18 @@ class Progress:
     total: int | None = None
 
 
-ReaderItem = Source | Gone | Moved | Checkpoint | Failed | Skipped | Omitted | Progress | Connection
+ReaderItem = (
+    Source
+    | Gone
+    | Moved
+    | Aliases
+    | Checkpoint
+    | Failed
+    | Skipped
+    | Omitted
+    | Progress
+    | Connection
+)
 """A reader yields a `Connection` to report a channel's name and audience, or a folder's aliases."""
 
 

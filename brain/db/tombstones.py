@@ -26,6 +26,9 @@ from policies.text import digest
 TombstoneKey = tuple[str, ...]
 """What kind of thing was erased, then what identifies it."""
 
+NAMES_PROJECT = "[project]"
+"""In a section's key, this stands for any title that names an erased project."""
+
 _TEXT = "text"
 
 

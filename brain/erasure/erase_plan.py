@@ -19,14 +19,14 @@ from brain.db.tables import (
     sources,
     tokens,
 )
-from brain.db.tombstones import TombstoneKey, section_key
+from brain.db.tombstones import NAMES_PROJECT, TombstoneKey, section_key
 from brain.erasure.evidence_plan import Condition, EvidencePlan, PlannedPassage
 from brain.evidence import connections as connected
 from brain.projects import attribution, belongings, directory, registry
 from policies.access import OPERATOR
 from policies.erasure.erased_text import is_section, unwrapped_sentences
 from policies.erasure.messages import as_forwarded, mask_forwards
-from policies.erasure.phrases import MASK
+from policies.erasure.phrases import MASK, words_in
 from policies.errors import NotFoundError, RefusedError
 from policies.labels import Audience, Provenance
 from policies.notes import Kind
@@ -87,11 +87,13 @@ def _connection(tx: Transaction, which: str) -> EraseScope:
 def _project(tx: Transaction, name: str) -> EraseScope:
     if not (project := registry.lookup(tx, name)):
         raise NotFoundError(f"Sayso holds nothing of a project called {name}.")
+    # A title is searched for a name word by word, so without its punctuation.
+    names = [name, *project.names, *(" ".join(words_in(each)) for each in project.names)]
     return EraseScope(
         _project_elsewhere(tx, project),
         project.names,
         project=project,
-        tombstones=[("project", each) for each in (name, *project.names)],
+        tombstones=[("project", each) for each in names],
         disconnected=_connections(tx, belongings.connections(project)),
         sources=belongings.sources(project),
         quotes=citations.c.channel.in_(project.channels),
@@ -114,7 +116,8 @@ def _project_elsewhere(tx: Transaction, project: Project) -> EvidencePlan:
     for row in (each.row for each in sections):
         # Another client's document may have the same words, so only its name can identify them.
         named = names_it(f"{row.place or ''}\n{row.text}")
-        evidence.keys.append(section_key("" if named else row.title, row.place, row.text))
+        titles = [""] if named else [row.title, *([NAMES_PROJECT] if names_it(row.title) else [])]
+        evidence.keys += [section_key(title, row.place, row.text) for title in titles]
     evidence.erase_words({p.left: [p] for p in evidence.unrepeated(sections)}, follow=False)
     evidence.erase_passages(own)
     said: dict[str, list[PlannedPassage]] = defaultdict(list)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -285,9 +285,20 @@ def like_patterns(texts: Iterable[str]) -> list[str]:
 
 
 def like(tx: Transaction, column: sa.ColumnElement[str], patterns: Sequence[str]) -> Condition:
-    # SQLite's LIKE ignores case already, and is much quicker without the lower() of `ilike`.
-    matches = column.like if tx.connection.dialect.name == "sqlite" else column.ilike
+    """Whether a column matches any of some patterns of words and `%`, in any case."""
+    on_sqlite = tx.connection.dialect.name == "sqlite"
+    matches = partial(_sqlite_ilike, column) if on_sqlite else column.ilike
     return sa.or_(sa.false(), *map(matches, patterns))
+
+
+def _sqlite_ilike(column: sa.ColumnElement[str], pattern: str) -> Condition:
+    """LIKE is quick, but ignores the case only of ASCII. GLOB checks what it lets through."""
+    cases = {c: {c, *(each for each in (c.lower(), c.upper()) if len(each) == 1)} for c in pattern}
+    loose = "".join("_" if len(cases[c]) > 1 and not c.isascii() else c for c in pattern)
+    if loose == pattern:
+        return column.like(pattern)
+    exact = "".join("*" if c == "%" else f"[{''.join(sorted(cases[c]))}]" for c in pattern)
+    return column.like(loose) & column.bool_op("GLOB")(exact)
 
 
 def _sentences(text: str) -> list[Phrase]:

@@ -13,11 +13,12 @@ from brain.erasure.erase import erase_sources
 from brain.evidence import boundaries, connections, placing
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
+from brain.redaction import redact, redact_ref
 from policies.access import Actor, may_destroy
 from policies.errors import NotFoundError, RefusedError
 from policies.overlap import Standing
 from policies.reader import ConnectionPart
-from policies.refs import Ref
+from policies.refs import PATH_SERVICES, Ref
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,13 +105,19 @@ def _erase(brain: Brain, tx: Transaction, ids: Sequence[int], actor: Actor) -> L
 
 def _excluded_part(excluded: Sequence[ConnectionPart], given: str) -> ConnectionPart:
     """By its name, the end of its name, its full path, or a link that holds its id."""
-    wanted = given.strip().rstrip("/").casefold()
-    found = [part for part in excluded if part.name.casefold() == wanted] or [
+    wanted = given.strip().rstrip("/")
+    name = redact(wanted).casefold()
+    found = [part for part in excluded if part.name.casefold() == name] or [
         part
         for part in excluded
-        if part.name.casefold().endswith(f" / {wanted}")
-        or Ref.parse(part.ref).path.casefold().replace("-", "") in wanted.replace("-", "")
+        if part.name.casefold().endswith(f" / {name}") or _is_address(wanted, Ref.parse(part.ref))
     ]
     if len(found) != 1:
         raise NotFoundError(f"No single exclusion is {given}. `sayso status` lists them.")
     return found[0]
+
+
+def _is_address(given: str, ref: Ref) -> bool:
+    if ref.service in PATH_SERVICES:
+        return str(ref) in (redact_ref(given), redact_ref(str(Ref(ref.service, given))))
+    return ref.path.casefold().replace("-", "") in given.casefold().replace("-", "")

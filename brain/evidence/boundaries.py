@@ -55,6 +55,23 @@ class Boundaries:
         draw(self.tx, connection_id, [place], Standing.OPEN, claimed=True)
         self._around.pop(place, None)
 
+    def link(self, refs: Iterable[str]) -> None:
+        """These refs name one file. If it is private or left out under one, it is so under all."""
+        places = keys_of(refs)
+        drawn = dict(zip(places, self._layers(places), strict=True))
+        for boundary in {each for layer in drawn.values() for each in layer}:
+            if boundary.audience == TEAM and boundary.standing is not Standing.EXCLUDED:
+                continue
+            row = {name: getattr(boundary, name) for name in ("connection_id", "seq", "claimed")}
+            # Whether a connection is disconnected is kept with it, and not with its boundaries.
+            disconnected = boundary.standing is Standing.DISCONNECTED
+            row["standing"] = Standing.OPEN if disconnected else boundary.standing
+            row["audience"] = None if boundary.connection_id else boundary.audience
+            for place in places:
+                if boundary not in drawn[place]:
+                    self.tx.execute(boundaries.insert(), {**row, "place": place})
+                    drawn[place].append(boundary)
+
     def _layers(self, lineage: Sequence[str]) -> list[list[Boundary]]:
         if unknown := [place for place in lineage if place not in self._around]:
             self._around |= {place: [] for place in unknown}
@@ -106,6 +123,14 @@ def remove(
 ) -> None:
     which = boundaries.c.place.in_(places), boundaries.c.standing == standing
     tx.execute(boundaries.delete().where(boundaries.c.connection_id == connection_id, *which))
+
+
+def remove_exclusion(tx: Transaction, connection_id: int, places: Collection[str]) -> None:
+    """Also under the names that the part has had since, whose boundaries share its `seq`."""
+    ours = boundaries.c.connection_id == connection_id, boundaries.c.standing == Standing.EXCLUDED
+    drawn = sa.select(boundaries.c.seq).where(*ours, boundaries.c.place.in_(places))
+    numbers = tx.execute(drawn).scalars().all()
+    tx.execute(boundaries.delete().where(*ours, boundaries.c.seq.in_(numbers)))
 
 
 def draw_root(tx: Transaction, connection_id: int, connection: Connection) -> None:

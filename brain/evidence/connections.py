@@ -17,7 +17,7 @@ from brain.notes import ledger, quote_status
 from brain.notes.queries import made_in
 from brain.notes.set_aside import WORKED_ON, bring_back, set_aside
 from brain.projects import registry
-from brain.redaction import redact
+from brain.redaction import redact, redact_ref
 from policies.access import OPERATOR, Actor, Clearance, may_destroy
 from policies.actions import Action
 from policies.connectors import connector_named, root_of
@@ -123,15 +123,20 @@ def set_excluded(
     tx: Transaction, stored: StoredConnection, parts: Sequence[ConnectionPart]
 ) -> None:
     """Make these the parts that a connection leaves out. The caller sees to what is stored."""
-    before = {part.ref: part for part in stored.connection.excluded}
-    after = {part.ref: before.get(part.ref, part) for part in parts}
-    for ref, part in (before | after).items():
-        places = boundaries.keys_of([ref, *part.aliases])
+    # A file may be left out because its name holds a secret, so only a boundary has its real ref.
+    before = {redact_ref(part.ref): part for part in stored.connection.excluded}
+    after = {redact_ref(part.ref): part for part in parts}
+    for ref, part in (after | before).items():
+        places = boundaries.keys_of([ref, part.ref, *part.aliases])
         if ref not in after:
-            boundaries.remove(tx, stored.id, places, Standing.EXCLUDED)
+            boundaries.remove_exclusion(tx, stored.id, places)
         elif ref not in before:
             boundaries.draw(tx, stored.id, places, Standing.EXCLUDED)
-    kept = [{"ref": p.ref, "name": redact(p.name), "aliases": p.aliases} for p in after.values()]
+    kept = [
+        {"ref": ref, "name": redact(part.name), "aliases": part.aliases}
+        for ref, part in (after | before).items()
+        if ref in after
+    ]
     _update(tx, stored.id, excluded=kept or None)
 
 

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from brain.db import tombstones
 from brain.db.database import Transaction
-from brain.db.tombstones import TombstoneSet, section_key
+from brain.db.tombstones import NAMES_PROJECT, TombstoneSet, section_key
 from policies.erasure.erased_text import home_of, is_section
 from policies.erasure.messages import mask_forwards
 from policies.erasure.phrases import (
@@ -18,10 +19,13 @@ from policies.erasure.phrases import (
     is_blank,
     mask,
     mask_url,
+    words_in,
 )
 from policies.evidence import Form, Passage, PassageKind, Source
 from policies.labels import Audience
 from policies.text import sentences
+
+_NAME_WORDS = 8
 
 
 class ErasureFilter:
@@ -40,6 +44,15 @@ class ErasureFilter:
 
     def holds_project(self, name: str) -> bool:
         return self._keys.holds("project", name)
+
+    def erased_from(self, ref: str) -> bool:
+        return home_of(ref) in self._homes
+
+    def follow(self, old_ref: str, new_ref: str) -> None:
+        """A document has a new ref. What was erased from it is kept out there as it was before."""
+        old = home_of(old_ref)
+        names = [name for name, text in self._texts.items() if old in text.homes]
+        self._record_home(names, home_of(new_ref))
 
     def apply(self, source: Source, audience: Audience, *, new: bool) -> Source:
         """The source without erased passages or words. A `new` one is not stored yet."""
@@ -80,8 +93,18 @@ class ErasureFilter:
         )
 
     def _is_erased_section(self, source: Source, passage: Passage) -> bool:
-        keys = (section_key(title, passage.place, passage.text) for title in ("", source.title))
-        return is_section(passage.key) and any(self._keys.holds(*key) for key in keys)
+        def held(title: str) -> bool:
+            return self._keys.holds(*section_key(title, passage.place, passage.text))
+
+        return is_section(passage.key) and (
+            held("") or held(source.title) or (held(NAMES_PROJECT) and self._names_project(source))
+        )
+
+    def _names_project(self, source: Source) -> bool:
+        """Whether some run of the words in its title is the name of an erased project."""
+        words = words_in(source.title)
+        runs = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
+        return any(self.holds_project(" ".join(run)) for run in runs if len(run) <= _NAME_WORDS)
 
     def _masked(
         self, texts: list[str], home: str, audience: Audience | None, *, new: bool

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from brain.core import Brain
-from brain.db import tables
+from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.db.tombstones import TombstoneSet
 from brain.evidence import boundaries, connections, placing
@@ -26,6 +26,7 @@ from policies.access import OPERATOR
 from policies.errors import AccessError, SaysoError, StoppedError, UnavailableError, reason_for
 from policies.evidence import Source
 from policies.reader import (
+    Aliases,
     Checkpoint,
     Connection,
     Failed,
@@ -168,7 +169,7 @@ class _Ingestion:
     stored: StoredConnection
     report: Report
     resumes: bool
-    batch: list[Source | Gone] = field(default_factory=list)
+    batch: list[Source | Gone | Aliases] = field(default_factory=list)
     size: int = 0
     saved: Mapping[str, Any] | None = None
     """The checkpoint as this run last saw it in the store."""
@@ -198,7 +199,7 @@ class _Ingestion:
         match item:
             case Source():
                 self._take_source(item)
-            case Gone():
+            case Gone() | Aliases():
                 self.batch.append(item)
                 self.size += 1
             case Checkpoint():
@@ -229,8 +230,8 @@ class _Ingestion:
         if not holds_mask(source):
             return source
         with self.brain.db.read() as tx:
-            tombstones = TombstoneSet.load(tx)
-        return prepare(without_erased(read, tombstones)) if tombstones.fingerprints else source
+            erased = TombstoneSet.load(tx)
+        return prepare(without_erased(read, erased)) if erased.fingerprints else source
 
     def commit(self, checkpoint: Checkpoint | None = None) -> None:
         if not self.batch and checkpoint is None:
@@ -241,10 +242,7 @@ class _Ingestion:
             if not self.stored.connected:
                 return
             writer, before = SourceWriter(self.brain, tx, self.stored), tx.counter("seq")
-            changed = sum(
-                writer.put(item) if isinstance(item, Source) else writer.remove(item)
-                for item in batch
-            )
+            changed = sum(map(writer.write, batch))
             if changed:
                 attribution.attribute_changed(tx, directory.load(tx, OPERATOR), before)
                 queue.enqueue(tx, kinds.EMBED)
@@ -296,6 +294,8 @@ class _Ingestion:
 
 def _trouble(tx: Transaction, stored: StoredConnection, failed: Sequence[Failed]) -> str | None:
     """What `status` says of the unread items. All who may read the connection see it."""
+    if (project := stored.connection.project) and tombstones.exists(tx, ("project", project)):
+        return "A project of that name was erased, so nothing is read for it. Use another name."
     if not failed:
         return None
     unread = f"{counted(len(failed), 'item')} unread"

@@ -140,33 +140,35 @@ def _merge_copies(
 
 
 def follow_move(brain: Brain, tx: Transaction, gone: sa.Row[Any]) -> None:
-    """If a file that is gone now lies in a private place, the notes drawn from it follow it there.
+    """If a file that is gone now lies in a private place, the notes drawn from it follow it."""
+    cited = quote_status.citing(passages.c.source_id == gone.id)
+    if not tx.execute(sa.select(citations.c.id).where(cited)).first():
+        return
+    private = connections.c.audience != TEAM, connections.c.id != gone.connection_id
+    for moved in lookalikes(tx, gone.id, *private)[:1]:
+        quote_status.narrow(brain, tx, cited, moved.audience)
+        queue.enqueue(tx, kinds.RECHECK_CARDS)
+
+
+def lookalikes(tx: Transaction, source_id: int, *conditions: Condition) -> Sequence[sa.Row[Any]]:
+    """The other sources that hold most of a source's sections, each with its `audience`.
 
     A file's ref is its path, so only its words show that it moved.
     """
-    its_own = passages.c.source_id == gone.id
-    if not tx.execute(sa.select(citations.c.id).where(quote_status.citing(its_own))).first():
-        return
-    sections = sa.select(passages.c.key).where(its_own, passages.c.live)
+    sections = sa.select(passages.c.key).where(passages.c.source_id == source_id, passages.c.live)
     keys = tx.execute(sections.where(passages.c.key.startswith(TEXT_KEY)).limit(_CHUNK)).scalars()
     wanted = keys.all()
-    private = sa.select(sources.c.id).join(connections)
-    private = private.where(
-        connections.c.audience != TEAM,
-        connections.c.id != gone.connection_id,
-        sources.c.lineage.is_not(None),
-    )
+    others = sa.select(sources.c.id).join(connections)
+    others = others.where(sources.c.id != source_id, sources.c.lineage.is_not(None), *conditions)
     alike = (
-        sa.select(connections.c.audience)
-        .select_from(passages.join(sources).join(connections))
-        .where(passages.c.source_id.in_(private.correlate(None)))
+        sa.select(passages.c.source_id)
+        .where(passages.c.source_id.in_(others.correlate(None)))
         .where(passages.c.key.in_(wanted), passages.c.live)
-        .group_by(sources.c.id, connections.c.audience)
+        .group_by(passages.c.source_id)
         .having(sa.func.count() * 2 > len(wanted))
     )
-    if audience := tx.execute(alike).scalar():
-        quote_status.narrow(brain, tx, quote_status.citing(its_own), audience)
-        queue.enqueue(tx, kinds.RECHECK_CARDS)
+    found = sa.select(sources, connections.c.audience).join_from(sources, connections)
+    return tx.execute(found.where(sources.c.id.in_(alike)).order_by(sources.c.id)).all()
 
 
 def _empty(brain: Brain, tx: Transaction, ids: Sequence[int]) -> None:

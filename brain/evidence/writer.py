@@ -25,7 +25,7 @@ from brain.projects import registry
 from policies.connectors import FOLDER, SLACK, connector_of
 from policies.evidence import TEXT_KEY, Event, Form, Passage, PassageKind, Source, Speaker
 from policies.overlap import Boundary, Placement, Standing
-from policies.reader import Gone
+from policies.reader import Aliases, Gone
 from policies.refs import PATH_SERVICES, Ref
 from policies.text import digest
 
@@ -34,6 +34,7 @@ Row = dict[str, Any]
 _UNDATED = datetime.fromtimestamp(0, UTC)
 _CONTENT = ("text", "kind", "ref", "url", "place", "author", "speaker", "event", "scan", "live")
 _LABELS = ("title", "project", "client")
+_DESCRIBED = (*_LABELS, "form", "url", "opened_by", "stamp", "complete")
 
 _BY_REF = (
     sa.select(sources)
@@ -59,6 +60,13 @@ class SourceWriter:
         self._erased = ErasureFilter(self.tx)
         self._boundaries = Boundaries(self.tx)
         self._label = cache(partial(registry.label, self.tx))
+
+    def write(self, item: Source | Gone | Aliases) -> bool:
+        """Say whether a source changed."""
+        if isinstance(item, Aliases):
+            self._boundaries.link(item.refs)
+            return False
+        return self.put(item) if isinstance(item, Source) else self.remove(item)
 
     def put(self, source: Source) -> bool:
         """Store a prepared source, and say whether anything changed."""
@@ -103,7 +111,27 @@ class SourceWriter:
             return False  # It left this connection, and another has already found it.
         if connector_of(row.ref) is FOLDER:
             placing.follow_move(self.brain, self.tx, row)
+            self._erase_where_moved(row, gone.as_of)
         return self._write(Source(row.ref, "", Form(row.form), [], as_of=gone.as_of), row, False)
+
+    def _erase_where_moved(self, gone: sa.Row[Any], listed_at: datetime) -> None:
+        """Words that were erased from a file stay out if it was both edited and renamed.
+
+        Until the old file is found gone, the new one might be another client's, from a template.
+        """
+        if not self._erased.erased_from(gone.ref):
+            return
+        new = sources.c.version == 1, sources.c.as_of >= listed_at
+        for row in placing.lookalikes(self.tx, gone.id, *new):
+            self._erased.follow(gone.ref, row.ref)
+            self._write(self._erased.apply(self._source_of(row), row.audience, new=False), row)
+
+    def _source_of(self, row: sa.Row[Any]) -> Source:
+        held = self.tx.execute(_HELD.order_by(passages.c.position), {"source": row.id})
+        live = [passage_of(each) for each in held if each.live]
+        described = {name: getattr(row, name) for name in (*_DESCRIBED, "as_of")}
+        described |= {"form": Form(row.form), "omitted": row.omitted or {}}
+        return Source(row.ref, passages=live, **described)
 
     def _stored(self, ref: str) -> sa.Row[Any] | None:
         """A source's one row. A channel's sources are its own, as channels cannot overlap."""
@@ -129,9 +157,11 @@ class SourceWriter:
             holder = Boundary(Standing.OPEN, connection.audience, 0, self.owner.id)
             return None, Placement(holder, connection.project, connection.since)
         lineage = read = lineage_of(source)
+        if self._is_export(source) and source.within:
+            lineage = [*dict.fromkeys([*self._above(source.within[0]), *read])]
         if row and row.lineage and (older or self._is_export(source)):
             stored = row.lineage.split()
-            lineage = stored if row.stamp else [*dict.fromkeys([*stored[:-1], *read])]
+            lineage = stored if row.stamp else [*dict.fromkeys([*stored[:-1], *lineage])]
         if not self._boundaries.covers(self.owner.id, lineage):
             whole_tree = source.within and self._is_export(source) and read[0] in lineage
             self._boundaries.claim(self.owner.id, read[0] if whole_tree else lineage[-1])
@@ -141,6 +171,11 @@ class SourceWriter:
             self._update_source(row.id, {"lineage": text})
             placing.settle(self.brain, self.tx, sources.c.id == row.id)
         return text, placement
+
+    def _above(self, ref: str) -> list[str]:
+        """An export does not say what lies above its top pages, but a sync may have found out."""
+        row = self._stored(ref)
+        return row.lineage.split()[:-1] if row and row.lineage else []
 
     def _add(self, source: Source, placed: Row) -> None:
         fresh = {**_described(source, None, True), **placed, "ref": source.ref, "version": 1}
@@ -203,10 +238,7 @@ def _predates(source: Source, since: date | None) -> bool:
 
 def _described(source: Source, row: sa.Row[Any] | None, live: bool) -> Row:
     """A source's own columns. A partial reading fills in only what is not yet known."""
-    values: Row = {
-        name: getattr(source, name)
-        for name in (*_LABELS, "form", "url", "opened_by", "stamp", "complete")
-    }
+    values: Row = {name: getattr(source, name) for name in _DESCRIBED}
     values |= {"omitted": dict(source.omitted) or None, "live": live}
     values["as_of"] = source.as_of if source.whole else None
     if row is not None and not source.whole:

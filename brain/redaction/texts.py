@@ -8,14 +8,12 @@ from typing import Any
 
 from brain.redaction.scanner import scanned_secrets
 from brain.redaction.split_keys import split_secrets
+from policies.masked_refs import mark_of
 from policies.refs import Ref
 from policies.secrets import MASK, Span, mask, typed_secrets
-from policies.text import digest
 
 _WINDOW_CHARACTERS = 1 << 20
 _BETWEEN = "\n\n"
-_REF_MARK_CHARACTERS = 4
-"""Enough to tell apart two names that differ only in a secret, and too few to confirm a guess."""
 
 
 def redact(text: str) -> str:
@@ -50,7 +48,7 @@ def redact_ref(ref: str) -> str:
     path = "/".join(name.removesuffix(" .") for name in names)
     if path == parsed.path:
         return ref
-    return f"{Ref(parsed.service, path)}~{digest(ref)[:_REF_MARK_CHARACTERS]}"
+    return f"{Ref(parsed.service, path)}{mark_of(ref)}"
 
 
 def _windows(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -23,7 +23,9 @@ from connectors.files.walk import File, FolderListing, existing, printable, refs
 from policies.connectors import FOLDER
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience
+from policies.masked_refs import is_masked, lies_within, mark_of, stands_for
 from policies.reader import (
+    Aliases,
     Checkpoint,
     Connection,
     Failed,
@@ -62,14 +64,16 @@ class FolderReader:
         connection = self._connection
         listing = walk(self._root, connection.skips)
         # A private folder that was renamed still holds files that only the one around it can list.
-        roots = _prefixes([connection.target, printable(self._root)])
-        ours = {ref for ref in known if f"{ref}/".startswith(roots)}
+        roots = _refs([connection.target, printable(self._root)])
+        known = _unmasked(known, listing.files)
+        ours = {ref for ref in known if lies_within(ref, roots)}
         if ours and not listing.files and not listing.skipped:
             raise UnavailableError(
                 f"{self._root} is empty, as an unmounted folder is, so nothing was removed. "
                 "Mount it, or disconnect it if its files are gone for good."
             )
         yield replace(connection, aliases=refs_of(self._root, self._root.stat())[1:])
+        yield from map(_aliases, listing.skipped_files)
         yield from listing.problems
         if listing.skipped:
             yield Omitted("excluded_or_disconnected", len(listing.skipped))
@@ -82,9 +86,9 @@ class FolderReader:
         for done, file in enumerate(listing.files, 1):
             yield from self._read_file(file, known.get(_ref(file)), repeated.get(_ref(file), []))
             yield Progress(done, len(listing.files))
-        unseen = _prefixes(listing.unlisted + listing.skipped + unmounted)
+        unseen = _refs(listing.unlisted + listing.skipped + unmounted)
         for ref in gone:
-            if not f"{ref}/".startswith(unseen):
+            if not lies_within(ref, unseen):
                 yield Gone(ref, listed_at)
 
     def _read_file(
@@ -95,6 +99,7 @@ class FolderReader:
         since = self._connection.since
         if stored == stamp:
             return
+        yield _aliases(file)
         if since and stored is None and file.modified.date() < since:
             yield Omitted("older_than_since")
             return
@@ -156,8 +161,22 @@ def _readings(file: File, stamp: str, repeated: list[int]) -> Iterator[ReaderIte
     yield replace(source, stamp=stamp, as_of=read_at, within=(*file.within, _ref(file)))
 
 
-def _prefixes(paths: list[str]) -> tuple[str, ...]:
-    return tuple(FOLDER.ref(f"{path.rstrip('/')}/") for path in paths)
+def _unmasked(known: Mapping[str, str], files: list[File]) -> dict[str, str]:
+    """The stored stamps, with each listed file that has a secret in its path under its own ref."""
+    marks = defaultdict(list)
+    for ref in filter(is_masked, known):
+        marks[ref[ref.rindex("~") :]].append(ref)
+    listed = map(_ref, files) if marks else ()
+    real = {m: ref for ref in listed for m in marks.get(mark_of(ref), ()) if stands_for(m, ref)}
+    return {real.get(ref, ref): stamp for ref, stamp in known.items()}
+
+
+def _aliases(file: File) -> Aliases:
+    return Aliases(refs_of(file.path, file.status))
+
+
+def _refs(paths: list[str]) -> list[str]:
+    return [FOLDER.ref(path) for path in paths]
 
 
 def _ref(file: File) -> str:

@@ -45,6 +45,8 @@ class FolderListing:
     """Paths that could not be examined. What was stored from under them may still be there."""
     skipped: list[str] = field(default_factory=list)
     """Paths that are not the connection's to read."""
+    skipped_files: list[File] = field(default_factory=list)
+    """Those of them that are files."""
     mounts: list[str] = field(default_factory=list)
     """Folders on another device than their parent."""
 
@@ -68,11 +70,13 @@ def unopened(path: Path, error: OSError) -> Failed:
 
 
 def refs_of(path: Path, status: os.stat_result) -> tuple[str, ...]:
-    """A path's ref and, for a folder, an alias that outlasts a rename or a move on its disk."""
+    """A path's ref, and an alias that outlasts a rename or a move on its disk."""
     ref = FOLDER.ref(printable(path))
-    if not stat.S_ISDIR(status.st_mode) or not status.st_ino:  # Some network drives give none.
+    if not status.st_ino:  # Some network drives give none.
         return (ref,)
-    return ref, FOLDER.ref("inode", str(status.st_dev), str(status.st_ino))
+    # A deleted file's inode soon goes to a new file, which has another modification time.
+    written = () if stat.S_ISDIR(status.st_mode) else (status.st_mtime_ns,)
+    return ref, FOLDER.ref("inode", *map(str, (status.st_dev, status.st_ino, *written)))
 
 
 def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> FolderListing:
@@ -98,6 +102,8 @@ def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> Folder
             status = path.lstat()
             if skips(*refs_of(path, status)):
                 listing.skipped.append(printable(path))
+                if stat.S_ISREG(status.st_mode):
+                    listing.skipped_files.append(File(path, status))
             elif stat.S_ISREG(status.st_mode):
                 listing.files.append(File(path, status, above))
             elif stat.S_ISDIR(status.st_mode):

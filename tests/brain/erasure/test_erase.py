@@ -215,3 +215,29 @@ def test_an_unknown_name_erases_nothing(brain, subject, which):
     with pytest.raises(SaysoError):
         erasure.erase(brain, subject, which)
     assert texts(brain)
+
+
+def test_a_file_named_after_an_erased_project_stays_out_under_its_other_names(brain, drive):
+    manage.add(brain, "Borealis Bank", THE_OPERATOR, aliases=["B.B. Oslo"])
+    manage.add(brain, "Borealis Energy", THE_OPERATOR)
+    contact = "The contact is Ingrid Quokka."
+    drive.write("Borealis Bank kickoff.md", contact)
+
+    erase(brain, Subject.PROJECT, "b.b. oslo")
+    drive.rename("Borealis Bank kickoff.md", "old/Kickoff (B.B. Oslo) v2.md")
+
+    assert traces(brain, "quokka") == []
+    drive.write("Borealis Energy kickoff.md", contact)
+    assert drive.text("Borealis Energy kickoff.md") == contact
+
+
+def test_a_connection_for_an_erased_project_says_why_it_reads_nothing(brain):
+    sync(brain, channel(project="Acme"), [day(HERS)])
+    erase(brain, Subject.PROJECT, "Acme")
+
+    connections.connect(brain, channel(project="Acme"), THE_OPERATOR)
+    sync(brain, channel(project="Acme"), [day(HERS)])
+
+    with brain.db.read() as tx:
+        [stored] = connections.visible(tx, OPERATOR)
+    assert "was erased" in stored.error

@@ -281,3 +281,41 @@ def test_an_edit_to_a_waiting_note_outlasts_disconnecting(brain):
     sync(brain, channel(), talk)
 
     assert [note.slug for note in all_notes(brain) if note.state == "pending"] == [edited.slug]
+
+
+def test_a_file_that_is_reworded_and_moved_at_once_keeps_its_erasures(brain, drive):
+    rest = "# Food\n\nLunch was late.\n\n# Travel\n\nWe go by train."
+    drive.write("plan.md", f"# Money\n\n{SECRET}\n\n{rest}")
+    forget_passage(brain, "quokka")
+
+    (drive.root / "plan.md").unlink()
+    reworded = SECRET.replace("Nobody has told the quokka team yet", "The team knows")
+    drive.write("old/plan-2.md", f"# Money\n\n{reworded}\n\n{rest}")
+
+    assert "The team knows." in drive.text("old/plan-2.md")
+    assert traces(brain, "quokka") == []
+    drive.write("old/plan-2.md", f"# Money\n\n{reworded} All is well.\n\n{rest}")
+    assert traces(brain, "quokka") == []
+
+
+def test_another_clients_file_from_the_same_template_is_not_taken_for_a_move(brain, drive):
+    terms = "Fees are invoiced monthly in arrears and are payable within thirty days."
+    template = f"# Fees\n\n{terms} The rate is {{}} an hour.\n\n# Law\n\nDutch law applies."
+    drive.write("acme.md", template.format(120))
+    forget_passage(brain, "120")
+
+    drive.write("acorn.md", template.format(125))
+    (drive.root / "acme.md").unlink()
+    drive.sync()
+
+    assert terms in drive.text("acorn.md")
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("said", ["Özlem verlässt Österreich im März", "Иван уходит в конце марта"])
+def test_a_copy_in_another_case_is_found_in_any_alphabet(brain, drive, said):
+    drive.write("copy.md", f"Keep this. {said.upper()}.")
+
+    forget_notes(brain, [remember(brain, said).id], ADA)
+
+    assert drive.text("copy.md") == "Keep this. [forgotten]"

@@ -332,4 +332,36 @@ def test_a_part_connected_to_give_it_a_project_is_found_once(team, service):
     manage.rename(team.brain, "Acme", "Anvil Works", THE_OPERATOR)
     team.sync(whole, part)
 
-    assert [hit.project for hit in recalled(team.brain, "bicycles")] == ["Anvil Works"]
+    hits = recalled(team.brain, "bicycles")
+    assert [hit.project for hit in hits if "Bicycles" in hit.text] == ["Anvil Works"]
+
+
+@only_folders
+@pytest.mark.parametrize("disconnected", [False, True])
+def test_a_private_file_stays_private_through_renames_and_saves(team, service, disconnected):
+    file = service.add(service.outer, "Salaries rise in May.")
+    outer, inner = team.connect(service.outer, TEAM), team.connect(file, LEADS)
+    team.sync(outer, inner)
+    if disconnected:
+        connections.disconnect(team.brain, inner, THE_OPERATOR)
+
+    for name in ("Pay.md", "Pay 2.md"):
+        file = file.rename(service.outer / name)
+        team.sync(outer)
+        service.add(service.outer, f"Bonuses are in {name}").replace(file)  # As editors save.
+        team.sync(outer)
+        assert team.shown("Bonuses") == ([] if disconnected else [LEADS])
+
+
+@only_notion
+def test_an_export_from_below_a_private_tree_keeps_its_new_pages_private(team, service, tmp_path):
+    pay = service.add(service.inner, "All about pay.")
+    team.sync(team.connect(service.inner, LEADS))
+    export = tmp_path / "export"
+    (export / "Page").mkdir(parents=True)
+    (export / f"Page {pay.replace('-', '')}.md").write_text("# Page")
+    (export / "Page" / f"Rises {'a' * 32}.md").write_text("# Rises\n\nSalaries rise in May.")
+
+    load(team.brain, export_feed(export, TEAM))
+
+    assert team.shown("Salaries") == [LEADS]

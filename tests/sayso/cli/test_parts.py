@@ -143,3 +143,53 @@ def test_disconnecting_says_what_another_connection_goes_on_showing(sayso, drive
     sayso("sync")
     assert "cover 1 source" in sayso("disconnect", "2").out
     assert "hidden" in sayso("disconnect", "1").out
+
+
+def test_a_file_stays_left_out_through_renames_and_edits_until_taken_back(sayso, drive, home):
+    sayso("connect", "folder", drive, "--audience", "team", "--exclude", "HR/Pay.md")
+    file = drive / "HR" / "Pay.md"
+    for name in ("Pay 2.md", "Pay 3.md"):
+        file = file.rename(drive / name)
+        sayso("sync")
+        file.write_text(f"{DECISION} See {name}")
+        sayso("sync")
+    assert files_holding(home, "invoices") == []
+
+    assert sayso("include", "1", drive / "HR" / "Pay.md.old").code == 1
+    assert sayso("include", "1", drive / "HR" / "Pay.md").code == 0
+    sayso("sync")
+    assert finds(sayso, "invoices")
+
+
+def test_a_secret_in_the_name_of_an_excluded_file_is_not_stored(sayso, drive, home):
+    file = drive / "wifi password Zx9-kkLm22.txt"
+    file.write_text("The router is in the cupboard.")
+    for text in ("The router is upstairs.", "The router is downstairs."):
+        sayso("connect", "folder", drive, "--audience", "team", "--exclude", file.name)
+        file.write_text(text)
+        sayso("sync")
+    assert files_holding(home, "router") == files_holding(home, "kklm22") == []
+    assert sayso("status").out.count("Left out:") == 1
+
+    sayso("include", "1", file.name)
+    sayso("sync")
+    assert finds(sayso, "router")
+
+
+@pytest.mark.parametrize("name", ["password Zx9-kkLm22.md", "password Zx9-kkLm22/router.md"])
+def test_a_file_with_a_secret_in_its_path_is_removed_only_when_gone(sayso, drive, name):
+    file = drive / name
+    file.parent.mkdir(exist_ok=True)
+    (file.parent / "blank.md").touch()
+    file.write_text("The router is in the cupboard.")
+    sayso("connect", "folder", file.parent, "--audience", "team")
+    sayso("sync")
+    assert sayso("sync", "--json").json["passages"] == 0
+
+    os.truncate(file, 1 << 33)
+    assert sayso("sync").code == 1
+    assert finds(sayso, "router")
+
+    file.unlink()
+    sayso("sync")
+    assert not finds(sayso, "router")
