@@ -31,8 +31,10 @@ from connectors.slack.messages import SPOKEN
 from connectors.slack.refs import time_of
 from policies.access import THE_OPERATOR
 from policies.prompt_budget import PER_PERSON_PER_DAY
+from sayso.registry import AdapterCatalog
 from sayso.sandbox.slack import SlackSandbox
 from sayso.sandbox.slack.model import Message, by_time
+from sayso.settings import Settings
 from workers.runner import JobRunner
 
 
@@ -92,7 +94,8 @@ def run(export: Path, home: Path) -> Replay:
         slack.load_export(export)
         history = take_history(slack)
         api = SlackApi(slack.env["SLACK_BOT_TOKEN"], slack.env["SLACK_API_URL"])
-        bot = Bot(brain, api, SlackDirectory(api), Options())
+        catalog = AdapterCatalog(Settings.only(), api.retry)
+        bot = Bot(brain, api, SlackDirectory(api), Options(), catalog)
         for channel in list(slack.workspace.channels):
             connections.connect(brain, describe(api, channel), THE_OPERATOR)
         socket = SocketModeHandler(build_app(bot, None), slack.env["SLACK_APP_TOKEN"])

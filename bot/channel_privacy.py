@@ -25,10 +25,15 @@ def build_until_stable(
     bot: Bot, build: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit | OpenQuestion]]
 ) -> T:
     """Like `render_checked`, for anything that holds notes or hits."""
+    return build_checking(bot, build, lambda built: public_channels(shows(built)))
+
+
+def build_checking(bot: Bot, build: Callable[[], T], behind: Callable[[T], Iterable[str]]) -> T:
+    """Like `render_checked`, given the channels that must still be public for what was built."""
     asked: set[str] = set()
     while True:
         built = build()
-        fresh = set(public_channels(shows(built))) - asked
+        fresh = set(behind(built)) - asked
         asked |= fresh
         if not sum(narrow_if_private(bot, channel) for channel in fresh):
             return built

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import time
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from brain import workspace
+from brain.cards import review_channel
 from brain.core import Brain
 from brain.people import archives
+from brain.setup import ServiceCatalog
+from connectors.slack.agent_surface import AgentSurface
 from connectors.slack.api import SlackApi
 from connectors.slack.directory import SlackDirectory
 from policies.access import Clearance, Conversation, Person, Privacy, clearance_for
@@ -30,7 +34,17 @@ class Bot:
     api: SlackApi
     directory: SlackDirectory
     options: Options
+    catalog: ServiceCatalog
     _seen_changes: frozenset[str] = field(default=frozenset(), init=False, repr=False)
+
+    @cached_property
+    def agent_surface(self) -> AgentSurface:
+        return AgentSurface(self.api, lambda: self.brain.db.clock().timestamp())
+
+    @property
+    def review_channel(self) -> str | None:
+        """The one that the settings name, or else the one that was chosen in Slack."""
+        return self.options.review_channel or review_channel.chosen(self.brain.db)
 
     def person(self, person_id: str) -> Person:
         self.refresh_directory()

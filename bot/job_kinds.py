@@ -39,4 +39,6 @@ MESSAGE = JobKind("slack_message", Lane.LIVE, dict[str, Any])
 FILES = JobKind("slack_files", Lane.BULK, MessageFiles)
 WAITING: JobKind[None] = JobKind("slack_waiting", Lane.BULK)
 """Show reviewers the notes that earlier days had no room for."""
+SUGGEST_PROMPTS: JobKind[None] = JobKind("slack_suggest_prompts", Lane.LIVE)
+"""The person whose id is the key opened their DM with Sayso."""
 DIGEST: JobKind[None] = JobKind("slack_digest", Lane.LIVE)

@@ -6,15 +6,25 @@ from functools import partial
 from typing import Any
 
 from bot import job_kinds
-from bot.cards import announce, destroyed, digest, prompt, questions, review_threads, revoke
+from bot.cards import (
+    announce,
+    destroyed,
+    digest,
+    handover,
+    prompt,
+    questions,
+    review_threads,
+    revoke,
+)
 from bot.context import Bot
-from bot.handlers import dispatch, message_events, transcripts
+from bot.handlers import agent, dispatch, message_events, transcripts
 from brain.jobs import kinds
 from brain.jobs.queue import Job, JobKind
 
 PERIODIC: Mapping[JobKind[Any], timedelta] = {
     job_kinds.DIGEST: timedelta(minutes=1),
     job_kinds.WAITING: timedelta(minutes=30),
+    kinds.HAND_OVER: timedelta(hours=1),
     kinds.RECHECK_ALL: timedelta(minutes=10),
     kinds.RECHECK_CARDS: timedelta(minutes=5),
 }
@@ -39,6 +49,9 @@ _HANDLERS: Mapping[JobKind[Any], Callable[[Bot, Job], None]] = {
     kinds.TELL_FORGOTTEN: destroyed.tell_forgotten,
     kinds.TELL_DISCONNECTED: destroyed.tell_disconnected,
     kinds.PUT_QUESTION: questions.put_question,
+    kinds.HAND_OVER: handover.hand_over,
+    kinds.TELL_HANDOVER: handover.tell_lead,
+    job_kinds.SUGGEST_PROMPTS: agent.suggest_prompts,
     kinds.ALERT: announce.alert,
 }
 

@@ -57,6 +57,8 @@ class Request(Generic[IntentT_co]):
     """The notes of the list in which it was clicked."""
     form_id: str | None = None
     """The `external_id` of the loading view that waits for its answer."""
+    on_agent_surface: bool = False
+    """Whether Slack shows that it is being worked on. This is not stored."""
 
     @property
     def at(self) -> datetime:

@@ -1,5 +1,6 @@
 """How things stand, counted only over what the asker may read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -11,7 +12,7 @@ from brain.db.tables import notes, readable_notes
 from brain.evidence import connections
 from brain.evidence.connections import StoredConnection
 from brain.evidence.llm_reading import cost
-from brain.jobs import maintenance
+from brain.jobs import kinds, maintenance, queue
 from policies.access import SAYSO, Clearance
 from policies.notes import ONCE_CANON, State
 
@@ -25,6 +26,7 @@ class Health:
     stored: StoredConnection
     sources: int
     passages: int
+    syncing: bool
 
     @property
     def mode(self) -> str:
@@ -58,7 +60,6 @@ class Status:
 def status(brain: Brain, clearance: Clearance) -> Status:
     unread = cost.backlog(brain, clearance)
     with brain.db.read() as tx:
-        sizes = connections.sizes(tx)
         stored = _by_state(tx, clearance)
         held = _by_state(tx, clearance, notes.c.held_until.is_not(None))
         answered = _by_state(
@@ -69,7 +70,7 @@ def status(brain: Brain, clearance: Clearance) -> Status:
             notes.c.decided_by_id != SAYSO.id,
         )
         return Status(
-            [Health(it, *sizes.get(it.id, (0, 0))) for it in connections.visible(tx, clearance)],
+            _health(tx, connections.visible(tx, clearance)),
             canon=stored.get(State.CANON, 0),
             pending=stored.get(State.PENDING, 0),
             held=held.get(State.PENDING, 0),
@@ -78,6 +79,19 @@ def status(brain: Brain, clearance: Clearance) -> Status:
             parked=maintenance.parked(tx) if clearance.unlimited else [],
             unread=unread,
         )
+
+
+def health_of(brain: Brain, connection_id: int, clearance: Clearance) -> Health:
+    with brain.db.read() as tx:
+        return _health(tx, [connections.get(tx, connection_id, clearance)])[0]
+
+
+def _health(tx: Transaction, stored: Iterable[StoredConnection]) -> list[Health]:
+    sizes, syncing = connections.sizes(tx), queue.open_keys(tx, kinds.SYNC)
+    return [
+        Health(it, *sizes.get(it.id, (0, 0)), syncing=it.scheduled and str(it.id) in syncing)
+        for it in stored
+    ]
 
 
 def _by_state(

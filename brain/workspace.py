@@ -9,7 +9,7 @@ from dataclasses import astuple
 from datetime import timedelta
 from math import ceil
 
-from brain.cards import store
+from brain.cards import review_channel, store
 from brain.core import Brain
 from brain.db import kv
 from brain.db.database import Transaction
@@ -63,7 +63,9 @@ def record_profile(brain: Brain, event_id: str, person_id: str, *, member: bool)
         _invalidate(tx, event_id, person_id)
         if member:
             kv.remove(tx, known_outsider)
-        elif not kv.get(tx, known_outsider):
+            return
+        queue.enqueue(tx, kinds.HAND_OVER)
+        if not kv.get(tx, known_outsider):
             kv.put(tx, known_outsider, True)
             queue.enqueue(tx, kinds.RECHECK_ALL, "now")  # A new guest may be in any channel.
 
@@ -80,6 +82,7 @@ def record_channel_change(
         if new_id:
             change_channel_id(tx, channel, new_id)
             mutes.carry_over(tx, channel, new_id)
+            review_channel.carry_over(tx, channel, new_id)
         queue.enqueue(tx, kinds.RECHECK_CHANNEL, new_id or channel)
 
 

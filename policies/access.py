@@ -126,6 +126,11 @@ def may_decide(actor: Actor, audience: Audience, reviewers: Collection[str]) -> 
     return not reviewers or actor.id in reviewers
 
 
+def may_set_up(actor: Actor, reviewers: Collection[str]) -> bool:
+    """Whether someone may set Sayso up in Slack. Naming no reviewers does not open this to all."""
+    return actor.clearance.allows(TEAM) and (actor.admin or actor.id in reviewers)
+
+
 def may_destroy(
     actor: Actor, audience: Audience, keepers: Collection[str | None], reviewers: Collection[str]
 ) -> bool:

@@ -73,6 +73,7 @@ PRODUCTIVE = Connector(
     target="project_id",
     target_help="A project's id, or `all`.",
     token_setting="productive_token",
+    has_parts=True,
     extras=(HIDDEN_COMMENTS,),
     named_on_cards=True,
 )

@@ -7,10 +7,11 @@ from importlib import import_module
 from typing import Any
 
 from connectors.retry import Retry
-from policies.connectors import CONNECTORS
+from policies.connectors import CONNECTORS, SLACK, Connector
 from policies.errors import SaysoError
-from policies.reader import Connection, ReaderItem
-from sayso.adapters.base import Adapter
+from policies.labels import Audience
+from policies.reader import Connection, ConnectionPart, Outline, ReaderItem
+from sayso.adapters.base import Adapter, ConnectRequest
 from sayso.settings import Settings
 
 
@@ -26,6 +27,31 @@ def open_adapter(name: str, settings: Settings, retry: Retry) -> Iterator[Adapte
     """A connector that is ready to use. Its clients are closed when the block ends."""
     with ExitStack() as clients:
         yield adapter_class(name)(settings, retry, clients)
+
+
+@dataclass(frozen=True)
+class AdapterCatalog:
+    """The bot's way to the services, which keeps their tokens in the settings."""
+
+    settings: Settings
+    retry: Retry
+
+    @property
+    def available(self) -> list[Connector]:
+        tokens = ((each, each.token_setting) for each in CONNECTORS)
+        return [SLACK, *(each for each, name in tokens if name and getattr(self.settings, name))]
+
+    def describe(self, connector: Connector, target: str, audience: Audience | None) -> Connection:
+        with open_adapter(connector.name, self.settings, self.retry) as adapter:
+            return adapter.describe(ConnectRequest(target, audience))
+
+    def outline(self, connection: Connection) -> Outline:
+        with open_adapter(connection.connector, self.settings, self.retry) as adapter:
+            return adapter.outline(connection)
+
+    def part(self, connection: Connection, given: str) -> ConnectionPart:
+        with open_adapter(connection.connector, self.settings, self.retry) as adapter:
+            return adapter.part(connection, given)
 
 
 @dataclass(frozen=True)

@@ -120,11 +120,13 @@ class Services:
         if not settings.slack_bot_token:
             return None
         from bot.context import Bot, Options
+        from sayso.registry import AdapterCatalog
 
         # A loopback address would be right only for someone at the machine that runs Sayso.
         mcp_url = settings.public_url and f"{settings.public_url.rstrip('/')}/mcp"
         options = Options(settings.review_channel, settings.digest_at, settings.timezone, mcp_url)
-        return Bot(self.brain, self.slack, self.directory, options)
+        catalog = AdapterCatalog(settings, self.retry(patience=5))  # Someone waits at a form.
+        return Bot(self.brain, self.slack, self.directory, options, catalog)
 
     def adapter(self, connector: Connector) -> AbstractContextManager[Adapter]:
         """A connector, ready to describe a target or read it for the length of a `with` block."""

@@ -54,6 +54,14 @@ class Remark:
     about: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """What Home says of Sayso itself: above someone's notes, and below them."""
+
+    above: Sequence[Block]
+    below: Sequence[Block]
+
+
 def queue(backlog: Backlog, remark: Remark | None = None, *, held: bool = False) -> Rendered:
     """The best of what waits, or of what is `held`."""
     scope, pool = backlog.scope, backlog.held if held else backlog.waiting
@@ -76,10 +84,10 @@ def home(
     unanswered: Rendered,
     decided: Sequence[Note],
     recent: Sequence[Note],
-    health: Sequence[Block],
+    panel: Panel,
     remark: Remark | None = None,
 ) -> Rendered:
-    """What waits for someone by project, what they did lately, and the connections' health."""
+    """What waits for someone by project, what they did lately, and how Sayso itself is doing."""
     waiting = backlog.waiting
     notes = list(backlog.listed or waiting[:_ON_HOME])
     decided = [note for note in decided if note.id not in {each.id for each in notes}]
@@ -90,13 +98,14 @@ def home(
         *([header("You decided today"), *receipts] if receipts else []),
         header("Your recent notes"),
         *(joined(map(line, recent)) or [none]),
-        header("Connections"),
-        *health,
+        *panel.below,
     ]
-    room = VIEW_BLOCKS - _FRAME_BLOCKS - len(closing), VIEW_CHARACTERS // 2
+    frame = _FRAME_BLOCKS + len(panel.above) + len(closing)
+    room = VIEW_BLOCKS - frame, VIEW_CHARACTERS // 2
     while not fitting([groups := joined(_by_project(notes, remark))], *room):
         notes.pop()
     blocks = [
+        *panel.above,
         header(f"Waiting for you ({len(waiting):,})" if waiting else "Waiting for you"),
         *(in_list(groups, notes) or [section("Nothing is waiting for you.")]),
         *_rest(backlog, notes, intents.ShowHome()),

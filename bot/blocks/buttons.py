@@ -26,8 +26,12 @@ def on_check(note: Note) -> Iterator[Block]:
 def on_answer(note: Note) -> Iterator[Block]:
     """For a reader who knows better. The note's owner is then asked about it."""
     if note.state is State.CANON:
-        yield button("That's wrong", intents.Doubt(note.id, "wrong"))
-        yield button("Out of date", intents.Doubt(note.id, "outdated"))
+        yield from doubts(note.id)
+
+
+def doubts(note_id: int) -> Iterator[Block]:
+    yield button("That's wrong", intents.Doubt(note_id, "wrong"))
+    yield button("Out of date", intents.Doubt(note_id, "outdated"))
 
 
 def on_history(note: Note) -> Iterator[Block]:

@@ -44,7 +44,7 @@ def note_form(
     wording = context_block("This is too long to reword here, so its words stay as they are.")
     if len(fields.text or "") <= TEXT_LIMIT:
         wording = input_block(
-            "text", "Wording", _typed(fields.text, TEXT_LIMIT) | {"multiline": True}
+            "text", "Wording", text_input(fields.text, TEXT_LIMIT) | {"multiline": True}
         )
     options = {
         kind: {"text": plain(name, 75), "value": kind.value}
@@ -61,7 +61,7 @@ def note_form(
         *above,
         wording,
         input_block("kind", "Kind", kinds),
-        input_block("project", "Project", _typed(fields.project, MAX_PROJECT_CHARACTERS))
+        input_block("project", "Project", text_input(fields.project, MAX_PROJECT_CHARACTERS))
         | _OPTIONAL,
         input_block("ends_on", "True until", last_day) | _OPTIONAL,
     ]
@@ -81,18 +81,20 @@ def modal(title: str, submit: str, metadata: str, blocks: Sequence[Block]) -> Bl
     }
 
 
-def entered(view: Mapping[str, Any]) -> dict[str, str]:
+def entered(view: Mapping[str, Any]) -> dict[str, Any]:
     """What a submitted form holds, by field."""
     inputs = {name: block["value"] for name, block in view["state"]["values"].items()}
     return {name: _value(given.get("selected_option") or given) for name, given in inputs.items()}
 
 
-def _value(given: Mapping[str, Any]) -> str:
+def _value(given: Mapping[str, Any]) -> str | list[str]:
+    if "selected_options" in given:
+        return [option["value"] for option in given["selected_options"] or ()]
     held = given.get("value") or given.get("selected_date") or given.get("selected_user")
     return str(held or "").strip()
 
 
-def _typed(text: str | None, limit: int) -> Block:
+def text_input(text: str | None, limit: int) -> Block:
     initial = {"initial_value": text[:limit]} if text else {}
     return {"type": "plain_text_input", "max_length": limit, **initial}
 

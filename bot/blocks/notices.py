@@ -26,6 +26,7 @@ from policies.reader import Connection
 from policies.text import counted
 
 MEMBERS_ONLY = notice("Sayso is for full members of this workspace, so I cannot help you here.")
+ADMINS_ONLY = notice("Only a workspace admin or a reviewer can set Sayso up.")
 HIDDEN_ALERT = notice(
     ":warning: *I cannot read one of my connections.* It is not the whole team's, so I will not "
     "name it here. Your operator sees which, and the fix, with `sayso status`."
@@ -149,6 +150,10 @@ def alert(connection: Connection, error: str) -> Rendered:
 
 
 def status(now: Status) -> Rendered:
+    return Rendered("How things stand", [section(note_counts(now)), *health(now.connections)])
+
+
+def note_counts(now: Status) -> str:
     counts = f"*{counted(now.canon, 'note')}* in use, *{now.pending - now.held:,}* waiting"
     counts += f", {now.held:,} on hold." if now.held else "."
     if (rate := now.acceptance_rate) is not None:
@@ -156,21 +161,29 @@ def status(now: Status) -> Rendered:
         counts += f"\n{rate:.0%} accepted, of {answered} decided in {ACCEPTANCE_PERIOD.days} days."
     if now.unread:
         counts += f"\n{now.unread.backlog_in_words}"
-    return Rendered("How things stand", [section(counts), *health(now.connections)])
+    return counts
 
 
 def health(connections: Sequence[Health]) -> list[Block]:
     """Each connection, those in trouble first."""
     if not connections:
         return [section("Nothing is connected. Type `/sayso connect` in a channel.")]
-    ordered = sorted(
-        connections, key=lambda each: (not each.stored.error, each.mode != "connected")
+    shown = most_urgent_first(connections)[:_CONNECTIONS]
+    lines = (context_block(*health_facts(each)) for each in shown)
+    return [*lines, *unlisted(len(connections) - len(shown))]
+
+
+def most_urgent_first(connections: Sequence[Health]) -> list[Health]:
+    """Those in trouble, then those that are read for the first time, then the other live ones."""
+    return sorted(
+        connections,
+        key=lambda it: (not it.stored.error, it.mode != "connected", bool(it.stored.succeeded_at)),
     )
-    more = len(ordered) - _CONNECTIONS
-    rest = [context_block(f"and {more:,} more. Your operator sees all with `sayso status`.")] * (
-        more > 0
-    )
-    return [*map(_health, ordered[:_CONNECTIONS]), *rest]
+
+
+def unlisted(count: int) -> list[Block]:
+    rest = f"and {count:,} more. Your operator sees all with `sayso status`."
+    return [context_block(rest)] if count > 0 else []
 
 
 def token(secret: str, mcp_url: str | None) -> Rendered:
@@ -202,13 +215,15 @@ def _who_can_recall(audience: Audience) -> str:
     return f"{who} can recall what is said in it."
 
 
-def _health(health: Health) -> Block:
+def health_facts(health: Health) -> list[str]:
     stored = health.stored
     read = stored.succeeded_at
-    return context_block(
+    unread = "reading now" if health.syncing else "not read to the end yet"
+    facts = (
         f"{':warning: ' * bool(stored.error)}*{inline(stored.connection.name)}*",
         f"{inline(stored.connection.connector.capitalize())}, {health.mode}",
         counted(health.passages, "excerpt"),
-        f"last read {moment(read)}" if read else "not read to the end yet",
+        f"last read {moment(read)}" if read else unread,
         stored.error and inline(stored.error, 300),
     )
+    return [fact for fact in facts if fact]

@@ -3,13 +3,26 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from bot.blocks import backlog, forms, note_card, notices, question_forms, questions
+from bot.blocks import (
+    agent,
+    backlog,
+    forms,
+    note_card,
+    notices,
+    question_forms,
+    questions,
+    setup,
+    setup_forms,
+)
 from bot.blocks.elements import Block, Rendered, context_block, divider, moment, quote, section
-from bot.intents import NoteFields
+from bot.intents import NoteFields, PartFields
 from brain.notes.shortlists import Backlog
+from brain.setup import ConnectionDraft
+from policies.connectors import PRODUCTIVE
 from policies.labels import TEAM, Intake, Labels, Provenance
 from policies.notes import Kind, Note, State, Verdict
 from policies.questions import OpenQuestion
+from policies.reader import Connection, ConnectionPart, Outline
 
 _TRIAL = "A test card from sayso doctor"
 _WORDS = "Tea & biscuits <if any> are at 3, @here."
@@ -41,18 +54,23 @@ def messages() -> dict[str, Rendered]:
         "queue": backlog.queue(waiting),
         "question": questions.put(_QUESTION, "A colleague"),
         "help": notices.guide(),
-        "quote": Rendered("A quote", quoted),
+        "quote": agent.with_feedback(Rendered("A quote", quoted)),
     }
 
 
 def views() -> dict[str, Block]:
     unanswered = questions.unanswered([_QUESTION], "", str)
-    home = backlog.home(Backlog([_PENDING], []), unanswered, [], [_CANON], notices.health([]))
+    panel = backlog.Panel([], setup.connections([], [PRODUCTIVE], review_fixed=False))
+    home = backlog.home(Backlog([_PENDING], []), unanswered, [], [_CANON], panel)
+    drafted = ConnectionDraft(Connection(PRODUCTIVE.name, "all", "All projects", TEAM), None, ())
+    outline = Outline([ConnectionPart(PRODUCTIVE.ref("1"), "Tea room")])
+    connecting = setup_forms.confirm(PRODUCTIVE, drafted, outline, PartFields(), None)
     fields = NoteFields(Kind.DECISION, "Tea room", _WORDS, "2026-12-31")
     return {
         "Home tab": {"type": "home", "blocks": home.blocks},
         "loading view": forms.loading_view("Edit note", "sample"),
         "note form": forms.note_form("Edit note", "{}", fields),
+        "connect form": forms.modal("Connect", "Connect", "{}", connecting),
         "answer form": question_forms.answer_form(_QUESTION, TEAM, "{}"),
         "pass-on form": question_forms.pass_on_form(_QUESTION, "{}"),
     }

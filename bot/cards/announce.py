@@ -60,17 +60,23 @@ def welcome(bot: Bot, job: Job) -> None:
     destination = Destination(channel) if safe else destinations.dm_of(bot, invitation.inviter)
     if destination is None:
         return
-    if channel == bot.options.review_channel:
+    if channel == bot.review_channel:
         waiting = len(shortlists.pending(bot.brain, clearance_of(TEAM), held=False))
         content = notices.review_welcome(waiting) if safe else notices.unfit_for_review(channel)
         card = destination.card(f"review:{destination.channel}", CardKind.MESSAGE)
         outbox.post(bot, card, content)
     else:
         details = {"channel": channel}
-        outbox.post(bot, destination.card(welcome_key(channel), CardKind.WELCOME, details=details))
+        outbox.post(bot, destination.card(_welcome_key(channel), CardKind.WELCOME, details=details))
 
 
-def welcome_key(channel: str) -> str:
+def redraw_welcome(bot: Bot, channel: str | None) -> None:
+    """Have a channel's welcome say whether it is read now."""
+    if channel and (card := lookup.by_key(bot.brain, _welcome_key(channel))):
+        outbox.show(bot, card)
+
+
+def _welcome_key(channel: str) -> str:
     return f"welcome:{channel}"
 
 

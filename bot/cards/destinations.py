@@ -77,7 +77,7 @@ def for_audience(bot: Bot, audience: Audience) -> list[Destination]:
 
 def channel_for(bot: Bot, audience: Audience) -> str | None:
     """The review channel or the audience's own, if Sayso is in it and every reader belongs."""
-    channel = audience.id if audience.scope == "channel" else bot.options.review_channel
+    channel = audience.id if audience.scope == "channel" else bot.review_channel
     if channel and bot.clearance_of(channel).allows(audience) and bot.directory.is_in(channel):
         return channel
     return None

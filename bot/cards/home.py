@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from bot import channel_privacy
 from bot.blocks import backlog, notices, questions
-from bot.blocks.backlog import Remark
+from bot.blocks.backlog import Panel, Remark
 from bot.blocks.elements import Rendered
+from bot.cards import setup
 from bot.context import Bot
 from brain.cards import Card, CardKind, delivery, lookup
 from brain.notes import shortlists
 from brain.notes.filing import requested_scope
 from brain.questions import asking
-from brain.status import status
-from policies.access import Actor
+from policies.access import Actor, clearance_for
 
 _RECENT = 5
 
@@ -48,23 +48,27 @@ def publish(
         content = notices.with_way_home(remark.content)
     else:
         actor = Actor.of(person)
-        content = channel_privacy.render_checked(bot, lambda: _home(bot, actor, listed, remark))
+        panel = setup.panel(bot, actor)
+        content = channel_privacy.render_checked(
+            bot, lambda: _home(bot, actor, panel, listed, remark)
+        )
     bot.api.call(
         "views.publish", user_id=person_id, view={"type": "home", "blocks": content.blocks}
     )
     key = f"home:{person_id}"
     if person.member:
         card = Card(key, CardKind.HOME, bot.dm(person_id), person_id)
-        delivery.record_home(bot.brain, card, content.shows)
+        delivery.record_home(bot.brain, card, content.shows, clearance_for(person))
     elif published := lookup.by_key(bot.brain, key):
         delivery.mark_removed(bot.brain, published)
 
 
-def _home(bot: Bot, actor: Actor, listed: Sequence[int], remark: Remark | None) -> Rendered:
+def _home(
+    bot: Bot, actor: Actor, panel: Panel, listed: Sequence[int], remark: Remark | None
+) -> Rendered:
     recent = shortlists.owned_by(bot.brain, actor, _RECENT)
-    health = notices.health(status(bot.brain, actor.clearance).connections)
     waiting = shortlists.backlog(bot.brain, actor, listed=listed)
     decided = shortlists.decided_by(bot.brain, actor, _RECENT)
     open_questions = asking.unanswered(bot.brain, actor)
     asked = questions.unanswered(open_questions, actor.id, lambda each: bot.person(each).name)
-    return backlog.home(waiting, asked, decided, recent, health, remark)
+    return backlog.home(waiting, asked, decided, recent, panel, remark)

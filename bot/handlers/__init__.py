@@ -9,9 +9,11 @@ from bot.blocks.elements import Rendered, refusal, with_typed
 from bot.context import Bot
 from bot.handlers import (
     admin,
+    agent,
     ask_team,
     brief,
     capture,
+    connecting,
     doubts,
     forget,
     forms,
@@ -21,11 +23,14 @@ from bot.handlers import (
     replies,
     review,
     revise,
+    setup,
 )
 from bot.intents import Intent
 from bot.requests import Request, Surface
+from brain import usage
 from brain.jobs.queue import Job
-from policies.access import Actor
+from brain.usage import Use
+from policies.access import Actor, may_set_up
 from policies.errors import SaysoError, UnavailableError
 
 IntentT = TypeVar("IntentT", bound=Intent)
@@ -47,6 +52,7 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.SaysWho, recall.says_who),
         _route(intents.ShowSource, recall.show_source),
         _route(intents.TurnPage, recall.turn_page),
+        _route(intents.RateAnswer, agent.rate),
         _route(intents.ShowChanges, recall.show_changes),
         _route(intents.ShowBrief, brief.show_brief),
         _route(intents.Doubt, doubts.doubt),
@@ -90,6 +96,16 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.Unmute, admin.mute),
         _route(intents.Token, admin.token),
         _route(intents.Help, admin.guide),
+        _route(intents.OpenReviewForm, setup.open_review),
+        _route(intents.ChooseReviewChannel, setup.choose_review),
+        _route(intents.OpenProjectForm, setup.open_project),
+        _route(intents.AddProject, setup.add_project),
+        _route(intents.OpenConnectForm, connecting.open_connect),
+        _route(intents.PreviewConnection, connecting.preview),
+        _route(intents.ConfirmConnection, connecting.confirm),
+        _route(intents.ShowConnection, connecting.show),
+        _route(intents.CloseConnection, connecting.close),
+        _route(intents.ShowConnections, connecting.show_all),
     ]
 )
 
@@ -103,8 +119,19 @@ def dispatch(bot: Bot, job: Job, handler: Handler[Intent] | None = None) -> None
         if request.surface is not Surface.REACTION:
             replies.reply(bot, request, notices.MEMBERS_ONLY, refused=True)
         return
+    actor = Actor.of(person)
+    if isinstance(request.intent, intents.SetsUp) and not may_set_up(actor, bot.brain.reviewers):
+        replies.reply(bot, request, notices.ADMINS_ONLY, refused=True)
+        return
+    with agent.working(bot, request) as shown:
+        _carry_out(bot, shown, actor, handler or HANDLERS[type(request.intent)])
+    if use := _use_in(request):
+        usage.record(bot.brain, use)
+
+
+def _carry_out(bot: Bot, request: Request[Intent], actor: Actor, handler: Handler[Intent]) -> None:
     try:
-        content = (handler or HANDLERS[type(request.intent)])(bot, request, Actor.of(person))
+        content = handler(bot, request, actor)
     except UnavailableError:
         raise
     except SaysoError as error:
@@ -115,3 +142,10 @@ def dispatch(bot: Bot, job: Job, handler: Handler[Intent] | None = None) -> None
     else:
         if content:
             replies.reply(bot, request, content)
+
+
+def _use_in(request: Request[Intent]) -> Use | None:
+    """What a request counts as in Home's totals."""
+    if isinstance(request.intent, intents.ShowBrief) and not request.intent.again:
+        return Use.BRIEF
+    return Use.QUESTION if recall.is_question(request) else None

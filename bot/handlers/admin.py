@@ -6,10 +6,9 @@ import re
 from bot import intents
 from bot.blocks import notices
 from bot.blocks.elements import Rendered, notice
-from bot.cards import announce, outbox
+from bot.cards import announce
 from bot.context import Bot
 from bot.requests import Request, Surface
-from brain.cards import lookup
 from brain.evidence import channels, connections
 from brain.evidence.llm_reading import cost
 from brain.organize.manage import checked_name
@@ -31,7 +30,7 @@ def connect(bot: Bot, request: Request[intents.Connect], actor: Actor) -> Render
     channel, rest = _channel(bot, request, actor)
     project = _project_named(rest)
     stored = connections.connect(bot.brain, describe(bot.api, channel, project), actor)
-    _redraw_welcome(bot, channel)
+    announce.redraw_welcome(bot, channel)
     receipt = notices.connected(stored.connection, cost.rate(bot.brain))
     return None if request.surface is Surface.CARD else receipt
 
@@ -42,7 +41,7 @@ def disconnect(bot: Bot, request: Request[intents.Disconnect], actor: Actor) -> 
         raise RefusedError("Type this in the channel, or pick the channel after the command.")
     if not channels.disconnect(bot.brain, channel, actor):
         return notice("I am not reading that channel.")
-    _redraw_welcome(bot, channel)
+    announce.redraw_welcome(bot, channel)
     return notice(
         f"I have stopped reading <#{channel}>, and what I read there is hidden. "
         "Notes that people approved stay."
@@ -95,8 +94,8 @@ def _project_named(mrkdwn: str) -> str | None:
     if (service and service is not SLACK) or _ADDRESS.search(text):
         command = f"sayso connect {service.name}" if service else "sayso connect"
         raise RefusedError(
-            f"/sayso connect reads only a Slack channel, so nothing changed. Your operator "
-            f"connects anything else with `{command}`."
+            "/sayso connect reads only a Slack channel, so nothing changed. An admin connects "
+            f"Notion or Productive in my Home tab, and your operator anything with `{command}`."
         )
     if service or _NOT_A_NAME.search(text) or len(text) > _PROJECT_CHARACTERS:
         raise RefusedError("Type this in the channel itself, with at most a short project name.")
@@ -120,8 +119,3 @@ def _channel(bot: Bot, request: Request[intents.Connect], actor: Actor) -> tuple
             "I never read direct messages, and I see a private channel only after /invite @Sayso."
         )
     return channel, rest
-
-
-def _redraw_welcome(bot: Bot, channel: str) -> None:
-    if card := lookup.by_key(bot.brain, announce.welcome_key(channel)):
-        outbox.show(bot, card)

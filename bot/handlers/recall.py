@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from bot import channel_privacy, intents
-from bot.blocks import answers
+from bot.blocks import agent, answers
 from bot.blocks.elements import Rendered, notice
 from bot.cards import outbox
 from bot.context import Bot
@@ -46,13 +46,13 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
         card = Card(
             f"reply:{request.id}", CardKind.MESSAGE, request.channel, actor.id, request.thread_ts
         )
-        _post(bot, card, own)
+        _post(bot, request, card, own)
         return None
     local = own()
     if said and (everyone := bot.clearance_of(request.channel)).audiences:
         thread_ts = request.thread_ts or request.message["ts"]
         card = Card(f"answer:{request.id}", CardKind.MESSAGE, request.channel, None, thread_ts)
-        if not _post(bot, card, shared):
+        if not _post(bot, request, card, shared):
             return answers.answer(_read(bot, local, own))
         if _goes_beyond(everyone, local.hits):
             private = _read(bot, local, own)
@@ -63,6 +63,13 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
         # Slack cannot update the reply to a slash command, so the model's reading follows it.
         replies.reply(bot, request, answers.while_reading(local))
     return answers.answer(_read(bot, local, own))
+
+
+def is_question(request: Request[intents.Intent]) -> bool:
+    """Whether a request looks something up, unlike a thank-you or a greeting."""
+    text = request.text
+    chat = not text or is_thanks(text) or is_small_talk(text)
+    return isinstance(request.intent, intents.Recall) and not chat
 
 
 def says_who(bot: Bot, request: Request[intents.SaysWho], actor: Actor) -> Rendered:
@@ -110,14 +117,21 @@ def _goes_beyond(clearance: Clearance, hits: Iterable[Hit]) -> bool:
     return any(not clearance.allows(hit.labels.audience) for hit in hits)
 
 
-def _post(bot: Bot, card: Card, find: Callable[[], Answer]) -> bool:
+def _post(
+    bot: Bot, request: Request[intents.Recall], card: Card, find: Callable[[], Answer]
+) -> bool:
     """Post the local result at once, update it when a model has read on, and say if it is up."""
+
+    def final(found: Answer) -> Rendered:
+        content = answers.answer(found)
+        return agent.with_feedback(content) if request.on_agent_surface else content
+
     local = find()
-    first = answers.while_reading(local) if local.to_read else answers.answer(local)
+    first = answers.while_reading(local) if local.to_read else final(local)
     if (card := outbox.post(bot, card, first)).state is not CardState.POSTED:
         return False
     if local.to_read:
-        outbox.rewrite(bot, card, answers.answer(_read(bot, local, find)))
+        outbox.rewrite(bot, card, final(_read(bot, local, find)))
     return True
 
 

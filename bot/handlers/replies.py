@@ -57,11 +57,11 @@ def reply(bot: Bot, request: Request[Intent], content: Rendered, *, refused: boo
         whisper(bot, request, content)
 
 
-def show_form(bot: Bot, request: Request[Intent], view: Block) -> None:
-    """Put a view in place of the loading view that an `OpensForm` intent opened."""
+def show_form(bot: Bot, request: Request[Intent], view: Block) -> bool:
+    """Put a view in place of the one that an `OpensForm` intent opened. False if that is gone."""
     if not request.form_id:
         reply(bot, request, _NOT_OPENED, refused=True)
-        return
+        return False
     try:
         bot.api.call("views.update", external_id=request.form_id, view=view)
     except SlackError as error:
@@ -70,6 +70,8 @@ def show_form(bot: Bot, request: Request[Intent], view: Block) -> None:
         # It was closed, unless it is in an acknowledgement that this job has overtaken.
         if bot.brain.db.clock() - request.at < _VIEW_APPEARS_WITHIN:
             raise UnavailableError("The form is not open yet.", retry_after=0.5) from None
+        return False
+    return True
 
 
 def whisper(bot: Bot, request: Request[Intent], content: Rendered) -> None:

@@ -40,6 +40,8 @@ def on_event(bot: Bot, body: Record) -> None:
         case "app_home_opened" if event.get("tab") == "home":
             request = Request(event_id, intents.ShowHome(), event["user"], Surface.HOME)
             requests.store(bot.brain, request)
+        case "app_home_opened" if event.get("tab") == "messages":
+            queue.submit(bot.brain.db, job_kinds.SUGGEST_PROMPTS, event["user"], None)
         case "member_joined_channel" | "member_left_channel":
             _membership(bot, event_id, event)
         case "user_change":

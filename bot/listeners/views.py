@@ -26,7 +26,10 @@ def accept(bot: Bot, request: Request[Intent], body: Record) -> None:
     if isinstance(request.intent, intents.OpensForm):
         view = loading_view(request.intent.title, request.id)
         with suppress(SaysoError):  # The job then says that the form did not open.
-            bot.api.send("views.open", trigger_id=body["trigger_id"], view=view)
+            if (clicked := body.get("view") or {}).get("type") == "modal":
+                bot.api.send("views.update", view_id=clicked["id"], view=view)
+            else:
+                bot.api.send("views.open", trigger_id=body["trigger_id"], view=view)
             request = replace(request, form_id=request.id)
     requests.store(bot.brain, request)
 
@@ -55,9 +58,11 @@ def on_submit(bot: Bot, body: Record) -> dict[str, Any] | None:
     submitted = replace(opened, person_id=body["user"]["id"], args=opened.args | {"form": form})
     request = requests.load(submitted)
     if isinstance(edit := request.intent, intents.Edit) and _is_overtaken(bot, edit):
-        again, form_id = intents.OpenEditForm(edit.note, edit.form), interaction_id(body)
-        requests.store(bot.brain, replace(request, id=form_id, intent=again, form_id=form_id))
-        return {"response_action": "update", "view": loading_view(again.title, form_id)}
+        request = replace(request, intent=intents.OpenEditForm(edit.note, edit.form))
+    if isinstance(next_step := request.intent, intents.OpensForm):
+        form_id = interaction_id(body)
+        requests.store(bot.brain, replace(request, id=form_id, form_id=form_id))
+        return {"response_action": "update", "view": loading_view(next_step.title, form_id)}
     requests.store(bot.brain, request)
     return None
 

@@ -12,6 +12,7 @@ from brain.cards import store
 from brain.cards.card import CARDS_PER_DAY, Card, CardState
 from brain.cards.contents import Shown, ids_in
 from brain.core import Brain
+from policies.access import Clearance
 
 
 def intend(brain: Brain, card: Card) -> Card:
@@ -97,11 +98,15 @@ def reinstate(brain: Brain, card: Card, thread_ts: str | None) -> None:
     _update(brain, card, CardState.WITHHELD, state=CardState.INTENDED, ts=None, thread_ts=thread_ts)
 
 
-def record_home(brain: Brain, card: Card, shown: Shown) -> None:
-    """A Home tab was published. Publishing twice is harmless, so it is recorded afterwards."""
+def record_home(brain: Brain, card: Card, shown: Shown, clearance: Clearance) -> None:
+    """A Home tab was published. Publishing twice is harmless, so it is recorded afterwards.
+
+    It also names connections and projects, so it rests on all that its reader may read.
+    """
+    shows = ids_in(shown) | {"audiences": sorted(map(str, clearance.audiences))}
     with brain.db.write() as tx:
         store.intend(tx, card)
-        store.update(tx, card.key, state=CardState.POSTED, shows=ids_in(shown))
+        store.update(tx, card.key, state=CardState.POSTED, shows=shows)
 
 
 def _update(brain: Brain, card: Card, expected: CardState | None, **columns: Any) -> bool:

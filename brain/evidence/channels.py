@@ -9,7 +9,7 @@ from brain.evidence import chat, connections
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
 from brain.projects import registry
-from policies.access import Actor, Privacy
+from policies.access import OPERATOR, Actor, Privacy
 from policies.connectors import SLACK
 from policies.evidence import Passage
 from policies.labels import Audience
@@ -28,6 +28,13 @@ def live_connection(brain: Brain, channel: str) -> StoredConnection | None:
     """A channel's connection, if Sayso reads its messages as they arrive."""
     with brain.db.read() as tx:
         return _live_connection(tx, channel)
+
+
+def live_ids(brain: Brain) -> set[str]:
+    """The ids of the channels whose messages Sayso reads as they arrive."""
+    with brain.db.read() as tx:
+        live = (it for it in connections.visible(tx, OPERATOR) if it.scheduled and it.connected)
+        return {it.connection.channel for it in live if it.connection.channel}
 
 
 def project_of(brain: Brain, channel: str) -> str | None:

@@ -41,6 +41,15 @@ class Disconnected:
     connection: int
 
 
+@dataclass(frozen=True, slots=True)
+class Handover:
+    """How many notes passed from someone who left to a project's lead."""
+
+    owner: str
+    lead: str
+    notes: int
+
+
 SYNC: JobKind[None] = JobKind("sync", Lane.BULK)
 """Read the connection whose id is the key."""
 EMBED: JobKind[None] = JobKind("embed", Lane.BULK)
@@ -69,6 +78,9 @@ ALERT = JobKind("alert", Lane.LIVE, Alert)
 """A connection needs a person."""
 TELL_FORGOTTEN = JobKind("tell_forgotten", Lane.LIVE, Forgotten)
 TELL_DISCONNECTED = JobKind("tell_disconnected", Lane.LIVE, Disconnected)
+HAND_OVER: JobKind[None] = JobKind("hand_over", Lane.BULK)
+"""Pass the notes of anyone who has left to their projects' leads."""
+TELL_HANDOVER = JobKind("tell_handover", Lane.LIVE, Handover)
 INVITED = JobKind("slack_invited", Lane.LIVE, Invitation)
 """Sayso was added to a channel."""
 RECHECK_CARDS: JobKind[None] = JobKind("recheck_cards", Lane.LIVE)

@@ -146,6 +146,11 @@ def any_open(db: Database, kinds: Collection[JobKind[Any]]) -> bool:
         return tx.execute(query.limit(1)).first() is not None
 
 
+def open_keys(tx: Transaction, kind: JobKind[Any]) -> set[str]:
+    """The keys of the jobs of a kind that are running or waiting to."""
+    return set(tx.execute(sa.select(jobs.c.key).where(OPEN, jobs.c.kind == kind.name)).scalars())
+
+
 def claim(db: Database, job_id: int, kinds: Collection[str]) -> Job | None:
     """Lease a job, unless it is done, not yet due, someone else's, or not of these kinds."""
     with db.write() as tx:

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import orjson
 
-from brain.db import kv
+from brain.db import kv, tallies
 from brain.db.database import Database, Transaction
 from brain.redaction import redact_json
 from policies.errors import AccessError, SaysoError, UnavailableError, UnreadableError
@@ -21,6 +21,9 @@ REST = timedelta(minutes=2)
 MAX_PROMPT_CHARACTERS = 32_000
 MAX_REPLY_TOKENS = 4_000
 """Far more than a reply needs, because a reasoning model spends its thinking from this too."""
+
+CALLS = "model call"
+"""The name of the tally of calls."""
 
 _RESTING = "llm:resting"
 _ONLY_DATA = (
@@ -95,7 +98,8 @@ class LanguageModel:
             raise AccessError("SAYSO_LLM needs Sayso's `llm` extra. Install it.") from None
         client = provider.connect(self.name)
         with self.db.write() as tx:
-            kv.put(tx, _today(tx), {"calls": self._admit(tx, task) + 1}, timedelta(days=1))
+            self._admit(tx, task)
+            tallies.add_one(tx, CALLS)
         limits = self.timeout * task.size, MAX_REPLY_TOKENS * task.size
         try:
             reply = provider.request(client, instructions, prompt, task.reply, *limits)
@@ -123,20 +127,15 @@ class LanguageModel:
         with self.db.read() as tx:
             return f"{self.name} answers; {_spent(tx):,} of {self.daily_calls:,} calls used today."
 
-    def _admit(self, tx: Transaction, task: Task[T]) -> int:
-        """Refuse after a recent failure or once the task's share is spent. Returns calls today."""
+    def _admit(self, tx: Transaction, task: Task[T]) -> None:
+        """Refuse after a recent failure or once the task's share is spent."""
         if trouble := kv.get(tx, _RESTING):
             raise UnavailableError(trouble)
-        if (spent := _spent(tx)) >= self.calls_for(task):
+        if _spent(tx) >= self.calls_for(task):
             raise UnavailableError(
                 "Today's calls are spent. Raise SAYSO_LLM_DAILY_CALLS, or wait for midnight UTC."
             )
-        return spent
-
-
-def _today(tx: Transaction) -> str:
-    return f"llm:calls:{tx.now.date()}"
 
 
 def _spent(tx: Transaction) -> int:
-    return int(today["calls"]) if (today := kv.get(tx, _today(tx))) else 0
+    return tallies.total(tx, CALLS, days=1)

@@ -38,6 +38,10 @@ class Project:
     archived: bool
     url: str
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.client})" if self.client else self.name
+
 
 def describe(
     api: ProductiveApi, target: str, audience: Audience, project: str | None = None
@@ -50,7 +54,7 @@ def describe(
     if target == ALL:
         what = f"all projects ({counted(len(found), 'project')} when connected)"
     else:
-        what = f"{found[0].name} ({found[0].client})" if found[0].client else found[0].name
+        what = found[0].title
     return Connection(PRODUCTIVE.name, target, f"Tasks and docs of {what}", audience, project)
 
 
@@ -83,11 +87,17 @@ def unseen(target: str) -> NotFoundError:
     )
 
 
+def number_in(text: str) -> str | None:
+    """The id of the project that a number or an address stands for."""
+    found = _TARGET.fullmatch(text.strip())
+    return str(int(found[1])) if found else None
+
+
 def _parse_target(text: str) -> str:
     if text.strip().lower() == ALL:
         return ALL
-    if found := _TARGET.fullmatch(text.strip()):
-        return str(int(found[1]))
+    if number := number_in(text):
+        return number
     raise SaysoError('Give a Productive project\'s number or address, or "all".')
 
 

@@ -120,9 +120,19 @@ class SlackApi:
         for page in self.pages(method, **args):
             yield from page[key]
 
+    def granted_scopes(self) -> set[str]:
+        """The token's scopes, which Slack lists only in a header."""
+        response = self.retry.call("Slack auth.test", lambda: self._response("auth.test", {}))
+        headers = {name.lower(): value for name, value in response.headers.items()}
+        return set(headers.get("x-oauth-scopes", "").replace(",", " ").split())
+
     def _request(self, method: str, args: dict[str, Any]) -> Record:
+        answer: Record = self._response(method, args).data
+        return answer
+
+    def _response(self, method: str, args: dict[str, Any]) -> Any:
         try:
-            answer: Record = getattr(self._client, method.replace(".", "_"))(**args).data
+            return getattr(self._client, method.replace(".", "_"))(**args)
         except SlackApiError as error:
             # The SDK's message quotes the response, which may hold what people wrote.
             raise _translate(method, error.response) from None
@@ -130,7 +140,6 @@ class SlackApi:
             raise SlackUnavailableError(
                 f"Cannot reach Slack ({type(error).__name__}). Check the network and SLACK_API_URL."
             ) from None
-        return answer
 
 
 def next_cursor(page: Record) -> str | None:

@@ -21,6 +21,12 @@ def describe(api: SlackApi, channel_id: str, project: str | None = None) -> Conn
     return connection_of(channel, project)
 
 
+def memberships(api: SlackApi, person_id: str | None = None) -> list[Record]:
+    """The open channels that the bot is in or, of someone's, those that the bot can see."""
+    kinds = {"types": "public_channel,private_channel", "exclude_archived": True}
+    return list(api.items("users.conversations", "channels", user=person_id, limit=999, **kinds))
+
+
 def channel_record(api: SlackApi, channel_id: str) -> Record:
     """Slack's present record of a channel. Direct messages are refused."""
     channel: Record = api.call("conversations.info", channel=channel_id)["channel"]

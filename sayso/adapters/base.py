@@ -58,7 +58,7 @@ class Adapter(ABC):
 
     def part(self, connection: Connection, given: str) -> ConnectionPart:
         """The part that a person means by its name or its ref's path."""
-        raise SaysoError("Only a folder or a Notion tree has parts to leave out.")
+        raise SaysoError("This connector has no parts to leave out.")
 
     def check(self) -> None:
         """Raise if the service refuses the token. A connector with a `token_setting` needs this."""

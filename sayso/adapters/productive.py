@@ -3,8 +3,9 @@
 from contextlib import ExitStack
 
 from connectors.productive import ProductiveApi, ProductiveReader, describe
+from connectors.productive.outline import find_part, outline
 from connectors.retry import Retry
-from policies.reader import Connection, Reader
+from policies.reader import Connection, ConnectionPart, Outline, Reader
 from sayso.adapters.base import Adapter, ConnectRequest
 from sayso.settings import Settings
 
@@ -22,6 +23,12 @@ class ProductiveAdapter(Adapter):
 
     def reader(self, connection: Connection) -> Reader:
         return ProductiveReader(self._api, connection, doc_url=self._doc_url)
+
+    def outline(self, connection: Connection) -> Outline:
+        return outline(self._api, connection)
+
+    def part(self, connection: Connection, given: str) -> ConnectionPart:
+        return find_part(self._api, connection, given)
 
     def check(self) -> None:
         self._api.check()

@@ -22,23 +22,21 @@ commands = typer.Typer()
 
 SHOWN = 100
 Which = Annotated[str, typer.Argument(metavar="CONNECTION", help="Its number in `sayso status`.")]
-Parts = Annotated[
-    list[str], typer.Argument(metavar="PART...", help="A path, or a page's link or title.")
-]
+Parts = Annotated[list[str], typer.Argument(metavar="PART...", help="A path, or a link or title.")]
 
 
 @commands.command()
 def exclude(
     connection: Which, parts: Parts, yes: Yes = False, dry_run: DryRun = False, json: Json = False
 ) -> None:
-    """Leave parts of a folder or Notion tree out, and erase what was read of them."""
+    """Leave parts of a connection out, and erase what was read of them."""
     from policies.connectors import connector_named
 
     wired = services()
     stored = _named(wired, connection)
     connector = connector_named(stored.connection.connector)
     if connector is None or not connector.has_parts:
-        raise SaysoError("Only a folder or a connected Notion tree has parts to leave out.")
+        raise SaysoError("Only a folder, a connected Notion tree or Productive has parts.")
     with wired.adapter(connector) as adapter:
         found = [adapter.part(stored.connection, each) for each in parts]
     erased = leave_out(wired, stored, found, yes=yes, dry_run=dry_run)

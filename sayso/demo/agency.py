@@ -66,7 +66,8 @@ def last_week() -> datetime:
 
 def fill_slack(slack: SlackSandbox) -> list[Channel]:
     """Add the team and its history, and return the channels to connect."""
-    priya, ines, tom = map(slack.add_member, ("Priya Nair", "Ines Costa", "Tom Weller"))
+    priya = slack.add_member("Priya Nair", is_admin=True)
+    ines, tom = map(slack.add_member, ("Ines Costa", "Tom Weller"))
     people = {"Priya": priya, "Ines": ines, "Tom": tom}
     general = slack.add_channel("general", priya, ines, tom)
     leads = slack.add_channel("leads", priya, ines, private=True)

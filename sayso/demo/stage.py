@@ -114,7 +114,9 @@ def stage(export: Path | None, llm: str | None = None) -> Iterator[Stage]:
         slack.courier.ack_timeout = 60
         unreadable = slack.load_export(export) if export else []
         channels = [*slack.workspace.channels.values()] if export else agency.fill_slack(slack)
-        member = slack.add_member("Demo Member") if export else slack.person("Priya Nair")
+        member = (
+            slack.add_member("Demo Member", is_admin=True) if export else slack.person("Priya Nair")
+        )
         guest = slack.add_guest("Demo Guest" if export else "Gus Hale")
         team = [member] if export else [each for each in slack.people if each.role == "member"]
         review, studio = (slack.add_channel(name, *team) for name in ("sayso-review", "studio"))

@@ -4,13 +4,14 @@ import stat
 from functools import partial
 from pathlib import Path
 
-from slack_sdk import WebClient
 from sqlalchemy.exc import DBAPIError
 
 from bot.manifest import manifest
+from brain.cards import review_channel
 from brain.jobs import maintenance
 from brain.search.embedder import NO_MODEL
-from connectors.retry import TIMEOUT_SECONDS, Retry
+from connectors.retry import Retry
+from connectors.slack import agent_surface
 from policies.access import Privacy
 from policies.connectors import CONNECTORS, Connector
 from policies.errors import SaysoError
@@ -69,13 +70,12 @@ def _bot_token(services: Services) -> str:
 
 
 def _scopes(services: Services) -> str:
-    client = WebClient(services.slack.token, services.slack.base_url, TIMEOUT_SECONDS)
-    client.proxy = None  # The SDK takes HTTPS_PROXY but ignores NO_PROXY.
-    # Slack lists a token's scopes only in a header.
-    headers = {name.lower(): value for name, value in client.auth_test().headers.items()}
-    granted = headers.get("x-oauth-scopes", "").replace(",", " ").split()
-    if missing := [s for s in manifest()["oauth_config"]["scopes"]["bot"] if s not in granted]:
+    granted = services.slack.granted_scopes()
+    wanted = manifest()["oauth_config"]["scopes"]["bot"]
+    if missing := [each for each in wanted if each not in {*granted, agent_surface.SCOPE}]:
         raise SaysoError(f"Add {', '.join(missing)} on the app's OAuth page, and reinstall it.")
+    if agent_surface.SCOPE not in granted:
+        return "All that is needed. For Slack's agent surface, update the app from the manifest."
     return "All granted."
 
 
@@ -88,19 +88,21 @@ def _transport(services: Services) -> str:
 
 
 def _review_channel(services: Services) -> str:
-    channel_id = services.settings.review_channel
+    channel_id = services.settings.review_channel or review_channel.chosen(services.db)
     if not channel_id:
-        raise CheckWarningError("None is set. Set SAYSO_REVIEW_CHANNEL to a channel's id.")
+        raise CheckWarningError(
+            "None is chosen. Set SAYSO_REVIEW_CHANNEL, or choose one in the Home tab."
+        )
     channel = services.slack.call("conversations.info", channel=channel_id)["channel"]
     conversation = services.directory.conversation(channel_id)
     if conversation.privacy is Privacy.DIRECT or channel.get("is_archived"):
-        raise SaysoError("It is archived, or a DM. Set SAYSO_REVIEW_CHANNEL to an open channel.")
+        raise SaysoError("It is archived, or a DM. Choose an open channel for reviews.")
     if not channel.get("is_member"):
         raise SaysoError("Sayso is not in it. Type /invite @Sayso there.")
     if conversation.outsiders:
         raise SaysoError(
             "A guest or outsider can read it, so no card goes there. "
-            "Remove them, or choose another SAYSO_REVIEW_CHANNEL."
+            "Remove them, or choose another channel for reviews."
         )
     if any(map(channel.get, ("is_read_only", "is_thread_only", "is_non_threadable"))):
         raise SaysoError("Sayso may not start threads there. Change its posting permissions.")

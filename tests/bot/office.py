@@ -22,9 +22,11 @@ from policies.access import THE_OPERATOR
 from policies.intake import Run
 from policies.labels import TEAM, Intake
 from policies.notes import Candidate
+from sayso.registry import AdapterCatalog
 from sayso.sandbox.server import Reply, StandIn
 from sayso.sandbox.slack import SlackSandbox
 from sayso.sandbox.slack.workspace import BOT_ID
+from sayso.settings import Settings
 from tests.support import all_notes
 from workers import job_handlers
 from workers.runner import JobRunner
@@ -82,6 +84,7 @@ class Office:
     def __init__(self, slack, brain, clock):
         self.slack, self.brain, self.clock = slack, brain, clock
         slack.install(manifest())
+        slack.workspace.agent_surface = False
         self.ana, self.ben, self.cy = map(slack.add_member, ("Ana Ruiz", "Ben Okafor", "Cy Tan"))
         self.gus = slack.add_guest("Gus Client")
         members = self.ana, self.ben, self.cy
@@ -97,9 +100,9 @@ class Office:
         env = self.slack.env
         api = SlackApi(env["SLACK_BOT_TOKEN"], env["SLACK_API_URL"], Retry(attempts=1, patience=0))
         directory = SlackDirectory(api, lambda: self.clock().timestamp())
-        return Bot(
-            self.brain, api, directory, Options(self.review.id, mcp_url="https://x.test/mcp")
-        )
+        options = Options(self.review.id, mcp_url="https://x.test/mcp")
+        catalog = AdapterCatalog(Settings.only(**env), api.retry)
+        return Bot(self.brain, api, directory, options, catalog)
 
     def runner_for(self, bot):
         def reader(stored):

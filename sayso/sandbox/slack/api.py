@@ -5,7 +5,7 @@ from functools import partial
 from urllib.parse import parse_qsl
 
 from sayso.sandbox.server import Reply, Request
-from sayso.sandbox.slack import reading, writing
+from sayso.sandbox.slack import agent, reading, writing
 from sayso.sandbox.slack.markup import Json
 from sayso.sandbox.slack.model import SlackError
 from sayso.sandbox.slack.workspace import Workspace
@@ -19,6 +19,8 @@ _SIGN_IN = Reply(
 # Each method and its scope. A method whose scope depends on the conversation checks it itself.
 _METHODS: dict[str, tuple[Callable[[Workspace, Json], Json], str | None]] = {
     "apps.connections.open": (lambda space, _: {"url": space.courier.sockets.url}, None),
+    "agents.sessions.setStatus": (agent.set_status, "chat:write"),
+    "assistant.threads.setSuggestedPrompts": (agent.set_suggested_prompts, "assistant:write"),
     "auth.test": (reading.auth_test, None),
     "blocks.validate": (writing.validate, None),
     "chat.delete": (writing.delete_message, "chat:write"),

@@ -17,6 +17,7 @@ VIEW_BYTES = 250_000
 _BLOCKS: dict[str, dict[str, int]] = {
     "actions": {"elements!": 25},
     "context": {"elements!": 10},
+    "context_actions": {"elements!": 5},
     "divider": {},
     "header": {"text!": 150},
     "image": {"alt_text!": 2000},
@@ -30,6 +31,7 @@ _LIMITS = _BLOCKS | {
     "button": {"text!": 75, "value": 2000, "url": 3000},
     "checkboxes": {"options!": 10},
     "confirm": {"title!": 100, "text!": 300, "confirm!": 30, "deny!": 30},
+    "feedback_buttons": {"positive_button!": 75, "negative_button!": 75},
     "modal": {"title!": 24, "submit": 24, "close": 24},
     "mrkdwn": {"text!": 3000},
     "multi_static_select": _MENU,

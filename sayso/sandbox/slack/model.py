@@ -10,6 +10,7 @@ from operator import attrgetter
 from sayso.sandbox.slack.markup import Json, nodes, texts
 
 SITE = "https://sayso-sandbox.slack.com/"
+_THUMBS = ("positive_button", "negative_button")
 by_time = attrgetter("micros")
 
 
@@ -51,6 +52,9 @@ class Surface:
                 if "action_id" not in element:
                     continue
                 action = {"block_id": block["block_id"], **element}
+                if thumbs := [action.pop(side) for side in _THUMBS if side in action]:
+                    found += [action | thumb for thumb in thumbs]
+                    continue
                 options = action.pop("options", None)
                 found += [action | {"selected_option": o} for o in options] if options else [action]
         return found

@@ -60,6 +60,9 @@ class Workspace:
         self.scopes = set(SCOPES)
         self.subscriptions: set[str] | None = None  # None: every event
         self.features: Json | None = None  # of the app's manifest, once one is installed
+        self.agent_surface = True  # not every plan has it
+        self.statuses: list[tuple[str, str, str]] = []  # each one set, with its channel and thread
+        self.prompts: dict[str, list[Json]] = {}  # suggested, by DM
         self.page_size = 1000  # lower it to get short pages
         self.visible_since: str | None = None  # a `ts`: the free plan hides what is older
         self.left_out: set[str] = set()  # fields that no event carries

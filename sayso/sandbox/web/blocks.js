@@ -115,6 +115,11 @@ function control(block, element, click) {
     const button = el("button", { ...attributes, onclick }, plain(element.text));
     return element.url ? link(element.url, button) : button;
   }
+  if (element.type === "feedback_buttons") {
+    const thumb = ({ text, value }, picture) =>
+      el("button", { type: "button", "aria-label": plain(text), onclick: () => use(value) }, picture);
+    return [thumb(element.positive_button, "👍"), thumb(element.negative_button, "👎")];
+  }
   if (!element.options) return null;
   const label = element.placeholder ? plain(element.placeholder) : "More";
   const onchange = (event) => use(event.target.value);
@@ -145,6 +150,7 @@ const BLOCKS = {
   rich_text: (block) => el("div", {}, block.elements.map(rich)),
   context: (block) => el("div.context", {}, block.elements.map((item) => item.text && el("div", {}, text(item)))),
   actions: (block, click) => el("div.actions", {}, block.elements.map((item) => control(block, item, click))),
+  context_actions: (block, click) => BLOCKS.actions(block, click),
   section: (block, click) =>
     el("div.section", {},
       el("div", {},

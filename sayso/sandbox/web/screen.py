@@ -16,9 +16,9 @@ _RICH_NAMES = {"double_vertical_bar": "pause_button", "robot_face": "robot"}
 
 
 def people(slack: SlackSandbox) -> list[Json]:
-    """Those whom a visitor can act as, members first."""
+    """Those whom a visitor can act as, admins and then members first."""
     humans = [p for p in slack.people if p.role in ("member", "guest", "outsider")]
-    humans.sort(key=lambda person: person.role != "member")
+    humans.sort(key=lambda person: (person.role != "member", not person.data.get("is_admin")))
     return [{"id": person.id, "name": person.name, "role": person.role} for person in humans]
 
 

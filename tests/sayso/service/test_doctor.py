@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from brain.cards import review_channel
 from brain.jobs import maintenance, queue
 from sayso.doctor import examine
 from sayso.sandbox.notion import NotionSandbox
@@ -70,6 +71,18 @@ def test_a_wrong_notion_token_is_found(troubles):
 def test_a_missing_scope_is_named(troubles, team):
     team.slack.workspace.scopes.remove("reactions:read")
     assert "Add reactions:read" in troubles()["scopes"]
+
+
+def test_an_app_without_the_agent_surface_passes(troubles, team):
+    team.slack.workspace.scopes.remove("assistant:write")
+    assert troubles() == {}
+
+
+def test_a_review_channel_that_was_chosen_in_slack_passes(troubles, team, tmp_path):
+    brain = Services(Settings.only(**team.env(tmp_path))).brain
+    review_channel.choose(brain, team.review.id, team.ana.id)
+    brain.db.close()
+    assert troubles(SAYSO_REVIEW_CHANNEL=None) == {}
 
 
 def test_the_review_channel_needs_the_bot_and_no_guest(troubles, team):

@@ -1,0 +1,48 @@
+"""What Sayso shows on Slack's agent surface."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot import intents
+from bot.blocks import buttons
+from bot.blocks.elements import Block, Rendered, actions, button, notice, section
+from connectors.slack.mrkdwn import escape
+from policies.projects import Project
+from policies.recall.hits import Hit
+from policies.text import shorten
+
+
+def prompts(projects: Sequence[Project]) -> list[dict[str, str]]:
+    """Up to four things to ask, about the first of these projects."""
+    questions = [f"What changed on {escape(each.name)} in two weeks?" for each in projects[:2]]
+    questions.append("What changed this week?")
+    offered = [{"title": shorten(each, 75), "message": each} for each in questions]
+    return [*offered, {"title": "What can you do?", "message": "help"}]
+
+
+def with_feedback(answer: Rendered) -> Rendered:
+    """An answer with Slack's thumbs, which are about the note that leads it, if one does."""
+    first = next(iter(answer.shows), None)
+    note = first.note.id if isinstance(first, Hit) and first.note else None
+    thumbs = {
+        "type": "feedback_buttons",
+        "action_id": intents.RateAnswer.word,
+        "positive_button": _thumb("Helpful", intents.RateAnswer(helpful=True)),
+        "negative_button": _thumb("Not helpful", intents.RateAnswer(helpful=False, note=note)),
+    }
+    feedback = {"type": "context_actions", "elements": [thumbs]}
+    return replace(answer, blocks=[*answer.blocks, feedback])
+
+
+def after_thumb_down(note_id: int | None) -> Rendered:
+    if note_id is None:
+        return notice(
+            "Sorry. If you find the answer, tell me with `/remember`, and I will keep it."
+        )
+    asked = "Sorry. If the first note is at fault, I can tell whoever looks after it."
+    return Rendered(asked, [section(asked), *actions(buttons.doubts(note_id))])
+
+
+def _thumb(label: str, intent: intents.RateAnswer) -> Block:
+    plain_button = button(label, intent)
+    return {"text": plain_button["text"], "value": plain_button["value"]}
