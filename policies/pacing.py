@@ -28,9 +28,9 @@ class Quiet:
 def is_due(number: int, quiet: Quiet, synced: datetime, now: datetime, period: timedelta) -> bool:
     """Whether a connection's turn has come since it was `synced`, with a round each `period`.
 
-    Turns are at most half as far apart as it has been quiet. Its `number` staggers them.
+    Turns are no further apart than it has been quiet. Its `number` staggers them.
     """
-    longest = min((now - quiet.since) / 2, CHECK_ALL_WITHIN / quiet.runs)
+    longest = min(now - quiet.since, CHECK_ALL_WITHIN / quiet.runs)
     apart = next((rounds for rounds in _ROUNDS_APART if rounds * period <= longest), 1)
 
     def turn(moment: datetime) -> float:

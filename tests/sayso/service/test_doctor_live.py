@@ -8,6 +8,8 @@ from policies.access import THE_OPERATOR
 from policies.labels import TEAM
 from policies.reader import Connection
 from sayso.doctor import examine
+from sayso.sandbox.notion import NotionSandbox
+from sayso.sandbox.productive import ProductiveSandbox
 from sayso.sandbox.server import Fault, Reply
 from sayso.settings import Settings
 from sayso.wiring import Services
@@ -123,4 +125,17 @@ def test_a_connection_that_fails_stops_no_other_and_is_not_named(team, live, fol
     found = live()
     assert "/invite" in found["slack 1"].detail
     assert found["folder 2"].verdict == "failed"
+    assert PRIVATE not in str(found)
+
+
+def test_notion_and_productive_are_read_without_being_quoted(team, services, tmp_path):
+    with NotionSandbox() as notion, ProductiveSandbox() as productive:
+        page, project = notion.add_page(PRIVATE, PRIVATE), productive.add_project(PRIVATE, PRIVATE)
+        productive.add_task(project, f"Order {PRIVATE}")
+        for connector, target in ("notion", page), ("productive", str(project.id)):
+            connection = Connection(connector, target, PRIVATE, TEAM)
+            connections.connect(services.brain, connection, THE_OPERATOR)
+        settings = Settings.only(**team.env(tmp_path, **notion.env, **productive.env))
+        found = list(examine(lambda: settings, live=True))
+    assert all(each.detail.startswith("Read one item") for each in found[-2:])
     assert PRIVATE not in str(found)
