@@ -87,8 +87,13 @@ def _transport(services: Services) -> str:
     return "Socket Mode."
 
 
+def review_channel_of(services: Services) -> str | None:
+    """The one in the settings or, failing that, the one chosen in Slack."""
+    return services.settings.review_channel or review_channel.chosen(services.db)
+
+
 def _review_channel(services: Services) -> str:
-    channel_id = services.settings.review_channel or review_channel.chosen(services.db)
+    channel_id = review_channel_of(services)
     if not channel_id:
         raise CheckWarningError(
             "None is chosen. Set SAYSO_REVIEW_CHANNEL, or choose one in the Home tab."

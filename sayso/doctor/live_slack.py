@@ -11,6 +11,7 @@ from connectors.slack.messages import is_sent_by
 from connectors.slack.workspace import Record, is_member
 from policies.errors import SaysoError
 from sayso.doctor.findings import CheckWarningError, NamedCheck
+from sayso.doctor.installation import review_channel_of
 from sayso.wiring import Services
 
 _CHANNEL_FIELDS = ("is_private", "is_archived", "is_shared", "is_member", "num_members")
@@ -55,8 +56,8 @@ def _blocks(services: Services) -> str:
 
 
 def _test_card(services: Services) -> str:
-    if not (channel := services.settings.review_channel):
-        raise SaysoError("It goes in the review channel. Set SAYSO_REVIEW_CHANNEL.")
+    if not (channel := review_channel_of(services)):
+        raise SaysoError("It goes in the review channel, so choose one first.")
     with _cleaning_up(services, channel):
         _report(_card_differences(services, channel))
     return "Posted, updated, found and deleted."

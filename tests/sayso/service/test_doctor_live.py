@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from brain.cards import review_channel
 from brain.evidence import connections
 from connectors.slack.channels import describe
 from policies.access import THE_OPERATOR
@@ -139,3 +140,10 @@ def test_notion_and_productive_are_read_without_being_quoted(team, services, tmp
         found = list(examine(lambda: settings, live=True))
     assert all(each.detail.startswith("Read one item") for each in found[-2:])
     assert PRIVATE not in str(found)
+
+
+def test_the_card_goes_to_a_review_channel_that_was_chosen_in_slack(team, services, tmp_path):
+    review_channel.choose(services.brain, team.general.id, team.ana.id)
+    settings = Settings.only(**team.env(tmp_path, SAYSO_REVIEW_CHANNEL=None))
+    found = {each.check: each.verdict for each in examine(lambda: settings, live=True)}
+    assert found["test card"] == "ok"
