@@ -31,8 +31,14 @@ _LOCK_SECONDS = 60
 
 def zero_gaps(path: Path) -> bool:
     """Say whether it was done. It is not while the log holds pages that the file lacks."""
-    # The file is opened first so that it is closed last, when SQLite needs its locks no longer.
-    with path.open("r+b") as file, _connect(path) as writer, _connect(path) as checkpointer:
+    with (
+        path.open("r+b") as file,  # It closes last, when SQLite needs its locks no longer.
+        _connect(path, "ro") as reader,
+        _connect(path, "rw") as writer,
+        _connect(path, "rw") as checkpointer,
+    ):
+        # The last connection to close may delete the log, unless it is a read-only one like this.
+        reader.execute("PRAGMA user_version").fetchall()
         writer.execute("BEGIN IMMEDIATE")
         _, logged, copied = checkpointer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
         if logged != copied or logged < 0:
@@ -45,8 +51,9 @@ def zero_gaps(path: Path) -> bool:
         return True
 
 
-def _connect(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None))
+def _connect(path: Path, mode: str) -> closing[sqlite3.Connection]:
+    address = f"{path.resolve().as_uri()}?mode={mode}"
+    return closing(sqlite3.connect(address, _LOCK_SECONDS, isolation_level=None, uri=True))
 
 
 def _zero_pages(file: int) -> None:

@@ -76,3 +76,18 @@ def test_other_connections_learn_that_the_gaps_were_zeroed(db):
         before = other.execute("PRAGMA data_version").fetchone()
         assert page_gaps.zero_gaps(Path(db.engine.url.database))
         assert other.execute("PRAGMA data_version").fetchone() != before
+
+
+@pytest.mark.sqlite_only
+def test_the_log_outlasts_a_scrub_even_if_this_process_has_lost_its_locks(db):
+    path = Path(db.engine.url.database)
+    with db.read() as first, db.read() as second:
+        before = max(first.counter("seq"), second.counter("seq"))
+    for file in path.parent.iterdir():
+        file.read_bytes()
+
+    scrub_database(db)
+
+    assert Path(f"{path}-wal").exists()
+    with db.write() as tx:
+        assert tx.advance("seq")[0] == before + 1
