@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from brain.db import tables
 from policies.errors import SaysoError
 
-REVISION = "0011"
+REVISION = "0012"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 Clock = Callable[[], datetime]

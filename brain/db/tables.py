@@ -102,6 +102,7 @@ projects = _table(
     _required("name", unique=True),
     _required("aliases", _JSON),
     _optional("lead"),
+    _required("lead_appointed", sa.Boolean, server_default=sa.false()),
     _optional("added_for", StoredAudience),
     _optional("attributed"),
     _optional("dismissed", _JSON),

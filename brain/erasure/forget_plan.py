@@ -30,7 +30,8 @@ from policies.recall.hits import passage_number
 from policies.refs import Ref
 
 _NOT_THEIRS = (
-    "Only its author{}, its project's lead, a reviewer or a workspace admin can forget this."
+    "Only its author{}, its project's appointed lead, a reviewer or a workspace admin "
+    "can forget this."
 )
 
 
@@ -218,5 +219,5 @@ class _Forgetting:
         )
 
     def _may(self, audience: Audience, project: str | None, *keepers: str | None) -> bool:
-        lead = registry.lead_of(self.tx, project)
+        lead = registry.appointed_lead(self.tx, project)
         return may_destroy(self.actor, audience, [*keepers, lead], self.brain.reviewers)

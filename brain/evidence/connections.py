@@ -202,11 +202,14 @@ def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
     """Stop reading and hide the evidence. Connecting again brings it, and its proposals, back."""
     with brain.db.write() as tx:
         stored = get(tx, connection_id, actor.clearance)
-        keepers = _connected_by(tx, connection_id), registry.lead_of(tx, stored.connection.project)
+        keepers = (
+            _connected_by(tx, connection_id),
+            registry.appointed_lead(tx, stored.connection.project),
+        )
         if not may_destroy(actor, stored.connection.audience, keepers, brain.reviewers):
             raise RefusedError(
-                "Only whoever connected it, its project's lead, a reviewer or a workspace admin "
-                "can disconnect this."
+                "Only whoever connected it, its project's appointed lead, a reviewer or a "
+                "workspace admin can disconnect this."
             )
         _update(tx, connection_id, connected=False, scheduled=False, noticed_seq=0)
         placing.close(brain, tx, connection_id)

@@ -14,7 +14,7 @@ from brain.notes.filing import known_projects
 from brain.projects import belongings, directory, registry
 from brain.projects.mentions import key_of
 from brain.redaction import redact
-from policies.access import Actor, Clearance, clearance_of
+from policies.access import Actor, Clearance, clearance_of, may_destroy
 from policies.errors import RefusedError, SaysoError
 from policies.labels import TEAM, Audience
 from policies.projects import Project
@@ -61,9 +61,8 @@ def add(
         for alias in nicknames:
             project = _claim(tx, registry.ensure(tx, name), alias, actor)
             _set_names(tx, project, project.name, [*project.aliases, alias])
-        if lead and lead != project.lead:
-            _check_in_charge(brain, project, actor)
-            registry.update(tx, project, lead=lead)
+        if lead:
+            _set_lead(brain, tx, project, lead, actor)
         for channel, readers in (channels or {}).items():
             _assign_channel(tx, channel, registry.label(tx, name), readers, actor)
     return _current(brain, project, actor)
@@ -152,6 +151,16 @@ def _check_in_charge(brain: Brain, project: Project, actor: Actor) -> None:
         raise RefusedError(f"Only the lead of {project.name}, a reviewer or an admin can do that.")
 
 
+def _set_lead(brain: Brain, tx: Transaction, project: Project, lead: str, actor: Actor) -> None:
+    """Naming the same lead again may appoint them, and never takes that away."""
+    appoints = may_destroy(
+        actor, TEAM, [registry.appointed_lead(tx, project.name)], brain.reviewers
+    )
+    if appoints or lead != project.lead:
+        _check_in_charge(brain, project, actor)
+        registry.update(tx, project, lead=lead, lead_appointed=appoints)
+
+
 def _mergeable(
     brain: Brain, tx: Transaction, name: str, into: str, actor: Actor
 ) -> tuple[Project, Project]:
@@ -224,7 +233,9 @@ def _absorb(tx: Transaction, merged: Project, kept: Project) -> None:
     deleted = projects.delete().where(projects.c.id == merged.id).returning(projects.c.added_for)
     added_for = sa.literal(tx.execute(deleted).scalar(), projects.c.added_for.type)
     added_for_either = sa.func.coalesce(projects.c.added_for, added_for)
-    registry.update(tx, kept, lead=kept.lead or merged.lead, added_for=added_for_either)
+    registry.update(tx, kept, added_for=added_for_either)
+    if not kept.lead:
+        registry.update(tx, kept, lead=merged.lead, lead_appointed=False)
     _relabel(tx, merged.name, kept.name)
 
 

@@ -25,9 +25,13 @@ def lookup(tx: Transaction, name: str) -> Project | None:
     return directory.same_name(every_project(tx), name)
 
 
-def lead_of(tx: Transaction, label: str | None) -> str | None:
-    """The id of the lead of the project that a note, source or connection is filed under."""
-    return tx.execute(sa.select(projects.c.lead).where(projects.c.name == label)).scalar()
+def appointed_lead(tx: Transaction, label: str | None) -> str | None:
+    """The id of a project's lead, if whoever named them had the right to forget its notes.
+
+    Any member may name a project's first lead, and cannot give that right away by doing so.
+    """
+    lead = sa.select(projects.c.lead).where(projects.c.name == label, projects.c.lead_appointed)
+    return tx.execute(lead).scalar()
 
 
 def spelling(tx: Transaction, name: str, clearance: Clearance = OPERATOR) -> str | None:

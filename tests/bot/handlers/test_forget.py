@@ -53,6 +53,24 @@ def test_a_colleague_needs_a_role_to_forget_or_disconnect_and_the_team_is_told(o
     assert "Ben Okafor disconnected #general." in lines[-1]
 
 
+def test_a_lead_whom_a_member_named_may_forget_only_once_appointed(office):
+    office.connect(office.general, "Birch")
+    office.command(office.ana, f"/remember {FACT}")
+    for line in (f"add Birch <@{office.ben.id}>", f"add Elm <@{office.ben.id}>"):
+        office.command(office.ben, f"/sayso project {line}")
+    manage.add(office.brain, "Elm", THE_OPERATOR, lead=office.ben.id)
+    manage.merge(office.brain, "Elm", "Birch", THE_OPERATOR)
+
+    assert "Only its author" in office.command(office.ben, "/sayso forget quokka").words
+    assert "Only whoever connected" in office.command(office.ben, "/sayso disconnect").words
+    empower(office, office.cy, "admin")
+    for person in (office.cy, office.ana):
+        office.command(person, f"/sayso project add Birch <@{office.ben.id}>")
+    forget(office, office.ben, "quokka")
+
+    assert office.notes() == []
+
+
 def test_a_private_channel_alone_is_told_of_its_own(office):
     office.command(office.ana, f"/remember {FACT}", office.leads)
     forget(office, office.ana, "quokka")
