@@ -111,7 +111,8 @@ def _revised(account: Account, earlier: Version, version: Version) -> Account:
 def _decided(account: Account, line: LogLine, *, is_last: bool) -> Account:
     if line.before in WAITING and line.after in ONCE_CANON and line.actor_id != SAYSO.id:
         return replace(account, approved_by=line.actor)
-    if line.after is State.REJECTED and is_last:
+    # A no to sharing a note is no verdict on what it says.
+    if line.after is State.REJECTED and is_last and not account.shared_by:
         return replace(account, rejected_by=line.actor)
     return account
 

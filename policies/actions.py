@@ -40,7 +40,7 @@ class Action(StrEnum):
     PROMOTE = "promote", "approved", "Promoted", "the promotion"
     REJECT = "reject", "rejected", "Rejected", "the rejection"
     HOLD = "hold", "held", "Held", "the hold"
-    REPLACE = "replace", "replacement approved", "Put in place of another note", "the replacement"
+    REPLACE = "replace", "replacement approved", "Chosen as the replacement", "the replacement"
     KEEP_BOTH = (
         "keep both",
         "kept beside another note",

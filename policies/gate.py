@@ -10,6 +10,8 @@ from policies.notes import IN_PLAY, WAITING, Candidate, Note, State
 from policies.secrets import MASK
 
 _MIN_CHARACTERS = 12
+_SHORT_FACT = re.compile(r"(?!(?:it|that|this|he|she|they)\b)\w+(?: (?:is|are|=) \S|: \S*\d)", re.I)
+"""Such as "VAT is 21%", which says all that it needs to in fewer characters."""
 _IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _PINNED_DATE = re.compile(r" \[[^\[\]]*\d{4}\]")
 _SETTLED = {
@@ -33,7 +35,8 @@ FORGOTTEN = Drop("Forgotten: a person erased this, and it stays erased.")
 
 def too_thin(body: str) -> Drop | None:
     said = _IDEOGRAPH.sub(" xx", body.replace(MASK, "")).strip()  # An ideograph is about a word.
-    if len(said) < _MIN_CHARACTERS or len(re.findall(r"\w+", said[:1000])) < 2:
+    short = len(said) < _MIN_CHARACTERS and not _SHORT_FACT.match(said)
+    if short or len(re.findall(r"\w+", said[:1000])) < 2:
         return Drop("Too thin: it needs a few words that make sense alone.")
     return None
 

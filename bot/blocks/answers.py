@@ -81,7 +81,11 @@ def says_who(chain: NoteHistory) -> Rendered:
         for step in chain.steps[-_STEPS:]
     )
     noted = {old.id for old in replacing.replaced(note)}
-    others = [("It replaced", old) for old in earlier if old.id not in noted]
+    others = [
+        ("It used to say" if old.id in chain.version_ids else "It replaced", old)
+        for old in earlier
+        if old.id not in noted and old.text != note.text
+    ]
     others += [("It is out of date. In its place is", chain.later)] if chain.later else []
     blocks = [
         *note_card.share_request(note),

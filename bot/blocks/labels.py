@@ -1,8 +1,8 @@
 """A note's labels, in words that need no glossary."""
 
 from bot.blocks.elements import Block, context_block, day, inline, link
-from policies.labels import Audience, Intake, Provenance
-from policies.notes import Kind, Note, State
+from policies.labels import TEAM, Audience, Intake, Provenance
+from policies.notes import IN_PLAY, Kind, Note, State
 
 KINDS = {
     Kind.MEMORY: "Memory",
@@ -27,14 +27,18 @@ AS_FOUND = "as found, not a saved note"
 
 def labels(note: Note) -> Block:
     """Its kind, its account and who may see it."""
-    readers = audience(note.labels.audience)
+    readers: str | None = audience(note.labels.audience)
+    if note.is_share_request:
+        readers = "the whole team will see it if this is approved"
+    elif note.state not in IN_PLAY and note.labels.audience == TEAM:
+        readers = None  # It is in nobody's answers, and there is no secret to warn of.
     return context_block(
         kind(note),
         inline(note.account.in_words, 200),
         intake(note),
-        note.project and f"project {inline(note.project)}",
+        _project(note),
         f"until {day(note.ends_on)}" if note.ends_on else None,
-        "the whole team will see it if this is approved" if note.is_share_request else readers,
+        readers,
     )
 
 
@@ -42,7 +46,11 @@ def credit(note: Note) -> Block:
     """Whose note it is, and since when, with a link to where it came from."""
     url = note.citations[0].url if note.citations else None
     when = link(url, day(note.dated))
-    return context_block(inline(note.account.in_words, 200), external(note), when)
+    return context_block(inline(note.account.in_words, 200), external(note), _project(note), when)
+
+
+def _project(note: Note) -> str | None:
+    return note.project and f"project {inline(note.project)}"
 
 
 def kind(note: Note) -> str:

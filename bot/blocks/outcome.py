@@ -21,19 +21,30 @@ def _undone(note: Note) -> str | None:
     for undo in note.log[-1:]:
         for line in note.log:
             if line.act == undo.undoes and line.can_undo:
-                return f":leftwards_arrow_with_hook: {_name(undo)} undid {line.action.undone}."
+                what = _step_undone(note, line.action)
+                return f":leftwards_arrow_with_hook: {_name(undo)} undid {what}."
     return None
+
+
+def _step_undone(note: Note, action: Action) -> str | None:
+    """A yes or a no to a request to share is named after its button."""
+    answers = {Action.PROMOTE: "sharing it", Action.REJECT: "keeping it private"}
+    return answers.get(action, action.undone) if note.is_share_request else action.undone
 
 
 def _standing(note: Note, promoted: str) -> list[str | None]:
     step = note.last_step if note.last_step and note.last_step.after is note.state else None
     if note.state in WAITING:
-        done = step and step.can_undo and step.action is not Action.HOLD
-        return [_waiting(note), f"{step.action.headline}{_by(step)}." if step and done else None]
+        if not (step and step.can_undo) or step.action is Action.HOLD:
+            return [_waiting(note)]
+        done = "Sent for review" if step.action is Action.SAVE else step.action.headline
+        return [_waiting(note), f"{done}{_by(step)}."]
     if note.state is State.EXPIRED:
         return ["Nobody decided in time. What it quotes can still be found."]
     if step is None:
         return ["It is not saved." if note.state is State.WITHDRAWN else None]
+    if note.state is State.REJECTED and note.graduates_to:
+        return [f"Kept private{_by(step)}. The note that it was made from is unchanged."]
     if note.state is not State.CANON:
         left = None if step.action is Action.SET_ASIDE else _LEFT_FOR.get(note.state)
         return [f"{left or step.action.headline}{_by(step)}."]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot import intents
-from bot.blocks.elements import Rendered
+from bot.blocks.elements import Rendered, notice
 from bot.cards import outbox
 from bot.context import Bot
 from bot.handlers import replies
@@ -24,10 +24,14 @@ _ANSWERS_TO_A_CHECK: dict[Choice, tuple[Action, Decider]] = {
     Choice.REJECT: (Action.RETIRE, review.retire),
 }
 """What yes and no mean on a card that asks whether a note is still true."""
+_ON_AN_OPENING = "That decided nothing. React to each note in the thread, or use my Home tab."
 
 
 def react(bot: Bot, request: Request[intents.React], actor: Actor) -> None:
     if not (card := _card_meant(bot, request)):
+        return
+    if card.kind is CardKind.RUN:
+        _whisper(bot, request, card, notice(_ON_AN_OPENING))
         return
     choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
     decider = decider_for(bot, choice)
@@ -39,7 +43,7 @@ def react(bot: Bot, request: Request[intents.React], actor: Actor) -> None:
 
 
 def take_back(bot: Bot, request: Request[intents.TakeBack], actor: Actor) -> None:
-    if not (card := _card_meant(bot, request)):
+    if not (card := _card_meant(bot, request)) or card.kind is CardKind.RUN:
         return
     choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
     action, seconders = Action.parse(choice), _still_reacting(bot, request)

@@ -5,8 +5,9 @@ import re
 _REQUEST = re.compile(
     r"(?:(?:hey|hi|hello|hiya|ok(?:ay)?|oh|so|and|also|btw|sayso|please|pls)\b[\s,:!.-]*)*"
     r"(?P<asking>(?:can|could|would|will) you (?:please |also )*)?"
-    r"(?:remember|don['’]?t forget|do not forget|make a note|note(?= that\b|:)"
-    r"|onthoud|merke? dir|retiens|recuerda)\b(?: please\b| for me\b)?(?P<rest>.*)",
+    r"(?P<emphasis>[*_]?)(?:remember|don['’]?t forget|do not forget|make a note|note(?= that\b|:)"
+    r"|(?<=please )note|keep in mind|save(?=(?: this| that)?:)|onthoud|merke? dir|retiens|recuerda)"
+    r"(?![^\W_])(?P=emphasis)(?: please\b| for me\b)?(?P<rest>.*)",
     re.I | re.S,
 )
 _LEAD_IN = re.compile(
@@ -20,14 +21,22 @@ _RULE = re.compile(
     r"\s+(?:when|if) (?!.*\b(?:\w+ed|was|were|had|did|went)\b.*,)[^,]+,(?: \S+){3}", re.I
 )
 """Such as "when a client pays late, we charge 5%"."""
+_REMINISCENCE = re.compile(
+    r"\s+that (?:time (?:when|we|i|you|the|he|she|they)\b"
+    r"|(?!yesterday|today|\w+ly )(?-i:[a-z]+) (?:we|i|you) (?:\w+ed|made|did|had|sent|wrote)\b"
+    r"(?!.*\b(?:is|are|needs?|must|has)\b))",
+    re.I,
+)
+"""Such as "that deck we made for Nike", which points at a thing and states nothing."""
+_TAG = re.compile(r",\s*(?:ok(?:ay)?|alright|will you|please)\?+$", re.I)
 
 
 def to_remember(text: str) -> str | None:
     """The words that a message asks Sayso to save, or None if it asks for something else."""
     if not (found := _REQUEST.fullmatch(text.strip())):
         return None
-    rest = found["rest"]
-    if _QUESTION.match(rest) and not _RULE.match(rest):
+    rest = _TAG.sub("", found["rest"])
+    if _REMINISCENCE.match(rest) or (_QUESTION.match(rest) and not _RULE.match(rest)):
         return None
     if rest.endswith("?"):
         # "Can you remember that…?" is a request, but "can you remember our rate?" is a question.

@@ -11,7 +11,7 @@ from brain.db.database import Transaction
 from brain.notes import ledger
 from brain.notes.queries import Link, load_notes
 from brain.projects import directory
-from brain.search.closeness import closeness
+from brain.search.closeness import closeness, values_alike
 from policies import gate
 from policies.access import Clearance, clearance_of
 from policies.compare.relation import Relation, compare
@@ -25,7 +25,9 @@ _NEAR_FROM, _NEAR_FROM_AMONG_FEW, _FEW = 0.13, 0.2, 5
 
 The fewer notes a project has, the less likely a new one is to change any, so more is asked.
 """
-_BEHIND_THE_NEAREST = 0.3
+_VALUES_WEIGH = 0.16
+"""How far the sorts of value in two notes move their closeness, for that purpose."""
+_BEHIND_THE_NEAREST = 0.2
 """A note that trails the nearest by more than this is not offered beside it."""
 _LATEST = 40
 """This many of a project's latest notes are all read. The index picks from any older ones."""
@@ -110,9 +112,13 @@ def near(item: Prepared, relations: Relations, at_least: float = 0.0) -> list[No
     """The current notes on a candidate's subject, nearest first."""
     current = [note for note, _ in relations if note.state in (State.CANON, State.PENDING)]
     floor = _NEAR_FROM_AMONG_FEW if len(item.closeness) < _FEW else _NEAR_FROM
-    approved = (item.closeness.get(n.text, 0.0) for n in current if n.state is State.CANON)
+    scores = {
+        text: score + _VALUES_WEIGH * values_alike(item.candidate.text, text)
+        for text, score in item.closeness.items()
+    }
+    approved = (scores.get(n.text, 0.0) for n in current if n.state is State.CANON)
     least = max(at_least, floor, max(approved, default=0.0) - _BEHIND_THE_NEAREST)
-    close = (text for text, score in item.closeness.items() if score >= least)
+    close = (text for text, score in scores.items() if score >= least)
     return [note for text in close for note in current if note.text == text]
 
 

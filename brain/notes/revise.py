@@ -9,7 +9,7 @@ from brain.db.database import Transaction
 from brain.jobs import kinds, queue
 from brain.notes import ledger, neighbours, review
 from brain.notes.neighbours import conflicts, find_neighbours, related
-from brain.notes.queries import Link, get_note, load_notes, version_ids
+from brain.notes.queries import Link, get_note, linked_ids, load_notes, version_ids
 from brain.notes.review import Decision
 from brain.notes.sanitize import sanitize
 from brain.projects import registry
@@ -180,7 +180,8 @@ def _revise(
         state = State.CANON if approved else first.state if len(parents) == 1 else State.PENDING
         relations = related(tx, item)
         replaced = [*parents, *(old for n in parents if n.state in WAITING for old in n.supersedes)]
-        disputed = [n for n in conflicts(relations) if n.id not in {old.id for old in replaced}]
+        left_out = [*replaced, *_kept_beside(tx, first, item.candidate, conflicts(relations))]
+        disputed = [n for n in conflicts(relations) if n.id not in {old.id for old in left_out}]
         visible = [c for c in candidate.citations if readers.allows(c.labels.audience)]
         change = ledger.Change(tx, action, actor)
         note_id = change.add(
@@ -200,13 +201,23 @@ def _revise(
             graduates_to=None if approved or len(parents) > 1 else first.graduates_to,
         )
         link_to_parents(tx, note_id, parents)
-        neighbours.link(tx, note_id, item, relations, without=replaced)
+        neighbours.link(tx, note_id, item, relations, without=left_out)
         for note in parents:
             if note.state in WAITING:
                 ledger.link(tx, note_id, Link.SUPERSEDES, note.supersedes)
             if approved or note.state in WAITING:
                 change.move(note, State.SUPERSEDED if approved else State.WITHDRAWN)
         return Decision(get_note(tx, note_id, actor.clearance), changed=True)
+
+
+def _kept_beside(
+    tx: Transaction, parent: Note, revised: Candidate, rivals: Sequence[Note]
+) -> list[Note]:
+    """The rivals that a person has already weighed against these same words."""
+    if (revised.body, revised.project) != (parent.body, parent.project):
+        return []
+    still_open = linked_ids(tx, [parent.id], Link.CONFLICTS)
+    return [rival for rival in rivals if rival.id not in still_open]
 
 
 def link_to_parents(tx: Transaction, note_id: int, parents: Sequence[Note]) -> None:

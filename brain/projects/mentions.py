@@ -43,6 +43,10 @@ _ACTS = re.compile(
     r"|renewed|wil|willen|betaalt|vraagt|möchte|zahlt|veut|paie|quiere|paga)\b",
     re.I,
 )
+_VERB = re.compile(
+    r" +(?:\w{3,}ed|is|was|has|had|will|does|did|went|goes|gets|now|no longer|\w+n['’]t)\b"
+)
+"""An ordinary noun would need an article to stand before one of these."""
 _BUSINESS = re.compile(
     r" +(?:(?:hourly|day) +)?(?:rate|invoice|contract|sla|budget|retainer|kick-?off|project|account"
     r"|team|(?:web)?site|app|deadline|launch|proposal|quote|contact|pm|po|staging|repo|task"
@@ -176,6 +180,8 @@ def _is_name(name: str, text: str, span: Sequence[re.Match[str]], asking: bool) 
         return True
     if everyday:
         return False
+    if capital and opens and _VERB.match(after):
+        return True
     return bool(_BUSINESS.match(after) or (asking and (opens or _AFTER_PREPOSITION.search(before))))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from brain.search.embedder import Embedder
+from policies.gate import without_pins
 from policies.language.values import ValueKind, values_in
 from policies.recall.query import terms
 
@@ -12,8 +13,9 @@ _CHARACTERS = 300
 """A note's subject shows in its opening, and the model's time grows with the length."""
 _SAME_SORT_OF_VALUE = 0.08
 _SORTS = {
-    **dict.fromkeys((ValueKind.MONEY, ValueKind.PERCENT, ValueKind.NUMBER), "amount"),
-    **dict.fromkeys((ValueKind.DATE, ValueKind.MONTH, ValueKind.WEEKDAY), "day"),
+    **dict.fromkeys((ValueKind.MONEY, ValueKind.PERCENT), ("amount",)),
+    **dict.fromkeys((ValueKind.DATE, ValueKind.MONTH, ValueKind.WEEKDAY), ("day",)),
+    ValueKind.NUMBER: ("amount", ValueKind.DURATION),  # As in "109 at renewal" and "net 30".
 }
 
 
@@ -29,7 +31,7 @@ def closeness(
 
     if not others:
         return {}
-    new, *old = (_without(each[:_CHARACTERS], tuple(names)) for each in (text, *others))
+    new, *old = (_without(_opening(each), tuple(names)) for each in (text, *others))
     vectors = embedder.embed([new, *old]) if embedder.reads(new) else None
     if vectors is None:
         close = order = np.array([_overlap(_words(new), _words(each)) for each in old])
@@ -37,9 +39,22 @@ def closeness(
         baseline, rest = embedder.baseline, vectors[1:]
         close = (rest @ vectors[0] - baseline) / (1 - baseline)
         typical = (rest @ rest.sum(axis=0) - 1) / max(len(old) - 1, 1)
-        alike = np.array([_overlap(_sorts(new), _sorts(each), neither=0.5) for each in old])
+        alike = np.array([values_alike(new, each) for each in old])
         order = close - typical / (1 - baseline) + _SAME_SORT_OF_VALUE * alike
     return {others[at]: float(close[at]) for at in np.argsort(-order, kind="stable")}
+
+
+def values_alike(one: str, other: str) -> float:
+    """From -0.5 to 0.5: a change keeps the sort of its value, as a price follows a price."""
+    ours, theirs = _sorts(_opening(one)), _sorts(_opening(other))
+    if ours and theirs:
+        return 0.5 if ours & theirs else -0.5
+    return -0.25 if ours or theirs else 0.0
+
+
+def _opening(text: str) -> str:
+    """The dates that Sayso pinned go, or all that was said in one week would look alike."""
+    return without_pins(text[:_CHARACTERS])
 
 
 @lru_cache(maxsize=4_096)
@@ -53,12 +68,14 @@ def _without(text: str, names: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=4_096)
 def _sorts(text: str) -> frozenset[str]:
-    return frozenset(_SORTS.get(value.kind, value.kind) for value in values_in(text))
+    return frozenset(
+        sort for each in values_in(text) for sort in _SORTS.get(each.kind, [each.kind])
+    )
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(word for term in terms(text) for word in term.words)
 
 
-def _overlap(one: frozenset[str], other: frozenset[str], neither: float = 0.0) -> float:
-    return len(one & other) / len(one | other) if one or other else neither
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / len(one | other) if one or other else 0.0

@@ -29,6 +29,7 @@ _ANSWERS = re.compile(rf"\W*(?:{_YES_OR_NO})\s*[,.!:–—-]")
 _CHOOSES = re.compile(r"(?:(?:we're |we'll |let's )?(?:go|going|stick|sticking) with|let's \w+) ")
 _OPTION = re.compile(
     r"\b(?:option|optie|variante?|opcion|plan) ([a-e1-5])\b|^([b-e]) (?:then|it is)"
+    r"|\b(?:do|take|pick|go (?:with|for)|going with) ([a-e])(?: then)?[.!]*$"
 )
 _POINTS_BACK = re.compile(
     r"\b(?:option (?:one|two|three)|the (?:first|second|third|other|last) one|the (?:former|latter)"
@@ -66,7 +67,9 @@ def context_needed(text: str, before: Sequence[str]) -> int | None:
         return None
     rest = _after_assent(text)
     if option := _OPTION.search(fold(rest)):
-        label = re.compile(rf"\b(?:{(option[1] or option[2]).upper()}\b|{option[0]}\b)")
+        label = re.compile(
+            rf"\b(?:{(option[1] or option[2] or option[3]).upper()}\b|{option[0]}\b)"
+        )
         offers = (at for at, each in enumerate(before) if label.search(each) and _is_offer(each))
         if (offer := max(offers, default=None)) is not None:
             return offer

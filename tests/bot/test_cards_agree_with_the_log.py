@@ -22,7 +22,7 @@ DECIDING = {
 SAID_OF = {
     "pending": r"Curator says|It comes back on|asks to share",
     "canon": r":white_check_mark:",
-    "rejected": r"Rejected by",
+    "rejected": r"Rejected by|Kept private by",
     "superseded": r"Replaced with a newer note",
     "withdrawn": r"It is not saved|Withdrawn by",
 }

@@ -120,3 +120,29 @@ def test_merge_offers_no_unrelated_note(office):
     chain = office.click(office.ana, office.command(office.ana, "/recall launch"), "Says who?")
     office.click(office.ana, chain, "Merge…")
     assert "says much the same" in chain.words
+
+
+def test_keeping_a_note_private_is_not_called_rejecting_it(office):
+    card = share_request(office)
+    office.click(office.cy, card, "Keep private")
+    assert "Kept private by Cy Tan" in card.words
+    assert "rejected" not in card.words.lower()
+    office.click(office.cy, card, "Undo")
+    assert "undid keeping it private" in card.words
+
+
+def test_a_new_end_date_does_not_reopen_what_was_kept_beside_a_note(office):
+    saved = remember(office, SECOND, NINTH)
+    office.click(office.ana, saved, "Keep both")
+    office.click(office.ana, saved, "Edit")
+    office.ana.submit({"True until": "2099-06-30"})
+    office.work()
+    assert "2099" in saved.words
+    assert SECOND not in saved.words
+
+
+def test_a_date_is_not_offered_in_the_place_of_an_amount(office):
+    office.command(office.ana, "/sayso project add Harbour Homes")
+    saved = remember(office, "Harbour Homes pays net 30", "Harbour Homes site goes live 14 March")
+    assert "Replaces this" not in saved.words
+    assert "net 30" in remember(office, "Harbour Homes moved to 60 day payment terms").words

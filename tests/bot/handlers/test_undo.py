@@ -155,3 +155,14 @@ def test_nothing_in_home_moves_under_a_second_click_and_the_receipt_stays(office
     assert "Promoted by Ana Ruiz" in office.home(office.ana).words.partition("You decided")[2]
     office.click(office.ana, home, home.button("Undo"))
     assert office.states() == ["pending"] * 3
+
+
+def test_a_reaction_to_the_opening_of_a_thread_is_told_where_to_go(office):
+    office.propose(*SUBJECTS[:2])
+    opening = office.posts(office.review)[0]
+    office.react(office.ana, opening, "white_check_mark")
+    office.ana.unreact(opening, "white_check_mark")
+    office.work()
+    [told] = office.ana.ephemerals(office.review)
+    assert "decided nothing" in told.words
+    assert office.states() == ["pending"] * 2

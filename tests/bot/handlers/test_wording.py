@@ -24,7 +24,16 @@ FACT = "The Acme retainer is forty hours a month."
         ("don't forget the bins go out on Monday", "the bins go out on Monday"),
         ("remember when a client pays late, we add 5%", "when a client pays late, we add 5%"),
         ("onthoud dat we om zes uur sluiten", "we om zes uur sluiten"),
+        ("*remember* the bins go out on Monday", "the bins go out on Monday"),
+        ("save this: parking is behind the bakery", "parking is behind the bakery"),
+        ("please note the office is shut on 3 May", "the office is shut on 3 May"),
+        ("remember the launch is on Friday, ok?", "the launch is on Friday"),
+        ("remember that yesterday we signed Birch", "yesterday we signed Birch"),
         ("remember this", ""),
+        ("remember the launch is on Friday, right?", None),
+        ("Remember that time the server died", None),
+        ("remember that deck we made for Birch", None),
+        ("save the date template", None),
         ("remember when we decided on Figma", None),
         ("remember when we moved, what did it cost", None),
         ("remember who does the invoices", None),
@@ -142,3 +151,46 @@ def test_waiting_cards_return_when_a_guest_leaves_the_review_channel(office):
         assert card.parent_ts == opening.ts
     office.react(office.ana, card, "+1")
     assert office.states() == ["canon", "rejected"]
+
+
+def test_a_short_fact_is_saved_and_a_short_remark_is_not(office):
+    for text in ("VAT is 21%", "PM is Sam", "Rate: €95", "it is ok", "ok do it"):
+        office.command(office.ana, f"/remember {text}")
+    assert [note.body for note in office.notes()] == ["VAT is 21%", "PM is Sam", "Rate: €95"]
+
+
+def test_a_choice_by_its_letter_alone_is_saved_with_its_question(office):
+    asked = "Do we bill travel time? A: at half rate, B: not at all"
+    office.say(office.ben, office.general, asked)
+    office.react(office.ana, office.say(office.cy, office.general, "let's do A"), "brain")
+    assert [note.body for note in office.notes()] == [f"{asked}\nlet's do A"]
+
+
+def test_a_claim_that_waits_is_not_called_saved_nor_a_rejected_one_visible(office):
+    office.react(office.ana, office.say(office.gus, office.client, "hosting is free"), "brain")
+    [card] = office.posts(office.review)
+    assert "Sent for review by Ana Ruiz" in card.words
+    office.click(office.ben, card, "Reject")
+    assert "the whole team can see it" not in card.words
+
+
+def test_the_history_of_an_edited_note_begins_with_its_first_version(office):
+    card = office.card(FACT)
+    office.click(office.ana, card, "Promote")
+    office.click(office.ben, card, "Edit")
+    office.ben.submit({"Wording": "The Acme retainer is sixty hours a month."})
+    office.work()
+    chain = office.click(office.cy, office.command(office.cy, "/recall retainer"), "Says who?")
+    steps = [line.partition(": ")[2] for line in chain.words.splitlines() if ": " in line][-3:]
+    assert steps == ["proposed by Sayso", "approved by Ana Ruiz", "edited by Ben Okafor"]
+    assert f"*It used to say:*\n>{FACT}" in chain.words
+    assert "It replaced" not in chain.words
+
+
+def test_recent_notes_at_home_say_whose_they_are(office):
+    office.command(office.ana, "/sayso project add Birch")
+    saved = office.command(office.ana, "/remember Invoices go to their finance desk")
+    office.click(office.ana, saved, "Edit")
+    office.ana.submit({"Project": "Birch"})
+    office.work()
+    assert "project Birch" in office.home(office.ana).words

@@ -36,6 +36,8 @@ def subjects(text):
         ("harbour wants a new logo", "Harbour"),
         ("Harbour: 110 an hour", "Harbour"),
         ("Harbour", "Harbour"),
+        ("Harbour moved to 60 day payment terms", "Harbour"),
+        ("Bad news. Harbour doesn't like the logo", "Harbour"),
         ("the harbour invoice is late", "Harbour"),
         ("the rate for Next is 90", "Next"),
         ("Next's contract ends in May", "Next"),
