@@ -1,14 +1,14 @@
 """Rule 8: taking what was erased out of a new reading, and nothing else."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from brain.db import tombstones
 from brain.db.database import Transaction
 from brain.db.tombstones import NAMES_PROJECT, TombstoneSet, section_key
-from policies.erasure.erased_text import home_of, is_section
+from policies.erasure.erased_text import ErasedText, audience_code, home_of, is_section
 from policies.erasure.messages import mask_forwards
 from policies.erasure.phrases import (
     MASK,
@@ -34,7 +34,10 @@ class ErasureFilter:
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         self._keys = TombstoneSet.load(tx)
-        self._texts = tombstones.load_texts(tx)
+        self._load_texts()
+
+    def _load_texts(self) -> None:
+        self._texts = tombstones.load_texts(self._tx)
         self._homes = {home for text in self._texts.values() for home in text.homes}
         self._names: dict[Phrase, list[str]] = defaultdict(list)
         for name, text in self._texts.items():
@@ -59,6 +62,8 @@ class ErasureFilter:
         if not self._keys.kinds and not self._texts:
             return source
         left = without_sentences(self._keys, source)
+        if "quote" in self._keys.kinds:
+            self._convert_quotes(source, left, audience)
         for at, passage in enumerate(source.passages):
             if passage.kind is PassageKind.MESSAGE and "person" in self._keys.kinds:
                 left[at] = mask_forwards(left[at], lambda name: self._keys.holds("person", name))
@@ -80,6 +85,21 @@ class ErasureFilter:
             if (text == passage.text or not is_blank(text)) and not self._is_erased(source, passage)
         ]
         return self._relabelled(source, kept)
+
+    def _convert_quotes(self, source: Source, left: Sequence[str], audience: Audience) -> None:
+        """A tombstone of version 0.1.0 is bound to a path. Add one that follows the document."""
+        home, readable = frozenset([home_of(source.ref)]), frozenset([audience_code(audience)])
+        texts = []
+        for passage, text, own in zip(
+            source.passages, left, _own_quotes(self._keys, source), strict=True
+        ):
+            whole = Phrase.of(passage.text if is_blank(text) else " ".join(own)) if own else None
+            if whole and whole not in self._names:
+                said = tuple(filter(None, map(Phrase.of, own)))
+                texts.append(ErasedText(whole, said, home, True, readable, frozenset()))
+        if texts:
+            tombstones.add_texts(self._tx, texts)
+            self._load_texts()
 
     def _is_erased(self, source: Source, passage: Passage) -> bool:
         holds = self._keys.holds
@@ -162,21 +182,29 @@ class ErasureFilter:
 
 
 def without_sentences(keys: TombstoneSet, source: Source) -> list[str]:
-    """Each passage's text, under the tombstones that version 0.1.0 wrote.
-
-    It stored one for every line of a forgotten section. A line that other sections have too,
-    such as a table's header, is theirs and stays.
-    """
+    """Each passage's text, under the tombstones that version 0.1.0 wrote."""
     if keys.kinds.isdisjoint({"quote", "sentence"}):
         return [passage.text for passage in source.passages]
-    said = [sentences(passage.text) for passage in source.passages]
-    holders = Counter(sentence for each in said for sentence in set(each))
     left = []
+    for passage, own in zip(source.passages, _own_quotes(keys, source), strict=True):
+        lines, ref = sentences(passage.text), passage.ref or source.ref
+        if own and all(keys.holds("quote", ref, line) for line in lines):
+            left.append(MASK)
+        else:
+            erased = [*own, *(line for line in lines if keys.holds("sentence", line))]
+            left.append(mask(passage.text, PhraseFinder(filter(None, map(Phrase.of, erased)))))
+    return left
+
+
+def _own_quotes(keys: TombstoneSet, source: Source) -> Iterator[list[str]]:
+    """The lines of each passage that version 0.1.0 erased from this document.
+
+    It stored a tombstone for every line of a forgotten section. A line that other sections have
+    too, such as a table's header, is theirs and stays.
+    """
+    said = [sentences(passage.text) for passage in source.passages]
+    holders = Counter(line for lines in said for line in set(lines))
     for passage, lines in zip(source.passages, said, strict=True):
         ref = passage.ref or source.ref
-        quoted = {s for s in lines if is_section(passage.key) and keys.holds("quote", ref, s)}
-        own = {sentence for sentence in quoted if holders[sentence] == 1}
-        erased = own | {s for s in lines if keys.holds("sentence", s)}
-        finder = PhraseFinder(filter(None, map(Phrase.of, erased)))
-        left.append(MASK if own and quoted == set(lines) else mask(passage.text, finder))
-    return left
+        own = (line for line in lines if is_section(passage.key) and holders[line] == 1)
+        yield [line for line in own if keys.holds("quote", ref, line)]

@@ -263,6 +263,11 @@ def test_the_first_releases_tombstones_keep_their_text_out_and_take_nothing_else
     assert texts(brain)[day().ref] == ["[forgotten] The contract is worth 80,000."]
     assert traces(brain, "quokka", "timesheets") == []
 
+    drive.rename("minutes.md", "old/minutes.md")
+
+    assert drive.text("old/minutes.md").count(SHARED) == 2
+    assert traces(brain, "quokka") == []
+
 
 def test_an_edit_to_a_waiting_note_outlasts_disconnecting(brain):
     talk = [
