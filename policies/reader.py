@@ -12,7 +12,7 @@ from policies.overlap import place_key
 
 @dataclass(frozen=True, slots=True)
 class ConnectionPart:
-    """A folder, file or page inside a connection, which a person may choose to leave out."""
+    """A folder, file, page or project in a connection, which a person may leave out."""
 
     ref: str
     name: str
@@ -28,6 +28,11 @@ class Outline:
     parts: Sequence[ConnectionPart] = ()
     complete: bool = True
     """False if the listing was cut short, so that more may be read than it shows."""
+
+    def shallowest(self, limit: int | None) -> list[ConnectionPart]:
+        """The parts to list. If there are too many, the deepest are the ones to go."""
+        kept = set(sorted(self.parts, key=lambda part: part.depth)[:limit])
+        return [part for part in self.parts if part in kept]
 
 
 @dataclass(frozen=True, slots=True)

@@ -96,7 +96,7 @@ def confirm(
     )
     blocks = [section("\n".join(fact for fact in facts if fact))]
     if outline.parts:
-        offered = _labels(sorted(outline.parts, key=lambda part: part.depth))
+        offered = _labels(outline.shallowest(_MENU))
         hint = "Each goes with all that is under it."
         menu = _select_many(offered, fields.leave_out)
         blocks.append(_field("leave_out", "Leave out", menu, hint, optional=True))

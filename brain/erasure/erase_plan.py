@@ -180,7 +180,8 @@ def _forwards(text: sa.ColumnElement[str], names: Sequence[str]) -> Condition:
 
 def _own_notes(ids: Sequence[str], names: Sequence[str]) -> Condition:
     note = notes.c
-    unsigned = sa.and_(note.author.is_(None), note.provenance == Provenance.ASSERTION)
+    nameless = note.author.is_(None), note.author_id.is_(None)
+    unsigned = sa.and_(*nameless, note.provenance == Provenance.ASSERTION)
     return sa.or_(
         note.author_id.in_(ids),
         note.author.in_(names),

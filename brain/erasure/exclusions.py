@@ -1,5 +1,6 @@
 """Leaving parts of a connection out after it was read, and taking that back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -120,4 +121,6 @@ def _excluded_part(excluded: Sequence[ConnectionPart], given: str) -> Connection
 def _is_address(given: str, ref: Ref) -> bool:
     if ref.service in PATH_SERVICES:
         return str(ref) in (redact_ref(given), redact_ref(str(Ref(ref.service, given))))
+    if ref.path.isdigit():  # One number may lie within another, as may an organisation's in a link.
+        return re.findall(r"\d+", given)[-1:] == [ref.path]
     return ref.path.casefold().replace("-", "") in given.casefold().replace("-", "")

@@ -37,7 +37,7 @@ def _add_command(connector: Connector) -> None:
 
     exclude_option = typer.Option(
         metavar="PART",
-        help="Leave out this path, or this page by its link or title. May be repeated.",
+        help="Leave out this path, or this page or project by its link or title. May be repeated.",
         hidden=not connector.has_parts,
     )
     extras_option = typer.Option(
@@ -75,10 +75,12 @@ def _add_command(connector: Connector) -> None:
             request = replace(request, extras=(*(extras or ()),))
             connection = _with_earlier_choices(wired, adapter.resolve(request))
             outline = adapter.outline(connection)
-            listed = parts.shown(outline, None if dry_run else parts.SHOWN)
+            listed = outline.shallowest(None if dry_run else parts.SHOWN)
             asking = bool(listed) and sys.stdin.isatty() and not (yes or json or dry_run)
             if connector.has_parts and not json:
-                output.say(f"{connection.name} holds:" if listed else "It holds nothing else yet.")
+                output.say(
+                    f"{connection.name} holds:" if listed else "It has no parts to leave out."
+                )
                 output.report(False, None, parts.listing(outline, listed))
             if asking:
                 picked = (Ref.parse(part.ref).path for part in parts.ask_which(listed))

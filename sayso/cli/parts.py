@@ -85,12 +85,6 @@ def leave_out(
     return asdict(lost)
 
 
-def shown(outline: Outline, limit: int | None = SHOWN) -> list[ConnectionPart]:
-    """The parts to list. If there are too many, the deepest are the ones to go."""
-    shallowest = set(sorted(outline.parts, key=lambda part: part.depth)[:limit])
-    return [part for part in outline.parts if part in shallowest]
-
-
 def listing(outline: Outline, parts: Sequence[ConnectionPart]) -> Iterator[str]:
     yield from (f"{number:4}  {part.name}" for number, part in enumerate(parts, 1))
     if more := len(outline.parts) - len(parts):

@@ -2,9 +2,15 @@
 
 import pytest
 
+from brain.erasure.erase import erase
+from brain.erasure.erase_plan import Subject
 from brain.jobs import kinds
+from brain.notes import capture
 from brain.organize import manage
-from policies.access import THE_OPERATOR
+from policies.access import THE_OPERATOR, Actor
+from policies.intake import Run
+from policies.labels import TEAM
+from policies.notes import Candidate
 
 
 @pytest.fixture
@@ -59,3 +65,15 @@ def test_nothing_passes_from_a_guest_or_to_a_lead_who_has_left(led):
     led.cy.deactivate()
     led.work()
     assert owners(led) == [led.cy.id]
+
+
+def test_an_unsigned_note_is_still_erased_with_whoever_saved_it(led):
+    run = Run.save(Actor.of(led.bot.person(led.cy.id)), TEAM)
+    capture.save(led.brain, run, Candidate("", "Acme pays its invoices within thirty days."))
+    led.cy.deactivate()
+    led.work()
+    assert owners(led) == [led.ben.id]
+    erase(led.brain, Subject.PERSON, led.ben.id)
+    assert len(led.notes()) == 1
+    erase(led.brain, Subject.PERSON, led.cy.id)
+    assert led.notes() == []
