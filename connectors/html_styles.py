@@ -12,11 +12,12 @@ MAX_COVERED_CELLS = 200_000
 MAX_STYLE_RULES = 200
 
 _NEEDS_REWRITING = re.compile(
-    r"line-through|display\s*:\s*none|(?:row|col)span|<(?:s|strike|del|ol|input|select)\b", re.I
+    r"line-through|display\s*:\s*none|<(?:s|strike|del|ol|input|select|table|blockquote)\b", re.I
 )
 _OLD_STRIKE = re.compile(r"<(/?)(?:s|strike)(?=[\s>])", re.I)
 _LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,80}line-through", re.I)
 _UNDISPLAYED = re.compile(r"display\s*:\s*none", re.I)
+_NO_BORDER = re.compile(r"(?!.*border-left).*border\s*:\s*none", re.I | re.DOTALL)
 _COMMENT_MARKS = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*(lower|upper)-(alpha|latin|roman)", re.I)
 _LIST_TYPES = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
@@ -43,7 +44,14 @@ def spell_out(html: str) -> str:
         _write_numbers(ordered)
     room = MAX_COVERED_CELLS
     for table in list(root.iter("table")):
-        room = _fill_spans(table, room)
+        if _is_layout(table):
+            for part in table.xpath(". | thead | tbody | tfoot | tr | */tr | tr/td | */tr/td"):
+                part.tag = "div"
+        else:
+            room = _fill_spans(table, room)
+    for quote in root.xpath("//blockquote[@style][not(@type)]"):
+        if _NO_BORDER.match(quote.get("style")):
+            quote.tag = "div"  # This is how Gmail indents the sender's own words.
     return str(etree.tostring(root, method="html", encoding="unicode"))
 
 
@@ -112,6 +120,11 @@ def _write_numbers(ordered: Any) -> None:
         first = item[0] if opens_with_paragraph else item
         first.text = f"{list_number(number, style)}. {first.text or ''}"
         number += step
+
+
+def _is_layout(table: Any) -> bool:
+    """Whether a table only frames paragraphs, as in many mails: no row has two cells with words."""
+    return not table.xpath("(tr | */tr)[th or td[normalize-space(translate(., '\xa0', ' '))][2]]")
 
 
 def _fill_spans(table: Any, room: int) -> int:

@@ -3,7 +3,6 @@
 import codecs
 import email
 import email.policy
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +16,9 @@ from connectors.decoding import decode
 from connectors.files.office.documents import rtf_to_markdown
 from connectors.markup import html_to_markdown
 from policies.errors import UnreadableError
+
+MAX_HEADER_CHARS = 10_000
+"""For a header that is read. The parser's time grows with the square of its length."""
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
@@ -41,11 +43,22 @@ class Mail:
     attachments: list[Attachment]
 
 
+class _Policy(email.policy.EmailPolicy):
+    """Limits a header's length, and decodes one that holds more than the ASCII that it should."""
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        if len(value) > MAX_HEADER_CHARS:
+            raise UnreadableError(f"One of its headers is over {MAX_HEADER_CHARS:,} characters.")
+        if not value.isascii():
+            value = decode(value.encode(errors="surrogateescape"))
+        return super().header_fetch_parse(name, value)
+
+
 def parse_eml(data: bytes) -> Mail:
     """A message in the Internet's format. Its HTML is preferred, which alone shows strikes."""
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decode(data).encode()  # It was saved again by a text editor.
-    message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    message = email.message_from_bytes(data.lstrip(), policy=_Policy(refold_source="none"))
     if not any(name in message for name in ("From", "Date", "Subject")):
         raise UnreadableError("It is corrupt, or not an e-mail. Save it again as .eml.")
     if message.get_content_type() in _ENCRYPTED:
@@ -111,18 +124,28 @@ def _parts(part: Any) -> Iterator[EmailMessage]:
         raise UnreadableError("It is corrupt: its parts are missing. Save it again as .eml.")
     if part.get_content_subtype() == "alternative":
         bodies = [child for child in children if child.get_body(("html", "plain")) is not None]
-        richest = max(bodies, key=lambda child: child.get_body(("html",)) is not None, default=None)
+        richest = max(bodies, key=_richness, default=None)
         children = [child for child in children if child is richest or child not in bodies]
     for child in children:
         yield from _parts(child)
 
 
+def _richness(alternative: Any) -> tuple[bool, bool]:
+    """Some programs send an empty page beside the plain text."""
+    body = alternative.get_body(("html", "plain"))
+    return bool(_text(body).strip()), body.get_content_subtype() == "html"
+
+
 def _text(part: Any) -> str:
-    declared = None
-    with suppress(LookupError):
-        declared = codecs.lookup(part.get_content_charset("")).name
-    # ASCII is what programs declare when they do not know.
-    text = decode(part.get_payload(decode=True), None if declared == "ascii" else declared)
+    from webencodings import lookup
+
+    # Programs name a smaller character set than they use, such as GB2312 for GBK, so names are
+    # taken as browsers take them. ASCII is what programs declare when they do not know.
+    label = part.get_content_charset("")
+    known = None if "ascii" in label else lookup(label)
+    # Browsers refuse a few rare sets by giving them an encoding that only replaces.
+    declared = known.codec_info.name if known and known.name != "replacement" else None
+    text = decode(part.get_payload(decode=True), declared)
     if str(part.get_param("format")).lower() == "flowed":
         text = _unwrapped(text, keep_space=str(part.get_param("delsp")).lower() != "yes")
     return html_to_markdown(text) if part.get_content_subtype() == "html" else text
@@ -130,7 +153,19 @@ def _text(part: Any) -> str:
 
 def _unwrapped(text: str, keep_space: bool) -> str:
     """In flowed text, a line that ends in a space goes on in the next one (RFC 3676)."""
-    return re.sub(r"(?<=[^>\n-]) \n>* ?(?=[^\s>])", " " if keep_space else "", text)
+    lines: list[list[str]] = []
+    open_depth = None
+    for line in text.split("\n"):
+        words = line.lstrip(">")
+        depth, flows = len(line) - len(words), words.endswith(" ") and words.strip(" -") != ""
+        if depth == open_depth:
+            lines[-1].append(words.removeprefix(" "))
+        else:
+            lines.append([line])
+        if flows and not keep_space:
+            lines[-1][-1] = lines[-1][-1][:-1]
+        open_depth = depth if flows else None
+    return "\n".join(map("".join, lines))
 
 
 def _attachment(part: Any) -> Attachment:

@@ -144,3 +144,96 @@ def test_a_folder_holds_each_message_of_a_thread_once_as_mails_come_and_go(make_
 def test_flowed_lines_are_joined():
     text = b"From: a@b.example\nContent-Type: text/plain; format=flowed\n\nIt opens \nin June."
     assert turns(text) == [("a@b.example", None, "It opens in June.")]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "On Tuesday, March 2, 2027 at 10:15:07 AM GMT+1, Ana Ruiz <a@s.example> wrote:\n\n{}",
+        "Am 02.03.27 um 10:15 schrieb Ana Ruiz:\n> {}",
+        "Den tirs. 2. mar. 2027 kl. 10.15 skrev Ana Ruiz <a@s.example>:\n> {}",
+        "2027年3月2日(火) 10:15 Ana Ruiz <a@s.example>:\n> {}",
+        "2027-03-02 10:15 GMT+01:00 Ana Ruiz <a@s.example>:\n> {}",
+        "From: Ana Ruiz\nSent: 02 March 2027 10:15\nTo: Berg, Zoë;\nWei, Li\nSubject: Scope\n\n{}",
+        "发件人：Ana Ruiz\n发送时间：2027年3月2日 10:15\n收件人：Zoë\n主题：Scope\n\n{}",
+    ],
+)
+def test_other_programs_and_languages_name_the_writer_too(history):
+    assert turns(mail(f"Agreed.\n\n{history.format(OFFER)}")) == [
+        ("Zoë Berg", SENT, "Agreed."),
+        ("Ana Ruiz", EARLIER, OFFER),
+    ]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "De: Ana Ruiz\nEnviada em: 2 de março de 2027 10:15\nPara: Zoë\nAssunto: Scope\n\n{}",
+        "Od: Ana Ruiz\nWysłano: 2 marca 2027 10:15\nDo: Zoë\nTemat: Scope\n\n{}",
+        "wt., 2 mar 2027 o 10:15 Ana Ruiz <a@s.example> napisał(a):\n> {}",
+        "Ana Ruiz <a@s.example> escreveu (terça, 2/03/2027 à(s) 10:15):\n> {}",
+    ],
+)
+def test_the_writer_is_known_even_if_the_date_is_not(history):
+    read_turns = turns(mail(f"Agreed.\n\n{history.format(OFFER)}"))
+    assert [(author, text) for author, _, text in read_turns] == [
+        ("Zoë Berg", "Agreed."),
+        ("Ana Ruiz", OFFER),
+    ]
+
+
+def test_the_opening_of_a_forwarded_mail_is_not_taken_for_its_header():
+    words = "Send invoices to pay@studio.example.\n\nDate: we launch on 4 May."
+    header = "From: Ana Ruiz\nDate: 2 March 2027 10:15\nSubject: Scope\nTo: Zoë"
+    assert turns(mail(f"FYI\n\n{header}\n\n{words}"))[1] == ("Ana Ruiz", EARLIER, words)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["On 3 March the client wrote in the brief:\nno video.\n\nI disagree.", "Ask if\n> 10 days"],
+)
+def test_the_senders_own_words_are_no_quote(body):
+    assert turns(mail(body)) == [("Zoë Berg", SENT, body)]
+
+
+def test_neither_a_frame_nor_an_indent_changes_whose_words_they_are():
+    html = (
+        '<table><tr><td>&nbsp;</td><td><p>Terms:</p><blockquote style="border:none">Net 30.'
+        "</blockquote><div>From: Ana Ruiz<br>Sent: 2 March 2027 10:15<br>Subject: Scope</div>"
+        f"<p>{OFFER}</p></td></tr></table>"
+    )
+    assert turns(mail(html, subtype="html")) == [
+        ("Zoë Berg", SENT, "Terms:\n\nNet 30."),
+        ("Ana Ruiz", EARLIER, OFFER),
+    ]
+
+
+def test_a_flowed_quote_does_not_swallow_the_answer():
+    text = b"From: a@b.example\nContent-Type: text/plain; format=flowed\n\n> In \n> May? \nNo."
+    assert turns(text) == [("a@b.example", None, "No."), (None, None, "In May?")]
+
+
+def test_an_empty_page_does_not_hide_the_plain_text():
+    message = mail(OFFER)
+    message.add_alternative("<html><body></body></html>", subtype="html")
+    assert turns(message) == [("Zoë Berg", SENT, OFFER)]
+
+
+@pytest.mark.parametrize(
+    ("charset", "saved_as", "text"), [("gb2312", "gbk", "镕费用"), ("shift_jis", "cp932", "①費用")]
+)
+def test_a_charset_is_read_with_what_windows_adds_to_it(charset, saved_as, text):
+    raw = f"From: a@b.example\nContent-Type: text/plain; charset={charset}\n\n{text}"
+    assert turns(raw.encode(saved_as)) == [("a@b.example", None, text)]
+
+
+def test_a_header_that_was_not_encoded_keeps_its_letters():
+    raw = "From: a@b.example\nSubject: Grüße aus Köln\n\nHallo".encode("cp1252")
+    assert cited(read("a.eml", raw)) == [("Grüße aus Köln", "Hallo")]
+
+
+def test_only_a_header_that_is_read_is_limited():
+    many = "a@b.example, " * 20_000
+    assert turns(f"From: a@b.example\nTo: {many}\n\nHi".encode()) == [("a@b.example", None, "Hi")]
+    with pytest.raises(UnreadableError, match="headers"):
+        read("a.eml", f"From: {many}\n\nHi")
