@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 
 from connectors.decoding import decode
 from connectors.files.text import GROUP_CHARS
+from connectors.notation import struck
 from policies.errors import UnreadableError
 from policies.evidence import Passage, PassageKind
 
@@ -20,11 +21,13 @@ _TIME = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:]\d+)?")
 _NOT_SPEECH = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|```\s*$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s([^<>]+)>")
 _TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
+_STRUCK = re.compile(r"<s>([^<]*)</s>")
+_SENTENCE_ENDS = (".", "?", "!", "。", "？", "！")
 _NEW_SPEAKER = re.compile(r"(?:-(?![\d-])|>>+) *")
 _LABEL = re.compile(
     r"\[(?P<bracketed>[^\W\d][^\[\]]{0,49})\]:? *"
     r"|\((?P<alone>[^\W\d][^()]{0,49})\)$"
-    r"|(?P<plain>[^\W\d][^:\[\]]{0,49}):(?: +|$)"
+    r"|(?P<plain>[^\W\d][^:：]{0,49}|\+?\d[\d *()-]{6,20})(?::(?: +|$)|：)"
 )
 _SOUND = re.compile(
     r"\b(?:music|applause|laugh(?:s|ter|ing)|cheer(?:s|ing)|inaudible|crosstalk|silence|noises?"
@@ -71,7 +74,8 @@ def _cues(text: str, omitted: Counter[str]) -> Iterator[tuple[str, str]]:
 
 
 def _plain_lines(text: str) -> list[str]:
-    lines = html.unescape(_TAG.sub("", text)).split("\n")
+    untagged = _STRUCK.sub(lambda found: struck(found[1]), _TAG.sub("", text))
+    lines = html.unescape(untagged).split("\n")
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 
@@ -111,6 +115,9 @@ def _by_label(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
             if line:
                 cue.append(_Line(start, author, line))
         yield cue
+        if usual and not in_capitals and cue and cue[-1].text.endswith(_SENTENCE_ENDS):
+            # Zoom names the speaker of every cue, except a voice that it does not know.
+            author = None
 
 
 def _names_speaker(label: re.Match[str], is_expected: bool) -> bool:

@@ -57,3 +57,24 @@ def test_a_sound_is_no_speaker_and_a_dash_is_someone_else():
 )
 def test_captions_are_read_however_they_are_spaced(captions):
     assert said(captions, "a.vtt") == [(None, "We start in May.")]
+
+
+@pytest.mark.parametrize(
+    ("label", "author"),
+    [
+        ("", None),
+        ("+44 7700 900123: ", "+44 7700 900123"),
+        ("Li [Fjord]: ", "Li [Fjord]"),
+        ("李：", "李"),
+    ],
+)
+def test_another_voice_is_not_taken_for_the_last_speaker(label, author):
+    assert said(srt("Ana: It is 900.", f"{label}We pay 700.", "Ana: No.")) == [
+        ("Ana", "It is 900."),
+        (author, "We pay 700."),
+        ("Ana", "No."),
+    ]
+
+
+def test_struck_words_are_marked():
+    assert said(srt("In <s>May</s> June")) == [(None, "In ~~May~~ June")]
