@@ -46,6 +46,9 @@ def is_header(first: Cells, below: Sequence[Cells]) -> bool | None:
     if has_amount(first):
         return False
     named = sum(cell.lower() in _COLUMN_NAMES for cell in first.values())
+    years = [int(cell) for cell in first.values() if _shape(cell) == "year"]
+    if named and len(years) > 1 and years == list(range(years[0], years[0] + len(years))):
+        return True  # The amounts below may look like years too.
     alike = unlike = 0
     for column, cell in first.items():
         values = [row[column] for row in below if column in row and row != first]

@@ -54,7 +54,7 @@ class Page:
 
     def _drawn_strikes(self) -> Iterator[Box]:
         """A PDF has no struck font: a thin line runs through the words and ends where they do."""
-        paths = (path.get_bounds() for path in self._page.get_objects([raw.FPDF_PAGEOBJ_PATH], 1))
+        paths = map(_place_on_page, self._page.get_objects([raw.FPDF_PAGEOBJ_PATH]))
         lines = [box for box in paths if box[3] - box[1] <= _THICKEST_STRIKE < box[2] - box[0]]
         if not 0 < len(lines) <= _MOST_STRIKES:
             return
@@ -128,6 +128,14 @@ class Page:
             if left <= box[0 if nearest == 0 else 2] <= right
         )
         return " ".join(self._text.get_text_bounded(*inside[nearest]).split()) if inside else ""
+
+
+def _place_on_page(shape: Any) -> Box:
+    """A shape in a group, such as a page that was merged in, is measured from that group."""
+    box: Box = shape.get_bounds()
+    while shape := shape.container:
+        box = shape.get_matrix().on_rect(*box)
+    return box
 
 
 def _box(annotation: Any) -> Box:

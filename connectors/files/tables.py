@@ -19,6 +19,8 @@ Row = tuple[int, Cells]
 _SAMPLE_ROWS = 50
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
+_DECIMAL_COLUMN = re.compile(r"[^,;|\t\n]+(?:\n+-?[\d.]++(?:,\d++)?)++\s*")
+"""One heading over amounts such as 930,50. With a single column, Excel writes no semicolon."""
 _FENCED = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
 
 
@@ -35,7 +37,8 @@ def csv_rows(data: bytes) -> Iterator[list[str]]:
         text = fenced[1]
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
-    delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda mark: _fit(text, mark))
+    marks = ";" if _DECIMAL_COLUMN.fullmatch(text) else _DELIMITERS
+    delimiter = hint[1] if hint else max(marks, key=lambda mark: _fit(text, mark))
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         yield from rows
@@ -130,10 +133,10 @@ def _lines(rows: Iterator[Row], header_row: int | None) -> Iterator[tuple[int, s
 
 
 def _opens_another_table(previous: Row, row: Row, following: Row) -> bool:
-    """A row of words after a gap, between rows of figures, heads a table of its own."""
+    """A row of different words after a gap, between rows of figures, heads a table of its own."""
     return (
         row[0] > previous[0] + 1
-        and len(row[1]) >= max(2, len(following[1]))
+        and len(set(row[1].values())) >= max(2, len(following[1]))
         and not has_amount(row[1])
         and has_amount(previous[1])
         and has_amount(following[1])

@@ -3,6 +3,7 @@
 Its own Markdown leaves the places under a merged cell empty, and does not say what it left out.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -14,6 +15,9 @@ from policies.errors import UnreadableError
 
 if TYPE_CHECKING:
     from anydoc import Block, Document, Inline, List, Table
+
+_LOOKS_LIKE_MARKUP = re.compile(r"^(?=#{1,6}[ \t]|```|~~~)", re.MULTILINE)
+"""A paragraph such as "# of seats" is no heading."""
 
 
 def convert(data: bytes, kind: Literal["docx", "odt", "pptx"] | None = None) -> "Document":
@@ -56,7 +60,9 @@ class MarkdownWriter:
         if block.kind == "code_block":
             return f"```\n{block.text}\n```"
         text = (block.text or self.inlines(block.content or [])).strip()
-        return f"{'#' * block.level} {' '.join(text.split())}" if block.level and text else text
+        if block.level and text:
+            return f"{'#' * block.level} {' '.join(text.split())}"
+        return _LOOKS_LIKE_MARKUP.sub(r"\\", text)
 
     def inlines(self, inlines: Sequence["Inline"]) -> str:
         runs = groupby(inlines, key=lambda inline: bool(inline.style and inline.style.strike))
@@ -71,12 +77,18 @@ class MarkdownWriter:
             rows.append(row)
             for slot in slots:
                 if cell := slot.cell:
-                    row.append(" ".join(self.blocks(cell.blocks, " / ").split()))
+                    parts = filter(None, map(self._in_cell, cell.blocks))
+                    row.append(" ".join(" / ".join(parts).split()))
                     continue
                 label = rows[slot.origin_row or 0][slot.origin_col or 0]
                 is_caption = bool(slots[0].cell and slots[0].cell.col_span == len(slots))
                 row.append("" if is_caption or len(label) > MAX_REPEATED_CHARS else label)
         return rows
+
+    def _in_cell(self, block: "Block") -> str:
+        if block.table:
+            return "; ".join(", ".join(row) for row in self.rows(block.table))
+        return self.block(block) if block.content is None else self.inlines(block.content).strip()
 
     def _inline(self, inline: "Inline") -> str:
         match inline.kind:

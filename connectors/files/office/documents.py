@@ -10,7 +10,9 @@ from typing import Any
 
 from connectors.archive import MB
 from connectors.files.office.blocks import MarkdownWriter, convert
+from connectors.files.office.number_formats import format_charts
 from connectors.files.office.package import Package, attribute, paragraphs
+from connectors.files.office.word import amend_part, hiding_styles
 from connectors.files.text import markdown_passages
 from connectors.notation import comment, superscript
 from policies.errors import UnreadableError
@@ -19,8 +21,10 @@ from policies.evidence import Passage
 MAX_XML_BYTES = 20 * MB
 
 _MARGINS = "page header and footer"
-_BOXES = {"F0FE": "[x]", "F0FD": "[x]", "F078": "[x]", "F0A8": "[ ]", "F06F": "[ ]"}
-"""The tick boxes of the Wingdings font."""
+_PAGE_NUMBERS = re.compile(r"\W*(?:\d{1,4}(?:\W+\d{1,4})?\W*)?")
+_RTF_HIDDEN = re.compile(
+    rb"(?<!\\)\{(?:\s*\\[a-z]++-?\d*+){0,30}?\s*\\v(?![a-z0])(?:[^{}\\]|\\(?!v0|plain).)*+\}"
+)
 _RTF_AMENDMENTS = (
     (re.compile(rb"(?<!\\)\\deleted(?![a-z])"), rb"\\strike"),
     (re.compile(rb"\{\\(?:header|footer)[lrf]?(?![a-z]) ?"), rb"{"),
@@ -34,15 +38,19 @@ def read_word(data: bytes, omitted: Counter[str]) -> list[Passage]:
         return read_rtf(data, omitted)
     package = Package(data, MAX_XML_BYTES)
     package.count_embedded(omitted)
+    format_charts(package)
     main = package.main_part()
     remarks = {
         attribute(each, "id"): comment(attribute(each, "author"), " ".join(paragraphs(each)))
         for name in package.linked(main, "comments")
         for each in package.parse(name)
     }
-    for name in (main, *package.linked(main, "footnotes", "endnotes")):
+    hiding = {
+        id for name in package.linked(main, "styles") for id in hiding_styles(package.parse(name))
+    }
+    for name in (main, *package.linked(main, "footnotes", "endnotes", "header", "footer")):
         root = package.parse(name)
-        _amend_word(root, remarks, omitted)
+        amend_part(root, remarks, hiding, omitted)
         package.amend(name, root)
     margins = map(package.parse, package.linked(main, "header", "footer"))
     body = MarkdownWriter(convert(package.saved(), "docx"), omitted).document()
@@ -73,41 +81,28 @@ def rtf_to_markdown(data: bytes, omitted: Counter[str]) -> str:
         raise UnreadableError("It is corrupt, or not an RTF file. Open it and save it again.")
     omitted["comments"] += data.count(b"\\annotation")
     omitted["embedded_objects"] += data.count(b"\\objdata")
+    data, hidden = _RTF_HIDDEN.subn(b"", data)
+    omitted["hidden_text"] += hidden
     for pattern, amended in _RTF_AMENDMENTS:
         data = pattern.sub(amended, data)
     return MarkdownWriter(convert(data.lstrip()), omitted).document()
 
 
 def _passages(body: str, margins: list[str]) -> list[Passage]:
-    lines = dict.fromkeys(line for line in margins if any(map(str.isalpha, line)))
+    lines = dict.fromkeys(line for line in margins if not _PAGE_NUMBERS.fullmatch(line))
     return [*markdown_passages(body), Passage("\n".join(lines), place=_MARGINS)]
 
 
-def _amend_word(root: Any, remarks: dict[str | None, str], omitted: Counter[str]) -> None:
-    for mark in list(root.iter("{*}noBreakHyphen", "{*}sym", "{*}commentReference")):
-        namespace, _, kind = mark.tag.partition("}")
-        if kind == "commentReference":
-            text = f" {remarks.get(attribute(mark, 'id'), '')} "
-        elif kind == "sym":
-            text = _BOXES.get((attribute(mark, "char") or "").upper(), " ")
-            omitted["symbols"] += text == " "
-        else:
-            text = "-"
-        mark.clear(keep_tail=True)
-        mark.tag, mark.text = f"{namespace}}}t", text
-        mark.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-    for setting in root.findall(".//{*}r/{*}rPr/{*}vertAlign"):
-        for text in setting.getparent().getparent().iterfind("{*}t"):
-            if attribute(setting, "val") == "superscript":
-                text.text = superscript(text.text)
-    for setting in root.findall(".//{*}r/{*}rPr/{*}vanish"):
-        if attribute(setting, "val") not in ("0", "false", "off"):
-            omitted["hidden_text"] += 1
-            setting.getparent().getparent().clear(keep_tail=True)
-    omitted["embedded_objects"] += len(root.findall(".//{*}altChunk"))
-
-
 def _amend_odt(root: Any, omitted: Counter[str]) -> None:
+    hiding = {
+        attribute(setting.getparent(), "name")
+        for setting in root.iter("{*}text-properties")
+        if attribute(setting, "display") == "none"
+    }
+    for part in list(root.iter("{*}span", "{*}p", "{*}section")):
+        if attribute(part, "style-name") in hiding or attribute(part, "display") == "none":
+            omitted["hidden_text"] += 1
+            part.clear(keep_tail=True)
     raised = {
         attribute(setting.getparent(), "name")
         for setting in root.iter("{*}text-properties")

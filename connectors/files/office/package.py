@@ -84,10 +84,12 @@ class Package:
         """The document, presentation or workbook itself."""
         return self.linked("", "officeDocument")[0]
 
+    def charts(self) -> list[str]:
+        return [name for name in self.names if "/charts/chart" in name and name.endswith(".xml")]
+
     def count_embedded(self, omitted: Counter[str]) -> None:
         """Count the files inside this one. A chart's own workbook only repeats the chart."""
-        charts = (name for name in self.names if "/charts/chart" in name and name.endswith(".xml"))
-        of_charts = {part for chart in charts for part in self.linked(chart, "package")}
+        of_charts = {part for chart in self.charts() for part in self.linked(chart, "package")}
         embedded = {name for name, size in self.names.items() if "/embeddings/" in name and size}
         omitted["embedded_objects"] += len(embedded - of_charts)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from connectors.archive import MB
 from connectors.files.office.blocks import MarkdownWriter, convert
+from connectors.files.office.number_formats import format_charts
 from connectors.files.office.package import Package, attribute, paragraphs
 from connectors.files.tables import table_passages
 from connectors.notation import comment, superscript
@@ -30,6 +31,7 @@ def read_slides(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
     """Each slide that is shown, with its tables, charts, speaker's notes and comments."""
     package = Package(data, MAX_XML_BYTES)
     package.count_embedded(omitted)
+    format_charts(package)
     main = package.main_part()
     names = {at: name for at, (_, name) in enumerate(package.listed(main, "sldId"), 1)}
     # The converter does not say where a slide begins, so each one is given a mark as its title.

@@ -6,10 +6,10 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time, timedelta
 from typing import Any
 
 from connectors.archive import MB
+from connectors.files.office.number_formats import shown
 from connectors.files.office.package import Package, paragraphs
 from connectors.files.tables import table_passages
 from connectors.files.text import oversized
@@ -28,9 +28,6 @@ _MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _STRUCK_RUN = re.compile(
     rb"(<strike(?: val=\"(?:1|true)\")? ?/>(?:<[^<>]*>){0,20}?</rPr>\s*<t(?: [^<>]*)?>)([^<]+)"
 )
-_LITERALS = re.compile(r'"[^"]*"|\\.')
-_CURRENCY = re.compile(r'(?<=\[\$)[^-\]]+|[€£¥₹]|(?<!\[)\$|\b(?:[A-Z]{3}|kr|zł|Kč)(?=[. ]*")')
-"""As "[$€-407]", with its locale; as a sign; or as a name in quotes. "[$-407]" is no currency."""
 
 
 def read_workbook(data: bytes, omitted: Counter[str]) -> list[Passage]:
@@ -130,34 +127,6 @@ def _remarks(package: Package, sheet: str, omitted: Counter[str]) -> Iterator[st
 
 
 def _text(cell: Any) -> str:
-    text = _shown(cell.value, cell.number_format)
+    text = shown(cell.value, cell.number_format)
     # A cell with struck words has the font of its first word, which says nothing of the others.
     return struck(text) if cell.font.strike and "~~" not in text else text
-
-
-def _shown(value: object, number_format: str) -> str:
-    """A value with as much of its format as changes its meaning: percent, currency and zeros."""
-    if isinstance(value, datetime):
-        return str(value.date() if value.time() == time() else value)
-    if isinstance(value, timedelta):
-        return _duration(value, number_format.lower())
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    if "%" in _LITERALS.sub("", number_format):
-        return f"{value * 100:.15g}%"
-    if set(number_format) == {"0"}:
-        return f"{value:0{len(number_format)}.15g}"
-    number = str(value) if isinstance(value, int) else f"{value:.15g}"
-    if not (currency := _CURRENCY.search(number_format)):
-        return number
-    return f"{number} {currency[0]}" if currency[0][-1].isalpha() else f"{currency[0]}{number}"
-
-
-def _duration(value: timedelta, number_format: str) -> str:
-    """Elapsed time in the largest unit that its format names, as in 37:30."""
-    sign, total = "-" * (value < timedelta()), round(abs(value.total_seconds()))
-    minutes, seconds = divmod(total, 60)
-    if "[s" in number_format:
-        return f"{sign}{total}"
-    largest = f"{minutes}" if "[m" in number_format else f"{minutes // 60}:{minutes % 60:02}"
-    return f"{sign}{largest}:{seconds:02}" if seconds or ":s" in number_format else sign + largest

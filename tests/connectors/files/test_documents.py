@@ -1,3 +1,5 @@
+from datetime import date
+
 import docx
 import pptx
 import pytest
@@ -162,3 +164,84 @@ def test_slides_keep_strikes_numbers_merged_cells_and_charts():
     assert "Client: Fjord | Fee: 820" in second.text
     assert "41" in second.text
     assert not source.omitted
+
+
+def form_field(settings):
+    return (
+        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{settings}</w:ffData></w:fldChar></w:r>'
+        '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        (form_field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "[x]"),
+        (form_field('<w:checkBox><w:default w:val="0"/></w:checkBox>'), "[ ]"),
+        (
+            form_field(
+                '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Basic"/>'
+                '<w:listEntry w:val="Full"/></w:ddList>'
+            ),
+            "Full",
+        ),
+        (
+            f"<w:r><w:ruby><w:rt>{run('ひよう')}</w:rt>"
+            f"<w:rubyBase>{run('費用')}</w:rubyBase></w:ruby></w:r>",
+            "費用",
+        ),
+    ],
+)
+def test_form_values_and_annotated_words_are_read(runs, text):
+    assert text_of("a.docx", word(runs)) == text
+
+
+def test_a_paragraph_that_looks_like_markdown_opens_no_section():
+    document = docx.Document()
+    for text in ("# of seats: 4", "```"):
+        document.add_paragraph(text)
+    document.add_heading("Fees")
+    document.add_paragraph("900")
+    assert [place for place, _ in cited(read("a.docx", saved(document)))] == [None, "Fees"]
+
+
+def test_a_deleted_row_is_gone_and_a_table_in_a_cell_stays_in_it():
+    document = docx.Document()
+    table = document.add_table(3, 2)
+    fill(table, [["Item", "Fee"], ["Logo", "900"], ["Site"]])
+    table.rows[1]._tr.insert(0, element("trPr", "<w:del/>"))
+    fill(table.cell(2, 1).add_table(2, 2), [["Plan", "1"], ["Build", "2"]])
+    assert text_of("a.docx", saved(document)).split("\n")[2:] == ["| Site | Plan, 1; Build, 2 |"]
+
+
+def test_a_footer_keeps_a_phone_number_and_no_page_number():
+    document = docx.Document()
+    for text in ("- 2 -", "+44 7700 900123"):
+        document.sections[0].footer.add_paragraph(text)
+    assert text_of("a.docx", saved(document)) == "+44 7700 900123"
+
+
+def test_hidden_text_is_counted_in_every_kind_of_document():
+    document = docx.Document()
+    document.styles["Strong"].font.hidden = True
+    document.add_paragraph("Fee").add_run("margin", "Strong")
+    files = {
+        "a.docx": saved(document),
+        "a.rtf": rb"{\rtf1 Fee{\fs20\v margin}\par}",
+        "a.odt": odt(
+            '<text:p>Fee<text:span text:style-name="T">margin</text:span></text:p>',
+            '<style:style style:name="T" style:family="text">'
+            '<style:text-properties text:display="none"/></style:style>',
+        ),
+    }
+    for name, data in files.items():
+        assert (text_of(name, data), read(name, data).omitted) == ("Fee", {"hidden_text": 1})
+
+
+def test_a_chart_shows_dates_and_percentages():
+    deck, figures = pptx.Presentation(), CategoryChartData(number_format="0%")
+    figures.categories = [date(2027, 3, 1)]
+    figures.add_series("Share", [0.25])
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, figures)
+    assert text_of("a.pptx", saved(deck)).endswith("2027-03-01 | 25%")

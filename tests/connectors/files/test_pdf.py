@@ -1,6 +1,7 @@
+import pypdfium2 as pdfium
 import pytest
 
-from tests.connectors.files.samples import pdf, text_of
+from tests.connectors.files.samples import pdf, saved, text_of
 
 # Courier at 10 points is 6 points wide, so "800" runs from 50 to 68.
 FEE = "BT /F 10 Tf 20 100 Td (Fee: 800 950) Tj ET "
@@ -38,3 +39,16 @@ def test_form_values_are_read_with_the_words_beside_them():
 def test_a_comment_is_read_with_its_author():
     page = pdf(FEE, "/Subtype/Text/T(Ana)/Contents(Net of VAT)/Rect[0 0 9 9]")
     assert text_of("a.pdf", page) == "Fee: 800 950\n\n[Comment by Ana: Net of VAT]"
+
+
+def test_a_strike_is_found_on_a_page_that_was_placed_on_another():
+    original, merged = (
+        pdfium.PdfDocument(pdf(FEE + "50 102.5 18 0.5 re f")),
+        pdfium.PdfDocument.new(),
+    )
+    placed = original.page_as_xobject(0, merged).as_pageobject()
+    placed.transform(pdfium.PdfMatrix().scale(1.5, 1.5).translate(30, 40))
+    page = merged.new_page(800, 400)
+    page.insert_obj(placed)
+    page.gen_content()
+    assert text_of("a.pdf", saved(merged)) == "Fee: ~~800~~ 950"

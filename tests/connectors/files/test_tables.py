@@ -104,3 +104,32 @@ def test_a_comment_on_a_cell_is_read():
 def test_words_under_a_merged_header_are_not_a_second_header_row():
     rows = [["Client", "Team"], ["Fjord", "Ana", "Li"], ["Alder", "Ben", "Jo"]]
     assert last_line(sheet_of(*rows, merged=["B1:C1"])) == "Client: Alder | Team: Ben | Team: Jo"
+
+
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [
+        ("_-* #,##0.00\\ _€_-", "930"),
+        ('_-* #,##0.00\\ "€"_-;\\-* #,##0.00\\ "€"_-', "€930"),
+        ('"R$" #,##0', "R$930"),
+        ("#,##0\\ \\C\\H\\F", "930 CHF"),
+        ('0 "days"', "930 days"),
+        ('$#,##0.0,"k"', "$930"),
+    ],
+)
+def test_a_number_has_the_unit_that_is_shown_and_no_other(shown, text):
+    sheet = sheet_of([930])
+    sheet["A1"].number_format = shown
+    assert last_line(sheet) == text
+
+
+@pytest.mark.parametrize(
+    ("csv", "line"),
+    [
+        ("Client,2026,2027\nFjord,2000,1950", "Client: Fjord | 2026: 2000 | 2027: 1950"),
+        ("Item,Days,Fee\nLogo,1,2\n\nHost,free,free\nSite,3,4", "Item: Site | Days: 3 | Fee: 4"),
+        ("Fee\n820\n930,50\n", "Fee: 930,50"),
+    ],
+)
+def test_figures_keep_their_own_header(csv, line):
+    assert text_of("a.csv", csv).split("\n")[-1] == line

@@ -1,0 +1,84 @@
+"""Writes into a Word document, as ordinary text, what the converter would drop or misread."""
+
+from collections import Counter
+from typing import Any
+
+from connectors.files.office.package import attribute
+from connectors.notation import superscript
+
+_BOXES = {"F0FE": "[x]", "F0FD": "[x]", "F078": "[x]", "F0A8": "[ ]", "F06F": "[ ]"}
+"""The tick boxes of the Wingdings font."""
+
+
+def hiding_styles(styles: Any) -> set[str | None]:
+    """The ids of the styles whose text is hidden."""
+    return {attribute(each, "styleId") for each in styles if _is_on(each.find("{*}rPr/{*}vanish"))}
+
+
+def amend_part(
+    root: Any, remarks: dict[str | None, str], hiding: set[str | None], omitted: Counter[str]
+) -> None:
+    """Amend the body, the footnotes or a page's header. `remarks` are the comments, by id."""
+    for mark in root.findall(".//{*}tr/{*}trPr/{*}del"):
+        row = mark.getparent().getparent()
+        row.getparent().remove(row)
+    for run in root.findall(".//{*}r"):
+        if _is_hidden(run, hiding):
+            omitted["hidden_text"] += 1
+            run.clear(keep_tail=True)
+    _write_form_values(root)
+    for mark in list(root.iter("{*}noBreakHyphen", "{*}sym", "{*}commentReference", "{*}ruby")):
+        match mark.tag.partition("}")[2]:
+            case "commentReference":
+                text = f" {remarks.get(attribute(mark, 'id'), '')} "
+            case "sym":
+                text = _BOXES.get((attribute(mark, "char") or "").upper(), " ")
+                omitted["symbols"] += text == " "
+            case "ruby":  # A word with its pronunciation printed above it.
+                text = "".join(each.text or "" for each in mark.iterfind("{*}rubyBase//{*}t"))
+            case _:
+                text = "-"
+        _turn_into_text(mark, text)
+    for setting in root.findall(".//{*}r/{*}rPr/{*}vertAlign"):
+        for raised in setting.getparent().getparent().iterfind("{*}t"):
+            if attribute(setting, "val") == "superscript":
+                raised.text = superscript(raised.text)
+    omitted["embedded_objects"] += len(root.findall(".//{*}altChunk"))
+
+
+def _is_hidden(run: Any, hiding: set[str | None]) -> bool:
+    own = run.find("{*}rPr/{*}vanish")
+    if own is not None or not hiding:
+        return _is_on(own)
+    styles = (run.find("{*}rPr/{*}rStyle"), run.getparent().find("{*}pPr/{*}pStyle"))
+    return any(style is not None and attribute(style, "val") in hiding for style in styles)
+
+
+def _write_form_values(root: Any) -> None:
+    """A tick box or drop-down of the older kind keeps its value in its settings alone."""
+    for settings in root.findall(".//{*}r/{*}fldChar/{*}ffData"):
+        if (box := settings.find("{*}checkBox")) is not None:
+            states = [*box.findall("{*}checked"), box.find("{*}default")]
+            value = "[x]" if _is_on(states[0]) else "[ ]"
+        elif entries := settings.findall("{*}ddList/{*}listEntry"):
+            chosen = settings.findall("*/{*}result") or settings.findall("*/{*}default")
+            index = attribute(chosen[0], "val") if chosen else "0"
+            values = {str(at): attribute(entry, "val") for at, entry in enumerate(entries)}
+            value = values.get(index or "0") or ""
+        else:
+            continue
+        field = settings.getparent().getparent()
+        field.addprevious(run := field.makeelement(field.tag))
+        run.append(settings)
+        _turn_into_text(settings, value)
+
+
+def _turn_into_text(element: Any, text: str) -> None:
+    namespace = element.tag.partition("}")[0]
+    element.clear(keep_tail=True)
+    element.tag, element.text = f"{namespace}}}t", text
+    element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+
+
+def _is_on(setting: Any) -> bool:
+    return setting is not None and attribute(setting, "val") not in ("0", "false", "off")
