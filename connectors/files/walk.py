@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from connectors.files.birth import birth_time
 from policies.connectors import FOLDER
 from policies.errors import SaysoError, UnavailableError
 from policies.reader import Failed, Skipped
@@ -74,9 +75,9 @@ def refs_of(path: Path, status: os.stat_result) -> tuple[str, ...]:
     ref = FOLDER.ref(printable(path))
     if not status.st_ino:  # Some network drives give none.
         return (ref,)
-    # A deleted file's inode soon goes to a new file, which has another modification time.
-    written = () if stat.S_ISDIR(status.st_mode) else (status.st_mtime_ns,)
-    return ref, FOLDER.ref("inode", *map(str, (status.st_dev, status.st_ino, *written)))
+    # A deleted entry's inode soon goes to a new one, which a time tells apart from it.
+    time = birth_time(path, status) if stat.S_ISDIR(status.st_mode) else str(status.st_mtime_ns)
+    return ref, FOLDER.ref("inode", str(status.st_dev), str(status.st_ino), time)
 
 
 def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> FolderListing:

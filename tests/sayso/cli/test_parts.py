@@ -1,11 +1,13 @@
 """Choosing what a connection reads: the listing, exclusions and --since."""
 
 import os
+import shutil
 import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from connectors.files.birth import birth_time
 from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
 from sayso.sandbox.slack import SlackSandbox
@@ -193,3 +195,16 @@ def test_a_file_with_a_secret_in_its_path_is_removed_only_when_gone(sayso, drive
     file.unlink()
     sayso("sync")
     assert not finds(sayso, "router")
+
+
+def test_a_new_folder_is_not_taken_for_an_excluded_one_that_was_deleted(sayso, drive):
+    if not birth_time(drive, drive.stat()):
+        pytest.skip("this file system does not say when a folder was made")
+    sayso("connect", "folder", drive, "--audience", "team", "--exclude", "HR")
+    shutil.rmtree(drive / "HR")
+    (drive / "Acme").mkdir()
+    (drive / "Acme" / "Kickoff.md").write_text("The kickoff is in May.")
+
+    sayso("sync")
+
+    assert finds(sayso, "kickoff")
