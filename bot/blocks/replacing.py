@@ -8,19 +8,32 @@ from bot.blocks.elements import Block, button, context_block, quote, section
 from bot.blocks.labels import credit
 from policies.access import clearance_of
 from policies.actions import Action
+from policies.gate import without_pins
+from policies.language.values import Value, values_in
 from policies.log import standing
 from policies.notes import IN_PLAY, MAY_REPLACE, WAITING, Note, QuoteStatus, State
 from policies.text import counted
 
 
 def offered(note: Note) -> list[Note]:
-    """Those that it disagrees with and, until someone has made a choice, the nearest in use."""
+    """Those that it disagrees with and, until someone has made a choice, the nearest in use.
+
+    After a replacement, a note that repeats the retired one's price or date is still offered.
+    """
     if note.state not in IN_PLAY:
         return []
-    chosen = any(line.action is Action.KEEP_BOTH for line in standing(note.log)) or replaced(note)
-    quiet = chosen or note.state is State.UNCONFIRMED
+    kept_both = any(line.action is Action.KEEP_BOTH for line in standing(note.log))
+    quiet = kept_both or note.state is State.UNCONFIRMED
     near = [] if quiet else [other for other in note.near if other.state is State.CANON]
+    if retired := replaced(note):
+        near = [other for other in near if other.id not in {old.id for old in retired}]
+        outdated = {value for old in retired for value in _values(old)} - _values(note)
+        near = [other for other in near if outdated & _values(other)]
     return list({other.id: other for other in (*note.conflicts_with, *near)}.values())[:MAY_REPLACE]
+
+
+def _values(note: Note) -> set[Value]:
+    return set(values_in(without_pins(note.text)))
 
 
 def replaced(note: Note) -> list[Note]:

@@ -4,7 +4,7 @@ from bot.blocks import notices
 from bot.cards import destinations, outbox
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from brain.cards import Card, CardKind, lookup
+from brain.cards import Card, CardDetails, CardKind, lookup
 from brain.evidence import connections
 from brain.jobs import kinds
 from brain.jobs.queue import Job
@@ -35,7 +35,7 @@ def tell_owner(bot: Bot, job: Job) -> None:
     question = kinds.TELL_OWNER.payload_of(job)
     note = find_note(bot.brain, question.note, OPERATOR)
     if note and note.state is State.CANON and (dm := destinations.dm_of(bot, note.owner_id)):
-        details = {"about": question.about}
+        details = CardDetails(about=question.about)
         outbox.post(bot, dm.card(f"owner:{job.key}", CardKind.CHECK, None, note.id, details))
 
 
@@ -66,7 +66,7 @@ def welcome(bot: Bot, job: Job) -> None:
         card = destination.card(f"review:{destination.channel}", CardKind.MESSAGE)
         outbox.post(bot, card, content)
     else:
-        details = {"channel": channel}
+        details = CardDetails(channel=channel)
         outbox.post(bot, destination.card(_welcome_key(channel), CardKind.WELCOME, details=details))
 
 

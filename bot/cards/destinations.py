@@ -1,13 +1,12 @@
 """Rule 7 for what nobody asked for: where a card may go."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from bot.context import Bot
-from brain.cards import Card, CardKind
+from brain.cards import Card, CardDetails, CardKind
 from brain.organize import manage
 from policies.access import OPERATOR, THE_OPERATOR, Actor, Clearance, clearance_for, may_decide
 from policies.labels import Audience
@@ -30,7 +29,7 @@ class Destination:
         kind: CardKind,
         thread_ts: str | None = None,
         note_id: int | None = None,
-        details: Mapping[str, Any] | None = None,
+        details: CardDetails | None = None,
     ) -> Card:
         """A card to be posted here."""
         return Card(key, kind, self.channel, self.person_id, thread_ts, note_id, details or {})

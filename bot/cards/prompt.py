@@ -6,7 +6,7 @@ from functools import partial
 from bot.cards import destinations, outbox
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from brain.cards import Card, CardKind, prompts, quiet
+from brain.cards import Card, CardDetails, CardKind, prompts, quiet
 from brain.cards.prompts import PromptSubject
 from brain.evidence.connections import StoredConnection
 from brain.jobs.queue import Job
@@ -43,7 +43,8 @@ def _ask(bot: Bot, subject: PromptSubject) -> None:
     if conversation.privacy is Privacy.DIRECT or not bot.person(speaker).member:
         return
     run = Run.prompt(audience_in(conversation, speaker), channel)
-    key, details = prompt_budget.key(channel, thread_ts), {"speaker": speaker, "channel": channel}
+    key = prompt_budget.key(channel, thread_ts)
+    details = CardDetails(speaker=speaker, channel=channel)
     if bot.clearance_of(channel).allows(run.labels.audience):
         card = Destination(channel).card(key, CardKind.PROMPT, thread_ts, details=details)
     else:
@@ -58,5 +59,5 @@ def move_to_dm(bot: Bot, card: Card) -> None:
     note = find_note(bot.brain, card.note_id or 0, OPERATOR)
     unanswered = note is not None and note.state is State.UNCONFIRMED
     if unanswered and (dm := destinations.dm_of(bot, card.details["speaker"])):
-        details = {**card.details, "moved": True}
+        details: CardDetails = {**card.details, "moved": True}
         outbox.post(bot, dm.card(f"{card.key}:dm", CardKind.PROMPT, None, card.note_id, details))

@@ -1,15 +1,14 @@
 """Review threads: a run's best notes, and on later days those that there was no room for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime, time
-from typing import Any
 
 from bot import channel_privacy
 from bot.cards import destinations, outbox
 from bot.cards.announce import note_card, show_note
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from brain.cards import CARDS_PER_DAY, CardKind, CardState, delivery, lookup
+from brain.cards import CARDS_PER_DAY, CardDetails, CardKind, CardState, delivery, lookup
 from brain.jobs.queue import Job
 from brain.notes import shortlists
 from policies.notes import Note
@@ -38,12 +37,12 @@ def announce_waiting(bot: Bot, job: Job) -> None:
     waiting = lookup.never_shown(bot.brain, today)
     for destination, notes in destinations.for_notes(bot, waiting).items():
         best = notes[:CARDS_PER_DAY]
-        details = {"runs": sorted({note.run_id for note in best if note.run_id})}
+        details: CardDetails = {"runs": sorted({note.run_id for note in best if note.run_id})}
         _post(bot, f"waiting:{today.date()}", details, best, destination)
 
 
 def _post(
-    bot: Bot, name: str, details: Mapping[str, Any], notes: Sequence[Note], destination: Destination
+    bot: Bot, name: str, details: CardDetails, notes: Sequence[Note], destination: Destination
 ) -> None:
     details = {**details, "notes": [note.id for note in notes]}
     wanted = destination.card(f"{name}:{destination.channel}", CardKind.RUN, details=details)

@@ -5,7 +5,7 @@ from bot.blocks.elements import Rendered, inline, notice
 from bot.cards import destinations, outbox
 from bot.context import Bot
 from bot.requests import Request
-from brain.cards import CardKind
+from brain.cards import CardDetails, CardKind
 from brain.notes.view import view_note
 from policies.access import Actor
 from policies.notes import State
@@ -20,7 +20,7 @@ def doubt(bot: Bot, request: Request[intents.Doubt], actor: Actor) -> Rendered:
         return notice("That note has changed since this answer. Ask again to see what holds now.")
     if not (keepers := destinations.for_keeper(bot, note)):
         return notice("This note has no owner that I can reach. *Says who?* lets you correct it.")
-    details = {"about": request.intent.about, "by": actor.id}
+    details = CardDetails(about=request.intent.about, by=actor.id)
     since = note.last_step.act if note.last_step else 0
     for keeper in keepers:
         key = f"doubt:{note.id}:{since}:{keeper.channel}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 from policies.labels import Audience
 
@@ -40,6 +40,30 @@ class CardState(StrEnum):
     REMOVED = "removed"
 
 
+class CardDetails(TypedDict, total=False):
+    """What each kind of card needs besides its note. The keys are stored, so never rename one."""
+
+    # A prompt says whom it asks, where they spoke, and whether it was moved to their DM.
+    # A welcome has the channel too.
+    speaker: str
+    channel: str
+    moved: bool
+
+    # A check says why it asks and, after a doubt, who raised it.
+    about: Literal["evidence", "check", "wrong", "outdated"]
+    by: str
+
+    # A review thread's opening counts the notes of one run, or of several on a later day.
+    run: int
+    runs: list[int]
+    notes: list[int]
+    replies: int
+
+    # A digest has a tag for each thing that is open, and for those that are new.
+    open: list[str]
+    new: list[str]
+
+
 @dataclass(frozen=True, slots=True)
 class Card:
     """A message that is or will be in `channel`. In a DM, `person_id` says whose."""
@@ -50,7 +74,7 @@ class Card:
     person_id: str | None = None
     thread_ts: str | None = None
     note_id: int | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
+    details: CardDetails = field(default_factory=CardDetails)
     state: CardState = CardState.INTENDED
     ts: str | None = None
     drawn: str | None = None
@@ -64,7 +88,7 @@ class Card:
     @property
     def replies(self) -> int:
         """How many of its notes a review thread's opening has cards for."""
-        return int(self.details.get("replies", min(len(self.details["notes"]), CARDS_PER_DAY)))
+        return self.details.get("replies", min(len(self.details["notes"]), CARDS_PER_DAY))
 
     @property
     def audiences(self) -> frozenset[Audience]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from policies.errors import SaysoError
+from policies.text import one_line
 from sayso.cli import output
 from sayso.cli.common import Anyway, As, In, Json, NoteIds, services
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from policies.notes import Note
 
 commands = typer.Typer()
+
+_SHOWN_CHARACTERS = 400
 
 
 @commands.command()
@@ -142,13 +145,19 @@ def _pending_lines(note: Note) -> Iterator[str]:
 
     external = "  ⇢ external intake" if note.labels.intake is Intake.EXTERNAL else ""
     yield f"{note.slug}  [{note.kind}] {note.title}{external}"
-    yield f"    {note.account.in_words}"
+    if note.text != note.title:  # Nobody should approve words that they were not shown.
+        yield f"    │ {one_line(note.body, _SHOWN_CHARACTERS)}"
+    yield "    " + " · ".join(filter(None, [note.account.in_words, note.project]))
     if note.is_share_request:
         yield f"    {note.account.shared_by} asks to share this with the whole team."
     yield f"    {note.verdict}: {note.reason}"
     if note.held_until:
         yield f"    on hold until {note.held_until:%Y-%m-%d}"
     yield from (f"    conflicts with {rival.slug}: {rival.title}" for rival in note.conflicts_with)
+
+
+def _state(note: Note) -> str:
+    return f"on hold until {note.held_until:%Y-%m-%d}" if note.held_until else note.state
 
 
 def _decide(
@@ -162,6 +171,7 @@ def _decide(
     wired = services()
     actor = wired.member(person)
     results: list[dict[str, Any]] = []
+    lines = []
     for name in ids:
         try:
             decision = decide(wired.brain, name, actor)
@@ -169,11 +179,11 @@ def _decide(
             if not decision.changed and state != wanted:
                 raise SaysoError(f"It is {state}, and nothing was changed.")
             results.append({"id": name, "state": state, "changed": decision.changed})
+            when = "now" if decision.changed else "already"
+            lines.append(f"{name} is {when} {_state(decision.note)}.")
         except SaysoError as error:
             results.append({"id": name, "error": str(error)})
             output.fail(f"{name}: {error}")
-    done = [each for each in results if "error" not in each]
-    lines = (f"{it['id']} is {'now' if it['changed'] else 'already'} {it['state']}." for it in done)
     output.report(as_json, results, lines)
-    if len(done) < len(results):
+    if len(lines) < len(results):
         raise typer.Exit(1)

@@ -59,7 +59,8 @@ def replace(
     from brain.notes import review
 
     wired = services()
-    _show(review.replace(wired.brain, old, new, wired.member(person), anyway=anyway), json)
+    done = review.replace(wired.brain, old, new, wired.member(person), anyway=anyway)
+    _show(done, json, f" in place of {old}")
 
 
 @commands.command()
@@ -85,7 +86,7 @@ def graduate(note: NoteId, person: As = None, json: Json = False) -> None:
     _show(sharing.graduate(wired.brain, note, wired.member(person)), json)
 
 
-def _show(decision: Decision, as_json: bool) -> None:
+def _show(decision: Decision, as_json: bool, remark: str = "") -> None:
     note = decision.note
-    line = f"{note.slug} is {note.state}." if decision.changed else "That changes nothing."
+    line = f"{note.slug} is {note.state}{remark}." if decision.changed else "That changes nothing."
     output.report(as_json, note_json(note) | {"changed": decision.changed}, [line])

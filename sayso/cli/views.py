@@ -65,7 +65,7 @@ def chain(found: NoteHistory) -> Iterator[str]:
     yield _quoted(note.text)
     yield from map(_evidence, note.citations)
     yield from (
-        f"   {step.at:%Y-%m-%d %H:%M} {step.action} by {step.actor}" for step in found.steps
+        f"   {step.at:%Y-%m-%d %H:%M} {step.action.history} by {step.actor}" for step in found.steps
     )
     yield from (f"   replaced {old.slug}: {old.title}" for old in found.earlier)
     yield from (f"   related to {other.slug}: {other.title}" for other in note.relates_to)

@@ -6,7 +6,7 @@ import { keepingFocus, moveInToolbar } from "./focus.js";
 const POLL_MS = 400;
 const PAGE = 50;
 const ANSWERS = { white_check_mark: "Yes", "+1": "Yes", x: "No", double_vertical_bar: "Not now" };
-const SAVES = { brain: "Save this message" };
+const SAVES = { brain: "Save" };
 const BADGES = { bot: "app", guest: "guest", outsider: "external" };
 
 const $ = (selector) => document.querySelector(selector);
@@ -200,8 +200,8 @@ function tools(ts, fromApp, thread) {
   const shortcuts = (screen.features.shortcuts ?? []).filter(({ type }) => type === "message" && !fromApp);
   const reactions = Object.entries(fromApp ? ANSWERS : SAVES);
   return toolbar(el("div.tools", { role: "toolbar", "aria-label": "Message actions" }), [
-    ...reactions.map(([name, title]) =>
-      el("button", { "aria-label": `React with :${name}:`, title, onclick: () => act({ do: "react", ts, name }) }, emoji(name))),
+    ...reactions.map(([name, meaning]) =>
+      el("button", { "aria-label": `React with :${name}:`, onclick: () => act({ do: "react", ts, name }) }, `${emoji(name)} ${meaning}`)),
     ...shortcuts.map(({ name, callback_id }) => el("button", { onclick: () => act({ do: "shortcut", ts, callback_id }) }, name)),
     ...(thread ? [el("button", { "aria-label": "Reply in thread", onclick: () => (location.hash = thread) }, "Reply")] : []),
   ]);

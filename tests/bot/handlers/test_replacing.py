@@ -146,3 +146,12 @@ def test_a_date_is_not_offered_in_the_place_of_an_amount(office):
     saved = remember(office, "Harbour Homes pays net 30", "Harbour Homes site goes live 14 March")
     assert "Replaces this" not in saved.words
     assert "net 30" in remember(office, "Harbour Homes moved to 60 day payment terms").words
+
+
+def test_a_second_note_with_the_retired_price_is_still_offered(office):
+    old = ("Acme pays €98 an hour", "Our hourly rate for Acme is 98 euros", "Acme's cap is €900")
+    saved = remember(office, *old, "Acme accepted €109 an hour at renewal")
+    office.click(office.ana, saved, beside(saved, old[0]))
+    assert old[2] not in saved.words
+    office.click(office.ana, saved, beside(saved, old[1]))
+    assert office.states() == ["superseded", "superseded", "canon", "canon"]

@@ -99,3 +99,12 @@ def test_recall_answers_a_question_per_line(sayso):
 def test_the_database_is_its_owners_alone(sayso, home):
     remembered(sayso, DECISION)
     assert [path.stat().st_mode & 0o077 for path in (home, home / "sayso.db")] == [0, 0]
+
+
+def test_the_queue_shows_the_words_to_approve_and_each_decision_says_what_it_did(sayso):
+    old, proposed = remembered(sayso, TEN), json.dumps([{"title": "Reviews", "body": ELEVEN}])
+    new = sayso("capture", "--external", "--json", stdin=proposed).json[0]["id"]
+    assert ELEVEN in sayso("pending").out
+    assert "is now on hold until" in sayso("hold", new).out
+    assert f"in place of {old}" in " ".join(sayso("replace", old, new).out.split())
+    assert "held by the operator" in sayso("says-who", new).out
