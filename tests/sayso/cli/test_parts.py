@@ -134,6 +134,24 @@ def test_since_reads_only_what_changed_after_it_and_can_be_moved_back(sayso, dri
         assert finds(sayso, "walrus")
 
 
+def test_productive_projects_are_left_out_by_name_or_number_and_taken_back(sayso):
+    with ProductiveSandbox(lambda: datetime.now(UTC) - timedelta(days=2)) as productive:
+        site, shop = productive.add_project("Site"), productive.add_project("Shop")
+        productive.add_task(site, "walrus")
+        productive.add_task(shop, "heron")
+        connect = "connect", "productive", "all", "--audience", "team"
+        assert sayso(*connect, "--exclude", "Nothing", **productive.env).code == 1
+        sayso(*connect, "--exclude", "site", **productive.env)
+        sayso("sync")
+        assert (finds(sayso, "walrus"), finds(sayso, "heron")) == (False, True)
+
+        sayso("exclude", "1", shop.id)
+        assert sayso("include", "1", f"{site.id}{shop.id}").code == 1
+        sayso("include", "1", site.id)
+        sayso("sync")
+        assert (finds(sayso, "walrus"), finds(sayso, "heron")) == (True, False)
+
+
 @pytest.mark.parametrize("when", ["soon", "2999-01-01", ""])
 def test_a_since_that_means_nothing_is_refused(sayso, drive, when):
     assert sayso("connect", "folder", drive, "--audience", "team", "--since", when).code == 1
