@@ -228,7 +228,8 @@ async function follow({ channel, text }) {
 const viewBlocks = (view) => blocks(view.blocks, (control) => act({ do: "click", view: view.id, ...control }));
 
 function form(view) {
-  const answer = (input) => (input.multiple ? [...input.selectedOptions].map(({ value }) => value) : input.value);
+  const answer = (input) =>
+    input.matches("fieldset") ? [...input.querySelectorAll(":checked")].map(({ value }) => value) : input.value;
   const onsubmit = (event) => {
     event.preventDefault();
     const inputs = [...event.target.querySelectorAll("[name]")];

@@ -126,11 +126,17 @@ function control(block, element, click) {
   return el("select", { "aria-label": label, onchange }, el("option", { hidden: "" }, label), options(element));
 }
 
+const takesSeveral = (element) => ["checkboxes", "multi_static_select"].includes(element.type);
+
 function field({ block_id: name, element, optional, label }) {
   const shared = { name, required: !optional, "aria-label": plain(label), dir: "auto" };
+  if (takesSeveral(element)) {
+    const box = ({ value, text, defaultSelected: checked }) =>
+      el("label", {}, el("input", { type: "checkbox", value, checked }), text);
+    return el("fieldset", { name, "aria-label": plain(label) }, options(element).map(box));
+  }
   if (element.options || element.option_groups) {
-    const multiple = ["checkboxes", "multi_static_select"].includes(element.type);
-    return el("select", { ...shared, multiple }, !multiple && el("option", { value: "" }), options(element));
+    return el("select", shared, el("option", { value: "" }), options(element));
   }
   if (element.type === "users_select") {
     const people = glossary.people.map(({ id, name }) => el("option", { value: id }, name));
@@ -158,7 +164,7 @@ const BLOCKS = {
         block.fields && el("div.fields", {}, block.fields.map((item) => el("div", {}, text(item))))),
       block.accessory && control(block, block.accessory, click)),
   input: (block) =>
-    el("label.field", {},
+    el(takesSeveral(block.element) ? "div.field" : "label.field", {},
       el("b", {}, plain(block.label)),
       field(block),
       block.hint && el("small", {}, plain(block.hint)),
