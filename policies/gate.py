@@ -57,7 +57,8 @@ def repeat(
 ) -> Drop | None:
     """Drop a second note from one message.
 
-    A save is dropped only for canon or an earlier save, and never if its saver reworded it.
+    A save is dropped only for canon or an earlier save, and never if its saver reworded it or
+    the message has been edited since.
     """
     said = without_pins(candidate.body)
     # A reply is cited first, and written after the question that it answers.
@@ -65,10 +66,17 @@ def repeat(
     reworded = bool(quoted) and canonical(quoted) != canonical(said)
     for note in earlier:
         saved_already = note.state is State.PENDING and note.labels == labels and note.owner_id
-        other_words = reworded and canonical(said) != canonical(without_pins(note.body))
+        changed = reworded or _was_edited(note, candidate)
+        other_words = changed and canonical(said) != canonical(without_pins(note.body))
         if not explicit or ((note.state is State.CANON or saved_already) and not other_words):
             return Drop("Duplicate: this message already has its note.", note)
     return None
+
+
+def _was_edited(note: Note, candidate: Candidate) -> bool:
+    """Whether the message that both come from has lost the words that the note quotes."""
+    now = {each.ref: canonical(each.quote) for each in candidate.citations[:1]}
+    return any(c.ref in now and canonical(c.quote) not in now[c.ref] for c in note.citations)
 
 
 def without_pins(text: str) -> str:

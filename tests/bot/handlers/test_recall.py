@@ -122,8 +122,7 @@ def test_a_transcript_dropped_in_a_dm_is_the_senders_alone(office):
         office.slack.add_file("other.json", b"{}"),
     ]
     office.say(office.ana, office.ana.dm, files=files)
-    receipt = office.posts(office.ana.dm)[-1].words
-    assert "I read 1 event" in receipt
+    [receipt] = [p.words for p in office.posts(office.ana.dm) if "I read 1 event" in p.words]
     assert "not a transcript" in receipt
     assert FACT in office.command(office.ana, "/recall Marmalade").words
     assert FACT not in office.command(office.ben, "/recall Marmalade").words

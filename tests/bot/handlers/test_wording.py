@@ -194,3 +194,15 @@ def test_recent_notes_at_home_say_whose_they_are(office):
     office.ana.submit({"Project": "Birch"})
     office.work()
     assert "project Birch" in office.home(office.ana).words
+
+
+def test_saving_a_message_again_after_an_edit_keeps_its_new_words(office):
+    message = office.say(office.ben, office.general, "Lunch budget is €12 a head")
+    office.react(office.ana, message, "brain")
+    office.ben.edit(message, "Lunch budget is €15 a head")
+    office.react(office.cy, message, "brain")
+    office.click(office.cy, office.cy.ephemerals(office.general)[-1], "Replaces this")
+    office.react(office.ben, message, "brain")
+    told = office.ben.ephemerals(office.general)[-1]
+    assert "I already have this.\nLunch budget is €15" in told.words
+    assert office.states() == ["superseded", "canon"]
