@@ -14,15 +14,20 @@ _ENCODINGS = (
 """What office computers save. Given more to choose from, chardet reads "£930" as DOS Greek."""
 
 
-def encoding_of(data: bytes) -> str:
-    """The encoding that fits these bytes. Raises `UnreadableError` if they are not text."""
+def encoding_of(data: bytes, declared: str = "") -> str:
+    """The encoding that fits these bytes. Raises `UnreadableError` if they are not text.
+
+    One that the text `declared` for itself is considered too, however rare it is.
+    """
     import chardet
+    from chardet.registry import lookup_encoding
 
     if len(data) > MAX_TEXT_BYTES:
         raise UnreadableError(
             f"It is oversized: the limit is {MAX_TEXT_BYTES // MB} MB for text. Split it up."
         )
-    found = chardet.detect(data, max_bytes=MAX_TEXT_BYTES, include_encodings=_ENCODINGS)
+    choices = filter(None, [*_ENCODINGS, lookup_encoding(declared)])
+    found = chardet.detect(data, max_bytes=MAX_TEXT_BYTES, include_encodings=choices)
     if not found["encoding"]:
         raise UnreadableError("It is corrupt, or not text. Save it as UTF-8.")
     return found["encoding"]
@@ -30,11 +35,15 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text, with Unix line ends, composed accents and no control codes."""
-    return _mended(data.decode(encoding or encoding_of(data), errors="replace"))
-
-
-def _mended(text: str) -> str:
-    """Also restores UTF-8 that was taken for another encoding, as one stray byte can cause."""
     from ftfy import fix_text
 
-    return fix_text(text, unescape_html=False, uncurl_quotes=False, fix_character_width=False)
+    encoding = encoding or encoding_of(data)
+    return fix_text(
+        data.decode(encoding, errors="replace").replace("\v", "\n"),  # Word's line break.
+        # One stray byte makes UTF-8 pass for an older encoding, which this undoes. In text that
+        # was read as Unicode it would only do harm, such as turning “IRMÃ” into “IRMÔ.
+        fix_encoding=not encoding.lower().startswith("utf"),
+        unescape_html=False,
+        uncurl_quotes=False,
+        fix_character_width=False,
+    )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from connectors.decoding import decode
+from connectors.decoding import decode, encoding_of
 from connectors.files.headers import stacked
 from connectors.markup import html_to_markdown, sections, without_data_urls
 from connectors.notation import struck
@@ -21,6 +21,7 @@ _CODE_OR_STRUCK = re.compile(
     r"((?:(?!<\1[\s>]).)*?)</\1>",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_CHARSET = re.compile(rb"<meta[^<>]+charset\s*=[\s\"']*([\w-]+)", re.IGNORECASE)
 _PICTURE = re.compile(r"<(?:img|svg)[\s>]", re.IGNORECASE)
 _EMBEDDED = re.compile(r"<(?:iframe|object|embed|video|audio)[\s>]", re.IGNORECASE)
 
@@ -45,7 +46,8 @@ def read_markdown(data: bytes, omitted: Counter[str]) -> list[Passage]:
 
 def read_html(data: bytes, omitted: Counter[str]) -> list[Passage]:
     """A passage per heading, of the visible text."""
-    html = decode(data)
+    declared = _CHARSET.search(data[:4096])
+    html = decode(data, encoding_of(data, declared[1].decode() if declared else ""))
     omitted["images"] += len(_PICTURE.findall(html))
     omitted["embedded_objects"] += len(_EMBEDDED.findall(html))
     return markdown_passages(html_to_markdown(html))

@@ -1,6 +1,7 @@
 import pytest
 
 from connectors.decoding import decode
+from tests.connectors.files.samples import text_of
 
 GERMAN = "Müller zahlt für die Übersetzung.\nDie Größe bleibt.\n"
 
@@ -25,3 +26,25 @@ def test_text_is_read_in_the_encoding_that_it_was_saved_in(text, encoding):
 @pytest.mark.parametrize("damage", [b"It\x92s agreed.", b"Caf\xc3 noir"])
 def test_one_bad_byte_does_not_garble_the_rest(damage):
     assert decode(GERMAN.encode() + damage).startswith(GERMAN)
+
+
+def test_sound_utf8_is_not_mended():
+    assert decode("“AMANHÃ” e “IRMÃ”".encode()) == "“AMANHÃ” e “IRMÃ”"
+
+
+def test_words_line_break_still_parts_words():
+    assert decode(b"Fee 900\v12 days") == "Fee 900\n12 days"
+
+
+@pytest.mark.parametrize(
+    ("text", "charset"),
+    [
+        ("Ačiū, pasirašyta", "windows-1257"),
+        ("Άλφα", "iso-8859-7"),
+        ("Київ", "koi8-u"),
+        ("契約", "shift_jis"),
+    ],
+)
+def test_a_page_is_read_in_the_rare_encoding_that_it_names(text, charset):
+    page = f'<meta charset="{charset}"><p>{text}'
+    assert text_of("a.html", page.encode(charset)) == text_of("a.html", page.encode()) == text

@@ -143,8 +143,8 @@ def _text(part: Any) -> str:
     # taken as browsers take them. ASCII is what programs declare when they do not know.
     label = part.get_content_charset("")
     known = None if "ascii" in label else lookup(label)
-    # Browsers refuse a few rare sets by giving them an encoding that only replaces.
-    declared = known.codec_info.name if known and known.name != "replacement" else None
+    is_real = known is not None and known.name not in ("replacement", "x-user-defined")
+    declared = known.codec_info.name if known and is_real else None
     text = decode(part.get_payload(decode=True), declared)
     if str(part.get_param("format")).lower() == "flowed":
         text = _unwrapped(text, keep_space=str(part.get_param("delsp")).lower() != "yes")
@@ -182,9 +182,10 @@ def _sender(message: Any) -> str | None:
 
 
 def _header(value: object) -> str:
-    """The parser keeps bytes that a header should not hold as surrogates, which are not text."""
-    raw = str(value or "").encode(errors="surrogateescape")
-    return " ".join(decode(raw).split())
+    """A header on one line. The parser keeps bytes that it could not decode as surrogates."""
+    return " ".join(
+        str(value or "").encode(errors="surrogateescape").decode(errors="replace").split()
+    )
 
 
 def _in_utc(at: datetime | None) -> datetime | None:
