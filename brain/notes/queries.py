@@ -99,11 +99,6 @@ def version_ids(tx: Transaction, note_ids: Collection[int]) -> set[int]:
     return found
 
 
-def log_of(tx: Transaction, note_id: int) -> list[LogLine]:
-    """Who decided what about a note, oldest first. It outlives the note."""
-    return logs_of(tx, [note_id])[note_id]
-
-
 def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dict[int, Note]:
     both_ways = links.c.relation.in_([Link.CONFLICTS, Link.RELATES])
     ours = sa.or_(links.c.note_id.in_(note_ids), both_ways & links.c.other_id.in_(note_ids))

@@ -3,7 +3,7 @@ from dataclasses import replace
 from brain.db import tables
 from brain.erasure.forget import forget_notes
 from brain.notes import review, revise
-from brain.notes.queries import log_of
+from brain.notes.accounts import logs_of
 from policies.notes import State
 from tests.scenes import DECISION, captured, fresh, rows
 from tests.support import ADA, BEN, remember
@@ -39,7 +39,7 @@ def test_the_log_says_who_decided_and_only_grows(brain):
 
     assert rows(brain, tables.log)[: len(before)] == before
     with brain.db.read() as tx:
-        steps = [(step.action, step.actor_id) for step in log_of(tx, note.id)]
+        steps = [(step.action, step.actor_id) for step in logs_of(tx, [note.id])[note.id]]
     assert steps == [
         ("propose", "sayso"),
         ("promote", "UADA"),

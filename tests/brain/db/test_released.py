@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from brain.db import backup, schema, tables
 from brain.db.database import REVISION
 from brain.notes import review
-from brain.notes.queries import log_of
+from brain.notes.accounts import logs_of
 from brain.people import tokens
 from brain.people.roster import Roster
 from policies.access import Actor
@@ -40,7 +40,7 @@ def described(tx, note):
         "citations": [[each.ref, each.quote, each.quote_status] for each in note.citations],
         "supersedes": [each.id for each in note.supersedes],
         "conflicts_with": [each.id for each in note.conflicts_with],
-        "log": [line.action for line in log_of(tx, note.id)],
+        "log": [line.action for line in logs_of(tx, [note.id])[note.id]],
     }
 
 
