@@ -4,10 +4,12 @@ The words are those of the five languages that Sayso reads. In any other, only f
 """
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from policies.gate import without_pins
 from policies.language.values import ValueKind, values_in
 from policies.news import is_news
+from policies.notes import Candidate
 from policies.recall.cues import Phrases
 from policies.recall.query import words
 from policies.text import one_line
@@ -17,6 +19,10 @@ _OPENING = 300
 _VALUE_CHARACTERS = 40
 _UNSCORED = 0.7
 """How likely a candidate is to be wanted when a person or an agent chose it, and no model did."""
+_LONG_AGO = timedelta(days=30)
+_LASTING_FROM = 0.9
+"""Amounts, terms and privacy cost this much or more, and outlast the day that they start on."""
+_PASSED = 0.5
 
 _TERMS = Phrases("""
     contract, contracts, nda, notice period, sla, liability, licence, license, retainer, invoice,
@@ -35,6 +41,11 @@ _PERSON = Phrases("""
     contact, owns, owner, takes over, in charge, responsible, signs off, approves, contactpersoon,
     aanspreekpunt, neemt over, ansprechpartner, ansprechpartnerin, übernimmt, responsable,
     contacto""")
+_TEMPORARY = Phrases("""
+    for now, until further, the time being, temporarily, temporary, in the meantime, this week,
+    voorlopig, tijdelijk, tot nader order, deze week, vorerst, vorübergehend, bis auf weiteres,
+    diese woche, temporairement, nouvel ordre, cette semaine, por ahora, temporalmente,
+    esta semana""")
 _MOMENTS = (ValueKind.DATE, ValueKind.TIME, ValueKind.WEEKDAY, ValueKind.MONTH)
 
 
@@ -76,6 +87,22 @@ def stakes_of(text: str) -> Stakes:
     return Stakes(0.6, "Check that it still holds.")
 
 
-def priority(text: str, score: float, *, disputed: bool = False) -> float:
+def priority(candidate: Candidate, now: datetime, *, disputed: bool = False) -> float:
     """A card's rank. One that disagrees with a note goes first, as one of the two misleads now."""
-    return (score or _UNSCORED) * stakes_of(text).cost + disputed
+    cost = stakes_of(candidate.text).cost
+    if _has_ended(candidate, now) or (cost < _LASTING_FROM and _was_for_its_day(candidate, now)):
+        cost *= _PASSED
+    return (candidate.score or _UNSCORED) * cost + disputed
+
+
+def _has_ended(candidate: Candidate, now: datetime) -> bool:
+    return candidate.ends_on is not None and candidate.ends_on < now.date()
+
+
+def _was_for_its_day(candidate: Candidate, now: datetime) -> bool:
+    """Whether it was said long ago, and about "tomorrow" or "Friday" or only "for now"."""
+    said_at = candidate.citations[0].at if candidate.citations else None
+    if said_at is None or now - said_at <= _LONG_AGO:
+        return False
+    body = candidate.body
+    return without_pins(body) != body or bool(_TEMPORARY.count(words(body)))

@@ -6,6 +6,7 @@ from brain.cards import store
 from brain.cards.card import Card
 from brain.core import Brain
 from brain.notes import review
+from brain.people import mutes
 from policies.access import OPERATOR
 from policies.notes import Note
 
@@ -39,8 +40,12 @@ def dms_of(brain: Brain, person_id: str) -> list[str]:
 
 
 def never_shown(brain: Brain, before: datetime) -> list[Note]:
-    """The notes from before some time that still wait and have had no card, best first."""
+    """The notes from before some time that still wait and have had no card, best first.
+
+    What was drawn from the words of someone who has since muted Sayso stays in the queue.
+    """
     with brain.db.read() as tx:
         waiting = [n for n in review.queue(tx, OPERATOR, held=False) if n.created_at < before]
-        shown = store.carded(tx, [note.id for note in waiting])
-    return [note for note in waiting if note.id not in shown]
+        shown, muted = store.carded(tx, [note.id for note in waiting]), mutes.muted(tx)
+    unshown = (note for note in waiting if note.id not in shown)
+    return [note for note in unshown if note.owner_id or note.author_id not in muted]

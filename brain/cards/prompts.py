@@ -43,10 +43,7 @@ def subject_in(brain: Brain, stored: StoredConnection, ref: str) -> PromptSubjec
         messages, muted = chat.leading_to(tx, ref, CONTEXT), mutes.muted(tx)
     if not messages or (last := messages[-1][1]).speaker is not Speaker.MEMBER:
         return None
-    if last.author_id in muted:
-        return None
-    messages = [(number, said) for number, said in messages if said.author_id not in muted]
-    detector = Detector(brain.search.embedder, LEAST_FOR_A_PROMPT)
+    detector = Detector(brain.search.embedder, LEAST_FOR_A_PROMPT, muted)
     if not (found := detector.notice_last([said for _, said in messages])):
         return None
     with brain.db.read() as tx:

@@ -61,6 +61,8 @@ def read_if_quiet(brain: Brain, ref: str, ask: Callable[[PromptSubject], None]) 
         store(proposer, reading)
         with brain.db.write() as tx:
             proposer.capturing.announce(tx)
+        if reading.overtaken:
+            leave_to_model(brain, ref)
 
 
 def _subjects(

@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -90,11 +90,17 @@ class _LineInContext:
 
 
 class Detector:
-    """The one detector behind live prompts, connector runs and previews."""
+    """The one detector behind live prompts, connector runs and previews.
 
-    def __init__(self, embedder: Embedder, least_score: float = WORTH_A_CARD) -> None:
+    It uses no words of the people whose ids are `muted`.
+    """
+
+    def __init__(
+        self, embedder: Embedder, least_score: float = WORTH_A_CARD, muted: Collection[str] = ()
+    ) -> None:
         self._embedder = embedder
         self._least_score = least_score
+        self._muted = muted
 
     def notice(self, conversations: Iterable[tuple[Form, Sequence[Passage]]]) -> Iterator[Noticed]:
         """What is worth remembering, in input order. A document yields only its few best.
@@ -102,12 +108,12 @@ class Detector:
         A conversation is one source's redacted passages.
         """
         for number, (form, passages) in enumerate(conversations):
-            found = self._noticed(_in_context(number, form, passages))
+            found = self._noticed(_in_context(number, form, passages, self._muted))
             yield from _best(found) if form is Form.DOCUMENT else found
 
     def notice_last(self, messages: Sequence[Passage]) -> list[Noticed]:
         """What is worth remembering in a new message, given after the few that led to it."""
-        lines = _in_context(0, Form.CHAT, messages)
+        lines = _in_context(0, Form.CHAT, messages, self._muted)
         return list(self._noticed(each for each in lines if each.line.passage == len(messages) - 1))
 
     def _noticed(self, lines: Iterable[_LineInContext]) -> Iterator[Noticed]:
@@ -145,14 +151,18 @@ def _lines(passages: Sequence[Passage]) -> Iterator[_Line]:
 
 
 def _in_context(
-    conversation: int, form: Form, passages: Sequence[Passage]
+    conversation: int, form: Form, passages: Sequence[Passage], muted: Collection[str] = ()
 ) -> Iterator[_LineInContext]:
-    lines = list(_lines(passages))
-    for at, line in enumerate(lines):
-        earlier = lines[max(at - CONTEXT, 0) : at]
+    earlier: list[_Line] = []
+    for line in _lines(passages):
+        if passages[line.passage].author_id in muted:
+            # What follows may answer this line, so it must not be paired with an older question.
+            earlier = []
+            continue
         before = tuple(each.text for each in earlier)
         remark = Remark(without_struck(line.text), before, form, line.whole)
         yield _LineInContext(conversation, line, earlier, remark)
+        earlier = [*earlier, line][-CONTEXT:]
 
 
 def _as_noticed(placed: _LineInContext, score: float) -> Noticed:

@@ -37,6 +37,12 @@ class Conversation:
         url = row.url or self.source.url
         return replace(cited, source_id=row.source_id, channel=connection.channel, url=url)
 
+    def is_unchanged(self, tx: Transaction) -> bool:
+        """Whether none of its passages has been edited or deleted since they were loaded."""
+        loaded = {row.id: row.digest for row in self.rows}
+        now = tx.execute(sa.select(*passages.c["id", "digest"]).where(passages.c.id.in_(loaded)))
+        return loaded == {row.id: row.digest for row in now}
+
     def origin(self, row: Row, quote: str) -> str:
         """What may yield one candidate only: a chat message, or a sentence of anything else."""
         return str(row.ref) if self.source.form == Form.CHAT else f"{row.ref}#{digest(quote)}"
@@ -49,6 +55,11 @@ class Proposal(Draft):
     conversation: Conversation
     outdated: bool = False
     """Whether a model saw that a later message or a newer note changes it."""
+
+    @property
+    def passage_id(self) -> int:
+        """Of the passage in which it was said."""
+        return self.candidate.citations[0].passage_id or 0
 
 
 def opening(tx: Transaction, source: Row) -> Sequence[Row]:

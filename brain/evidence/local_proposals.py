@@ -1,4 +1,4 @@
-"""What the local detector finds in passages that are new, and that no language model has read."""
+"""What the local detector finds in passages that no language model has read."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -18,20 +18,17 @@ from policies.news import is_news
 
 Condition = sa.ColumnElement[bool]
 
-_NEW = sa.and_(
-    passages.c.live,
-    passages.c.kind.not_in(TOOL_KINDS),
-    passages.c.seq > connections.c.noticed_seq,
-    passages.c.tags.is_(None),
-)
+_PROSE = passages.c.live & passages.c.kind.not_in(TOOL_KINDS)
+_NOT_READ_BY_A_MODEL = passages.c.tags.is_(None)
 
 
 def local_proposals(
-    brain: Brain, read: Sequence[StoredConnection], left_out: Condition, pause: Callable[[], None]
+    brain: Brain, read: Sequence[StoredConnection], wanted: Condition, pause: Callable[[], None]
 ) -> Iterator[Proposal]:
-    """Proposals from these connections, other than in the passages that are `left_out`."""
-    detector = Detector(brain.search.embedder)
-    for conversation in _conversations(brain, read, sa.and_(_NEW, sa.not_(left_out))):
+    """Proposals from these connections' `wanted` passages."""
+    with brain.db.read() as tx:
+        detector = Detector(brain.search.embedder, muted=mutes.muted(tx))
+    for conversation in _conversations(brain, read, wanted & _PROSE & _NOT_READ_BY_A_MODEL):
         pause()
         said = [*map(passage_of, conversation.rows)]
         for noticed in detector.notice([(Form(conversation.source.form), said)]):
@@ -47,19 +44,17 @@ def _conversations(
         changed = sources.c.id.in_(ids.where(connections.c.id == owner.id))
         with brain.db.read() as tx:
             found = tx.execute(sa.select(sources).where(changed).order_by(sources.c.ref)).all()
-            muted = mutes.muted(tx)
         for source in found:
             with brain.db.read() as tx:
                 rows = _rows(tx, source, wanted)
                 opener = opening(tx, source)
-            audible = [row for row in (*opener, *rows) if row.author_id not in muted]
-            yield Conversation(owner, source, audible, {row.id for row in rows if row.wanted})
+            new = {row.id for row in rows if row.wanted}
+            yield Conversation(owner, source, [*opener, *rows], new)
 
 
 def _rows(tx: Transaction, source: Row, wanted: Condition) -> Sequence[Row]:
     query = sa.select(passages, wanted.label("wanted")).select_from(HELD).order_by(*IN_ORDER)
-    prose = passages.c.live, passages.c.kind.not_in(TOOL_KINDS)
-    return tx.execute(query.where(passages.c.source_id == source.id, *prose)).all()
+    return tx.execute(query.where(passages.c.source_id == source.id, _PROSE)).all()
 
 
 def _proposal(conversation: Conversation, noticed: Noticed) -> Proposal:

@@ -49,13 +49,10 @@ class Proposer:
     overtaken: bool = False
     """Whether evidence changed between the last `prepare` and `file`."""
 
-    def prepare(self, proposals: Iterable[Proposal], limit: int | None = None) -> list[Ready]:
-        """Up to `limit` of them, not counting reference, and a note for each meeting."""
+    def prepare(self, proposals: Iterable[Proposal]) -> list[Ready]:
+        """Those that do not fail, and a note for each meeting that they come from."""
         self.postponed = set()
-        ready: list[Ready] = []
-        for proposal in proposals:
-            if proposal.reference or limit is None or len(ready) < limit:
-                ready += self._prepared(proposal)
+        ready = [item for proposal in proposals for item in self._prepared(proposal)]
         meetings = _meetings([proposal for proposal, _ in ready if not proposal.reference])
         return ready + [item for meeting in meetings for item in self._prepared(meeting)]
 
@@ -63,9 +60,7 @@ class Proposer:
         fresh = [each for each in ready if evidence_is_unchanged(tx, each[1].candidate)]
         stale = {id(item) for _, item in ready} - {id(item) for _, item in fresh}
         self.overtaken = bool(stale)
-        for proposal, item in ready:
-            if id(item) in stale:
-                self._postpone(proposal)
+        self.postponed.update(each.passage_id for each, item in ready if id(item) in stale)
         made = [outcome.note for outcome in self._filed(tx, fresh) if outcome.note]
         _link_meetings(tx, made)
         self.counts.made += len(made)
@@ -96,10 +91,7 @@ class Proposer:
         if not isinstance(error, SaysoError):
             _log.error("A candidate failed.", exc_info=error)
         self.counts.failed[proposal.conversation.owner.id] = reason_for(error)
-        self._postpone(proposal)
-
-    def _postpone(self, proposal: Proposal) -> None:
-        self.postponed.add(proposal.candidate.citations[0].passage_id or 0)
+        self.postponed.add(proposal.passage_id)
 
 
 def evidence_is_unchanged(tx: Transaction, candidate: Candidate) -> bool:

@@ -54,7 +54,7 @@ SYNC: JobKind[None] = JobKind("sync", Lane.BULK)
 """Read the connection whose id is the key."""
 EMBED: JobKind[None] = JobKind("embed", Lane.BULK)
 READ: JobKind[None] = JobKind("tag", Lane.BULK)
-"""Have the language model read some more of what it has not seen."""
+"""Go on with what the language model has not read, and with picks that had to wait their turn."""
 JUDGE: JobKind[None] = JobKind("judge", Lane.BULK)
 """Have the language model look for conflicts with the saved note whose id is the key."""
 SCRUB: JobKind[None] = JobKind("scrub", Lane.BULK)

@@ -144,6 +144,7 @@ class Capture:
     ) -> gate.Drop | None:
         candidate, explicit = item.candidate, self.run.consent is Consent.GIVEN
         drawn = any(citation.basis for citation in candidate.citations)
+        noticed = drawn or self.run.consent is Consent.ASKED
         tombstone_keys = [
             ("note", ledger.fingerprint(candidate)),
             ("origin", candidate.origin or ""),
@@ -155,7 +156,7 @@ class Capture:
             gate.too_thin(candidate.body)
             or gate.repeat(siblings, candidate, item.labels, explicit=explicit)
             or gate.duplicate(relations, explicit=explicit)
-            or (gate.no_news(relations, reference=item.reference) if drawn else None)
+            or (gate.no_news(relations, reference=item.reference) if noticed else None)
         )
 
     def _add(
@@ -167,7 +168,7 @@ class Capture:
     ) -> Note:
         candidate, labels, run = item.wording or item.candidate, item.labels, self.run
         disputed = conflicts(relations)
-        score = priority(candidate.text, candidate.score, disputed=bool(disputed))
+        score = priority(candidate, tx.now, disputed=bool(disputed))
         assessment = self.brain.curator(Case(candidate.text, labels, candidate.citations, disputed))
         state = first_state(
             labels, run.consent, assessment.verdict, auto_promote=self.brain.auto_promote

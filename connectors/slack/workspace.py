@@ -111,7 +111,9 @@ def time_zone_of(user: Record | None) -> tzinfo | None:
     """Where someone is, if Slack says. Its `tz_offset` is in seconds, and follows summer time."""
     offset, name = (user.get(key) if user else None for key in ("tz_offset", "tz"))
     try:
-        return ZoneInfo(name or "") if offset is None else timezone(timedelta(seconds=offset))
+        if offset is None:
+            return ZoneInfo(name or "")
+        return timezone(timedelta(seconds=offset), name or "unknown")
     except (ValueError, ZoneInfoNotFoundError):
         return None
 

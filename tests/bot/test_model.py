@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.job_kinds import MESSAGE
 from brain.llm.client import LanguageModel
 from sayso.sandbox.server import Fault
 from tests.bot.office import DECISION
@@ -77,6 +78,36 @@ def test_the_detector_asks_when_the_model_fails_or_has_no_budget_left(office, mo
     office.brain.llm.daily_calls = 0
     later = office.say(office.cy, office.general, "We agreed that deploys need a second approver.")
     assert (len(said.replies), len(later.replies), model.count()) == (1, 1, 1)
+
+
+def test_a_message_taken_back_during_the_call_is_read_again(office, model):
+    corrected = f"{DECISION} Edit: scrap that, we stay on Exact."
+    reads(model, {DECISION: {}, corrected: {"statement": "We stay on Exact."}})
+    office.connect(office.general)
+    said, reply = office.say(office.ben, office.general, DECISION), model.script["settled"]
+
+    def edit(data):
+        model.script["settled"] = reply
+        office.ben.edit(said, corrected)
+        office.slack.settle()
+        office.runner_for(office.new_bot()).drain({MESSAGE})
+        return reply(data)
+
+    model.script["settled"] = edit
+    go_quiet(office)
+    assert [note.body for note in office.notes()] == ["We stay on Exact."]
+    assert "we stay on Exact?" in said.replies[0].words
+
+
+def test_a_sync_leaves_live_talk_to_the_model_after_historys_calls_are_spent(office, model):
+    office.connect(office.general)
+    office.brain.llm.daily_calls = 4
+    for _ in range(2):
+        office.brain.llm.check()
+    said = office.say(office.ben, office.general, DECISION)
+    office.connect(office.general)
+    go_quiet(office)
+    assert office.states() == ["unconfirmed"] and "a model's words" in said.replies[0].words
 
 
 def test_connect_and_status_say_what_reading_costs(office):

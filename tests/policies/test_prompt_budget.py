@@ -37,6 +37,16 @@ def test_a_person_is_asked_only_in_their_own_working_hours(zone, hours):
     assert [each.at.hour for each in asked] == hours
 
 
+@pytest.mark.parametrize(
+    ("zone", "days"),
+    [("Europe/Paris", "Mon Tue Wed Thu Fri"), ("Asia/Riyadh", "Mon Tue Wed Thu Sun")],
+)
+def test_a_person_is_not_asked_at_their_weekend(zone, days):
+    week, zone = [prompt(24 * n + 1) for n in range(7)], ZoneInfo(zone)
+    asked = [p for p in week if not why_not(p, [], said_at=p.at, muted=False, zone=zone)]
+    assert [f"{each.at:%a}" for each in asked] == days.split()
+
+
 def test_a_person_is_asked_three_times_a_day_over_all_channels():
     earlier = [prompt(hour, channel=f"C{hour}") for hour in range(3)]
     assert not allowed(prompt(23), earlier)

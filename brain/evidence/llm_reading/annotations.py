@@ -38,7 +38,7 @@ def store(tx: Transaction, batch: Batch, reply: Reply | None, untagged: Collecti
             "search_text": _own_words(lines.get(numbers[key], ""), conversation),
         }
         for conversation in batch.conversations
-        if _is_unchanged(tx, conversation)
+        if conversation.is_unchanged(tx)
         for key in conversation.new
     ]
     if changes:
@@ -63,9 +63,3 @@ def _own_words(line: str, conversation: Conversation) -> str:
     said = {word for row in conversation.rows for word in words(row.text)}
     pieces = _PIECE.findall(one_line(line, _LINE_CHARACTERS))
     return " ".join(each for each in pieces if (held := words(each)) and said.issuperset(held))
-
-
-def _is_unchanged(tx: Transaction, conversation: Conversation) -> bool:
-    read = {row.id: row.digest for row in conversation.rows}
-    now = tx.execute(sa.select(*passages.c["id", "digest"]).where(passages.c.id.in_(read)))
-    return read == {row.id: row.digest for row in now}

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 
 from brain.core import Brain
 from brain.db.tables import connections, passages, sources
-from brain.evidence.llm_reading.batches import batches
+from brain.evidence.llm_reading.batches import UNREAD, batches
 from brain.evidence.llm_reading.reading import read, store
-from brain.evidence.llm_reading.task import BACKFILL
+from brain.evidence.llm_reading.task import BACKFILL, LIVE
 from brain.evidence.proposer import Proposer
 from brain.jobs import kinds, queue
 
@@ -19,15 +19,25 @@ LEFT_TO_LIVE_READING = timedelta(minutes=15)
 
 def read_history(
     brain: Brain, proposer: Proposer, connection_ids: Collection[int], max_calls: int | None
-) -> bool:
-    """Says whether the model can go on with what is left. If not, the detector should look."""
-    if brain.llm is None or not brain.llm.is_available(BACKFILL):
-        return False
+) -> sa.ColumnElement[bool]:
+    """Returns the passages that the model will get to, and that the detector should leave alone."""
+    if brain.llm is None:
+        return sa.false()
     said = passages.alias()
     lately = said.c.at > brain.db.clock() - LEFT_TO_LIVE_READING
     talking = sa.exists().where(said.c.source_id == sources.c.id, lately)
     live = sa.and_(connections.c.scheduled, connections.c.channel.is_not(None), talking)
-    which = sa.and_(connections.c.id.in_(connection_ids), ~live)
+    history = sa.and_(connections.c.id.in_(connection_ids), ~live)
+    if brain.llm.is_available(BACKFILL) and _read(brain, proposer, history, max_calls):
+        return UNREAD
+    # Live reading has a larger share of the day's calls, so it may go on after history has stopped.
+    return UNREAD & live if brain.llm.is_available(LIVE) else sa.false()
+
+
+def _read(
+    brain: Brain, proposer: Proposer, which: sa.ColumnElement[bool], max_calls: int | None
+) -> bool:
+    """Says whether the model can go on with what is left."""
     for calls, batch in enumerate(batches(brain.db, which)):
         if calls == max_calls:
             with brain.db.write() as tx:

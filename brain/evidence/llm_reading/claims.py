@@ -61,7 +61,7 @@ def proposals(
             checked[each.said.message] = each, proposal
     return [
         replace(proposal, outdated=True)
-        if settled.changed_by in checked and _is_later(checked[settled.changed_by][1], proposal)
+        if settled.changed_by in checked and _may_change(checked[settled.changed_by][1], proposal)
         else proposal
         for _, (settled, proposal) in sorted(checked.items())
     ]
@@ -141,9 +141,11 @@ def _is_a_persons(row: Row) -> bool:
     return bool(row.kind == PassageKind.MESSAGE and row.speaker != Speaker.MACHINE)
 
 
-def _is_later(one: Proposal, other: Proposal) -> bool:
-    now, before = (each.candidate.citations[0].at for each in (one, other))
-    return bool(now and before and now > before)
+def _may_change(new: Proposal, old: Proposal) -> bool:
+    """It must come later, and not in another client's conversation."""
+    now, before = (each.candidate.citations[0].at for each in (new, old))
+    projects = {each.candidate.project for each in (new, old)} - {None}
+    return bool(now and before and now > before) and len(projects) < 2
 
 
 def _new_text(conversation: Conversation) -> str:

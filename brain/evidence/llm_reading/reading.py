@@ -22,6 +22,8 @@ class Reading:
     batch: Batch
     reply: Reply | None
     proposals: Sequence[Proposal] = ()
+    overtaken: bool = False
+    """Whether a message was edited or deleted during the call. Its conversation stays unread."""
 
 
 def read(brain: Brain, batch: Batch, task: Task[Reply]) -> Reading | None:
@@ -36,13 +38,17 @@ def read(brain: Brain, batch: Batch, task: Task[Reply]) -> Reading | None:
         return Reading(batch, None) if isinstance(error, UnreadableError) else None
     with brain.db.read() as tx:
         muted = mutes.muted(tx)
+        # An edit can take back what a quote says and leave its words, so all is read again.
+        changed = {each.source.id for each in batch.conversations if not each.is_unchanged(tx)}
     silent = {row.id for _, row in batch.messages.values() if row.author_id in muted}
     kept = [
         each
         for each in proposals(batch, notes, reply)
-        if not each.outdated and silent.isdisjoint(c.passage_id for c in each.candidate.citations)
+        if not each.outdated
+        and each.conversation.source.id not in changed
+        and silent.isdisjoint(cited.passage_id for cited in each.candidate.citations)
     ]
-    return Reading(batch, reply, kept)
+    return Reading(batch, reply, kept, overtaken=bool(changed))
 
 
 def store(proposer: Proposer, reading: Reading) -> None:

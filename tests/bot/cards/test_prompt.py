@@ -101,10 +101,42 @@ def test_a_muted_persons_words_make_no_cards(office):
     assert not any("Adyen" in note.body for note in office.notes())
 
 
-@pytest.mark.parametrize(("hour", "state"), [(11, "unconfirmed"), (23, "pending")])
-def test_what_is_said_at_night_waits_in_the_queue(office, hour, state):
-    offset = ((hour - office.clock().hour + 12) % 24 - 12) * 3_600
-    dee = office.slack.add_member("Dee Rao", tz_offset=offset)
+@pytest.mark.parametrize("by_a_sync", [False, True])
+def test_an_answer_to_a_muted_person_is_not_paired_with_an_older_question(office, by_a_sync):
+    office.command(office.ben, "/sayso mute")
+    if by_a_sync:
+        office.command(office.ben, "/sayso mute channel")
+    office.say(office.cy, office.general, "Who signs off the Acme contract?")
+    office.say(office.ben, office.general, "Who owns the Acorn account now?")
+    answer = office.say(office.ana, office.general, "Priya, from now on, we decided that")
+    office.connect(office.general)
+    assert [note.body for note in office.notes()] == [answer.data["text"]]
+
+
+def test_what_the_team_knows_in_other_words_is_support_and_earns_no_prompt(office):
+    said = "We decided that all Acme invoices go out on the first Monday of the month."
+    again = "We agreed that on the first Monday of the month all {} invoices are sent out."
+    office.click(office.ana, office.say(office.ana, office.general, said).replies[0], "Yes")
+    assert office.say(office.cy, office.general, again.format("Acme")).replies == []
+    office.connect(office.general)
+    [note] = office.notes()
+    assert [cited.author for cited in note.citations] == ["Ana Ruiz", "Cy Tan"]
+    assert office.say(office.cy, office.general, again.format("Acorn")).replies
+
+
+@pytest.mark.parametrize(
+    ("weekday", "hour", "zone", "state"),
+    [
+        (2, 11, "Europe/Paris", "unconfirmed"),
+        (2, 23, "Europe/Paris", "pending"),
+        (6, 11, "Europe/Paris", "pending"),
+        (6, 11, "Asia/Jerusalem", "unconfirmed"),
+    ],
+)
+def test_what_is_said_out_of_hours_waits_in_the_queue(office, weekday, hour, zone, state):
+    offset = hour - office.clock().hour
+    office.clock.advance(days=-((office.clock().weekday() - weekday) % 7))
+    dee = office.slack.add_member("Dee Rao", tz=zone, tz_offset=offset * 3_600)
     dee.join(office.general)
     assert bool(office.say(dee, office.general, DECISION).replies) == (state == "unconfirmed")
     office.connect(office.general)

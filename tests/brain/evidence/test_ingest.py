@@ -5,7 +5,7 @@ import pytest
 
 from brain.db import tables
 from brain.evidence import connections
-from brain.evidence.propose import MAX_PROPOSALS
+from brain.evidence.overflow import MAX_PROPOSALS
 from brain.notes import review
 from policies.access import THE_OPERATOR
 from policies.errors import AccessError, UnavailableError

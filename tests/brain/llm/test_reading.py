@@ -160,6 +160,16 @@ def test_what_was_changed_later_makes_no_card(brain, server):
     assert [note.body[:15] for note in all_notes(brain)[1:]] == ["The rate is €95"]
 
 
+def test_one_clients_rate_does_not_outdate_anothers(brain, server):
+    said = {"Acme": "The rate is €90.", "Acorn": "The rate is €95 from today."}
+    reads(server, {said["Acme"]: {"changed_by": 2}, said["Acorn"]: {}})
+    for n, (client, text) in enumerate(said.items()):
+        talk = day(message(text, n, channel_id=f"C{n}"), channel_id=f"C{n}")
+        unread(brain, talk, connection=replace(channel(f"C{n}"), project=client))
+    work(brain)
+    assert ({note.project for note in all_notes(brain)}, server.count()) == (set(said), 1)
+
+
 @pytest.mark.parametrize(("price", "verdicts"), [("€95", ["promote"]), ("€99", ["hold", "hold"])])
 def test_other_words_from_a_second_source_are_support_unless_a_value_differs(
     brain, server, price, verdicts
@@ -256,6 +266,21 @@ def test_search_text_finds_a_reply_and_holds_only_its_conversations_words(brain,
     reply = stored_passages(brain)[1]
     assert (reply.tags, reply.search_text) == (["decision"], "the shop webhooks,")
     assert "ok, option B then" in [hit.text for hit in recall(brain, "webhooks", OPERATOR).hits]
+
+
+def test_search_text_puts_the_reply_ahead_of_talk_that_names_the_subject(brain, server):
+    talk = ASKED, "webhooks were flaky at my last job", "ok, option B then", "the shop looks nice"
+    line = {"message": 3, "text": "The shop uses webhooks, option B"}
+    server.script["settled"] = lambda data: {"settled": [], "search_text": [line], "tags": []}
+
+    def first_hit():
+        brain.search.embed_pending(len(talk))
+        return recall(brain, "what did we decide about webhooks for the shop?", OPERATOR).hits[0]
+
+    unread(brain, day(*(message(text, n) for n, text in enumerate(talk))))
+    assert first_hit().text != talk[2]
+    work(brain)
+    assert first_hit().text == talk[2]
 
 
 @pytest.mark.parametrize("how", ["erased", "edited", "erased during the call"])
