@@ -12,7 +12,12 @@ from connectors.archive import MB
 from connectors.files.office.blocks import MarkdownWriter, convert
 from connectors.files.office.number_formats import format_charts
 from connectors.files.office.package import Package, attribute, paragraphs
-from connectors.files.office.word import amend_part, hiding_styles
+from connectors.files.office.word import (
+    amend_numbering,
+    amend_part,
+    hiding_styles,
+    with_padded_numbers,
+)
 from connectors.files.text import markdown_passages
 from connectors.notation import comment, superscript
 from policies.errors import UnreadableError
@@ -45,16 +50,22 @@ def read_word(data: bytes, omitted: Counter[str]) -> list[Passage]:
         for name in package.linked(main, "comments")
         for each in package.parse(name)
     }
-    hiding = {
-        id for name in package.linked(main, "styles") for id in hiding_styles(package.parse(name))
-    }
-    for name in (main, *package.linked(main, "footnotes", "endnotes", "header", "footer")):
-        root = package.parse(name)
+    styles = {name: package.parse(name) for name in package.linked(main, "styles")}
+    hiding = {id for root in styles.values() for id in hiding_styles(root)}
+    names = (main, *package.linked(main, "footnotes", "endnotes", "header", "footer"))
+    parts = {name: package.parse(name) for name in names}
+    for root in parts.values():
         amend_part(root, remarks, hiding, omitted)
-        package.amend(name, root)
+    parts |= styles
+    for name in package.linked(main, "numbering")[:1]:
+        parts[name] = package.parse(name)
+        amend_numbering(parts[name], list(parts.values()))
+    while parts:  # Each is freed before the converter makes its own copy.
+        package.amend(*parts.popitem())
     margins = map(package.parse, package.linked(main, "header", "footer"))
     body = MarkdownWriter(convert(package.saved(), "docx"), omitted).document()
-    return _passages(body, [line for part in margins for line in paragraphs(part)])
+    lines = [line for part in margins for line in paragraphs(part)]
+    return _passages(with_padded_numbers(body), lines)
 
 
 def read_odt(data: bytes, omitted: Counter[str]) -> list[Passage]:

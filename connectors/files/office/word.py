@@ -1,5 +1,6 @@
 """Writes into a Word document, as ordinary text, what the converter would drop or misread."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -8,6 +9,34 @@ from connectors.notation import superscript
 
 _BOXES = {"F0FE": "[x]", "F0FD": "[x]", "F078": "[x]", "F0A8": "[ ]", "F06F": "[ ]"}
 """The tick boxes of the Wingdings font."""
+_PAD = "\ue000"
+"""Marks a number that Word pads, as in "Section 1.01", since the converter does not."""
+
+
+def amend_numbering(numbering: Any, users: list[Any]) -> None:
+    """Make the converter count as Word does. `users` are the parts that refer to the lists."""
+    for definition in numbering.iterfind("{*}abstractNum"):
+        for style in definition.iterfind("{*}lvl/{*}numFmt"):
+            level = attribute(style.getparent(), "ilvl") or ""
+            if attribute(style, "val") == "decimalZero" and level.isdigit():
+                number = f"%{int(level) + 1}"
+                for label in definition.iterfind("{*}lvl/{*}lvlText"):
+                    _set_value(label, _value(label).replace(number, _PAD + number))
+    # Lists of one definition count on from each other, unless they say that they start again.
+    first: dict[str, str] = {}
+    continued = {}
+    for link in numbering.iterfind("{*}num/{*}abstractNumId"):
+        if link.getparent().find("{*}lvlOverride") is None:
+            id = attribute(link.getparent(), "numId") or ""
+            continued[id] = first.setdefault(_value(link), id)
+    for part in users:
+        for use in part.iter("{*}numId"):
+            _set_value(use, continued.get(_value(use), _value(use)))
+
+
+def with_padded_numbers(text: str) -> str:
+    """Finishes, in the converter's text, what `amend_numbering` began."""
+    return re.sub(rf"{_PAD}(\d+)", lambda number: number[1].zfill(2), text)
 
 
 def hiding_styles(styles: Any) -> set[str | None]:
@@ -19,9 +48,7 @@ def amend_part(
     root: Any, remarks: dict[str | None, str], hiding: set[str | None], omitted: Counter[str]
 ) -> None:
     """Amend the body, the footnotes or a page's header. `remarks` are the comments, by id."""
-    for mark in root.findall(".//{*}tr/{*}trPr/{*}del"):
-        row = mark.getparent().getparent()
-        row.getparent().remove(row)
+    _accept_deletions(root)
     for run in root.findall(".//{*}r"):
         if _is_hidden(run, hiding):
             omitted["hidden_text"] += 1
@@ -44,6 +71,17 @@ def amend_part(
             if attribute(setting, "val") == "superscript":
                 raised.text = superscript(raised.text)
     omitted["embedded_objects"] += len(root.findall(".//{*}altChunk"))
+
+
+def _accept_deletions(root: Any) -> None:
+    """The converter drops deleted words, but not the row or clause that held them."""
+    for mark in root.findall(".//{*}tr/{*}trPr/{*}del"):
+        row = mark.getparent().getparent()
+        row.getparent().remove(row)
+    for mark in root.findall(".//{*}p/{*}pPr/{*}rPr/{*}del"):
+        settings = mark.getparent().getparent()
+        if settings.getparent().find(".//{*}t") is None:
+            settings.clear()  # A deleted clause takes no number.
 
 
 def _is_hidden(run: Any, hiding: set[str | None]) -> bool:
@@ -82,3 +120,11 @@ def _turn_into_text(element: Any, text: str) -> None:
 
 def _is_on(setting: Any) -> bool:
     return setting is not None and attribute(setting, "val") not in ("0", "false", "off")
+
+
+def _value(setting: Any) -> str:
+    return attribute(setting, "val") or ""
+
+
+def _set_value(setting: Any, value: str) -> None:
+    setting.set(f"{setting.tag.partition('}')[0]}}}val", value)

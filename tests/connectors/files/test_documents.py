@@ -245,3 +245,21 @@ def test_a_chart_shows_dates_and_percentages():
     shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
     shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, figures)
     assert text_of("a.pptx", saved(deck)).endswith("2027-03-01 | 25%")
+
+
+def test_clauses_have_the_numbers_that_word_shows():
+    document = docx.Document()
+    lists = document.part.numbering_part.element
+    level = (
+        '<w:lvl w:ilvl="0"><w:start w:val="9"/><w:numFmt w:val="decimalZero"/>'
+        '<w:lvlText w:val="Section 1.%1"/></w:lvl>'
+    )
+    lists.insert(0, element("abstractNum", level, 'w:abstractNumId="90"'))
+    for id in (90, 91):
+        lists.append(element("num", '<w:abstractNumId w:val="90"/>', f'w:numId="{id}"'))
+    deleted = "<w:rPr><w:del/></w:rPr>"
+    for id, mark, runs in [(90, "", run("Fees")), (90, deleted, ""), (91, "", run("Notice"))]:
+        settings = f'<w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="{id}"/></w:numPr>{mark}'
+        document.element.body.insert(-1, element("p", f"{settings}</w:pPr>{runs}"))
+    lines = text_of("a.docx", saved(document)).split("\n")
+    assert [*filter(None, lines)] == ["Section 1.09 Fees", "Section 1.10 Notice"]
