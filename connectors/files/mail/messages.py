@@ -22,6 +22,7 @@ MAX_HEADER_CHARS = 10_000
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
+_SHORT_FILE_NAME = 0x3704
 _SEALED = "It is encrypted or sealed with a signature. Save it from your mail program as PDF."
 
 
@@ -88,7 +89,7 @@ def parse_msg(data: bytes) -> Mail:
     field = message.properties
     attachments = [
         Attachment(
-            each.file_name or "",
+            each.file_name or each.properties.str_prop_value(_SHORT_FILE_NAME) or "",
             each.file_bytes or b"",
             bool(each.properties.str_prop_value(tags.PID_ATTACH_CONTENT_ID))
             and (each.mime_type or "").startswith("image/"),
@@ -105,8 +106,11 @@ def parse_msg(data: bytes) -> Mail:
 def _outlook_body(message: Any, packed_rtf: bytes | None) -> str:
     """Outlook keeps up to three copies. The plain one has the clearest quotes, but no strikes."""
     from compressed_rtf import decompress
+    from oxmsg.domain.constants import PID_HTML
 
-    if html := message.html_body:
+    stored = message.properties.binary_prop_value(PID_HTML)
+    html = _decoded(stored, message.properties.body_encoding) if stored else message.html_body
+    if html:
         return html_to_markdown(html.rstrip("\0"))
     rtf = decompress(packed_rtf) if packed_rtf else b""
     if rtf and (not message.body or b"\\strike" in rtf):
@@ -137,18 +141,20 @@ def _richness(alternative: Any) -> tuple[bool, bool]:
 
 
 def _text(part: Any) -> str:
-    from webencodings import lookup
-
-    # Programs name a smaller character set than they use, such as GB2312 for GBK, so names are
-    # taken as browsers take them. ASCII is what programs declare when they do not know.
-    label = part.get_content_charset("")
-    known = None if "ascii" in label else lookup(label)
-    is_real = known is not None and known.name not in ("replacement", "x-user-defined")
-    declared = known.codec_info.name if known and is_real else None
-    text = decode(part.get_payload(decode=True), declared)
+    text = _decoded(part.get_payload(decode=True), part.get_content_charset(""))
     if str(part.get_param("format")).lower() == "flowed":
         text = _unwrapped(text, keep_space=str(part.get_param("delsp")).lower() != "yes")
     return html_to_markdown(text) if part.get_content_subtype() == "html" else text
+
+
+def _decoded(data: bytes, charset: str) -> str:
+    """Programs name a smaller set than they use, as GB2312 for GBK, which browsers allow for."""
+    from webencodings import lookup
+
+    # ASCII is what programs declare when they do not know.
+    known = None if "ascii" in charset else lookup(charset)
+    is_real = known and known.name not in ("replacement", "x-user-defined")
+    return decode(data, known.codec_info.name if known and is_real else None)
 
 
 def _unwrapped(text: str, keep_space: bool) -> str:

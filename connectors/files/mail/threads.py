@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from connectors.files.mail.attributions import QUOTE_MARK, attribution_at, bare, quote_follows
 from connectors.files.mail.messages import Mail
-from policies.evidence import Passage, PassageKind, Speaker
+from policies.evidence import Passage, PassageKind
 from policies.text import DISTINCTIVE_CHARACTERS
 
 MAX_DEPTH = 100
@@ -46,7 +46,6 @@ def turns_of(mail: Mail) -> list[Passage]:
                     PassageKind.MESSAGE,
                     place=f"quoted in {place or 'a mail'}",
                     author=turn.author,
-                    speaker=Speaker.OUTSIDER,
                     at=turn.at,
                 )
             )

@@ -6,6 +6,7 @@ from compressed_rtf import compress
 
 from connectors.files import folder_feed
 from policies.errors import UnreadableError
+from policies.evidence import Speaker
 from policies.labels import TEAM
 from tests import support
 from tests.connectors.files.samples import cited, msg, read
@@ -237,3 +238,14 @@ def test_only_a_header_that_is_read_is_limited():
     assert turns(f"From: a@b.example\nTo: {many}\n\nHi".encode()) == [("a@b.example", None, "Hi")]
     with pytest.raises(UnreadableError, match="headers"):
         read("a.eml", f"From: {many}\n\nHi")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_outlook_message_that_names_no_encoding_is_not_garbled(encoding):
+    data = msg({0x1013: "<p>Café: €900</p>".encode(encoding)}, {0x3704: "A~1.TXT", 0x3701: b"Net"})
+    assert [text for *_, text in turns(data, "a.msg")] == ["Café: €900", "Net"]
+
+
+def test_being_quoted_does_not_make_a_colleague_an_outsider():
+    source = read("a.eml", bytes(mail(f"Agreed.\n\nAna wrote:\n> {OFFER}")))
+    assert [passage.speaker for passage in source.passages] == [Speaker.UNKNOWN] * 2
