@@ -46,6 +46,11 @@ def sync(services: Services, *, full: bool) -> Report:
             work = partial(read, stored, _watcher(advance))
             waiting = partial(advance, f"Waiting for a worker on {stored.connection.name}", 0, None)
             JobRunner(brain.db, {}).run_instead(kinds.SYNC, stored.id, work, waiting)
+    # A folder inside another is listed by both connections.
+    report.skipped, report.failed = (
+        [*dict.fromkeys(report.skipped)],
+        [*dict.fromkeys(report.failed)],
+    )
     embed(brain)
     return report
 

@@ -226,3 +226,12 @@ def test_a_new_folder_is_not_taken_for_an_excluded_one_that_was_deleted(sayso, d
     sayso("sync")
 
     assert finds(sayso, "kickoff")
+
+
+def test_a_file_under_two_connections_is_reported_once(sayso, drive):
+    (drive / "HR" / "Old.doc").write_text("x")
+    (drive / "HR" / "Torn.docx").write_text("x")
+    for folder in (drive, drive / "HR"):
+        sayso("connect", "folder", folder, "--audience", "team")
+    report = sayso("sync", "--json").json
+    assert (len(report["skipped"]), len(report["failed"])) == (1, 1)
