@@ -51,7 +51,7 @@ HARBOUR_QUESTION = "which day does Harbour deploy?"
 
 _HANDBOOK = """\
 # Deliveries
-All final logo files must be delivered as SVG, never as PNG only.
+From now on, all final logo files must be delivered as SVG, never as PNG only.
 
 # The office
 This page is a work in progress. Spare keys hang by the kitchen door."""

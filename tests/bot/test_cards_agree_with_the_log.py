@@ -119,7 +119,7 @@ class Team:
         return [post for channel in self.channels() for post in self.office.posts(channel)]
 
     def cards(self):
-        return [post for post in self.posts() if " see it" in post.words]
+        return [post for post in self.posts() if re.search("internal|external", post.words)]
 
     def answers(self):
         """A private reply that is given again has the same words, but is a new object."""
