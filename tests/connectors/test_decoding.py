@@ -1,6 +1,7 @@
 import pytest
 
 from connectors.decoding import decode
+from policies.errors import UnreadableError
 from tests.connectors.files.samples import text_of
 
 GERMAN = "Müller zahlt für die Übersetzung.\nDie Größe bleibt.\n"
@@ -48,3 +49,9 @@ def test_words_line_break_still_parts_words():
 def test_a_page_is_read_in_the_rare_encoding_that_it_names(text, charset):
     page = f'<meta charset="{charset}"><p>{text}'
     assert text_of("a.html", page.encode(charset)) == text_of("a.html", page.encode()) == text
+
+
+@pytest.mark.parametrize("table", ["Item,Price\nA,£930\nB,£1200\n", "1,£5\n2,£6\n3,£7\n"])
+def test_an_older_encoding_that_cannot_be_told_is_refused_and_never_guessed(table):
+    with pytest.raises(UnreadableError, match="Save it as UTF-8"):
+        decode(table.encode("cp1252"))
