@@ -12,11 +12,9 @@ _ENCODINGS = (
     "gb18030 big5 cp932 cp949 euc-jp iso-2022-jp"
 ).split()
 """What office computers save. Given more to choose from, chardet reads "£930" as DOS Greek."""
-_LEAST_CONFIDENCE = 0.01
-"""Below this chardet is guessing, and a table of figures gets "Ł" or a Thai letter for its "£"."""
 
 
-def encoding_of(data: bytes, declared: str = "") -> str:
+def encoding_of(data: bytes, declared: str = "", *, least_confidence: float = 0) -> str:
     """The encoding that fits these bytes. Raises `UnreadableError` if they are not text.
 
     One that the text `declared` for itself is considered too, however rare it is.
@@ -32,7 +30,7 @@ def encoding_of(data: bytes, declared: str = "") -> str:
     found = chardet.detect(data, max_bytes=MAX_TEXT_BYTES, include_encodings=choices)
     if not found["encoding"]:
         raise UnreadableError("It is corrupt, or not text. Save it as UTF-8.")
-    if found["confidence"] < _LEAST_CONFIDENCE:
+    if found["confidence"] < least_confidence:
         raise UnreadableError("It has too few words to tell its encoding by. Save it as UTF-8.")
     return found["encoding"]
 

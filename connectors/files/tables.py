@@ -32,7 +32,8 @@ def read_csv(data: bytes, _omitted: Counter[str]) -> Iterator[Passage]:
 def csv_rows(data: bytes) -> Iterator[list[str]]:
     """The rows of a CSV file, whatever its delimiter. Raises `UnreadableError`."""
     csv.field_size_limit(MAX_TEXT_BYTES)
-    text = decode(data)
+    # Below this chardet is guessing, and a table of figures gets "Ł" or a Thai letter for its "£".
+    text = decode(data, encoding_of(data, least_confidence=0.01))
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     if hint := _EXCEL_HINT.match(text):

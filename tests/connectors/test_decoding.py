@@ -54,4 +54,4 @@ def test_a_page_is_read_in_the_rare_encoding_that_it_names(text, charset):
 @pytest.mark.parametrize("table", ["Item,Price\nA,£930\nB,£1200\n", "1,£5\n2,£6\n3,£7\n"])
 def test_an_older_encoding_that_cannot_be_told_is_refused_and_never_guessed(table):
     with pytest.raises(UnreadableError, match="Save it as UTF-8"):
-        decode(table.encode("cp1252"))
+        text_of("prices.csv", table.encode("cp1252"))
