@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
-from connectors.decoding import MAX_TEXT_BYTES, decode
+from connectors.decoding import MAX_TEXT_BYTES, decode, encoding_of
 from connectors.files.headers import Cells, has_amount, is_detail, is_header, stacked
 from connectors.files.text import GROUP_CHARS
 from policies.errors import UnreadableError
