@@ -21,6 +21,7 @@ from brain.db.database import Database
 from brain.db.tables import passages, sources
 from brain.evidence import labelling
 from brain.notes import capture
+from brain.people.roster import Roster
 from brain.search import Search
 from policies.access import THE_OPERATOR
 from policies.briefs.brief import Brief
@@ -65,7 +66,7 @@ def main(size: int) -> None:
         add_client(brain)
 
         def gather() -> Brief:
-            return gather_brief(brain, TEAM_MEMBER, CLIENT, str)
+            return gather_brief(brain, TEAM_MEMBER, CLIENT, Roster(db).person)
 
         print(f"It has {len(list(gather().lines())):,} lines.")
         report("A brief", lambda: screen(gather(), ShowBrief()), 20)

@@ -18,7 +18,7 @@ from brain.erasure.redact_again import redact_stored
 from brain.llm.client import LanguageModel
 from brain.people.roster import Roster
 from brain.search import Search
-from policies.access import THE_OPERATOR, Actor, Directory
+from policies.access import THE_OPERATOR, Actor, Directory, Person
 from policies.curator import careful_curator
 from policies.errors import RefusedError, SaysoError
 from sayso.settings import ENV_FILE, Settings, env_file_encoding, reveal
@@ -144,10 +144,11 @@ class Services:
 
     def actor(self, person_id: str | None) -> Actor:
         """The operator, or this person as Slack knows them. With no token, as imported."""
-        if person_id is None:
-            return THE_OPERATOR
+        return THE_OPERATOR if person_id is None else Actor.of(self._person(person_id))
+
+    def _person(self, person_id: str) -> Person:
         people: Directory = self.bot or Roster(self.db)
-        return Actor.of(people.person(person_id.strip().upper()))
+        return people.person(person_id.strip().upper())
 
     def rechecked(self, ask: Callable[[], T], shows: Callable[[T], Iterable[Note | Hit]]) -> T:
         """An answer for someone, once Slack confirms that the channels behind it are public."""
@@ -162,9 +163,7 @@ class Services:
         from brain.briefs.gather import gather_brief
 
         def ask() -> Brief:
-            return gather_brief(
-                self.brain, reader.clearance, request, lambda lead: self.actor(lead).name, channel
-            )
+            return gather_brief(self.brain, reader.clearance, request, self._person, channel)
 
         return ask() if reader is THE_OPERATOR else self.rechecked(ask, lambda found: found.hits)
 

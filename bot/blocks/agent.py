@@ -13,8 +13,10 @@ from policies.text import shorten
 
 
 def prompts(projects: Sequence[Project]) -> list[dict[str, str]]:
-    """Up to four things to ask, about the first of these projects."""
-    questions = [f"What changed on {escape(each.name)} in two weeks?" for each in projects[:2]]
+    """Up to four things to ask, about the first two of these projects."""
+    names = [escape(each.name) for each in projects]
+    questions = [f"What changed on {name} in two weeks?" for name in names[:1]]
+    questions += [f"Brief me on {name}" for name in names[:2][-1:]]
     questions.append("What changed this week?")
     offered = [{"title": shorten(each, 75), "message": each} for each in questions]
     return [*offered, {"title": "What can you do?", "message": "help"}]

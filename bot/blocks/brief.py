@@ -37,7 +37,7 @@ def screen(whole: Brief, view: intents.ShowBrief) -> Rendered:
     """One screen of a brief, or as much of one part or of its Markdown as Slack has room for."""
     whole = whole.only(view.part) if view.part else whole
     for room in range(MESSAGE_BLOCKS if view.part or view.markdown else ONE_SCREEN, -1, -1):
-        shown = whole.shortened(room)
+        shown = whole.shortened(room, uncut=BriefPart.CONTACTS)  # They share one line.
         blocks = list(_as_markdown(shown) if view.markdown else _blocks(shown, view.part))
         if fitting([blocks], MESSAGE_BLOCKS, MESSAGE_CHARACTERS):
             break
@@ -49,6 +49,10 @@ def _blocks(brief: Brief, only: BriefPart | None) -> Iterator[Block]:
     yield header(brief.project.name)
     yield context_block(inline(formats.lead_of(brief), 120))
     for each in brief.sections:
+        if each.part is BriefPart.CONTACTS:
+            names = (link(line.hit.url, inline(line.text, 80)) for line in each.lines)
+            yield section(f"*{each.title}:* {', '.join(names)}")
+            continue
         more = f" (and {each.left_out:,} more)" if each.left_out else ""
         opener = button("Show more", intents.ShowBrief(again, each.part))
         yield section(f"*{each.title}*{more}", opener if more and not only else None)

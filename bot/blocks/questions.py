@@ -33,10 +33,11 @@ _GROUNDS = {
 
 
 def offer(found: Answer) -> list[Block]:
-    """Under an answer that settles nothing. Slack holds the question, so that Sayso need not."""
-    if found.confident or found.rivals or found.listing:
+    """Even a confident answer may miss the point. Slack holds the question, so Sayso need not."""
+    if found.rivals or found.listing:
         return []
-    return actions([button("Ask the team…", intents.DraftQuestion(as_passed_on(found.query)))])
+    label = "Not it? Ask the team…" if found.confident else "Ask the team…"
+    return actions([button(label, intents.DraftQuestion(as_passed_on(found.query)))])
 
 
 def confirmation(
@@ -56,25 +57,29 @@ def confirmation(
         )
         for number, each in enumerate(colleagues)
     ]
-    unaddressed = (
-        button("Let the whole team see it", intents.DraftQuestion(drafted.question, shared=True))
-        if private
-        else send("List it for anyone to answer", None)
-    )
+    unaddressed = [send("List it for anyone to answer", None)]
+    if private:
+        shared = intents.DraftQuestion(drafted.question, shared=True)
+        unaddressed = [
+            send("I will choose someone", None),
+            button("Let the whole team see it", shared),
+        ]
     blocks = [
         section(f"*Pass this question on, in your name?* Nothing is sent yet.\n{_quoted(draft)}"),
         context_block(_readers(draft)),
         *(choices or [section("I know of nobody to ask just now.")]),
-        *actions([unaddressed]),
+        *actions(unaddressed),
     ]
     return Rendered("Pass this question on?", blocks, [h for c in colleagues for h in c.said])
 
 
 def sent(question: OpenQuestion, name: str | None) -> Rendered:
     where = f"I asked {inline(name)}." if name else "It is listed in my Home tab."
+    if not name and question.audience.scope == "person":
+        where = "Nobody can see it until you ask them."
     line = f"{where} I will send you the answer."
-    withdraw = button("Withdraw", intents.WithdrawQuestion(question.id))
-    return Rendered("Your question is on its way.", [section(line, withdraw)], brief=True)
+    blocks = [section(line), *actions(_for_its_asker(question))]
+    return Rendered("Your question is on its way.", blocks, brief=True)
 
 
 def put(question: OpenQuestion, asker: str) -> Rendered:
@@ -95,7 +100,7 @@ def put(question: OpenQuestion, asker: str) -> Rendered:
 def declined(question: OpenQuestion) -> Rendered:
     blocks = [
         section(
-            f"Whoever I asked cannot answer your question. It is still open.\n{_quoted(question)}"
+            f"The colleague I asked cannot answer, so this is still open.\n{_quoted(question)}"
         ),
         *actions(_for_its_asker(question)),
     ]
@@ -104,11 +109,11 @@ def declined(question: OpenQuestion) -> Rendered:
 
 def answered(question: OpenQuestion, name: str, answer: str, note: Note | None) -> Rendered:
     """The DM to the asker. Give the note only if they may read it."""
-    kept = f"Saved as a note: {labels.audience(note.labels.audience)}" if note else None
+    kept = "They also chose to save it as a note." if note else None
     blocks = [
         section(f"You asked:\n{_quoted(question)}"),
         section(f"*{inline(name)}* answered:\n{quote(answer, TEXT_LIMIT - 200)}"),
-        context_block(kept or "It is their own word, and no note of the team's"),
+        context_block(kept or "This is their own word. It is not saved as a team note."),
     ]
     return Rendered("Your question has an answer.", blocks, [note] if note else [])
 
@@ -141,7 +146,8 @@ def _listed(
 
 
 def _for_its_asker(question: OpenQuestion) -> Iterator[Block]:
-    yield button("Ask someone else…", intents.OpenPassOnForm(question.id))
+    label = "Ask someone else…" if question.turn else "Ask someone…"
+    yield button(label, intents.OpenPassOnForm(question.id))
     yield button("Withdraw", intents.WithdrawQuestion(question.id))
 
 

@@ -38,7 +38,7 @@ def checklist(
     has_projects: bool,
 ) -> list[Block]:
     """The first steps, until all are done. `review_fixed` says that a setting names the channel."""
-    used = {each.stored.connection.connector for each in connections}
+    used = {each.stored.connection.connector for each in connections if each.stored.connected}
     services = [each for each in available if each is not SLACK]
     review = "*Choose a review channel,* where I post what needs a yes."
     if review_fixed:
@@ -52,7 +52,11 @@ def checklist(
             # One is enough to finish, since a team may have a token that it does not use.
             if each.name in used or not any(other.name in used for other in services)
         ),
-        (has_projects, "*Add a client,* so that I keep its facts apart.", _add_project()),
+        (
+            has_projects,
+            "*Add a project* for each client, to keep their facts apart.",
+            _add_project(),
+        ),
     ]
     if all(done for done, _, _ in steps):
         return []
@@ -148,7 +152,9 @@ def use(now: Status, totals: Usage) -> list[Block]:
     asked = f"{counted(counts[Use.QUESTION], 'question')} and {counted(counts[Use.BRIEF], 'brief')}"
     lines = [f"*{asked}* in Slack in {usage.DAYS} days."]
     if rated := counts[Use.HELPFUL] + counts[Use.UNHELPFUL]:
-        lines.append(f"{counts[Use.HELPFUL]:,} of {counted(rated, 'rating')} said that it helped.")
+        lines.append(
+            f"{counts[Use.HELPFUL]:,} of {counted(rated, 'rating')} said that an answer helped."
+        )
     lines.append(notices.note_counts(now))
     if totals.daily_limit is None:
         lines.append("No language model is set, so there are no model calls.")

@@ -53,7 +53,13 @@ def project() -> list[Block]:
             "The whole team will know of it. Give an existing name to add to that project.",
         ),
         _field("aliases", "Nicknames", nicknames, "Put commas between them.", optional=True),
-        _field("lead", "Lead", lead, "They get its cards, and leavers' notes.", optional=True),
+        _field(
+            "lead",
+            "Lead",
+            lead,
+            "They review its notes, and take them over from anyone who leaves.",
+            optional=True,
+        ),
     ]
 
 
@@ -120,9 +126,10 @@ def problem(error: Exception) -> Block:
 
 
 def erasing(loss: Loss) -> Block:
+    notes = f", and {counted(loss.notes, 'note')} drawn from there" if loss.notes else ""
     return section(
-        f":warning: *Leaving that out erases {counted(loss.sources, 'source')} that I have read, "
-        f"and {counted(loss.notes, 'note')} drawn from there.* Submit again to go ahead."
+        f":warning: *Leaving that out erases my copy of {counted(loss.sources, 'source')}{notes}.* "
+        "The originals stay. Press *Connect* again to go ahead."
     )
 
 

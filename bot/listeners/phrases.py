@@ -1,4 +1,4 @@
-"""Telling "remember this" from a question, in what people say to Sayso."""
+"""Telling "remember this" and "brief me" from a question, in what people say to Sayso."""
 
 import re
 
@@ -29,6 +29,17 @@ _REMINISCENCE = re.compile(
 )
 """Such as "that deck we made for Nike", which points at a thing and states nothing."""
 _TAG = re.compile(r",\s*(?:ok(?:ay)?|alright|will you|please)\?+$", re.I)
+_BRIEF = re.compile(
+    r"(?:please |(?:can|could) you )*(?:(?:brief me|catch me up) (?:on|about)|brief) "
+    r"(?P<rest>.{1,200}?)(?:,? please)?[.?!]*",
+    re.I,
+)
+
+
+def to_brief_on(text: str) -> str | None:
+    """What a message asks for a brief on, which may turn out to be no project."""
+    found = _BRIEF.fullmatch(text.strip())
+    return found["rest"] if found else None
 
 
 def to_remember(text: str) -> str | None:

@@ -1,8 +1,10 @@
-"""The lines of a brief that come from evidence: open tasks, and the client's own words."""
+"""The lines of a brief that come from evidence: open tasks, and outsiders' own words."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,10 +19,14 @@ from policies.briefs.brief import BriefLine
 from policies.erasure.messages import as_forwarded
 from policies.evidence import Form, PassageKind, Speaker
 from policies.projects import Project
+from policies.recall.cues import is_small_talk
 from policies.recall.hits import Hit
+from policies.recall.query import words
 from policies.tasks import TaskStatus, read_status
 
 MOST_TASKS, MOST_CONTACTS, LATEST_WORDS = 500, 10, 5
+
+_EMOJI = re.compile(r":[\w+'-]+:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +36,8 @@ class OpenTasks:
     lines: Sequence[BriefLine]
     open: int
     overdue: int
+    wanted: int
+    """How many of the open ones were asked for."""
     read_at: datetime | None
 
     @property
@@ -39,7 +47,11 @@ class OpenTasks:
 
 
 def open_tasks(
-    tx: Transaction, projects: Sequence[Project], clearance: Clearance, known: Directory
+    tx: Transaction,
+    projects: Sequence[Project],
+    clearance: Clearance,
+    known: Directory,
+    is_wanted: Callable[[TaskStatus], bool] = lambda _: True,
 ) -> OpenTasks | None:
     """Of some projects, or else of all. None if the reader can see no task of theirs at all."""
     ours = [belongings.sources(each) | belongings.naming(passages, each) for each in projects]
@@ -51,17 +63,19 @@ def open_tasks(
     if not (rows := tx.execute(query).all()):
         return None
     found = {row.id: task for row in rows if (task := read_status(row.text)) and task.is_open}
-    first = sorted(found, key=lambda number: (found[number].due or date.max, number))[:MOST_TASKS]
+    wanted = [number for number, task in found.items() if is_wanted(task)]
+    first = sorted(wanted, key=lambda number: (found[number].due or date.max, number))[:MOST_TASKS]
     hits, today = snapshots.load(tx, first, clearance, known), tx.now.date()
     return OpenTasks(
         [_task_line(hits[number], found[number], today) for number in first if number in hits],
         len(found),
         sum(task.is_overdue(today) for task in found.values()),
+        len(wanted),
         min((row.succeeded_at for row in rows if row.succeeded_at), default=None),
     )
 
 
-def from_the_client(
+def from_outside(
     tx: Transaction, project: Project, clearance: Clearance, known: Directory
 ) -> tuple[list[BriefLine], list[BriefLine]]:
     """Who from outside the team has written in a project's own places, and their latest words."""
@@ -79,7 +93,7 @@ def from_the_client(
     for number, author in said:
         if author and len(last_of) < MOST_CONTACTS:
             last_of.setdefault(author, number)
-    latest = [number for number, _ in said[:LATEST_WORDS]]
+    latest = _with_substance(tx, [number for number, _ in said[: 10 * LATEST_WORDS]])
     hits = snapshots.load(tx, {*latest, *last_of.values()}, clearance, known)
     contacts = [
         BriefLine(hits[number], name, "their last message")
@@ -87,6 +101,14 @@ def from_the_client(
         if number in hits
     ]
     return contacts, [BriefLine(hits[n], hits[n].text) for n in latest if n in hits]
+
+
+def _with_substance(tx: Transaction, numbers: Sequence[int]) -> list[int]:
+    """The first few of these passages that are more than a greeting, a thank-you or an emoji."""
+    query = sa.select(passages.c.id, passages.c.text).where(passages.c.id.in_(numbers))
+    texts = {number: _EMOJI.sub("", text) for number, text in tx.execute(query)}
+    worded = (each for each in numbers if words(texts[each]) and not is_small_talk(texts[each]))
+    return list(islice(worded, LATEST_WORDS))
 
 
 def _readable(clearance: Clearance, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:

@@ -9,7 +9,7 @@ from brain.notes import recent
 from brain.notes.filing import known_projects, requested_scope
 from brain.projects import belongings
 from brain.projects.directory import same_name
-from policies.access import Clearance
+from policies.access import Clearance, Person
 from policies.briefs.brief import Brief, BriefPart, BriefSection
 from policies.errors import SaysoError
 from policies.projects import ProjectScope
@@ -20,12 +20,12 @@ def gather_brief(
     brain: Brain,
     clearance: Clearance,
     request: str,
-    name_of: Callable[[str], str],
+    person: Callable[[str], Person],
     channel: str | None = None,
 ) -> Brief:
     """For a request of the form "[project] [period]". Without a project, it is `channel`'s.
 
-    `name_of` gives the name of the person with a Slack id.
+    `person` finds someone by their Slack id.
     """
     known, now = known_projects(brain, clearance), brain.db.clock()
     # A name such as "Studio 3D" ends in something that reads as a period.
@@ -33,27 +33,26 @@ def gather_brief(
     name, since = (whole.name, now - DEFAULT_PERIOD) if whole else project_and_since(request, now)
     asked = requested_scope(brain, clearance, name, channel)
     if asked is None:
-        raise SaysoError("A brief is about one project. Name it, as in: brief Acme 2 weeks")
+        raise SaysoError("A brief is about one project. Name it after “brief”, as in “brief Acme”.")
     project = asked.projects[0]
     scope = ProjectScope((project,), named=True, exclusive=True)
     with brain.db.read() as tx:
         current = recent.current(tx, clearance, belongings.notes_in(scope))
         changes = recent.changes_since(tx, clearance, scope, since)
-        contacts, latest = evidence.from_the_client(tx, project, clearance, known)
+        contacts, latest = evidence.from_outside(tx, project, clearance, known)
         tasks = evidence.open_tasks(tx, [project], clearance, known)
+    changed = notes.changed(changes, known)
     sections = [
-        BriefSection(BriefPart.CONTACTS, "Contacts", contacts),
-        *notes.by_subject(current, known),
-        BriefSection(
-            BriefPart.CHANGES, f"Changed since {since:%Y-%m-%d}", notes.changed(changes, known)
-        ),
+        BriefSection(BriefPart.CONTACTS, "Contacts outside the team", contacts),
+        *notes.by_subject(current, known, listed={line.hit.id for line in changed}),
+        BriefSection(BriefPart.CHANGES, f"Changed since {since:%Y-%m-%d}", changed),
         BriefSection(BriefPart.DISAGREEMENTS, "Open disagreements", notes.disputed(changes, known)),
         *([_task_section(tasks)] if tasks else []),
-        BriefSection(BriefPart.LATEST, "The client's latest words", latest),
+        BriefSection(BriefPart.LATEST, "Latest from outside the team", latest),
     ]
     return Brief(
         project,
-        name_of(project.lead) if project.lead else None,
+        person(project.lead) if project.lead else None,
         since,
         [section for section in sections if section.lines],
         tasks.read_at if tasks else None,

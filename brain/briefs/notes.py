@@ -1,7 +1,7 @@
 """The lines of a brief that come from notes: what holds, what changed and what is disputed."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from brain.notes.recent import Changes
@@ -12,10 +12,15 @@ from policies.notes import Note
 from policies.recall.hits import Hit, Outdated
 
 
-def by_subject(notes: Sequence[Note], known: Directory) -> Iterator[BriefSection]:
-    """A section for each subject, with its newest note first."""
+def by_subject(
+    notes: Sequence[Note], known: Directory, listed: Collection[str]
+) -> Iterator[BriefSection]:
+    """A section for each subject, with its newest note first.
+
+    Those whose ids are `listed` in another part come last, so that a screen seldom has one twice.
+    """
     lines = defaultdict(list)
-    for note in sorted(notes, key=lambda note: note.dated, reverse=True):
+    for note in sorted(notes, key=lambda note: (note.slug not in listed, note.dated), reverse=True):
         subject, disputed = subject_of(note), bool(note.conflicts_with)
         facts = {"subject": subject, "disputed": disputed}
         remark = "another note disagrees" if disputed else ""

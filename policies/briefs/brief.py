@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
 
+from policies.access import Person
 from policies.projects import Project
 from policies.recall.hits import Hit
 
-ONE_SCREEN = 18
+ONE_SCREEN = 14
 """How many lines a brief has for a person, unless they ask for more."""
 
 
@@ -53,7 +54,7 @@ class Brief:
     """It has no empty section. Notes have a section for each subject."""
 
     project: Project
-    lead_name: str | None
+    lead: Person | None
     since: datetime
     sections: Sequence[BriefSection]
     tasks_read_at: datetime | None = None
@@ -70,15 +71,22 @@ class Brief:
     def only(self, part: BriefPart) -> "Brief":
         return replace(self, sections=[each for each in self.sections if each.part is part])
 
-    def shortened(self, room: int) -> "Brief":
-        """With at most `room` lines. Sections take turns, and each counts what it leaves out."""
+    def shortened(self, room: int, uncut: BriefPart | None = None) -> "Brief":
+        """With at most `room` lines. Sections take turns, and each counts what it leaves out.
+
+        The part that stays `uncut` takes up none of that room.
+        """
         turns = sorted(
             (depth, number)
             for number, section in enumerate(self.sections)
+            if section.part is not uncut
             for depth in range(min(len(section.lines), room))
         )
         kept = Counter(number for _, number in turns[:room])
-        sections = [_first(section, kept[number]) for number, section in enumerate(self.sections)]
+        sections = [
+            section if section.part is uncut else _first(section, kept[number])
+            for number, section in enumerate(self.sections)
+        ]
         return replace(self, sections=sections)
 
 

@@ -12,7 +12,7 @@ from policies.recall.captions import caption
 from policies.recall.hits import Hit
 from policies.text import one_line, shorten
 
-EMPTY = "It has no approved notes, open tasks or words from the client yet."
+EMPTY = "It has no approved notes, open tasks or words from outside the team yet."
 LINE_CHARACTERS = 300
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~#&]")
@@ -25,7 +25,7 @@ def brief_json(brief: Brief, characters: int | None = None) -> dict[str, Any]:
     return {
         "project": brief.project.name,
         "lead": brief.project.lead,
-        "lead_name": brief.lead_name,
+        "lead_name": brief.lead.name if brief.lead else None,
         "since": brief.since.isoformat(timespec="seconds"),
         **{
             part.value: [_line_json(line, characters) for line in brief.lines(part)]
@@ -63,7 +63,11 @@ def markdown(brief: Brief) -> str:
 
 
 def lead_of(brief: Brief) -> str:
-    return f"Led by {brief.lead_name}" if brief.lead_name else "It has no lead"
+    if not (lead := brief.lead):
+        return "It has no lead"
+    # Someone of whom nothing is known has their id for a name, and may well be a member.
+    is_gone = not lead.member and lead.name != lead.id
+    return f"Its lead, {lead.name}, is no longer on the team" if is_gone else f"Led by {lead.name}"
 
 
 def _line_json(line: BriefLine, characters: int | None) -> dict[str, Any]:

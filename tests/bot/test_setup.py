@@ -225,7 +225,7 @@ def test_leaving_out_what_was_read_asks_first_and_can_be_taken_back(agency, noti
     agency.finish()
     agency.press(agency.manage(), "Change…")
     agency.fill()
-    assert "erases 2 sources" in agency.fill({"Leave out": ["Salaries"]}).words
+    assert "erases my copy of 2 sources" in agency.fill({"Leave out": ["Salaries"]}).words
     assert agency.holds("Bands")
     agency.finish()
     assert not agency.holds("Bands")
@@ -322,3 +322,10 @@ def test_a_full_home_stays_within_slacks_limits(office):
     assert office.home(office.ana).button("Promote")
     office.click(office.ana, office.ana.home, "Show all 14")
     assert office.ana.home.words.count("Manage…") == 14
+
+
+def test_a_step_is_open_again_once_its_connection_is_closed(agency, notion):
+    agency.begin("Notion", for_team(link_to(notion.root)))
+    agency.press(agency.finish(), "Disconnect")
+
+    assert ":white_large_square: *Connect Notion.*" in agency.ana.home.words

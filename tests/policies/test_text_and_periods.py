@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -45,3 +45,12 @@ def test_a_period_is_split_from_its_project(text, project, since):
 def test_an_impossible_date_is_named():
     with pytest.raises(SaysoError, match="2026-02-30 is not a date"):
         project_and_since("since 2026-02-30", NOW)
+
+
+@pytest.mark.parametrize(
+    ("period", "days"),
+    [("two weeks", 14), ("in a month", 30), ("since Monday", 2), ("since September", 8)],
+)
+def test_a_period_may_be_in_words(period, days):
+    now = datetime(2026, 9, 9, tzinfo=UTC)
+    assert project_and_since(f"Acme Foods {period}", now) == ("Acme Foods", now - timedelta(days))

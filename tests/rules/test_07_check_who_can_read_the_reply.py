@@ -185,11 +185,11 @@ def test_a_brief_holds_and_counts_only_what_its_reader_may_see(client_of_every_a
     questions = "which Acme tasks are overdue?", "what changed on Acme in two weeks?"
     shown = [recall(brain, question, clearance, limit=100) for question in questions]
     if reader.member:
-        shown.append(gather_brief(brain, clearance, "Acme", str))
+        shown.append(gather_brief(brain, clearance, "Acme", Roster(brain.db).person))
         assert f"{sum(readable)} open, {sum(readable)} overdue" in repr(shown[-1])
     else:
         with pytest.raises(NotFoundError):
-            gather_brief(brain, clearance, "Acme", str)
+            gather_brief(brain, clearance, "Acme", Roster(brain.db).person)
 
     for each in shown:
         assert [f"codeword{n}x" in repr(each) for n in range(len(readable))] == readable

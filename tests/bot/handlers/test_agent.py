@@ -54,7 +54,8 @@ def test_prompts_name_only_what_the_team_knows_and_each_can_be_asked(office, spa
     for person in (office.ana, office.gus):
         open_dm(office, person)
     assert list(space.prompts) == [office.ana.dm.id]
-    acme, week, helping = (each["message"] for each in space.prompts[office.ana.dm.id])
+    acme, brief, week, helping = (each["message"] for each in space.prompts[office.ana.dm.id])
+    assert brief == "Brief me on Acme"
     assert "Aardvark" not in acme + week
     for prompt, answer in ((acme, "thirty days"), (week, "thirty days"), (helping, "/remember")):
         office.say(office.ana, office.ana.dm, prompt)

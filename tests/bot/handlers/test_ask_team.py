@@ -212,3 +212,20 @@ def test_a_doubt_about_a_note_whose_owner_left_goes_to_review(office):
     office.click(office.ben, answer, "Out of date")
 
     assert "Is it still true?" in office.posts(office.review)[-1].words
+
+
+def test_a_confident_answer_is_no_dead_end(acme):
+    acme.command(acme.cy, "/remember Acme deploys on Tuesdays.")
+    answer = acme.command(acme.ben, f"/recall {QUESTION}")
+
+    assert "leads this project" in acme.click(acme.ben, answer, "Not it? Ask the team…").words
+
+
+def test_with_nobody_to_suggest_the_asker_of_a_private_question_chooses(office):
+    private = draft(office, office.ben, "who has the van keys?", office.ben.dm)
+    kept = office.click(office.ben, private, "I will choose someone")
+
+    fill_in(office, office.ben, kept, "Ask someone…", colleague=office.cy.id)
+
+    assert "van keys" in office.posts(office.cy.dm)[-1].words
+    assert "van keys" not in office.home(office.ana).words

@@ -6,7 +6,7 @@ from brain.briefs.gather import gather_brief
 from brain.notes import review
 from brain.organize import manage
 from brain.recall.answers import recall
-from policies.access import THE_OPERATOR
+from policies.access import THE_OPERATOR, Person
 from policies.briefs.brief import BriefPart
 from policies.briefs.formats import brief_json, markdown
 from policies.errors import NotFoundError, SaysoError
@@ -17,6 +17,8 @@ from policies.recall.captions import headline
 from policies.tasks import status_line
 from tests.scenes import LEADS, drawn, store_quietly
 from tests.support import ADA, BEN, GUEST, MONDAY, channel, day, message, remember
+
+LEAD = Person(ADA.id, "Ada", member=True)
 
 
 def task(number, title, client, status="open", due=None):
@@ -37,6 +39,8 @@ def agency(make_brain, clock):
     said = [
         from_outside("Could the header be larger?", 1, "Gia"),
         from_outside("The shop opens in June.", 2, "Gus"),
+        from_outside("Thanks! :pray:", 2.5, "Gus"),
+        from_outside(":+1:", 2.7, "Gus"),
         from_outside("Forwarded from Hal: hello there", 3, "Ben"),
         message("I will look into it.", 4, channel_id="CACME"),
     ]
@@ -55,7 +59,7 @@ def agency(make_brain, clock):
 
 
 def brief(brain, request="acm", reader=BEN, channel_id=None):
-    return gather_brief(brain, reader.clearance, request, {ADA.id: "Ada"}.get, channel_id)
+    return gather_brief(brain, reader.clearance, request, lambda _: LEAD, channel_id)
 
 
 def texts(found, part):
@@ -65,7 +69,7 @@ def texts(found, part):
 def test_it_names_the_lead_the_contacts_and_what_they_last_said(agency):
     found = brief(agency)
 
-    assert found.lead_name == "Ada"
+    assert found.lead.name == "Ada"
     assert texts(found, BriefPart.CONTACTS) == ["Gus", "Gia"]
     assert texts(found, BriefPart.LATEST)[0] == "The shop opens in June."
 
@@ -145,6 +149,7 @@ def test_in_markdown_peoples_words_stay_text(agency):
         ("which Acme tasks are overdue?", None, ["Build the checkout"]),
         ("what is overdue?", "CBIRCH", ["Print the posters"]),
         ("open tasks for ACM", "CBIRCH", ["Build the checkout", "Write the copy"]),
+        ("which Acme tasks are due next week?", None, ["Write the copy"]),
         ("which tasks are overdue?", None, ["Build the checkout", "Print the posters"]),
     ],
 )
@@ -177,3 +182,28 @@ def test_a_plain_question_lists_the_briefs_changes(agency, clock):
 
     listed = [(hit.id, bool(hit.outdated)) for hit in answer.worth_showing()]
     assert listed == [(new.slug, False), (old.slug, True), (ended.slug, True)]
+    assert [hit.why for hit in answer.hits[:2]] == [
+        "it replaces an earlier note",
+        "it was replaced",
+    ]
+    everywhere = recall(agency, "what changed in two weeks?", BEN.clearance).worth_showing()
+    assert {old.slug, ended.slug} < {hit.id for hit in everywhere}
+
+
+def test_a_note_among_the_changes_comes_last_under_its_subject(agency, clock):
+    remember(agency, "We invoice Acme on the first of the month.")
+    clock.advance(days=30)
+    new = remember(agency, "Acme gets a discount of ten percent.")
+
+    found = brief(agency)
+
+    assert texts(found, BriefPart.NOTES)[1:] == texts(found, BriefPart.CHANGES) == [new.text]
+
+
+def test_a_note_with_no_keyword_stands_where_the_one_that_it_replaced_did(agency):
+    old = remember(agency, "The Acme retainer is 60 hours.")
+    review.replace(agency, old.id, remember(agency, "Acme is down to 40 hours.").id, ADA)
+
+    assert [each["subject"] for each in brief_json(brief(agency))["notes"]] == [
+        "Money and contract"
+    ]

@@ -1,8 +1,10 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.briefs.task_questions import TaskList, task_list_asked
+from policies.briefs.task_questions import TaskList, due_days_asked, task_list_asked
 from policies.tasks import TaskStatus, read_status, status_line
 
 
@@ -38,3 +40,24 @@ def test_a_status_reads_back_whatever_its_title(title, status, assignee, due):
 )
 def test_only_a_question_with_no_other_subject_asks_for_a_list(question, wanted):
     assert task_list_asked(question) is wanted
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        ("which tasks are due this week?", "from 2026-09-07 to 2026-09-13"),
+        ("what's due today?", "on 2026-09-09"),
+        ("What is due tomorrow?", "on 2026-09-10"),
+        ("welche Aufgaben sind nächste Woche fällig?", "from 2026-09-14 to 2026-09-20"),
+        ("how many tasks are due next month", "from 2026-10-01 to 2026-10-31"),
+        ("which tasks are due in March?", None),
+        ("which tasks are due after tomorrow?", None),
+        ("which tasks are not due this week?", None),
+        ("which of my tasks are due this week?", None),
+        ("is the invoice due this week?", None),
+        ("which tasks changed this week?", None),
+    ],
+)
+def test_a_question_about_what_falls_due_gives_its_days(question, days):
+    asked = due_days_asked(question, date(2026, 9, 9))
+    assert (asked and str(asked)) == days
