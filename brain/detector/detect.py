@@ -11,13 +11,8 @@ from typing import TYPE_CHECKING
 from brain.detector.features import CONTEXT, Remark
 from brain.search.embedder import Embedder
 from policies.evidence import Form, Passage, PassageKind, Speaker
-from policies.language.note_text import (
-    body_of,
-    end_date,
-    kind_of,
-    title_of,
-    title_of_reply,
-)
+from policies.language.end_dates import end_date
+from policies.language.note_text import body_of, kind_of, title_of, title_of_reply
 from policies.language.replies import context_needed
 from policies.notes import Candidate, Citation, Kind
 from policies.secrets import MASK

@@ -24,7 +24,8 @@ from policies.compare.relation import Relation
 from policies.curator import Case, first_state
 from policies.intake import Consent, Run, attributed, stamp, without_claims
 from policies.language.dates import pin_relative_dates
-from policies.language.note_text import end_date, kind_of
+from policies.language.end_dates import end_date
+from policies.language.note_text import kind_of
 from policies.notes import (
     IN_PLAY,
     WAITING,

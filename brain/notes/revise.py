@@ -22,7 +22,7 @@ from policies.derivation import derive
 from policies.errors import RefusedError
 from policies.intake import attributed
 from policies.language.dates import pin_relative_dates
-from policies.language.note_text import end_date
+from policies.language.end_dates import end_date
 from policies.notes import IN_PLAY, WAITING, Candidate, Kind, Note, State
 from policies.recall.supersession import corrects
 

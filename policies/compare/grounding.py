@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from policies.language.gloss import gloss
 from policies.language.languages import fold, language_of, words_of
-from policies.language.negation import is_negated, same_negation
+from policies.language.negation import denied_by_prefix, is_negated, same_negation
 from policies.language.values import Value, ValueKind, values_in
 from policies.language.vocabulary import Language
 from policies.secrets import MASK
@@ -58,6 +58,8 @@ def supported(claim: Claim, evidence: str, known: Sequence[str] = ()) -> bool:
     given = [evidence, *known]
     if language is None or source_language is None:
         return same_negation(statement, clause) and _keeps_to(statement, given)
+    if denied_by_prefix(statement, clause):
+        return False
     if is_negated(statement, language):
         keeps_negation = is_negated(evidence, source_language)
     else:

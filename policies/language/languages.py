@@ -4,7 +4,13 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from policies.language.vocabulary import ENGLISH, LANGUAGES, OTHER_LANGUAGES, Language
+from policies.language.vocabulary import (
+    ENGLISH,
+    LANGUAGES,
+    OTHER_DENIALS,
+    OTHER_LANGUAGES,
+    Language,
+)
 
 _SAMPLE_CHARACTERS = 4_000
 _PAST_LATIN = "\u0250"
@@ -20,6 +26,7 @@ _FOLD = str.maketrans(
     | {"’": "'", "−": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
 )
 _BORROWED = frozenset("moment actual plus recent pro ago billion expire premier".split())
+_OTHER_DENIAL = re.compile(OTHER_DENIALS)
 _WORD = re.compile(r"(?<![\w/@#.])[^\W\d_]+(?![\w/@])")
 
 
@@ -41,6 +48,9 @@ def language_of(text: str) -> Language | None:
         return None
     language = likeliest_language(text)
     known = words_of(language)
+    # Turkish also has a "de" and Polish a "to", and their "no" must not go unseen.
+    if any(_OTHER_DENIAL.search(word) for word in plain if fold(word) not in known):
+        return None
     ours = {word for word in map(fold, words) if word in known}
     others = {word.lower() for word in words if fold(word) not in known} & _other_words()
     if not ours:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
 
-from policies.language.dates import last_day, pin_relative_dates
+from policies.language.dates import pin_relative_dates
 from policies.language.vocabulary import GERMAN
 from policies.notes import Kind
 from policies.text import one_line, sentences
@@ -13,7 +13,7 @@ from policies.text import one_line, sentences
 TITLE_CHARACTERS = 80
 _LEAST_OF_QUESTION = 20
 _OPENING = 2_000
-"""A note's title, kind and end are read from this many characters at its start."""
+"""A note's title and kind are read from this many characters at its start."""
 
 _ORDINAL = re.compile(r"\b\d\d?\.$")
 _GERMAN_MONTHS = tuple(GERMAN.months.split())
@@ -40,11 +40,6 @@ def title_of(text: str) -> str:
 def kind_of(text: str) -> Kind:
     """A decision if the text says that something was settled, otherwise a memory."""
     return Kind.DECISION if _DECIDED.search(text[:_OPENING]) else Kind.MEMORY
-
-
-def end_date(text: str, said_on: date) -> date | None:
-    """The last day on which a note holds, if it is a short statement that names one."""
-    return last_day(text, said_on) if len(text) <= _OPENING else None
 
 
 def title_of_reply(question: str, reply: str) -> str:

@@ -49,6 +49,9 @@ _CURRENCIES = {
     **dict.fromkeys(("€", "eur", "euro", "euros"), "EUR"),
     **dict.fromkeys(("$", "us$", "usd", "dollar", "dollars"), "USD"),
     **dict.fromkeys(("£", "gbp", "pound", "pounds"), "GBP"),
+    "r$": "BRL",
+    **dict.fromkeys(("a$", "au$"), "AUD"),
+    **dict.fromkeys(("c$", "ca$"), "CAD"),
     "¥": "JPY",
     "₹": "INR",
     **{code: code.upper() for code in "chf cad aud jpy inr sek nok dkk pln mxn brl".split()},
@@ -82,13 +85,15 @@ _TIME = re.compile(
 )
 _AMOUNT = re.compile(
     rf"(?:(?P<before>{_CURRENCY}) ?)?"
-    r"(?:(?P<number>-?(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\.?\d+(?:[.,]\d+)*))(?:,-+)?"
+    r"(?:(?P<number>-?(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\.?\d+(?:[.,]\d+)*))(?:,[-–—]+)?"
     rf"|(?:(?P<half>half)[ -](?:an? )?|an? |one )(?={_LARGE}|(?:hour|day|week|month|year)\b)"
     rf"|(?={_LARGE}))"
     rf"(?: ?(?P<scale>{_SCALE})\b(?:\.(?= ?(?:{_CURRENCY})))?)?"
     rf"(?:(?(before)(?!)) ?(?:of )?(?P<after>{_CURRENCY})(?![a-z\d])| ?(?P<percent>%|percent\b)"
     rf"|[ -]?(?:(?:working|business) )?(?P<unit>{'|'.join(_UNITS)})s?\b)?"
 )
+_EUROS_AND_CENTS = re.compile(r"(\d+)€(\d\d)\b")
+_LATE = re.compile(r" in the (?:afternoon|evening)\b")
 _CLAUSE_END = re.compile(r"[.,;!?]?(?:\n|$)|[.,;!?] | (?:on|in|and|every|sharp)\b")
 _PER_UNIT = re.compile(r"an? (?:hour|day|week|month|year)")
 _LASTING = re.compile(r"\b(?:in|for|within|takes|after|of|is) $")
@@ -149,10 +154,15 @@ def _time(english: Gloss, at: int) -> _Reading | None:
         hour, minute = hour - (found["half"] == "before"), 30
     if found["noon"]:
         hour = hour % 12 + 12 * (found["noon"] == "p")
+    elif hour < 12 and _LATE.match(english.text, found.end()):
+        hour += 12
     return ValueKind.TIME, f"{hour % 24:02}:{minute:02}", found.end()
 
 
 def _amount(english: Gloss, at: int) -> _Reading | None:
+    if found := _EUROS_AND_CENTS.match(english.text, at):
+        euros = f"{found[1]}.{found[2]}".rstrip("0").rstrip(".")
+        return ValueKind.MONEY, f"{euros} EUR", found.end()
     found = _AMOUNT.match(english.text, at)
     if not found or not any(found.group("number", "scale", "half", "unit")):
         return None

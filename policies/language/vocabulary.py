@@ -57,7 +57,8 @@ DUTCH = Language(
     "nl",
     common="""het van in is op te dat die voor met zijn er aan ook als bij naar maar dan wij we
     ons onze ze zij ik je jij wat wie hoe waar wanneer welke wordt worden heeft hebben gaat gaan nog
-    wel kan kunnen moet moeten blijft geldt kost deze dit uit over door per ja nu alle loopt""",
+    wel kan kunnen moet moeten blijft geldt kost deze dit uit over door per ja nu alle loopt
+    hier geldig""",
     months="januari februari maart april mei juni juli augustus september oktober november"
     " december",
     weekdays="maandag dinsdag woensdag donderdag vrijdag zaterdag zondag",
@@ -69,7 +70,7 @@ DUTCH = Language(
     a = een; and = en; or = of; on = op; at = om; from = van; since = sinds, vanaf;
     until = tot, tot en met, t/m, tot aan; before = vóór; after = na; between = tussen;
     during = tijdens; expires = verloopt, vervalt, eindigt, loopt af; end of = eind, einde,
-    eind van, einde van; this = deze, dit, aanstaande, komende; next = volgende, volgend;
+    eind van, einde van; this = deze, dit, a.s., aanstaande, komende; next = volgende, volgend;
     last = vorige, vorig, afgelopen, laatste; ago = geleden; in = over; today = vandaag;
     tonight = vanavond; tomorrow = morgen; yesterday = gisteren; in 2 days = overmorgen;
     2 days ago = eergisteren; morning = goede morgen, de morgen, elke morgen; good friday = goede
@@ -82,6 +83,9 @@ DUTCH = Language(
     half = halve; half before = half; 30 minutes = een half uur, half uur; 6 months = een half jaar,
     half jaar; 0.5 million = een half miljoen, half miljoen; 1.5 = anderhalf, anderhalve;
     2.5 = tweeënhalf; double = dubbel, dubbele; mar = mrt; oct = okt; sep = sept; euro = euro's;
+    postponed = uitgesteld, verschoven, verplaatst; have until = heb tot, hebt tot, heeft tot,
+    hebben tot; at least = minstens, ten minste, tenminste, in ieder geval; after that = daarna,
+    vervolgens; fiscal year = boekjaar; in the evening = 's avonds;
     latest = nieuwste, laatste stand, laatste besluit, meest recente, huidige,
     momenteel, op dit moment""",
 )
@@ -91,7 +95,7 @@ GERMAN = Language(
     common="""der die das den dem des ist sind wir ich sie es zu mit für auf von im in an bei nach
     auch wird werden hat haben wie wer wann welche welcher unser unsere uns aber nur noch gilt
     kostet bleibt läuft muss soll kann bitte dass aus über zum zur beim pro ja jetzt alle
-    beträgt""",
+    beträgt hier gültig""",
     months="januar februar märz april mai juni juli august september oktober november dezember",
     weekdays="montag dienstag mittwoch donnerstag freitag samstag sonntag",
     next_day="nächsten {}, nächster {}, nächste woche {}",
@@ -118,6 +122,8 @@ GERMAN = Language(
     millionen, mio; billion = milliarde, milliarden, mrd; trillion = billion, billionen;
     dozen = dutzend; half = halbe, halben, halbes; half before = halb; 1.5 = anderthalb,
     eineinhalb; 2.5 = zweieinhalb; double = doppelt; oct = okt; dec = dez; sep = sept;
+    postponed = verschoben, vertagt; at least = mindestens; after that = danach, anschließend,
+    dann; fiscal year = geschäftsjahr; in the evening = abends; thousand euro = t€, teur;
     latest = neueste, neuesten, neuester, aktuell, aktuelle, aktuellen, derzeit, zuletzt""",
 )
 
@@ -151,6 +157,9 @@ FRENCH = Language(
     trillion = billion; dozen = douzaine; half = demi, demie; 1st = 1er, premier; 12:00 = midi;
     0:00 = minuit; q1 = t1; q2 = t2; q3 = t3; q4 = t4; jan = janv; feb = févr, fév; apr = avr;
     jul = juil; sep = sept.; euro = d'euros; dollar = de dollars;
+    postponed = reporté, reportée, repoussé, repoussée, décalé, décalée; have until = a jusqu'à,
+    a jusqu'au, avons jusqu'à, avons jusqu'au, avez jusqu'à, avez jusqu'au, ont jusqu'à,
+    ont jusqu'au; at least = au moins; after that = ensuite, puis; in the evening = du soir;
     latest = dernière décision, plus récent, plus récente, actuel, actuelle,
     actuellement, en ce moment""",
 )
@@ -159,7 +168,7 @@ SPANISH = Language(
     "es",
     common="""el la los las de del es son está están para con por que qué quién cuál cuándo cuánto
     cómo se su sus al lo nuestro nuestra nos pero hay tiene tenemos será sigue cuesta debe puede sí
-    todo todos todas ahora más vamos hemos""",
+    todo todos todas ahora más vamos hemos euros""",
     months="enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre"
     " diciembre",
     weekdays="lunes martes miércoles jueves viernes sábado domingo",
@@ -177,7 +186,8 @@ SPANISH = Language(
     last week = semana pasada; last month = mes pasado; last year = año pasado;
     last quarter = trimestre pasado; last = último, última, últimos, últimas; today = hoy;
     tonight = esta noche; tomorrow = mañana; yesterday = ayer; in 2 days = pasado mañana;
-    2 days ago = anteayer, antes de ayer; morning = la mañana, esta mañana, cada mañana, una mañana;
+    2 days ago = anteayer, antes de ayer; morning = la mañana, esta mañana, cada mañana, una mañana,
+    turno de mañana, mañana y tarde;
     good friday = viernes santo; every = cada, todos los, todas las, siempre; annually = cada año,
     todos los años, anualmente; was = era, eran, fue, fueron, estaba, estaban, estuvo, había, tenía;
     second = segundo, segundos; minute = minuto, minutos; hour = hora, horas; day = día, días;
@@ -186,6 +196,9 @@ SPANISH = Language(
     trillion = billón, billones; dozen = docena; half = medio, media; double = doble;
     12:00 = mediodía; 0:00 = medianoche; q1 = t1; q2 = t2; q3 = t3; q4 = t4; jan = ene; apr = abr;
     aug = ago; dec = dic; sep = sept; september = setiembre; dollar = dólar, dólares;
+    postponed = aplaza, aplazado, aplazada, pospone, pospuesto, pospuesta, retrasa; at least = al
+    menos, como mínimo; have until = tengo hasta, tiene hasta, tenemos hasta, tienen hasta;
+    after that = luego, después; in the evening = de la noche; in the afternoon = de la tarde;
     latest = última decisión, lo último, más reciente, actual, actualmente, ahora mismo""",
 )
 
@@ -196,3 +209,11 @@ OTHER_LANGUAGES = """di della delle gli che sono è abbiamo questo nostro anche 
     się na że dla oraz ei ja että emme bir ve için değil yok nu este și pentru nem és az není pro
     tidak yang dan untuk bukan amb els nie"""
 """Frequent words of other languages in the Latin alphabet, which must not pass for one of ours."""
+
+OTHER_DENIALS = (
+    r"\b(?:inte|icke|ej|ikke|ikkje|ekki|ingen|inga|aldrig|aldri|ei|eivät|älä|non|mai|senza|não|nem"
+    r"|nu|nie|ne|nincs|nikdy|nigdy|bez|δεν|μην|όχι|не|нет|ні|без|değil|yok|tidak|bukan|jangan"
+    r"|không|chưa|לא|אין|لا|لن|لم|ليس|안|못)\b"
+    r"|m[ıiuü]yor|m[ae]y[ae]c[ae]k|m[ae]z\b|नहीं|ไม่|[不没沒别別勿未無无非禁않없]|ない|なく|ません|ず"
+)
+"""A pattern for the usual ways to say no in other languages."""

@@ -15,7 +15,8 @@ from policies.access import clearance_of
 from policies.compare.grounding import Claim, adds_to, quoted, supported
 from policies.curator import addresses_an_assistant
 from policies.evidence import PassageKind, Speaker
-from policies.language.note_text import body_of, end_date, title_of
+from policies.language.end_dates import end_date
+from policies.language.note_text import body_of, title_of
 from policies.language.replies import context_needed
 from policies.notes import Candidate, Kind, Note, State
 from policies.secrets import MASK

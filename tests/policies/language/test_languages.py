@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from policies.compare.grounding import Claim, supported
 from policies.compare.relation import Relation, compare
 from policies.language.dates import pin_relative_dates
+from policies.language.end_dates import end_date
 from policies.language.languages import glossary_of, language_of
 from policies.language.negation import is_negated
-from policies.language.note_text import end_date, title_of
+from policies.language.note_text import title_of
 from policies.language.periods import period_of
 from policies.language.values import values_in
 from policies.language.vocabulary import LANGUAGES
@@ -35,6 +37,7 @@ def day(text):
         ("Vi fakturerar inte Globex", None, None),
         ("Não faturamos a Globex", None, None),
         ("La tariffa di Acme non è cambiata", None, None),
+        ("Acme de hosting ödemiyor", None, None),
         ("Emme laskuta Globexia", None, None),
         ("Мы не выставляем счёт", None, None),
         ("Acmeには請求しない", None, None),
@@ -58,6 +61,11 @@ def test_negation_is_read_only_in_a_known_language(text, code, negated):
         ("El presupuesto es de 2 mil millones de euros", ["2000000000 EUR"]),
         ("deux millions d'euros", ["2000000 EUR"]),
         ("anderhalf miljoen euro", ["1500000 EUR"]),
+        ("2 millones de euros", ["2000000 EUR"]),
+        ("Es kostet 95,– EUR, nicht 15 T€", ["95 EUR", "15000 EUR"]),
+        ("le prix est 12€50", ["12.5 EUR"]),
+        ("R$ 500, A$500 or $500", ["500 BRL", "500 AUD", "500 USD"]),
+        ("la réunion est à 9h du soir", ["21:00"]),
         ("half a million", ["500000"]),
         ("It weighs 1.250 and is 2m long", ["1.25", "2m"]),
         ("Es sind 1.250 Kunden", ["1250"]),
@@ -118,6 +126,20 @@ def test_an_end_date_is_read_and_never_invented(text, ends):
         "Lanzamos mañana [6 January 2027] por la mañana",
         "Guten Morgen, wir liefern freitags",
         "Hier is de planning",
+        "We shipped on Friday [said on 5 January 2027]",
+        "We moved the launch to Friday [8 January 2027]",
+        "We agreed to launch Friday [8 January 2027]",
+        "We hebben vrijdag [said on 5 January 2027] opgeleverd",
+        "Wir haben am Freitag [said on 5 January 2027] geliefert",
+        "Nous avons livré vendredi [said on 5 January 2027]",
+        "Acme llamó el lunes [said on 5 January 2027]",
+        "Der Launch ist Freitag [said on 5 January 2027] in zwei Wochen",
+        "De lancering is vrijdag volgende week [said on 5 January 2027]",
+        "Wir treffen uns Montag [11 January 2027] Morgen",
+        "Morgen! Acme will das Logo in Blau",
+        "El lanzamiento es el viernes 22",
+        "Domingo lleva la cuenta de Acme",
+        "God morgen, vi fakturerer ikke Acme",
         "Pas de déploiement le vendredi",
         "No desplegamos los viernes",
         "Wir starten am Freitag, 12. März",
@@ -191,3 +213,12 @@ def test_any_run_of_date_words_can_be_read(text):
 def test_a_note_in_another_language_is_never_taken_for_a_restatement():
     compared = compare("Ana of Ben doet de facturen", "Ana Ben doet de facturen")
     assert compared is not Relation.RESTATED
+
+
+@pytest.mark.parametrize(
+    ("said", "claimed"),
+    [("Acme de hosting ödemiyor", "Acme de hosting ödüyor"), ("Acme to neplatí", "Acme to platí")],
+)
+def test_a_denial_is_kept_in_a_language_that_shares_a_word_with_ours(said, claimed):
+    assert supported(Claim(said, said), said)
+    assert not supported(Claim(claimed, said), said)

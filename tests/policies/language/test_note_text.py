@@ -4,14 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.language.note_text import (
-    TITLE_CHARACTERS,
-    body_of,
-    end_date,
-    kind_of,
-    title_of,
-    title_of_reply,
-)
+from policies.language.end_dates import end_date
+from policies.language.note_text import TITLE_CHARACTERS, body_of, kind_of, title_of, title_of_reply
 from policies.notes import Kind
 
 TUESDAY = date(2027, 1, 5)
