@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from brain.search.models.download import GRANITE, is_downloaded, model_folder
+from brain.search.models.download import GRANITE, is_downloaded, model_folder, repaired_folder
 
 if TYPE_CHECKING:
     import numpy as np
@@ -84,13 +84,22 @@ class Embedder:
         """The model itself, or None if it is unavailable. After a failure it waits to try again."""
         if self._encoder or self.model == NO_MODEL:
             return self._encoder
-        from brain.search.models.encoders import encoder_in
-
         with self._loading:
             if self._encoder is None and time.monotonic() >= self._retry_at:
                 try:
-                    self._encoder = encoder_in(model_folder(self.model))
+                    self._encoder = self._open()
                 except Exception as error:  # The hub and the runtime share no narrower class.
                     self._retry_at = time.monotonic() + RETRY_SECONDS
                     _log.warning("Cannot load model %s (%s).", self.model, type(error).__name__)
             return self._encoder
+
+    def _open(self) -> Encoder:
+        from brain.search.models.encoders import encoder_in
+
+        folder = model_folder(self.model)
+        try:
+            return encoder_in(folder)
+        except (ImportError, MemoryError):
+            raise
+        except Exception:  # A power cut or a broken copy left a file short, or out.
+            return encoder_in(repaired_folder(self.model))

@@ -26,7 +26,14 @@ _BY_SCRIPT = {
 }
 _HEBREW = re.compile("[א-ת]")
 _HEBREW_PREFIXES = "והבלמשכ"
-_HEBREW_PLURAL = re.compile("(?<=...)(ים|ות)$")
+_HEBREW_ENDING = re.compile("(?<=...)(יות|ית|ים|ות)$")
+_HEBREW_FINALS = str.maketrans("ךםןףץ", "כמנפצ")
+_DEVANAGARI = re.compile("[अ-ह]")
+_HINDI_NASAL = re.compile("\u0901|[ङञणनम]\u094d(?=[क-भ])")
+"""Other ways to write the dot that marks a nasal."""
+_HINDI_ENDING = re.compile("(?<=..)(िय[ाो]ं|[एओेो]ं|[ाीे])$")
+_POLISH_ENDING = re.compile("(?<=.{4}[^aeou])(ami|ach|owi|ego|emu|ych|ymi)$")
+"""Only endings that English lacks. The others are a last vowel, or are found as a compound is."""
 _LAST_VOWEL = re.compile("[aeiouyаеиоуыяю]$")
 _LETTERS = range(3, 41)
 _RUN = 5
@@ -75,7 +82,7 @@ def query_keys(word: str) -> tuple[tuple[str, ...], ...]:
         return ()
     phrases: list[tuple[str, ...]] = [(stem,) for stem in stem_keys(word)]
     roots = {word, _LAST_VOWEL.sub("", word), _stem(word, "dutch"), _stem(word, "german")}
-    for root in sorted(roots):
+    for root in sorted({*roots, _POLISH_ENDING.sub("", word)}):
         if len(root) >= _RUN:
             phrases.append(tuple(_runs(root)))
         elif len(root) == _RUN - 1:
@@ -103,6 +110,8 @@ def stem_keys(word: str, latin: Sequence[str] = _ANY_LATIN) -> list[str]:
     """A word's stem in each language that it may be in, marked with that language."""
     if _HEBREW.match(word):
         return [f"hebrew:{stem}" for stem in _hebrew_stems(word)]
+    if _DEVANAGARI.match(word):
+        return [f"hindi:{_hindi_stem(word)}"]
     by_script = [name for name, letter in _BY_SCRIPT.items() if letter.match(word)]
     return [f"{name}:{_stem(word, name)}" for name in by_script or latin]
 
@@ -115,9 +124,14 @@ def _stem(word: str, language: str) -> str:
     return stem
 
 
+def _hindi_stem(word: str) -> str:
+    """A noun or adjective without its number and case. Tantivy has no stemmer for Hindi."""
+    return _HINDI_ENDING.sub("", _HINDI_NASAL.sub("\u0902", word))
+
+
 def _hebrew_stems(word: str) -> Iterator[str]:
     """Hebrew joins "and", "the" and "in" to a word. Tantivy has no stemmer for it."""
-    word = _HEBREW_PLURAL.sub("", word).removesuffix("ה")
+    word = _HEBREW_ENDING.sub("", word).removesuffix("ה").translate(_HEBREW_FINALS)
     yield word
     for _ in range(2):
         if len(word) > 3 and word[0] in _HEBREW_PREFIXES:

@@ -28,9 +28,19 @@ def model_folder(model: str) -> Path:
         return folder
     if model == GRANITE:
         _install_granite(folder)
+    elif model.startswith(("/", ".", "~")):
+        raise FileNotFoundError(f"There is no folder {model}")
     else:
         for name in EXPORTED_FILES:
             _download(model, name, folder=folder)
+    return folder
+
+
+def repaired_folder(model: str) -> Path:
+    """Convert a damaged default model again. Its files stay unless that succeeds."""
+    folder = _folder(model)
+    if model == GRANITE:
+        _install_granite(folder, again=True)
     return folder
 
 
@@ -48,11 +58,11 @@ def _folder(model: str) -> Path:
     return folder / f"{GRANITE_REVISION[:12]}-{_CONVERSION}" if model == GRANITE else folder
 
 
-def _install_granite(folder: Path) -> None:
+def _install_granite(folder: Path, *, again: bool = False) -> None:
     """One process does the work while others wait. The folder appears whole, or not at all."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.parent / "lock"):
-        if folder.exists():
+        if folder.exists() and not again:
             return
         _log.warning("Fetching the search model %s (220 MB). This happens once.", GRANITE)
         files = [_download(GRANITE, name, GRANITE_REVISION) for name in _GRANITE_FILES]
@@ -61,6 +71,7 @@ def _install_granite(folder: Path) -> None:
         draft.mkdir()
         command = [sys.executable, "-P", str(_CONVERTER), str(files[0].parent), str(draft)]
         subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
 
 

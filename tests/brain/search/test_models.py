@@ -66,6 +66,21 @@ def test_a_failed_conversion_leaves_no_model_and_the_next_one_works(published):
     assert Embedder().available
 
 
+def test_a_damaged_model_is_converted_again_and_kept_until_then(published):
+    folder = download.model_folder(download.GRANITE)
+    (folder / "encoder.onnx").write_bytes(b"cut short")
+    (published / "model.safetensors").rename(published / "aside")
+    assert not Embedder().available
+    assert (folder / "tokens.npy").exists()
+    (published / "aside").rename(published / "model.safetensors")
+    assert Embedder().available
+
+
+def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
+    with pytest.raises(FileNotFoundError, match="no folder"):
+        download.model_folder(str(tmp_path / "models"))
+
+
 @pytest.mark.sqlite_only
 def test_a_question_does_not_wait_for_a_download(make_brain, monkeypatch):
     brain = make_brain("somebody/some-model")
