@@ -4,7 +4,7 @@ Each tells every process to drop what it has cached, and queues a recheck of the
 change may have exposed (rule 7).
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import astuple
 from datetime import timedelta
 from math import ceil
@@ -19,6 +19,7 @@ from brain.jobs import kinds, queue
 from brain.jobs.queue import JobKind
 from brain.people import archives, mutes
 from policies.access import ListedChannel
+from policies.text import digest
 
 CHANGES_KEPT_FOR = timedelta(seconds=50)
 """No process caches a person or a channel for longer than this."""
@@ -27,6 +28,7 @@ _CHANGES = "directory:outdated"
 _BETWEEN_RECHECKS = timedelta(seconds=3)
 """Routine rechecks are spread out, to leave Slack's rate limits to people who are waiting."""
 _LAST_LISTING = "directory:listed"
+_LAST_GUESTS = "directory:guests"
 _RECHECKED_IN_TURN = 8
 _ROUNDS_TO_RECHECK_ALL = 72
 """Half a day, at a round every ten minutes."""
@@ -58,16 +60,24 @@ def record_own_membership(
 
 def record_profile(brain: Brain, event_id: str, person_id: str, *, member: bool) -> None:
     """Someone's profile changed. Most such changes are a new status, and need no recheck."""
-    known_outsider = f"no member:{person_id}"
     with brain.db.write() as tx:
         _invalidate(tx, event_id, person_id)
         if member:
-            kv.remove(tx, known_outsider)
-            return
-        queue.enqueue(tx, kinds.HAND_OVER)
-        if not kv.get(tx, known_outsider):
-            kv.put(tx, known_outsider, True)
-            queue.enqueue(tx, kinds.RECHECK_ALL, "now")  # A new guest may be in any channel.
+            kv.remove(tx, _no_member_key(person_id))
+        else:
+            _record_no_member(tx, person_id)
+
+
+def record_guests(brain: Brain, guests: Collection[str]) -> None:
+    """Whoever Slack lists as a guest, and did not last time, may have become one unheard."""
+    with brain.db.write() as tx:
+        before, now = kv.get(tx, _LAST_GUESTS), {digest(each): each for each in guests}
+        kv.put(tx, _LAST_GUESTS, sorted(now))
+        new = [now[key] for key in now.keys() - set(now if before is None else before)]
+        if new:
+            _invalidate(tx, f"guests:{tx.now.timestamp()}", *new)
+        for person_id in new:
+            _record_no_member(tx, person_id)
 
 
 def record_channel_change(
@@ -132,6 +142,17 @@ def schedule_rechecks(brain: Brain, listed: Mapping[str, ListedChannel]) -> None
         kv.put(tx, _LAST_LISTING, {"channels": now, "turn": first + share})
         for place, (kind, key) in enumerate(_rechecks(changed, set()) + in_turn):
             queue.enqueue(tx, kind, key, due_at=tx.now + place * _BETWEEN_RECHECKS)
+
+
+def _record_no_member(tx: Transaction, person_id: str) -> None:
+    queue.enqueue(tx, kinds.HAND_OVER)
+    if not kv.get(tx, _no_member_key(person_id)):
+        kv.put(tx, _no_member_key(person_id), True)
+        queue.enqueue(tx, kinds.RECHECK_ALL, "now")  # A new guest may be in any channel.
+
+
+def _no_member_key(person_id: str) -> str:
+    return f"no member:{person_id}"
 
 
 def _with_cards(tx: Transaction) -> tuple[set[str], set[str]]:

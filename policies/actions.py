@@ -63,6 +63,9 @@ class Action(StrEnum):
     EXPIRE = "expire", "expired", "Expired"
     END = "end", "ended", "Its end date has passed"
 
+    # This follows from an owner's leaving. It is in the history, and changes nothing else.
+    HAND_OVER = "hand over", "passed to the project's lead", "Passed to the project's lead"
+
     # These follow from a disconnection, a new connection or the erasure of a later version.
     SET_ASIDE = "set aside", "set aside", "Set aside while its source is disconnected"
     REINSTATE = "reinstate", "reinstated", "Reinstated"

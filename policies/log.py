@@ -7,6 +7,8 @@ from datetime import datetime
 from policies.actions import Action
 from policies.states import State
 
+_NO_STEPS = (Action.UNDO, Action.HAND_OVER)
+
 
 @dataclass(frozen=True, slots=True)
 class LogLine:
@@ -31,6 +33,6 @@ class LogLine:
 
 
 def standing(log: Sequence[LogLine]) -> list[LogLine]:
-    """The steps that nobody has undone, oldest first."""
+    """The steps that nobody has undone, oldest first. A change of owner is no step."""
     undone = {line.undoes for line in log}
-    return [line for line in log if line.act not in undone and line.action is not Action.UNDO]
+    return [line for line in log if line.act not in undone and line.action not in _NO_STEPS]

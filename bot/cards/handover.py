@@ -1,4 +1,4 @@
-"""Finding out from Slack who has left, and telling the leads who take over their notes."""
+"""Finding out from Slack who has left, and passing on their notes and questions."""
 
 from bot.blocks.elements import inline, notice
 from bot.cards import destinations, outbox
@@ -7,6 +7,7 @@ from brain.cards import CardKind
 from brain.jobs import kinds
 from brain.jobs.queue import Job
 from brain.notes import handover
+from brain.questions import asking
 from policies.text import counted
 
 
@@ -17,6 +18,8 @@ def hand_over(bot: Bot, job: Job) -> None:
     bot.directory.expect(owners)
     if departed := [each for each in owners if (bot.directory.user(each) or {}).get("deleted")]:
         handover.hand_over(bot.brain, departed, bot.person)
+    for holder in asking.holders(bot.brain):
+        asking.take_back_from(bot.brain, bot.person(holder))
 
 
 def tell_lead(bot: Bot, job: Job) -> None:

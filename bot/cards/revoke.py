@@ -17,6 +17,7 @@ def recheck_all(bot: Bot, job: Job) -> None:
     if job.key:
         workspace.recheck_everything(bot.brain)
     else:
+        workspace.record_guests(bot.brain, bot.directory.guests())
         workspace.schedule_rechecks(bot.brain, bot.directory.channels())
 
 

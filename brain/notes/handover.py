@@ -1,6 +1,6 @@
 """When someone leaves, the notes that they looked after pass to each project's lead.
 
-Only the owner changes. A note keeps its words, its account and its audience.
+Only the owner changes, and the history says so. A note keeps its words, account and audience.
 """
 
 from collections import defaultdict
@@ -16,6 +16,7 @@ from brain.jobs import kinds, queue
 from brain.notes import ledger
 from brain.projects import belongings, registry
 from policies.access import THE_OPERATOR, Actor, Person
+from policies.actions import Action
 from policies.labels import Provenance
 from policies.notes import IN_PLAY, State
 from policies.projects import Project
@@ -45,13 +46,14 @@ def hand_over(brain: Brain, departed: Collection[str], person: Callable[[str], P
 
 
 def _pass_to(tx: Transaction, lead: Actor, owner: str, projects: Collection[Project]) -> None:
-    passing = sa.select(_NOTE.id).where(
+    passing = sa.select(_NOTE.id, _NOTE.state).where(
         _LOOKED_AFTER,
         _NOTE.owner_id == owner,
         _NOTE.audience.in_(lead.clearance.audiences),
         sa.or_(*map(belongings.notes, projects)),
     )
-    if not (ids := tx.execute(passing).scalars().all()):
+    states = {row.id: State(row.state) for row in tx.execute(passing)}
+    if not (ids := list(states)):
         return
     these = notes.update().where(among(_NOTE.id, ids))
     # An assertion that names no author is its first owner's, and must still be erased with them.
@@ -62,5 +64,8 @@ def _pass_to(tx: Transaction, lead: Actor, owner: str, projects: Collection[Proj
     unanswered = _NOTE.state == State.CANON, _NOTE.check_on.is_(None)
     tx.execute(these.where(*unanswered).values(check_on=tx.now.date() + timedelta(days=1)))
     ledger.update(tx, ids, owner=lead.name, owner_id=lead.id)
+    change = ledger.Change(tx, Action.HAND_OVER)
+    for note_id, state in states.items():
+        change.record(note_id, state, state)
     told = kinds.Handover(owner, lead.id, len(ids))
     queue.enqueue(tx, kinds.TELL_HANDOVER, tx.advance("seq")[0], told)

@@ -12,7 +12,16 @@ from brain.notes.filing import known_projects
 from brain.questions import colleagues
 from brain.recall.scope import scoped
 from brain.redaction import redact
-from policies.access import Actor, Clearance, Conversation, Person, audience_in, clearance_of
+from policies.access import (
+    OPERATOR,
+    Actor,
+    Clearance,
+    Conversation,
+    Person,
+    audience_in,
+    clearance_for,
+    clearance_of,
+)
 from policies.errors import NotFoundError, RefusedError
 from policies.labels import TEAM, Audience
 from policies.questions import OPEN_FOR, OpenQuestion, as_passed_on
@@ -66,6 +75,20 @@ def pass_on(brain: Brain, question_id: int, actor: Actor, colleague: Person | No
         question = _get(tx, question_id, actor.clearance)
         check_holder(question, actor)
         return _hand_to(tx, question, colleague)
+
+
+def holders(brain: Brain) -> set[str]:
+    """The ids of everyone whose answer a question waits for."""
+    with brain.db.read() as tx:
+        return {each.asked_id for each in questions.readable(tx, OPERATOR) if each.asked_id}
+
+
+def take_back_from(brain: Brain, holder: Person) -> None:
+    """Decline for someone each question that they can no longer read, so that its asker hears."""
+    with brain.db.write() as tx:
+        for question in questions.readable(tx, OPERATOR, table.c.asked_id == holder.id):
+            if not question.is_readable(clearance_for(holder)):
+                _hand_to(tx, question, None)
 
 
 def check_holder(question: OpenQuestion, actor: Actor) -> None:

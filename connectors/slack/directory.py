@@ -27,7 +27,7 @@ FRESH_SECONDS = 50
 FEW_PEOPLE = 8
 """Up to this many strangers are looked up one by one. For more, listing everyone is quicker."""
 LISTED_PAGES = 10
-"""Slack allows 20 pages of channels a minute."""
+"""Slack allows 20 pages of channels, or of people, a minute."""
 
 _SHARING = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
 
@@ -82,6 +82,17 @@ class SlackDirectory:
             )
             for page in listed
             for each in page["channels"]
+        }
+
+    def guests(self) -> set[str]:
+        """The ids of the active guests, a thousand people to a call. It may leave some out."""
+        pages = self._api.pages("users.list", limit=999)
+        listed = _unless_hidden(lambda: [*islice(pages, LISTED_PAGES)]) or []
+        return {
+            each["id"]
+            for page in listed
+            for each in page["members"]
+            if not each.get("deleted") and role_of(each, self.identity) is Speaker.OUTSIDER
         }
 
     def privacy(self, channel_id: str) -> Privacy:

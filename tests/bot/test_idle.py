@@ -79,3 +79,11 @@ def test_cards_come_down_for_a_guest_who_came_unheard(office):
     for _ in range(3):
         office.round()
     assert office.posts(swapped) == []
+
+
+def test_cards_come_down_in_the_next_round_for_a_member_who_became_a_guest_unheard(office):
+    channels = office.add_quiet(40, days=30, cards=True)
+    office.round()
+    office.cy.become_guest()
+    office.round()
+    assert not any(map(office.posts, channels))

@@ -31,11 +31,11 @@ def test_notes_pass_to_the_lead_only_where_the_lead_may_read_them(led):
     led.command(cy, "/remember Acme gets a discount of ten percent.", led.leads)
     led.command(cy, "/remember Acme's founder prefers phone calls.", cy.dm)
     led.command(cy, "/remember Birch renews its contract every January.")
-    before = [(n.markdown, n.labels, n.account, n.log) for n in led.notes()]
+    before = [(n.markdown, n.labels, n.account, n.last_step) for n in led.notes()]
     cy.deactivate()
     led.work()
     assert owners(led) == [ben.id, cy.id, cy.id, cy.id]
-    assert [(n.markdown, n.labels, n.account, n.log) for n in led.notes()] == before
+    assert [(n.markdown, n.labels, n.account, n.last_step) for n in led.notes()] == before
 
     led.run(kinds.HAND_OVER)
     [told] = led.posts(ben.dm)
@@ -77,3 +77,12 @@ def test_an_unsigned_note_is_still_erased_with_whoever_saved_it(led):
     assert len(led.notes()) == 1
     erase(led.brain, Subject.PERSON, led.cy.id)
     assert led.notes() == []
+
+
+def test_a_handover_is_in_the_notes_history(led):
+    led.command(led.cy, "/remember Acme pays its invoices within thirty days.")
+    led.cy.deactivate()
+    led.work()
+
+    answer = led.command(led.ana, "/recall when does Acme pay its invoices?")
+    assert "passed to the project's lead" in led.click(led.ana, answer, "Says who?").words

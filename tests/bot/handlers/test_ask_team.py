@@ -229,3 +229,13 @@ def test_with_nobody_to_suggest_the_asker_of_a_private_question_chooses(office):
 
     assert "van keys" in office.posts(office.cy.dm)[-1].words
     assert "van keys" not in office.home(office.ana).words
+
+
+@pytest.mark.parametrize("how", ["deactivate", "become_guest"])
+def test_a_question_does_not_wait_for_someone_who_has_left(acme, how):
+    ask(acme, acme.ben, acme.ana)
+    getattr(acme.ana, how)()
+    acme.work()
+
+    assert "cannot answer" in acme.posts(acme.ben.dm)[-1].words
+    assert "waiting for" not in acme.home(acme.ben).words.replace("is waiting for you", "")

@@ -58,3 +58,12 @@ def test_a_question_outlives_the_erasure_of_whoever_was_asked(brain):
     erase(brain, Subject.PERSON, CY.id)
 
     assert [each.asked_id for each in asking.unanswered(brain, BEN)] == [None]
+
+
+def test_a_question_is_taken_back_only_from_someone_who_can_no_longer_read_it(brain):
+    asking.send(brain, asking.draft(brain, "who has the van?", BEN, GENERAL), CY)
+
+    asking.take_back_from(brain, CY)
+    assert asking.holders(brain) == {CY.id}
+    asking.take_back_from(brain, Person(CY.id, CY.name, member=False))
+    assert asking.holders(brain) == set()
