@@ -9,13 +9,15 @@ from collections.abc import Sequence
 
 from policies.compare.wording import Term, lowered, negations_in, terms_of
 from policies.language.lexicon import VERBS
+from policies.language.negation import same_negation
 from policies.language.values import Value, ValueKind
 
 _NOT = "not"
 _TOO_LONG_FOR_CHANCE = 16
 """Nobody writes this many words twice, for two different days."""
+_LONGEST_DENIAL = 6
 _COPULAS = frozenset("is are be : = zijn ist sind est sont es son".split())
-_LINKS = frozenset("on in at due op om am um le à el".split())
+_LINKS = frozenset("on in at due op om am um le à el de".split())
 _SPARE = frozenset("now currently still actually longer anymore do does nu jetzt ne".split())
 _PAST = re.compile(r"was|were|had|did|paid|sent|spent|\w{3,}ed")
 _DAYS = frozenset({ValueKind.DATE, ValueKind.MONTH, ValueKind.WEEKDAY})
@@ -52,8 +54,21 @@ def conflicts(old: str, new: str) -> bool:
     return are_opposites(before, after) or (named and at > 1 and was[at - 1] in _COPULAS)
 
 
+def differ_by_denial(old: str, new: str) -> bool:
+    """For a language that we cannot read: whether a few letters differ, and those say no."""
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    differing = max(len(old), len(new)) - head - tail
+    return differing <= _LONGEST_DENIAL < head + tail and not same_negation(old, new)
+
+
 def are_opposites(one: Term, other: Term) -> bool:
     return frozenset((one, other)) in _OPPOSITES
+
+
+def _shared_start(one: str, other: str) -> int:
+    shortest = min(len(one), len(other))
+    return next((at for at in range(shortest) if one[at] != other[at]), shortest)
 
 
 def _row(text: str) -> list[Term]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import product
 from typing import TypeGuard
 
-from policies.compare.conflict import are_opposites, conflicts
+from policies.compare.conflict import are_opposites, conflicts, differ_by_denial
 from policies.compare.wording import MAX_CHARACTERS, Term, lowered, terms_of
 from policies.language.languages import language_of
 from policies.language.negation import is_negated
@@ -49,7 +49,7 @@ def compare(old: str, new: str, closeness: float = 0.0) -> Relation:
     readable = language_of(old) is language_of(new) is not None
     if readable and lowered(terms_of(old)) == lowered(terms_of(new)):
         return Relation.RESTATED
-    if conflicts(old, new):
+    if conflicts(old, new) or (not readable and differ_by_denial(canonical(old), canonical(new))):
         return Relation.CONFLICT
     valued = any(isinstance(term, Value) for term in terms_of(old))
     close = closeness >= (_AGREES_ON_VALUES_FROM if valued else _AGREES_FROM)

@@ -35,7 +35,8 @@ _RELATIVE = re.compile(
     r"| (?:of )?(?:the )?(?:next|last) week\b)"
 )
 _ANOTHER_WEEK = re.compile(r" (?:in (?:a week|\d+ weeks?|8\b|15\b)|week\b|after\b|before\b)")
-_HOLIDAY = re.compile(r"\b(?:black|good|cyber|easter) $")
+_NO_ONE_DAY = re.compile(r"\b(?:black|good|cyber|easter|casual|any) $")
+_BAN = re.compile(r"\b(?:no|geen|keine?|without|avoid) $", re.I)
 _LOOKS_AHEAD = re.compile(r"\b(?:to|until|for|by|since|from|before|naar|auf|pour|para) (?:the )?$")
 _PAST_TENSE = {
     "en": r"^\w+ (?:\w{2,}[^e\W]ed|sent|paid|met|went|left|spoke)\b"
@@ -73,7 +74,7 @@ def pin_relative_dates(text: str, said_on: date) -> str:
         if _is_no_day(english, found, before):
             continue
         if day in WEEKDAYS and not found["this"]:
-            if recurring or _HOLIDAY.search(before):
+            if recurring or _NO_ONE_DAY.search(before) or _is_banned(english, found):
                 continue
             over = past or (not _LOOKS_AHEAD.search(before) and _in_past_tense(english, found))
             if over or WEEKDAYS[said_on.weekday()] == day:
@@ -99,6 +100,12 @@ def _is_no_day(english: Gloss, found: re.Match[str], before: str) -> bool:
         return said == "Domingo"
     greeting = not before and english.text.startswith(("!", ","), found.end())
     return greeting or before.partition(" [")[0].rstrip().endswith(WEEKDAYS)
+
+
+def _is_banned(english: Gloss, found: re.Match[str]) -> bool:
+    """Whether a weekday is part of a standing rule, as in "no Friday deploys"."""
+    start = english.span(*found.span())[0]
+    return bool(_BAN.search(english.original, max(start - _NEARBY, 0), start))
 
 
 def _in_past_tense(english: Gloss, found: re.Match[str]) -> bool:

@@ -167,3 +167,17 @@ TEXTS = st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split(" ")), max_s
 def test_any_two_texts_can_be_compared(old, new):
     assert (compare(old, new) in DROPPED) == (compare(new, old) in DROPPED)
     assert compare(old, f"not {old}") not in DROPPED
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"),
+    [
+        ("Le budget est de 2 millions", "Le budget est de 3 millions", Relation.CONFLICT),
+        ("請求書は毎月末に送る", "請求書は毎月末に送らない", Relation.CONFLICT),
+        ("Клиент платит за хостинг", "Клиент не платит за хостинг", Relation.CONFLICT),
+        ("Клиент платит за хостинг", "Клиент не платит за дизайн", Relation.DISTINCT),
+        ("請求書は毎月末に送る", "見積書は毎月末に送る", Relation.DISTINCT),
+    ],
+)
+def test_a_changed_value_or_a_denial_is_a_conflict_in_other_languages(old, new, relation):
+    assert compare(old, new) is relation

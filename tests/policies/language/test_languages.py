@@ -126,6 +126,8 @@ def test_an_end_date_is_read_and_never_invented(text, ends):
         "Lanzamos mañana [6 January 2027] por la mañana",
         "Guten Morgen, wir liefern freitags",
         "Hier is de planning",
+        "no Friday deploys for Acme",
+        "no, Friday [8 January 2027] is the launch",
         "We shipped on Friday [said on 5 January 2027]",
         "We moved the launch to Friday [8 January 2027]",
         "We agreed to launch Friday [8 January 2027]",
