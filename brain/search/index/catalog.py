@@ -21,6 +21,7 @@ from brain.search.index.replaced import ReplacedTexts
 from policies.projects import MAX_PROJECTS_NAMED
 from policies.recall import cues
 from policies.recall.query import name_key, words
+from policies.text import digest
 
 Slots = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -34,6 +35,7 @@ _ROW = np.dtype(
         ("key", "i8"),
         ("sort", "u1"),  # Its `DocumentType`.
         ("digest", "S24"),
+        ("wording", "u8"),  # A fingerprint of what the keyword index holds of it, or 0 if unknown.
         ("length", "u4"),
         ("traits", "u1"),
         ("at", "f8"),
@@ -125,10 +127,14 @@ class Catalog:
         slots = known.take(np.searchsorted(self["key"][known], keys), mode="clip")
         return np.where(self["key"][slots] == keys, slots, NO_SLOT)
 
-    def put(self, documents: Sequence[Document]) -> Slots:
-        """Write documents to the slots that they had, or to new ones. They have no vectors yet."""
+    def put(self, documents: Sequence[Document]) -> tuple[Slots, Mask]:
+        """Write documents to the slots that they had, or to new ones. They have no vectors yet.
+
+        It also says which have other words than before, and not only other labels.
+        """
         rows = np.array([_row(document) for document in documents], dtype=_ROW)
         slots = self.slots_of(rows["key"])
+        reworded = self["wording"][slots] != rows["wording"]
         old = slots[(slots != NO_SLOT) & (self["digest"][slots] != rows["digest"])]
         self.replaced.add(self.digests(old))
         if self.dimensions:
@@ -142,7 +148,11 @@ class Catalog:
             self[name][slots] = 0
         for name in _ROW.names or ():
             self[name][slots] = rows[name]
-        return slots
+        return slots, reworded
+
+    def forget_wordings(self) -> None:
+        """Have each document count as reworded the next time that it is put."""
+        self["wording"][:] = 0
 
     def put_vectors(self, slots: Slots, vectors: Mapping[str, bytes]) -> None:
         """Give each of `slots` the vector for its digest, if there is one."""
@@ -215,6 +225,7 @@ def _row(document: Document) -> tuple[object, ...]:
         document.key,
         document.sort,
         document.digest if document.sort else "",
+        _wording(document),
         len(document.text),
         _traits(document.text),
         document.at.timestamp() if document.at else np.nan,
@@ -226,6 +237,11 @@ def _row(document: Document) -> tuple[object, ...]:
         code(document.intake),
         code(document.provenance),
     )
+
+
+def _wording(document: Document) -> int:
+    held = (document.text, document.search_text) if document.sort else ()
+    return int(digest(document.sort.name, *held)[:16], 16)
 
 
 def _traits(text: str) -> int:

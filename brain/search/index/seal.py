@@ -36,12 +36,17 @@ def files(folder: Path | str, *, deep: bool = True) -> Files:
 
 def is_intact(folder: Path) -> bool:
     """Call it under the index's lock. A write that was cut short is no damage: it is done again."""
-    if (folder / _WRITING).exists():
+    if was_cut_short(folder):
         return True
     try:
         return bool(json.loads((folder / _SEAL).read_bytes()) == files(folder))
     except (OSError, ValueError):
         return False
+
+
+def was_cut_short(folder: Path) -> bool:
+    """Whether the last write did not end, so that some files may be ahead of others."""
+    return (folder / _WRITING).exists()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from brain.search.index.catalog import Catalog
 from brain.search.index.keywords import Keywords
 from policies.text import digest
 
-_FORMAT = 10
+_FORMAT = 11
 """Raise this whenever what the files hold changes, and every index rebuilds itself."""
 _BATCH = 2_000
 
@@ -134,6 +135,8 @@ class Index:
         view = _open(folder, target)
         if view.position.covers(target):
             return view
+        if seal.was_cut_short(folder):
+            view.catalog.forget_wordings()
         with seal.writing(folder):
             self._add_vectors(tx, view)
             if view.position.seq < target.seq:
@@ -154,10 +157,11 @@ class Index:
         with view.keywords.writing() as writer:
             for after in range(view.position.seq, through, _BATCH):
                 if batch := documents.changed(tx, after, after + _BATCH):
-                    slots = catalog.put(batch)
+                    slots, reworded = catalog.put(batch)
                     known = self._vectors().where(vectors.c.digest.in_(catalog.digests(slots)))
                     catalog.put_vectors(slots, {r.digest: r.vector for r in tx.execute(known)})
-                    writer.put(batch, slots)
+                    # Words that are written again leave a deletion, which a scrub must clear.
+                    writer.put(list(compress(batch, reworded)), slots[reworded])
             threads.link(tx, catalog, view.position.seq)
 
     def _vectors(self) -> sa.Select[str, bytes]:

@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,8 +15,11 @@ from brain.db import tables
 from brain.erasure.forget import forget_notes
 from brain.erasure.scrub import scrub
 from brain.notes import capture, review
+from brain.notes.filing import known_projects
+from brain.organize import manage
 from brain.search import Embedder, Search
 from brain.search.index.documents import reduced
+from brain.search.index.shards import Shards
 from policies.access import OPERATOR, THE_OPERATOR
 from policies.intake import Run
 from policies.labels import Audience
@@ -138,6 +142,28 @@ def test_a_catch_up_killed_before_its_mark_moved_doubles_nothing(brain, tmp_path
     state.write_bytes(before)
     say(brain, "apples again", start=3)
     assert holders(Search(brain.db, tmp_path, "none"), "apples") == [1, 2, 4]
+
+
+def test_a_catch_up_that_failed_before_its_words_were_written_writes_them_later(brain, monkeypatch):
+    say(brain, "apples")
+    brain.search.catch_up()
+    sync(brain, channel(), [day(message("pears", edited_at=brain.db.clock()))])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Shards, "publish", Mock(side_effect=KeyboardInterrupt))
+        brain.search.catch_up()
+    assert (holders(brain.search, "apples"), holders(brain.search, "pears")) == ([], [1])
+
+
+def test_a_new_project_leaves_no_words_for_a_scrub_to_write_again(brain, tmp_path):
+    say(brain, "Zorblax likes apples", "pears")
+    search = Search(brain.db, tmp_path / "own", "none")
+    search.catch_up()
+    before = set(tmp_path.glob("own/*/*/keywords/*.*"))
+    manage.add(brain, "Zorblax", THE_OPERATOR)
+    known_projects(brain, OPERATOR)
+    assert search._index.catch_up().catalog["about"].any()
+    assert set(tmp_path.glob("own/*/*/keywords/*.*")) == before != set()
+    assert holders(search, "apples") == [1]
 
 
 def test_an_index_of_another_database_is_not_trusted(make_brain, tmp_path):
