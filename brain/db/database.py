@@ -1,6 +1,7 @@
 """Opening the database, and its transactions."""
 
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -75,6 +76,8 @@ class Database:
         self.wake: Callable[[int], None] = lambda job_id: None
         """Told of each job that a transaction made due, after the commit."""
         self.engine = _engine(url, connections)
+        # Closing at exit moves SQLite's log into the database's own file.
+        weakref.finalize(self, self.engine.dispose)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._background_lock = threading.Lock()
         # SQLite makes waiting writers poll, which starves them behind a backfill.

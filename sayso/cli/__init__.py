@@ -1,5 +1,7 @@
 """The `sayso` command. Each command imports what it needs, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -35,6 +37,7 @@ for module in _MODULES:
 
 def main() -> None:
     """Run a command. An error that a person can fix is shown as a message, not a traceback."""
+    _collect_less()
     try:
         app()
     except Exception as error:
@@ -43,6 +46,12 @@ def main() -> None:
             raise
         output.fail(message, as_json="--json" in sys.argv)
         sys.exit(1)
+
+
+def _collect_less() -> None:
+    """Imports make many objects and no garbage. Searching them takes a fifth of a short command."""
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
 
 
 def _explain(error: Exception) -> str | None:
