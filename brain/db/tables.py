@@ -216,6 +216,7 @@ passages = _table(
     _optional("about", ProjectIds),
     _optional("search_text"),
     sa.UniqueConstraint("source_id", "key"),
+    sa.Index("ix_passages_source_id_live_about", "source_id", "live", "about"),
 )
 """A deleted passage keeps an empty row, so indexes drop it and no old export brings it back.
 

@@ -298,10 +298,11 @@ def visible(tx: Transaction, clearance: Clearance) -> list[StoredConnection]:
 
 def sizes(tx: Transaction) -> dict[int, tuple[int, int]]:
     """How many sources and passages each connection holds, by its id."""
-    counts = (sa.func.count(sa.distinct(sources.c.id)), sa.func.count())
-    query = sa.select(sources.c.connection_id, *counts).join_from(sources, passages)
-    rows = tx.execute(query.where(passages.c.live).group_by(sources.c.connection_id))
-    return {connection_id: (held, said) for connection_id, held, said in rows}
+    each = sa.select(passages.c.source_id, sa.func.count().label("size")).where(passages.c.live)
+    sized = each.group_by(passages.c.source_id).subquery()
+    query = sa.select(sources.c.connection_id, sa.func.count(), sa.func.sum(sized.c.size))
+    rows = tx.execute(query.join_from(sources, sized).group_by(sources.c.connection_id))
+    return {connection_id: (held, int(said)) for connection_id, held, said in rows}
 
 
 def revisions(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str, str]:

@@ -20,12 +20,21 @@ from brain.projects.mentions import is_distinctive, key_of, without_legal_form
 from policies.access import Actor, Clearance, clearance_of
 from policies.errors import NotFoundError
 from policies.evidence import Form
-from policies.projects import Project
+from policies.projects import About, Project
 from policies.recall.query import STOP_WORDS
 
 _MIN_PASSAGES = 5
 _DOMINANT_SHARE = 0.8
 _ARTICLES = STOP_WORDS | {"de", "het", "der", "die", "das", "le", "la", "el", "&"}
+_UNFILED = sources.c.project.is_(None)
+_SIZES = (
+    sa.select(*passages.c["source_id", "about"], sa.func.count().label("size"))
+    .where(passages.c.live)
+    .group_by(*passages.c["source_id", "live", "about"])  # In the index's order, to spare a sort.
+)
+
+_Counts = Counter[int | None]
+"""How many passages count for each project alone. The rest are under None."""
 
 
 class Place(StrEnum):
@@ -115,46 +124,61 @@ def _suggest(tx: Transaction, clearance: Clearance) -> Iterator[Suggestion]:
     known_to = cache(partial(directory.load, tx))
     unfiled = sa.select(*connections.c["id", "name", "target", "channel", "audience"])
     unfiled = unfiled.where(connections.c.connected, connections.c.project.is_(None))
-    held = _sources(tx)
+    totals, pages = _totals(tx), _pages(tx)
     for row in tx.execute(unfiled).all():
         if not clearance.allows(row.audience):
             continue
-        known, its_sources = known_to(clearance_of(row.audience)), held[row.id].values()
-        total = sum((each.counts for each in its_sources), Counter[int | None]())
+        known = known_to(clearance_of(row.audience))
         place = Place.CHANNEL if row.channel else Place.CONNECTION
         suggest = partial(Suggestion, place=place, row_id=row.id, target=row.target, title=row.name)
         if project := _named_in(row.name, known):
             yield suggest(project, reason="its name matches")
-        elif found := _dominant(total, known, _MIN_PASSAGES, _MIN_SHARE[place]):
+        elif found := _dominant(totals[row.id], known, _MIN_PASSAGES, _MIN_SHARE[place]):
             yield suggest(found[0], reason=found[1])
-        for page in its_sources:
-            found = _dominant(page.counts, known, 1, _MIN_SHARE[Place.PAGE])
-            if found and page.row.form != Form.CHAT:
+        for page in pages[row.id].values():
+            if found := _dominant(page.counts, known, 1, _MIN_SHARE[Place.PAGE]):
                 row_id, ref, title = page.row.id, page.row.ref, page.row.title
                 yield Suggestion(found[0], Place.PAGE, row_id, ref, title, found[1])
 
 
 @dataclass(frozen=True, slots=True)
-class _Source:
+class _Page:
     row: sa.Row[Any]
-    counts: Counter[int | None]
-    """How many of its passages count for each project alone. The rest are under None."""
+    counts: _Counts
 
 
-def _sources(tx: Transaction) -> Mapping[int, dict[int, _Source]]:
-    """The sources that have no project, by their connection's id and their own."""
-    columns = *sources.c["id", "connection_id", "ref", "title", "form"], passages.c.about
-    query = sa.select(*columns, sa.func.count().label("size")).join_from(sources, passages)
-    query = query.where(sources.c.project.is_(None), passages.c.live).group_by(*columns)
-    found: dict[int, dict[int, _Source]] = defaultdict(dict)
-    for row in tx.execute(query):
-        source = found[row.connection_id].setdefault(row.id, _Source(row, Counter()))
-        source.counts[row.about[0] if len(row.about) == 1 else None] += row.size
+def _totals(tx: Transaction) -> Mapping[int, _Counts]:
+    """The counts of the sources that have no project, by their connection's id."""
+    sized = _SIZES.subquery()
+    columns = sources.c.connection_id, sized.c.about
+    query = sa.select(*columns, sa.func.sum(sized.c.size)).join_from(sources, sized)
+    found: dict[int, _Counts] = defaultdict(Counter)
+    for connection_id, about, size in tx.execute(query.where(_UNFILED).group_by(*columns)):
+        found[connection_id][_alone(about)] += int(size)
     return found
 
 
+def _pages(tx: Transaction) -> Mapping[int, dict[int, _Page]]:
+    """The pages that name a project but have none, by their connection's id and their own."""
+    naming = sa.exists().where(
+        passages.c.source_id == sources.c.id, passages.c.live, passages.c.about.is_not(None)
+    )
+    wanted = sa.select(sources.c.id).where(_UNFILED, sources.c.form != Form.CHAT, naming)
+    sized = _SIZES.where(passages.c.source_id.in_(wanted.correlate(None))).subquery()
+    query = sa.select(*sources.c["id", "connection_id", "ref", "title"], *sized.c["about", "size"])
+    found: dict[int, dict[int, _Page]] = defaultdict(dict)
+    for row in tx.execute(query.join_from(sources, sized).order_by(sources.c.id)):
+        page = found[row.connection_id].setdefault(row.id, _Page(row, Counter()))
+        page.counts[_alone(row.about)] += row.size
+    return found
+
+
+def _alone(about: About) -> int | None:
+    return about[0] if len(about) == 1 else None
+
+
 def _dominant(
-    counts: Counter[int | None], known: Directory, at_least: int, share: float
+    counts: _Counts, known: Directory, at_least: int, share: float
 ) -> tuple[Project, str] | None:
     """The project that enough of a place is about, with hardly any other, and why."""
     named = known.among(each for each, _ in counts.most_common() if each)

@@ -113,7 +113,9 @@ class Matcher:
 
     def may_match(self, text: str) -> bool:
         """A quick test that most texts fail, and that none with a name in it does."""
-        return not self._telling.isdisjoint(_LETTERS.findall(fold(text)))
+        folded = fold(text)
+        held = [word for word in self._telling if word in folded]
+        return bool(held) and not set(held).isdisjoint(_LETTERS.findall(folded))
 
     def mentions(self, text: str, *, asking: bool = False) -> Iterator[Mention]:
         """The names in a text, in order. A question is short and hasty, so less is asked of it."""
