@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import notes, readable_notes
-from brain.evidence import connections
+from brain.evidence import connections, coverage
 from brain.evidence.connections import StoredConnection
 from brain.evidence.llm_reading import cost
 from brain.jobs import kinds, maintenance, queue
@@ -87,7 +87,7 @@ def health_of(brain: Brain, connection_id: int, clearance: Clearance) -> Health:
 
 
 def _health(tx: Transaction, stored: Iterable[StoredConnection]) -> list[Health]:
-    sizes, syncing = connections.sizes(tx), queue.open_keys(tx, kinds.SYNC)
+    sizes, syncing = coverage.sizes(tx), queue.open_keys(tx, kinds.SYNC)
     return [
         Health(it, *sizes.get(it.id, (0, 0)), syncing=it.scheduled and str(it.id) in syncing)
         for it in stored

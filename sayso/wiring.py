@@ -135,11 +135,11 @@ class Services:
         return open_adapter(connector.name, self.settings, self.retry())
 
     def reader(self, stored: StoredConnection, patience: float | None = None) -> Reader:
-        from brain.evidence import connections
+        from brain.evidence import coverage
         from sayso.registry import LazyReader
 
         with self.db.read() as tx:
-            connection = connections.for_reader(tx, stored)
+            connection = coverage.for_reader(tx, stored)
         return LazyReader(connection, self.settings, self.retry(patience))
 
     def actor(self, person_id: str | None) -> Actor:

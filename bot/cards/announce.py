@@ -5,7 +5,7 @@ from bot.cards import destinations, outbox
 from bot.cards.destinations import Destination
 from bot.context import Bot
 from brain.cards import Card, CardDetails, CardKind, lookup
-from brain.evidence import connections
+from brain.evidence import health
 from brain.jobs import kinds
 from brain.jobs.queue import Job
 from brain.notes import shortlists
@@ -41,7 +41,7 @@ def tell_owner(bot: Bot, job: Job) -> None:
 
 def alert(bot: Bot, job: Job) -> None:
     """Say once that a connection needs a person. Its name goes only to those who may read it."""
-    failure = connections.current_failure(bot.brain, kinds.ALERT.payload_of(job).connection)
+    failure = health.current_failure(bot.brain, kinds.ALERT.payload_of(job).connection)
     if failure is None:
         return
     audience, named = failure.connection.audience, notices.alert(failure.connection, failure.error)

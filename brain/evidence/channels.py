@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brain.core import Brain
 from brain.db import kv
 from brain.db.database import Transaction
-from brain.evidence import chat, connections
+from brain.evidence import chat, connections, coverage
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
 from brain.projects import registry
@@ -59,7 +59,7 @@ def said_before(brain: Brain, ref: str, limit: int) -> list[Passage] | None:
 def file_revisions(brain: Brain, stored: StoredConnection, ts: str) -> dict[str, str]:
     """The revision of each stored file of a message, by ref."""
     with brain.db.read() as tx:
-        return connections.revisions(tx, stored.id, SLACK.ref(stored.connection.target, ts, ""))
+        return coverage.revisions(tx, stored.id, SLACK.ref(stored.connection.target, ts, ""))
 
 
 def disconnect(brain: Brain, channel: str, actor: Actor) -> bool:

@@ -1,4 +1,4 @@
-"""Connections: what a person authorised Sayso to read, and the health of each."""
+"""Connections: what a person authorised Sayso to read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,14 +20,11 @@ from brain.projects import registry
 from brain.redaction import redact, redact_ref
 from policies.access import OPERATOR, Actor, Clearance, may_destroy
 from policies.actions import Action
-from policies.connectors import connector_named, root_of
 from policies.derivation import narrowest
 from policies.errors import NotFoundError, RefusedError
 from policies.labels import TEAM, Audience, Intake
-from policies.overlap import Standing, narrower, place_key
+from policies.overlap import Standing, narrower
 from policies.reader import Connection, ConnectionPart
-
-FAILURES_BEFORE_ALERT = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +38,6 @@ class StoredConnection:
     connected: bool
     succeeded_at: datetime | None
     error: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    """Why a connection cannot be read, and the id of whoever last authorised it."""
-
-    connection: Connection
-    error: str
-    connected_by: str | None
 
 
 def connect(
@@ -88,7 +76,7 @@ def register(
             values |= {"scheduled": True, "failures": 0, "alerted": False}
         elif known.scheduled:
             del values["name"]
-        _update(tx, known.id, **values)
+        set_columns(tx, known.id, **values)
     stored = get(tx, connection_id)
     audience = connection.audience
     if connection.channel and not scheduled:
@@ -98,7 +86,7 @@ def register(
     if connection.channel:
         follow_channel(brain, tx, connection.channel, audience)
     elif audience != stored.connection.audience:
-        _update(tx, stored.id, audience=audience)
+        set_columns(tx, stored.id, audience=audience)
         quote_status.narrow(brain, tx, _cited_from(stored.id), audience)
         queue.enqueue(tx, kinds.RECHECK_CARDS)
     _label(tx, stored.id, connection.channel, connection.project, audience)
@@ -137,37 +125,7 @@ def set_excluded(
         for ref, part in (after | before).items()
         if ref in after
     ]
-    _update(tx, stored.id, excluded=kept or None)
-
-
-def for_reader(tx: Transaction, stored: StoredConnection) -> Connection:
-    """A connection as its reader needs it: with the places that are not its to read."""
-    connector = connector_named(stored.connection.connector)
-    alone = connector is not None and connector.reads_alone
-    return replace(stored.connection, closed=boundaries.closed_to(tx, stored.id, reads_alone=alone))
-
-
-def known_sources(tx: Transaction, stored: StoredConnection) -> dict[str, str]:
-    """The stamp of each source that is a connection's to read, whichever connection holds it."""
-    if stored.connection.channel:
-        return revisions(tx, stored.id)
-    connection = for_reader(tx, stored)
-    root = place_key(root_of(connection) or "")
-    query = sa.select(*sources.c["ref", "stamp", "lineage"])
-    return {
-        ref: stamp or ""
-        for ref, stamp, lineage in tx.execute(
-            query.where(boundaries.covered_by(stored.id), sources.c.live)
-        )
-        if connection.closed.isdisjoint((lineage or "").rpartition(root)[2].split())
-    }
-
-
-def still_shown(tx: Transaction, connection_id: int) -> int:
-    """How many of a disconnected connection's sources other connections go on showing."""
-    shown = sa.select(sa.func.count()).join_from(sources, connections)
-    inside = boundaries.covered_by(connection_id), sources.c.live, connections.c.connected
-    return int(tx.execute(shown.where(*inside)).scalar_one())
+    set_columns(tx, stored.id, excluded=kept or None)
 
 
 def has_private_neighbour(tx: Transaction, stored: StoredConnection) -> bool:
@@ -211,7 +169,7 @@ def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
                 "Only whoever connected it, its project's appointed lead, a reviewer or a "
                 "workspace admin can disconnect this."
             )
-        _update(tx, connection_id, connected=False, scheduled=False, noticed_seq=0)
+        set_columns(tx, connection_id, connected=False, scheduled=False, noticed_seq=0)
         placing.close(brain, tx, connection_id)
         cited = _cited_from(connection_id)
         set_aside(tx, cited)
@@ -233,37 +191,7 @@ def described(brain: Brain, connection_id: int) -> Connection | None:
 def rewind(brain: Brain, connection_id: int) -> None:
     """Drop a connection's checkpoint, so that its next run checks everything."""
     with brain.db.write() as tx:
-        _update(tx, connection_id, checkpoint=None)
-
-
-def record_success(tx: Transaction, connection_id: int, error: str | None) -> None:
-    """The connection was read to its end. `error` tells of items that were not."""
-    _update(tx, connection_id, succeeded_at=tx.now, error=error, failures=0, alerted=False)
-
-
-def record_trouble(tx: Transaction, connection_id: int, error: str) -> None:
-    """Add to what the last run could not do."""
-    earlier = get(tx, connection_id).error
-    _update(tx, connection_id, error=f"{earlier} {error}" if earlier else error)
-
-
-def record_failure(tx: Transaction, connection_id: int, error: str, *, permanent: bool) -> None:
-    """Tell the reviewers once, when it is clear that the connection will not mend itself."""
-    row = tx.execute(sa.select(connections).where(connections.c.id == connection_id)).one()
-    alert = row.scheduled and (permanent or row.failures + 1 >= FAILURES_BEFORE_ALERT)
-    _update(tx, row.id, error=error, failures=row.failures + 1, alerted=row.alerted or alert)
-    if alert and not row.alerted:
-        key = f"{row.id}:{tx.advance('seq')[0]}"
-        queue.enqueue(tx, kinds.ALERT, key, kinds.Alert(row.id))
-
-
-def current_failure(brain: Brain, connection_id: int) -> Failure | None:
-    """What is wrong with a connection, or None if it has recovered."""
-    authorised = log.c.action == Action.CONNECT, log.c.detail == str(connection_id)
-    latest = sa.select(log.c.actor_id).where(*authorised).order_by(log.c.id.desc())
-    with brain.db.read() as tx:
-        stored, connected_by = get(tx, connection_id), tx.execute(latest).scalar()
-    return Failure(stored.connection, stored.error, connected_by) if stored.error else None
+        set_columns(tx, connection_id, checkpoint=None)
 
 
 def get(tx: Transaction, connection_id: int, clearance: Clearance = OPERATOR) -> StoredConnection:
@@ -296,23 +224,8 @@ def visible(tx: Transaction, clearance: Clearance) -> list[StoredConnection]:
     return [stored for stored in _select(tx) if clearance.allows(stored.connection.audience)]
 
 
-def sizes(tx: Transaction) -> dict[int, tuple[int, int]]:
-    """How many sources and passages each connection holds, by its id."""
-    each = sa.select(passages.c.source_id, sa.func.count().label("size")).where(passages.c.live)
-    sized = each.group_by(passages.c.source_id).subquery()
-    query = sa.select(sources.c.connection_id, sa.func.count(), sa.func.sum(sized.c.size))
-    rows = tx.execute(query.join_from(sources, sized).group_by(sources.c.connection_id))
-    return {connection_id: (held, int(said)) for connection_id, held, said in rows}
-
-
-def revisions(tx: Transaction, connection_id: int, prefix: str = "") -> dict[str, str]:
-    """Each source's `stamp` by its ref, for those whose refs begin with `prefix`."""
-    query = sa.select(sources.c.ref, sources.c.stamp).where(
-        sources.c.connection_id == connection_id,
-        sources.c.live,
-        sources.c.ref.startswith(prefix, autoescape=True),
-    )
-    return {ref: stamp or "" for ref, stamp in tx.execute(query)}
+def set_columns(tx: Transaction, connection_id: int, **values: Any) -> None:
+    tx.execute(connections.update().where(connections.c.id == connection_id).values(values))
 
 
 def _label(
@@ -345,10 +258,6 @@ def _connected_by(tx: Transaction, connection_id: int) -> str | None:
 def _cited_from(connection_id: int) -> sa.ColumnElement[bool]:
     held = sa.select(sources.c.id).where(sources.c.connection_id == connection_id)
     return quote_status.citing(passages.c.source_id.in_(held))
-
-
-def _update(tx: Transaction, connection_id: int, **values: Any) -> None:
-    tx.execute(connections.update().where(connections.c.id == connection_id).values(values))
 
 
 def _select(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[StoredConnection]:

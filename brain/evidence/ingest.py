@@ -14,7 +14,7 @@ from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.db.tombstones import TombstoneSet
-from brain.evidence import boundaries, connections, placing
+from brain.evidence import boundaries, connections, coverage, health, placing
 from brain.evidence.connections import StoredConnection
 from brain.evidence.prepare import holds_mask, prepare, without_erased
 from brain.evidence.propose import propose
@@ -142,7 +142,7 @@ def _propose(
         error = f"A note could not be proposed. {reason}"
         with brain.db.write() as tx:
             report.failed.append(Failed(connections.get(tx, owner).connection.name, error))
-            connections.record_trouble(tx, owner, error)
+            health.record_trouble(tx, owner, error)
 
 
 @contextmanager
@@ -158,7 +158,7 @@ def _surviving(brain: Brain, read: Sequence[StoredConnection], report: Report) -
         with brain.db.write() as tx:
             for stored in read:
                 report.failed.append(Failed(stored.connection.name, reason))
-                connections.record_failure(tx, stored.id, reason, permanent=False)
+                health.record_failure(tx, stored.id, reason, permanent=False)
 
 
 @dataclass
@@ -191,7 +191,7 @@ class _Ingestion:
         if self.resumes or not self.stored.scheduled:
             with self.brain.db.write() as tx:
                 trouble = _trouble(tx, self.stored, self.report.failed[failed_before:])
-                connections.record_success(tx, self.stored.id, trouble)
+                health.record_success(tx, self.stored.id, trouble)
                 quiet.record(tx, self.stored.id)
         return True
 
@@ -279,7 +279,7 @@ class _Ingestion:
     def _position(self) -> tuple[Mapping[str, Any], Mapping[str, str]]:
         with self.brain.db.read() as tx:
             self.saved = self._checkpoint(tx) if self.resumes else None
-            return self.saved or {}, connections.known_sources(tx, self.stored)
+            return self.saved or {}, coverage.known_sources(tx, self.stored)
 
     def _failed(self, error: SaysoError) -> None:
         if isinstance(error, UnavailableError) and error.retry_after:
@@ -289,7 +289,7 @@ class _Ingestion:
         with self.brain.db.write() as tx:
             reason = self.report.failed[-1].reason
             permanent = isinstance(error, AccessError)
-            connections.record_failure(tx, self.stored.id, reason, permanent=permanent)
+            health.record_failure(tx, self.stored.id, reason, permanent=permanent)
 
 
 def _trouble(tx: Transaction, stored: StoredConnection, failed: Sequence[Failed]) -> str | None:

@@ -105,7 +105,7 @@ def disconnect(
     json: Json = False,
 ) -> None:
     """Stop reading a connection and hide its evidence. `sayso erase` erases it."""
-    from brain.evidence import connections
+    from brain.evidence import connections, coverage
     from policies.access import THE_OPERATOR
 
     brain = services().brain
@@ -115,7 +115,7 @@ def disconnect(
     name = stored.connection.name
     done = f"{name} is disconnected and hidden. To erase it: sayso erase connection {stored.id}"
     with brain.db.read() as tx:
-        shown = connections.still_shown(tx, stored.id)
+        shown = coverage.still_shown(tx, stored.id)
     if shown:
         done = (
             f"{name} is disconnected, but other connections cover {counted(shown, 'source')} in it."

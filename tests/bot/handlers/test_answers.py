@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from brain.evidence import connections
+from brain.evidence import connections, health
 from brain.llm.client import LanguageModel
 from policies.labels import NOBODY
 from tests.fake_llm import picking
@@ -43,7 +43,7 @@ def test_a_connection_that_is_down_is_admitted(office):
     office.connect(office.general)
     with office.brain.db.write() as tx:
         stored = connections.find(tx, "slack", office.general.id)
-        connections.record_failure(tx, stored.id, "Slack is down.", permanent=False)
+        health.record_failure(tx, stored.id, "Slack is down.", permanent=False)
     assert "Sayso cannot read #general" in office.command(office.ana, "/recall anything?").words
 
 

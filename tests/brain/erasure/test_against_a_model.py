@@ -26,7 +26,7 @@ from hypothesis.stateful import (
 from brain import erasure
 from brain.db import backup, tables
 from brain.erasure.forget import forget_notes
-from brain.evidence import connections, ingest
+from brain.evidence import connections, coverage, ingest
 from connectors.files import FolderReader, folder_feed
 from policies.access import THE_OPERATOR, Actor, Person
 from policies.labels import TEAM
@@ -121,7 +121,7 @@ class Team(RuleBasedStateMachine):
         if self.model.standing.get(folder) == "open":
             with self.brain.db.read() as tx:
                 stored = connections.get(tx, self.ids[folder])
-                reader = FolderReader(connections.for_reader(tx, stored))
+                reader = FolderReader(coverage.for_reader(tx, stored))
             assert ingest.sync(self.brain, stored, reader).failed == []
             self.model.sync(folder)
 

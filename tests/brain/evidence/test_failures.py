@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from brain.evidence import connections, ingest
+from brain.evidence import connections, health, ingest
 from policies.access import THE_OPERATOR
 from policies.curator import careful_curator
 from policies.errors import RefusedError
@@ -35,10 +35,10 @@ def test_a_failing_candidate_stops_no_other_and_shows_until_it_is_proposed(brain
     report = sync(broken, WIKI, [page("a", OTHER), page("b", DECISION)])
     assert (report.proposed, len(report.failed)) == (1, 1)
     sync(broken, WIKI, [])
-    assert "ZeroDivisionError" in connections.current_failure(brain, 1).error
+    assert "ZeroDivisionError" in health.current_failure(brain, 1).error
 
     assert sync(brain, WIKI, []).proposed == 1
-    assert connections.current_failure(brain, 1) is None
+    assert health.current_failure(brain, 1) is None
 
 
 def test_a_reader_that_crashes_stops_no_other(brain):
@@ -47,7 +47,7 @@ def test_a_reader_that_crashes_stops_no_other(brain):
     report = load(brain, Feed(WIKI, Listed([KeyError("private words")])), other)
 
     assert (len(report.failed), texts(brain)) == (1, {"notion:a": ["Alpha."]})
-    error = connections.current_failure(brain, 1).error
+    error = health.current_failure(brain, 1).error
     assert ("KeyError" in error, "private" in error) == (True, False)
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from brain.db import tables
 from brain.erasure import erase
 from brain.erasure.erase_plan import Subject
-from brain.evidence import connections, ingest
+from brain.evidence import connections, coverage, health, ingest
 from brain.notes import review
 from brain.organize import manage
 from connectors.files import FolderReader, folder_feed
@@ -101,7 +101,7 @@ class Team:
         for each in ids:
             with self.brain.db.read() as tx:
                 stored = connections.get(tx, each)
-                reader = self.service.reader(connections.for_reader(tx, stored))
+                reader = self.service.reader(coverage.for_reader(tx, stored))
             report = ingest.sync(self.brain, stored, reader)
             assert report.failed == []
         return report
@@ -288,7 +288,7 @@ def test_the_health_of_a_team_folder_names_no_private_file(team, service):
     [failed] = ingest.sync(team.brain, stored, FolderReader(stored.connection)).failed
 
     assert "layoffs" in failed.item
-    assert "layoffs" not in connections.current_failure(team.brain, outer).error
+    assert "layoffs" not in health.current_failure(team.brain, outer).error
 
 
 @only_notion

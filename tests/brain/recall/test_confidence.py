@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain.evidence import connections
+from brain.evidence import connections, health
 from brain.recall.answers import recall
 from policies.access import OPERATOR
 from policies.errors import AccessError
@@ -84,5 +84,5 @@ def test_an_answer_admits_a_connection_that_it_would_have_drawn_on(brain):
     assert admitted("what's the SLA?", ADA) == ["Handbook", "Acme wiki", "Salaries"]
     assert admitted("what's the Borealis SLA?", BEN) == ["Handbook"]
     with brain.db.write() as tx:
-        connections.record_success(tx, connections.named(tx, "Handbook").id, None)
+        health.record_success(tx, connections.named(tx, "Handbook").id, None)
     assert admitted("what's the Borealis SLA?", BEN) == []
