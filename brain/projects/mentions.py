@@ -36,6 +36,8 @@ _DETERMINER = (
 _AFTER_DETERMINER = re.compile(rf"\b(?:{_DETERMINER}) +$", re.I)
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\W\d]*$")
 _AS_LABEL = re.compile(r"[*_\])]*(?: *(?:$|[:\n|>›])| +[-–—/] )")
+_OTHER_SCRIPT = re.compile(r" *[^\W\d\x00-\u036f\u1e00-\u1eff]")
+"""Among words of another script, a word in the Latin one is no ordinary word."""
 _POSSESSIVE = re.compile(r"['’]s\b", re.I)
 _ACTS = re.compile(
     r" +(?:(?:has|have|just|now|also|still|only|finally) +)*(?:wants?|wanted|asks?|asked|says|said"
@@ -170,7 +172,9 @@ def _is_name(name: str, text: str, span: Sequence[re.Match[str]], asking: bool) 
     title_case = after[:1] == " " and after[1:2].isupper() and not _BUSINESS.match(after)
     if capital and not (opens or title_case or name.isupper() or before.endswith("@")):
         return True
-    if is_distinctive(written.lower()):
+    if is_distinctive(written.lower()) or (
+        capital and written.isascii() and _OTHER_SCRIPT.match(after)
+    ):
         return True
     everyday = _frequency(written.lower()) >= _EVERYDAY_FROM
     if name.isupper() and (everyday or not asking):

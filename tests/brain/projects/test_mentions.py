@@ -47,6 +47,8 @@ def subjects(text):
         ("cafe olwerk opens at nine", "Café Ölwerk"),
         ("the zoo needs a banner", "the zoo"),
         ("山田商事の請求書", "山田商事"),
+        ("Harbourの請求書は月末に送る", "Harbour"),
+        ("Harbour платит за хостинг", "Harbour"),
         ("unlike Acme, Borealis pays on time", "Borealis B.V."),
     ],
 )
