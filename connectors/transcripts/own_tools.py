@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-_TOOLS = "(?:recall|read_source|decisions|propose)"
+_TOOLS = "(?:recall|read_source|decisions|brief|projects|propose)"
 _MCP_TOOL = re.compile(rf"(?<![a-z\d])sayso[-_./:]+{_TOOLS}\b", re.IGNORECASE)
 _MCP_SERVER = re.compile(r"(?:user-|project-.*-)?sayso", re.IGNORECASE)
 _COMMAND = re.compile(
     r"""(?<![\w.-])sayso(?:\.exe)?["']?\s+(?:--[\w=-]+\s+)*"""
-    r"(?:recall|show|pending|says-who|changes)\b"
+    r"(?:recall|show|pending|says-who|changes|brief|project\s+list)\b"
 )
 _SCRIPTED_TOOL = re.compile(rf"\bmcp__sayso_+{_TOOLS}\s*\(")
 _STILL_RUNNING = re.compile(r"(?:session ID|cell ID|with ID:|shellId:) ([\w-]+)")

@@ -150,6 +150,10 @@ def test_structured_results_and_attachments_are_readable():
     ("tool", "arguments"),
     [
         ("mcp__sayso__recall", {}),
+        ("mcp__sayso__brief", {}),
+        ("mcp__sayso__projects", {}),
+        ("Bash", {"command": "sayso brief Acme --markdown"}),
+        ("Bash", {"command": "sayso project list"}),
         ("sayso-read_source", {}),
         ("CallMcpTool", {"server": "user-sayso", "toolName": "decisions"}),
         ("Bash", {"command": "cd /w && uv run sayso recall 'fees' | head"}),
