@@ -131,6 +131,12 @@ def may_set_up(actor: Actor, reviewers: Collection[str]) -> bool:
     return actor.clearance.allows(TEAM) and (actor.admin or actor.id in reviewers)
 
 
+def may_manage_project(actor: Actor, lead: str | None, reviewers: Collection[str]) -> bool:
+    """Whether someone may do more than add to a project. Anyone may until someone is in charge."""
+    in_charge = {*reviewers, lead} - {None}
+    return not in_charge or actor.id in in_charge or actor.admin
+
+
 def may_destroy(
     actor: Actor, audience: Audience, keepers: Collection[str | None], reviewers: Collection[str]
 ) -> bool:

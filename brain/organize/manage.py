@@ -14,7 +14,7 @@ from brain.notes.filing import known_projects
 from brain.projects import belongings, directory, registry
 from brain.projects.mentions import key_of
 from brain.redaction import redact
-from policies.access import Actor, Clearance, clearance_of, may_destroy
+from policies.access import Actor, Clearance, clearance_of, may_destroy, may_manage_project
 from policies.errors import RefusedError, SaysoError
 from policies.labels import TEAM, Audience
 from policies.projects import Project
@@ -145,9 +145,7 @@ def _exactly(tx: Transaction, name: str, actor: Actor) -> Project:
 
 
 def _check_in_charge(brain: Brain, project: Project, actor: Actor) -> None:
-    """Any member may add to a project. Once someone is in charge, only they may do more."""
-    in_charge = {*brain.reviewers, project.lead} - {None}
-    if in_charge and not (actor.id in in_charge or actor.admin):
+    if not may_manage_project(actor, project.lead, brain.reviewers):
         raise RefusedError(f"Only the lead of {project.name}, a reviewer or an admin can do that.")
 
 
