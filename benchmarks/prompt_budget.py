@@ -39,7 +39,7 @@ from workers.runner import JobRunner
 
 
 @dataclass
-class Replay:
+class Playback:
     """The time in the export, and what has happened up to it."""
 
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -85,9 +85,9 @@ def take_history(slack: SlackSandbox) -> list[Message]:
     return sorted(history, key=by_time)
 
 
-def run(export: Path, home: Path) -> Replay:
-    replay = Replay()
-    db = Database.at(home / "sayso.db", lambda: replay.now)
+def run(export: Path, home: Path) -> Playback:
+    playback = Playback()
+    db = Database.at(home / "sayso.db", lambda: playback.now)
     db.migrate()
     brain = Brain(db, Search(db, home / "index"))
     with SlackSandbox() as slack:
@@ -103,23 +103,23 @@ def run(export: Path, home: Path) -> Replay:
         slack.wait_for(lambda: slack.courier.connected)
         runner = JobRunner(db, handlers(bot))
         for message in history:
-            replay.play(slack, runner, message)
+            playback.play(slack, runner, message)
         socket.close()  # type: ignore[no-untyped-call]
-    return replay
+    return playback
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("export", type=Path)
     with tempfile.TemporaryDirectory() as home:
-        replay = run(parser.parse_args().export, Path(home))
-    prompts, acks = len(replay.prompted), statistics.quantiles(replay.acks, n=100)
-    print(f"{replay.spoken:,} messages, {prompts} prompts")
-    print(f"{1000 * prompts / replay.spoken:.1f} prompts per 1,000 messages")
-    print(f"most in one thread: {replay.most_in_a_thread()}")
-    print(f"most for one person in 24 hours: {replay.most_in_a_day()}")
+        playback = run(parser.parse_args().export, Path(home))
+    prompts, acks = len(playback.prompted), statistics.quantiles(playback.acks, n=100)
+    print(f"{playback.spoken:,} messages, {prompts} prompts")
+    print(f"{1000 * prompts / playback.spoken:.1f} prompts per 1,000 messages")
+    print(f"most in one thread: {playback.most_in_a_thread()}")
+    print(f"most for one person in 24 hours: {playback.most_in_a_day()}")
     print(f"acknowledgement: median {1000 * acks[49]:.0f} ms, p99 {1000 * acks[98]:.0f} ms")
-    sys.exit(replay.most_in_a_thread() > 1 or replay.most_in_a_day() > PER_PERSON_PER_DAY)
+    sys.exit(playback.most_in_a_thread() > 1 or playback.most_in_a_day() > PER_PERSON_PER_DAY)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,8 @@ def _take_back(tx: Transaction, line: sa.Row[Any]) -> None:
     [note] = load_notes(tx, [line.note_id], OPERATOR)
     earlier = sa.select(log).where(log.c.note_id == note.id, log.c.at < line.at)
     before = tx.execute(earlier.order_by(log.c.id.desc())).first()
-    # The 0 says that no note was the subject, so a person's earlier decision can still be undone.
+    # An undo's detail holds the act and the id of the note that it was about. With 0 for that id,
+    # a person's earlier decision about this note can still be undone.
     change = ledger.Change(tx, Action.UNDO, detail=f"{line.act} 0")
     if line.before == State.CANON:
         change.put_back(note, State.CANON, {})

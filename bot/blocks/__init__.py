@@ -1,1 +1,1 @@
-"""Pure Block Kit builders. People's words enter them only through `kit`."""
+"""Pure Block Kit builders. People's words enter them only through `elements`."""

@@ -67,7 +67,7 @@ def show_form(bot: Bot, request: Request[Intent], view: Block) -> bool:
     except SlackError as error:
         if error.code != "not_found":
             raise
-        # It was closed, unless it is in an acknowledgement that this job has overtaken.
+        # Either the person closed the form, or this job ran before Slack had opened it.
         if bot.brain.db.clock() - request.at < _VIEW_APPEARS_WITHIN:
             raise UnavailableError("The form is not open yet.", retry_after=0.5) from None
         return False

@@ -39,7 +39,7 @@ def tuning_of(tx: Transaction, stored: StoredConnection) -> Tuning:
         .where(notes.c.created_at > tx.now - FADED_AFTER, prompted | saved)
     )
     rows = tx.execute(query.order_by(notes.c.id.desc()).limit(LATEST)).all()
-    # A message counts once, by the latest of its notes, as it may be saved after a no.
+    # Someone may decline a prompt and save the message later, so only its latest note counts.
     latest = {row.origin: row for row in reversed(rows)}
     # Private words stay out, or a prompt in the open could hint at what they were about.
     readable = clearance_of(stored.connection.audience)

@@ -63,7 +63,8 @@ def _keep_words_out_of_statistics(connection: sa.Connection) -> None:
     for table, column, kind in connection.execute(_SAMPLED_COLUMNS, wanted).all():
         alter = f"ALTER TABLE {quote(table)} ALTER COLUMN {quote(column)}"
         connection.exec_driver_sql(f"{alter} SET STATISTICS 0")
-        # Naming its type again rewrites no row, and is how an owner can drop the old samples.
+        # Setting a column to the type that it has drops its old samples and rewrites no row.
+        # Deleting them directly would need a superuser.
         connection.exec_driver_sql(f"{alter} TYPE {kind}")
 
 

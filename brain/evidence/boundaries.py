@@ -63,7 +63,7 @@ class Boundaries:
             if boundary.audience == TEAM and boundary.standing is not Standing.EXCLUDED:
                 continue
             row = {name: getattr(boundary, name) for name in ("connection_id", "seq", "claimed")}
-            # Whether a connection is disconnected is kept with it, and not with its boundaries.
+            # Only the connection's own row records that it is disconnected.
             disconnected = boundary.standing is Standing.DISCONNECTED
             row["standing"] = Standing.OPEN if disconnected else boundary.standing
             row["audience"] = None if boundary.connection_id else boundary.audience

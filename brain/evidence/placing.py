@@ -133,7 +133,7 @@ def _merge_copies(
         for old, new in tx.execute(pairs).all():
             tx.execute(citations.update().where(citations.c.passage_id == old), {"passage_id": new})
         _empty(brain, tx, [copy.id])
-        # Its row must stay for the indexes' sake, but no longer stands for the source.
+        # The copy's empty rows tell each index to drop it, so it stays under a ref of its own.
         _update(tx, copy.id, ref=f"copy:{copy.id}", lineage=None)
         _update(tx, kept.id, lineage=" ".join(lineage))
     return lineage

@@ -64,7 +64,7 @@ class Proposer:
         made = [outcome.note for outcome in self._filed(tx, fresh) if outcome.note]
         _link_meetings(tx, made)
         self.counts.made += len(made)
-        # A passage with a new number counts as new, so its proposal gets another turn.
+        # Reindexing raises a passage's `seq`, so the next run takes it for new and tries again.
         labelling.reindex(tx, tables.passages.c.id.in_(self.postponed))
 
     def _prepared(self, proposal: Proposal) -> list[Ready]:

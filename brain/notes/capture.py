@@ -197,7 +197,7 @@ class Capture:
             owner_id=run.actor.id if explicit else None,
             run_id=self._run_id(tx) if self._is_shown(state) else None,
         )
-        # Other words for a message that already has a note are likeliest to replace that one.
+        # If this message already has a canon note, that is the likeliest one to be replaced.
         ledger.link(tx, note_id, Link.NEAR, [n for n in siblings if n.state is State.CANON])
         neighbours.link(tx, note_id, item, relations, without=overtaken)
         ledger.link(tx, note_id, Link.SUPERSEDES, overtaken)

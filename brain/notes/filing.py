@@ -79,7 +79,9 @@ def _placed(
     home_id = known.id_of(home)
     about = attribute(known.matcher.subjects(text, home_id), inherited, home_id)
     owners = known.owners(about, home)
-    return owners[0] if len(owners) == 1 else home if home in owners else None, about
+    if len(owners) == 1:
+        return owners[0], about
+    return (home if home in owners else None), about
 
 
 def _refile(brain: Brain) -> None:

@@ -136,7 +136,7 @@ def link(
     ledger.link(tx, note_id, Link.CONFLICTS, disputed)
     ledger.refresh_cards(tx, [note.id for note in disputed])
     nearest = near(item, relations)
-    # A waiting note is offered too once it is approved, but it crowds out none that already is.
+    # Waiting notes are linked in case they are approved later, but never instead of canon ones.
     approved = [note for note in nearest if note.state is State.CANON][:MAY_REPLACE]
     kept = {note.id for note in [*approved, *nearest[:MAY_REPLACE]]}
     ledger.link(tx, note_id, Link.NEAR, [note for note in nearest if note.id in kept])

@@ -62,7 +62,8 @@ def _reverse(change: ledger.Change, note: Note, line: sa.Row[Any]) -> None:
     if line.before:
         change.put_back(note, State(line.before), line.was or {}, **readers)
     else:
-        # The step made the note. What Sayso promoted by itself goes to the queue.
+        # The step made the note, so undoing it withdraws the note. One that Sayso proposed and
+        # promoted by itself goes to the review queue instead.
         proposed = line.action == Action.PROPOSE
         change.move(note, State.PENDING if proposed else State.WITHDRAWN, **readers)
 

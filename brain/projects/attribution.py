@@ -74,7 +74,7 @@ def _attribute(tx: Transaction, known: Directory, rows: Sequence[sa.Row[Any]]) -
         home = known.id_of(row.project)
         named = known.matcher.subjects(row.text, home)
         if named and row.form != Form.CHAT and not subjects(next(iter(sentences(row.text)), "")):
-            # A section that only gets round to another project is still about its own as well.
+            # A section that names another project only after its first sentence is about both.
             named = [*named, *(inherited or _only(home))]
         if (about := attribute(named, inherited, home)) != row.about:
             changes.append({"row_id": row.id, "about": about})

@@ -50,7 +50,8 @@ class Batch:
         found: dict[int, tuple[Conversation, Row]] = {}
         for conversation in self.conversations:
             for row in conversation.rows:
-                # A thread's first message is also in its day, which is where it is new.
+                # A thread's first message is in two conversations: the thread, and the channel's
+                # messages of that day. It is numbered once, in the one where it is unread.
                 if row.id not in found or row.id in conversation.new:
                     found[row.id] = conversation, row
         return dict(enumerate(found.values(), 1))

@@ -79,7 +79,7 @@ def _checked(batch: Batch, notes: Mapping[int, Note], settled: Settled) -> Propo
     context = [*_context(batch, conversation, settled)][:_MAX_CONTEXT]
     statement = _statement(settled, conversation, [*(each for each, _ in context), row])
     if statement is None:
-        # In the speaker's own words, a note carries only the question that they answer.
+        # The note quotes the speaker instead, with no context but the question that they answer.
         needed = context_needed(quote, [words for _, words in context])
         context = [] if needed is None else [context[needed]]
     body = body_of([(text, at.at and at.at.date()) for at, text in [*context, (row, quote)]])

@@ -194,7 +194,7 @@ class Catalog:
         distances = simsimd.cdist(vector[None], self["vector"][slots], metric="cosine")
         return np.where(embedded, 1 - np.asarray(distances)[0], 0.0)
 
-    def project(self, directions: NDArray[np.float32], slots: Slots) -> Scores:
+    def dot_products(self, directions: NDArray[np.float32], slots: Slots) -> Scores:
         """A row for each direction: its dot product with the unit vector in each slot."""
         if not self.dimensions or not len(slots):
             return np.zeros((len(directions), len(slots)))

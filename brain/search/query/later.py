@@ -37,7 +37,7 @@ def later_and_alike(
     slots = slots[np.isin(catalog["sort"][slots], _STATEMENTS)]
     if len(slots) > _COMPARED:
         slots = slots[np.argpartition(-at[slots], _COMPARED)[:_COMPARED]]
-    cosines = catalog.project(catalog.vectors(leaders), slots)
+    cosines = catalog.dot_products(catalog.vectors(leaders), slots)
     cosines += _CHANGE_BONUS * (catalog["traits"][slots] & Trait.CHANGES != 0)
     place = catalog["connection"]
     cosines += _SAME_PLACE_BONUS * (place[leaders, None] == place[slots])

@@ -24,7 +24,7 @@ class Meaning:
         asked = unit(unit(self.vector) - known.questions)
         # Three dot products give the cosine of centred vectors, without making those vectors.
         directions = np.stack([asked, known.passages, known.statement])
-        along, common, states = catalog.project(directions, slots)
+        along, common, states = catalog.dot_products(directions, slots)
         at_mean = directions @ known.passages
         length = np.sqrt((1 - 2 * common + at_mean[1]).clip(1e-6))
         similarity = ((along - at_mean[0]) / length - known.baseline) / (1 - known.baseline)
