@@ -139,7 +139,7 @@ class _Erasure:
         deleted = tx.execute(sa.select(passages.c.id).where(self.in_sources)).scalars().all()
         inventory.delete_dependent_rows(tx, passages=deleted, people=self.scope.ids)
         if deleted:
-            tx.advance("epoch")  # No row is left to tell an index what went.
+            tx.advance("scrubs")  # No row is left to tell an index, so have each look.
         self._remove_name()
         self._stop_reading()
         for table, which in self.rows.values():

@@ -112,7 +112,7 @@ def changed(tx: Transaction, after: int, through: int) -> list[Document]:
     deleted = tx.execute(_DELETED_NOTES.where(log.c.act.between(*span)))
     return [
         *_read(tx, passages.c.seq.between(*span), notes.c.seq.between(*span)),
-        *(_deleted_note(note_id, seq) for note_id, seq in deleted),
+        *(gone(-note_id, seq) for note_id, seq in deleted),
     ]
 
 
@@ -192,8 +192,9 @@ def _note(row: Any) -> Document:
     )
 
 
-def _deleted_note(note_id: int, seq: int) -> Document:
-    return Document(-note_id, seq, DocumentType.GONE, "", "", None, None, None, None)
+def gone(key: int, seq: int) -> Document:
+    """What takes the place of a document whose row was deleted."""
+    return Document(key, seq, DocumentType.GONE, "", "", None, None, None, None)
 
 
 def _statement(title: str, body: str) -> str:

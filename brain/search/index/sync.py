@@ -58,7 +58,7 @@ _LATEST = sa.select(
 def latest(tx: Transaction) -> Position:
     """Where the database stands now.
 
-    The era changes when passages' rows are deleted, or a backup is restored. It includes the first
+    The era changes when a backup is restored. It includes the first
     passage's key, so that an index is not mistaken for that of another database.
     """
     epoch, first, seq, vector, scrubs = tx.connection.execute(_LATEST).one()
@@ -142,6 +142,7 @@ class Index:
             if view.position.seq < target.seq:
                 self._add_documents(tx, view, target.seq)
             if view.position.scrubs < target.scrubs:
+                _drop_deleted_passages(tx, view)
                 _clear_deleted_words(tx, view)
             view = replace(view, position=target)
             _save(folder, view)
@@ -166,6 +167,20 @@ class Index:
 
     def _vectors(self) -> sa.Select[str, bytes]:
         return sa.select(vectors.c.digest, vectors.c.vector).where(vectors.c.model == self._model)
+
+
+def _drop_deleted_passages(tx: Transaction, view: View) -> None:
+    """An erased source leaves no rows, so its passages are found by their absence."""
+    catalog = view.catalog
+    held = catalog["key"][catalog["connection"] != 0]
+    if len(held) == tx.execute(sa.select(sa.func.count()).select_from(passages)).scalar_one():
+        return
+    stored = np.fromiter(tx.execute(sa.select(passages.c.id)).scalars(), np.int64)
+    keys = np.setdiff1d(held, stored)
+    if gone := [documents.gone(key, view.position.seq) for key in keys.tolist()]:
+        with view.keywords.writing() as writer:
+            writer.put(gone, catalog.slots_of(keys))
+        catalog.put(gone)  # This is last, so that they are found again if the work is cut short.
 
 
 def _clear_deleted_words(tx: Transaction, view: View) -> None:

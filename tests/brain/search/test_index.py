@@ -12,6 +12,7 @@ import pytest
 import sqlalchemy as sa
 
 from brain.db import tables
+from brain.erasure.erase import erase_sources
 from brain.erasure.forget import forget_notes
 from brain.erasure.scrub import scrub
 from brain.notes import capture, review
@@ -164,6 +165,22 @@ def test_a_new_project_leaves_no_words_for_a_scrub_to_write_again(brain, tmp_pat
     assert search._index.catch_up().catalog["about"].any()
     assert set(tmp_path.glob("own/*/*/keywords/*.*")) == before != set()
     assert holders(search, "apples") == [1]
+
+
+def test_an_erased_source_leaves_the_index_without_a_rebuild(brain, tmp_path):
+    say(brain, "apples")
+    sync(brain, channel("C2"), [day(message("zorblax apples", channel_id="C2"), channel_id="C2")])
+    brain.search.embed_pending()
+    elsewhere = Search(brain.db, tmp_path / "own", "none")
+    era = elsewhere._index.catch_up().position.era
+    with brain.db.write() as tx:
+        erase_sources(brain, tx, tables.sources.c.id == 2)
+    say(brain, "pears", start=1)
+    scrub(brain)
+    assert holders(elsewhere, "apples") == holders(brain.search, "apples") == [1]
+    assert elsewhere._index.view.position.era == era
+    assert vector_count(brain) == 1
+    assert not any(b"zorblax" in path.read_bytes() for path in files_in(tmp_path / "own"))
 
 
 def test_an_index_of_another_database_is_not_trusted(make_brain, tmp_path):
