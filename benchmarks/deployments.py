@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from brain.db import tables
 from brain.evidence import connections
+from brain.jobs import kinds
 from brain.notes import capture
 from brain.search import DEFAULT_MODEL
 from connectors.slack.channels import describe
@@ -71,7 +72,9 @@ class Deployment:
         return len(self.rows(query))
 
     def settle(self, *conditions, timeout=600):
-        wait_for(lambda: not self.unfinished(*conditions), timeout, pause=0.1)
+        """Wait for all work, except what is put off for minutes on purpose."""
+        prompt = tables.jobs.c.kind.not_in([kinds.SCRUB.name, kinds.QUIET.name])
+        wait_for(lambda: not self.unfinished(prompt, *conditions), timeout, pause=0.1)
 
     def cards(self):
         """The notes' cards in the review channel."""

@@ -26,8 +26,9 @@ from benchmarks.replay import Replay
 from brain.core import Brain
 from brain.db.database import Database
 from brain.evidence import connections, ingest
+from brain.evidence.conversations import Proposal
 from brain.evidence.llm_reading.batches import batches
-from brain.evidence.llm_reading.claims import Proposal, proposals, request
+from brain.evidence.llm_reading.claims import proposals, request
 from brain.evidence.llm_reading.task import BACKFILL, WORTH_KEEPING
 from brain.llm.client import LanguageModel
 from brain.search import Search

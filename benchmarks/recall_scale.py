@@ -47,7 +47,7 @@ def connect(brain: Brain, number: int) -> connections.StoredConnection:
     name = f"C{number}"
     audience = TEAM if number % 3 else Audience.channel(name)
     with brain.db.write() as tx:
-        connection = Connection("slack", name, f"#{name}", audience)
+        connection = Connection("slack", name, f"#{name}", audience, channel=name)
         return connections.register(brain, tx, connection, Intake.EXTERNAL, scheduled=False)
 
 

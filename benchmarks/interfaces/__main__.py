@@ -2,6 +2,7 @@ import argparse
 import random
 import shutil
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 from benchmarks import interfaces
@@ -31,8 +32,9 @@ def main():
     results = [measure(home, options) for home in options.homes]
     print(f"| | {' | '.join(home.name.capitalize() for home in options.homes)} |")
     print("|---" * (1 + len(results)) + "|")
-    for name in results[0]:
-        print(f"| {name} | {' | '.join(f'{result[name]:,.0f}' for result in results)} |")
+    for name in dict.fromkeys(chain(*results)):
+        cells = (f"{result[name]:,.0f}" if name in result else "" for result in results)
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """Each command, once, as a new process."""
 
 import json
-from functools import partial
 
 from benchmarks.deployments import nonsense
 from benchmarks.interfaces.stores import ABOUT_EVIDENCE, PROJECTS, QUESTIONS, open_brain
-from brain.notes import capture, review
+from brain.notes import capture
 from policies.access import THE_OPERATOR
 from policies.intake import Run
-from policies.labels import TEAM, Audience, Intake
+from policies.labels import Audience, Intake
 from policies.notes import Candidate
 from tests.sayso.service.running import sayso
 
@@ -24,7 +23,7 @@ def measure(timed, home, dice):
 
     sayso(env, "recall", QUESTIONS[-1])  # Python compiles each module at its first use.
     _read(run)
-    _decide(run, partial(_waiting, home, dice))
+    _decide(run, *_new_notes(home, dice))
     _organize(run)
     _write(run, dice)
     _connect(run, home, dice)
@@ -39,8 +38,7 @@ def _read(run):
     run("show", run("recall", ABOUT_EVIDENCE, "--json")["hits"][0]["id"])
 
 
-def _decide(run, waiting):
-    first, second, third, fourth = waiting(4)
+def _decide(run, private, first, second, third, fourth):
     run("hold", first)
     run("reject", first)
     run("undo", first)
@@ -51,7 +49,6 @@ def _decide(run, waiting):
     run("retire", second)
     run("keep-both", third)
     run("merge", third, fourth)
-    [private] = waiting(1, Audience.channel("C0PRIVATE"), canon=True)
     run("graduate", private)
 
 
@@ -76,32 +73,33 @@ def _organize(run):
 def _connect(run, home, dice):
     """On a folder of a few lines, so that the figures show only what the store's size adds."""
     folder = home.with_name("folder")
-    for name in ("Orchard", "Quarry", "drafts"):
+    for name in ("Zorblat", "Quenby", "drafts"):
         (folder / name).mkdir(parents=True)
-        (folder / name / f"{name} brief.md").write_text(f"# {name} brief\n\n{nonsense(dice)}.")
+        (folder / name / f"{name} brief.md").write_text(
+            f"# {name} brief\n\n{name}: {nonsense(dice)}."
+        )
     run("connect folder", folder, "--audience", "team")
     run("sync")
     number = run("disconnect", "folder", folder, "--json")["id"]
     run("connect folder", folder, "--audience", "team")
     run("exclude", number, "drafts", "--yes")
     run("include", number, "drafts")
-    for name in ("Orchard", "Quarry"):
+    for name in ("Zorblat", "Quenby"):
         run("project add", name)
     yes, no, *_ = (
         each["id"] for each in run("project suggest", "--json") if "brief" in each["title"]
     )
     run("project accept", yes)
     run("project dismiss", no)
-    run("erase project", "Orchard", "--yes")
+    run("erase project", "Zorblat", "--yes")
     run("erase connection", number, "--yes")
 
 
-def _waiting(home, dice, count, audience=TEAM, *, canon=False):
-    """The ids of some new notes."""
+def _new_notes(home, dice):
+    """The ids of a private note and of four that wait."""
     brain = open_brain(home)
-    run = Run.conclusions("a benchmark", Intake.EXTERNAL, THE_OPERATOR, audience)
-    notes = [capture.save(brain, run, Candidate("", nonsense(dice))).note for _ in range(count)]
-    for note in notes if canon else ():
-        review.promote(brain, note.id, THE_OPERATOR)
+    private = Run.save(THE_OPERATOR, Audience.channel("C0PRIVATE"))
+    runs = [private, *[Run.conclusions("a benchmark", Intake.EXTERNAL, THE_OPERATOR)] * 4]
+    notes = [capture.save(brain, run, Candidate("", nonsense(dice))).note for run in runs]
     brain.db.close()
     return [note.slug for note in notes]

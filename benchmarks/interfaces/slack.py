@@ -17,6 +17,7 @@ from benchmarks.interfaces.stores import (
     stored_connections,
 )
 from bot import intents, requests
+from bot.blocks.elements import button
 from bot.handlers import replies
 from brain.db.database import utc_now
 from brain.jobs import kinds
@@ -74,17 +75,19 @@ def set_up(office):
     label = "Review channel…" if office.bot.review_channel else "Choose…"
     office.fill_in(home, label, {"channel": office.review.id}, "Review channel")
     office.fill_in(office.home(ana), "Add a project…", {"name": name})
-    channel = office.slack.add_channel(f"room-{office.dice.randrange(10**6)}", ana)
+    channel = office.slack.add_channel(f"{PROJECTS[0].lower()}-{office.dice.randrange(10**6)}", ana)
     office.fill_in(office.home(ana), "Connect a channel…", {"target": channel.id})
-    print(ana.modal.words)
     office.do("Connect a channel, confirming it", ana.submit)
     office.press(ana.modal, "Disconnect")
     ana.close_modal()
     office.press(office.home(ana), "Manage…")
     ana.close_modal()
     office.type("/sayso connect", channel=channel)
+    office.press(office.type("/sayso project"), "Yes, it does", "Accepting a suggestion")
+    listing = {"block_id": "all", **button("Show all", intents.ShowConnections())}
+    office.press(office.home(ana), listing, "Listing all connections")
     office.type("/sayso disconnect", channel=channel)
-    for word in ("status", "changes", "mute", "unmute", "token", "help", "project"):
+    for word in ("status", "changes", "mute", "unmute", "token", "help"):
         office.type(f"/sayso {word}")
     office.type("/sayso project add", f"{name} aka {name}s")
     office.type("/sayso project remove", f"{name} aka {name}s")
@@ -99,23 +102,24 @@ def ask(office):
     office.do("A mention", office.mention, ana, office.general, question)
     asked = office.do("A DM", office.say, ana, ana.dm, question)
     office.press(asked.replies[-1], "Helpful", "Rating an answer")
-    office.press(office.type("/recall", ABOUT_EVIDENCE), "Show source")
+    source = office.press(office.type("/recall", ABOUT_EVIDENCE), "Show source")
+    for turn in source.controls[:1]:
+        office.press(source, turn, "Turning a source's page")
 
     def send():
         unknown = office.command(ana, f"/recall Who ordered the {office.sentence()}?")
-        return office.press(office.press(unknown, "Ask the team…"), _sending(ana, office), "Asking")
+        draft = office.press(unknown, _control(unknown, intents.DraftQuestion), "Ask the team")
+        sending = "List it for anyone to answer"
+        return office.press(draft, sending, "Ask the team, sending it")
 
     office.press(send(), "Withdraw", "Withdrawing a question")
     send()
-    office.fill_in(office.home(ana), "Ask someone else…", {"colleague": ben.id}, "Pass it on")
+    home = office.home(ana)
+    passing = _control(home, intents.OpenPassOnForm)
+    office.fill_in(home, passing, {"colleague": ben.id}, "Passing a question on")
     office.press(office.posts(ben.dm)[-1], "Decline", person=ben)
     answer = {"answer": office.sentence(), "save": "yes"}
     office.fill_in(office.home(ben), "Answer", answer, "Answering a colleague", ben)
-
-
-def _sending(person, office):
-    offered = person.ephemerals(office.general)[-1].controls
-    return [each for each in offered if each["action_id"].startswith(intents.SendQuestion.word)][-1]
 
 
 def save(office):
