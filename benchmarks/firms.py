@@ -30,6 +30,8 @@ from policies.labels import TEAM
 from policies.recall.hits import Hit
 
 FERNHILL = Path(__file__).with_name("data") / "fernhill.json"
+PLINT = FERNHILL.with_name("plint.json")
+"""Weights are fitted on these two. `marlow.json`, beside them, is kept back."""
 NOW = datetime(2027, 1, 2, 18, tzinfo=UTC)
 """The clock stands still, so that the same code always sends a model the same requests."""
 

@@ -1,25 +1,32 @@
 """Questions, their findings and which of those are right, for fitting and scoring the judge."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from enum import IntEnum
 from pathlib import Path
 
 from benchmarks import recall_corpora
 from benchmarks.changing_stores import changing_stores
-from benchmarks.firms import FERNHILL, Firm
+from benchmarks.firms import FERNHILL, NOW, PLINT, Firm, Record
 from benchmarks.recall_corpora import Corpus
 from brain.core import Brain
+from brain.notes import capture
 from brain.notes.filing import known_projects
 from brain.recall.answers import JUDGED, LATER
 from brain.recall.findings import Finder, FoundHit
 from brain.recall.scope import scoped
-from policies.access import OPERATOR
+from policies.access import OPERATOR, THE_OPERATOR
 from policies.evidence import Form
+from policies.intake import Run
+from policies.notes import Candidate
 from policies.recall.hits import Hit
 from policies.recall.query import parse
 from policies.recall.timeframe import Timeframe, WantedVersion, timeframe_of
+
+_BEGINNINGS = (5, 8, 8, 12, 12, 20, 20, 35, 35, 60)
+"""How many messages a firm has in each of its small stores."""
 
 
 class Truth(IntEnum):
@@ -56,16 +63,65 @@ def fitted_cases(slack: Path, stores: Path, model: str) -> Iterator[Case]:
         brain.db.close()
 
 
-def _of_firm(firm: Firm, home: Path, model: str) -> Iterator[Case]:
-    brain, draw = firm.ingest(home, model), random.Random(0)
+def further_cases(stores: Path, model: str) -> Iterator[Case]:
+    """What only confidence is fitted on, so that it learns how the rest errs on other text."""
+    yield from _of_firm(Firm.read(PLINT), stores / "plint", model)
+    for path in (FERNHILL, PLINT):
+        yield from beginnings(Firm.read(path), stores / path.stem, model)
+
+
+def beginnings(firm: Firm, stores: Path, model: str) -> Iterator[Case]:
+    """A firm's first days with Sayso: a few messages and notes, of two clients and its own."""
+    draw = random.Random(0)
+    former = {key for asked in firm.questions for key in _former(firm, asked)}
+    for number, size in enumerate(_BEGINNINGS):
+        clients = {None, *(client["name"] for client in draw.sample(firm.clients, 2))}
+        theirs = [each for each in firm.messages if firm.owners[each["id"]] in clients]
+        kept = {each["id"] for each in draw.sample(theirs, min(size, len(theirs)))}
+        kept |= {each["thread"] for each in theirs if each["id"] in kept and each["thread"]}
+        said = [each for each in theirs if each["id"] in kept]
+        questions = [
+            asked | {"answers": [key for key in asked["answers"] if key in kept]}
+            for asked in firm.questions
+            if firm.client_of(asked["asked_in"]) in clients
+        ]
+        answered = [asked for asked in questions if asked["answers"]]
+        lacking = [
+            asked for asked in questions if not asked["answers"] and kept.isdisjoint(asked["wrong"])
+        ]
+        lacking = draw.sample(lacking, min(len(lacking), len(answered) + 8))
+        facts = {key for asked in answered for key in asked["answers"]} - former
+        notes = [each for each in said if each["id"] in facts and draw.random() < number % 2 / 2]
+        small = Firm(firm.clients, said, [], answered + lacking)
+        for case in _of_firm(small, stores / str(number), model, notes, whole=firm):
+            yield replace(case, group="beginning")
+
+
+def _former(firm: Firm, asked: Record) -> list[str]:
+    """What used to answer a question, as opposed to another client's answer."""
+    owners = {firm.owners[key] for key in asked["answers"]}
+    return [key for key in asked["wrong"] if firm.owners[key] in owners]
+
+
+def _of_firm(
+    firm: Firm, home: Path, model: str, notes: Sequence[Record] = (), whole: Firm | None = None
+) -> Iterator[Case]:
+    """`notes` are messages that someone saved too. `whole` is the firm that this is a part of."""
+    brain, draw, whole = firm.ingest(home, model), random.Random(0), whole or firm
+    for each in notes:
+        day, client = (NOW - timedelta(each["days_ago"])).date(), firm.owners[each["id"]]
+        saved = Candidate("", each["text"], project=client, created=day)
+        capture.save(brain, Run.save(THE_OPERATOR), saved)
+    noted = {each["text"]: each["id"] for each in notes}
     for asked in firm.questions:
         owners = {firm.owners[key] for key in asked["answers"]}
-        truths = {key: Truth.FORMER for key in asked["wrong"] if firm.owners[key] in owners}
-        truth = _looked_up(truths | dict.fromkeys(asked["answers"], Truth.CURRENT), firm.id_of)
+        truths: dict[str | None, Truth] = dict.fromkeys(_former(whole, asked), Truth.FORMER)
+        truths.update(dict.fromkeys(asked["answers"], Truth.CURRENT))
+        truth = _looked_up(truths, lambda hit: noted.get(hit.text) or firm.id_of(hit))
         channel = firm.channels.get(asked["asked_in"])
         yield from _case("firm", brain, asked["question"], channel, truth, bool(asked["answers"]))
         # People ask about the firm in a client's channel, and about a client without naming it.
-        ambiguous = any(firm.owners[key] not in owners for key in asked["wrong"])
+        ambiguous = any(whole.owners[key] not in owners for key in asked["wrong"])
         if owners == {None}:
             channel = firm.channels[draw.choice(firm.clients)["channels"][0]]
             yield from _case("firm elsewhere", brain, asked["question"], channel, truth, True)

@@ -2,8 +2,8 @@
 
     python -m benchmarks.judge_weights SLACK_DATA
 
-Run it after any change to search's ranking. It reads Fernhill, the fitted side of the real chat and
-of the small stores, and the detector's examples: never what a benchmark keeps back.
+Run it after any change to search's ranking. It reads Fernhill, Plint, the fitted side of the real
+chat and of the small stores, and the detector's examples: never what a benchmark keeps back.
 """
 
 import argparse
@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.judge_cases import Case, Truth, fitted_cases
-from brain.recall import judge, signals
+from benchmarks.judge_cases import Case, Truth, fitted_cases, further_cases
+from brain.recall import judge, signals, verdict
 from brain.recall.judge import Weights
 from brain.recall.signals import Measured, Signals
 from brain.recall.weights import PATH
@@ -38,6 +38,7 @@ COUNTS = {
     "agency": 0.5,
     "small": 0.25,
     "changing": 0.4,
+    "beginning": 0.6,
 }
 """How much a question counts. Small stores repeat theirs."""
 UNANSWERABLE = {"firm": 1.3, "firm elsewhere": 1, "chat": 2, "agency": 2, "small": 1, "changing": 1}
@@ -56,7 +57,8 @@ REVISION = """bias +alike +alike_to_page +near_for_page +alike_and_changes +shar
     -lacks_figure -lacks_a_name -other_place -other_author -tentative -one_off -asks -same_hour
     -same_week -page of_page -of_change -grown"""
 CONFIDENCE = """bias +in_project +statement +lead project_words
-    +share +log_share +answerable inherited +own_meaning +words +states +changes
+    +share +log_share +answerable inherited +own_meaning +words +holds_all +reply +substance
+    -asks -unheard_of_anywhere +states +changes
     +change_words -lacks_head -lacks_figure -lacks_a_name -tentative -one_off -page +note grown
     -firm_wide -unasked_project"""
 
@@ -122,13 +124,13 @@ def fit_probes(embedder: Embedder) -> Probes:
 
 
 def fit_weights(cases: Sequence[Case], probes: Probes, baseline: float) -> Weights:
-    """Each of the four models is fitted on what the earlier ones make of the cases."""
+    """All but confidence. Each model is fitted on what the earlier ones make of the cases."""
     measured = [
         (case, signals.measure(case.findings, case.timeframe.query, probes)) for case in cases
     ]
     order = fit(ORDER, [_best_fit(case, found) for case, found in measured])
     weights = Weights(order, {"bias": -9}, {}, {})
-    ranked = [(case, judge.by_fit(found, weights, historic=False)) for case, found in measured]
+    ranked = [(case, judge.by_fit(found, weights)) for case, found in measured]
     answerable = [
         either(
             found[0].measured.signals,
@@ -139,15 +141,30 @@ def fit_weights(cases: Sequence[Case], probes: Probes, baseline: float) -> Weigh
         if not case.answerable or any(case.truth[each.hit.id] for each in found[: judge.LEADERS])
     ]
     revisions = [choice for case, found in ranked for choice in _revisions(case, found, baseline)]
-    weights = replace(
+    return replace(
         weights, answerable=fit(ANSWERABLE, answerable), revision=fit(REVISION, revisions)
     )
+
+
+def fit_confidence(
+    cases: Sequence[Case], weights: Weights, probes: Probes, baseline: float
+) -> Weights:
     firsts = []
-    for case, found in measured:
-        judged = judge.judge(found, case.timeframe, weights, baseline).ranked
-        right = case.truth[judged[0].hit.id] is Truth.CURRENT
-        firsts.append(either(judge.confidence_signals(judged, weights), right, COUNTS[case.group]))
+    for case in cases:
+        found = signals.measure(case.findings, case.timeframe.query, probes)
+        ranked = verdict.verdict(found, case.timeframe, weights, baseline).ranked
+        right = case.truth[ranked[0].hit.id] is Truth.CURRENT
+        firsts.append(
+            either(verdict.confidence_signals(ranked, weights), right, COUNTS[case.group])
+        )
     return replace(weights, confidence=fit(CONFIDENCE, firsts))
+
+
+def fit_all(slack: Path, model: str, probes: Probes, baseline: float) -> Weights:
+    with tempfile.TemporaryDirectory() as folder:
+        cases = list(fitted_cases(slack, Path(folder), model))
+        further = list(further_cases(Path(folder, "further"), model))
+    return fit_confidence(cases + further, fit_weights(cases, probes, baseline), probes, baseline)
 
 
 def _best_fit(case: Case, found: Sequence[Measured]) -> Choice:
@@ -178,11 +195,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slack", type=Path, help="folder of the Hyperledger exports and questions")
     slack, embedder = parser.parse_args().slack, Embedder()
-    with tempfile.TemporaryDirectory() as folder:
-        embedded = list(fitted_cases(slack, Path(folder, "embedded"), DEFAULT_MODEL))
-        plain = list(fitted_cases(slack, Path(folder, "plain"), NO_MODEL))
     probes = fit_probes(embedder)
-    save(fit_weights(embedded, probes, embedder.baseline), fit_weights(plain, {}, 0.0), probes)
+    by_meaning = fit_all(slack, DEFAULT_MODEL, probes, embedder.baseline)
+    save(by_meaning, fit_all(slack, NO_MODEL, {}, 0.0), probes)
 
 
 if __name__ == "__main__":

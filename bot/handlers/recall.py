@@ -60,7 +60,8 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
                 return answers.answer(private).under(_ONLY_YOURS)
         return None
     if local.to_read and request.response_url:
-        # Slack cannot update the reply to a slash command, so the model's reading follows it.
+        # Slack ignores `replace_original` after a slash command (slackapi/bolt-python#1268), so
+        # the model's reading follows the local result.
         replies.reply(bot, request, answers.while_reading(local))
     return answers.answer(_read(bot, local, own))
 
@@ -106,9 +107,14 @@ def _source(
 
 
 def _found(bot: Bot, question: str, clearance: Clearance, channel: str) -> Answer:
+    def name_of(person_id: str) -> str:
+        return bot.person(person_id).name
+
     return channel_privacy.build_until_stable(
         bot,
-        lambda: recall(bot.brain, question, clearance, limit=HITS, channel=channel),
+        lambda: recall(
+            bot.brain, question, clearance, limit=HITS, channel=channel, name_of=name_of
+        ),
         lambda found: found.drawn_on,
     )
 

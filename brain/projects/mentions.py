@@ -109,7 +109,10 @@ class Matcher:
         self._starting: dict[str, list[Key]] = defaultdict(list)
         for key in sorted(filter(None, self._names), key=len, reverse=True):
             self._starting[key[0]].append(key)
-        self._telling = frozenset(
+        self._genitives = {f"{key[-1]}s": key[-1] for key in self._names if key}
+        for word in {word for key in self._names for word in key}:
+            self._genitives.pop(word, None)
+        self._telling = frozenset(self._genitives).union(
             max(_LETTERS.findall(" ".join(key)), key=len, default="") for key in self._names if key
         )
 
@@ -124,7 +127,7 @@ class Matcher:
         if not self.may_match(text):
             return
         words = list(_WORD.finditer(text))
-        folded = tuple(_folded(word[0]) for word in words)
+        folded = tuple(self._nominative(_folded(word[0])) for word in words)
         end = 0
         for at, first in enumerate(folded):
             for key in self._starting.get(first, ()):
@@ -140,6 +143,10 @@ class Matcher:
         """The projects that a text names. With a word such as "here", it names its `home` too."""
         named = [each.project for each in self.mentions(text) if not each.compared]
         return [*named, home] if named and home and _HERE.search(text) else named
+
+    def _nominative(self, word: str) -> str:
+        """Dutch, German and hasty English write "Borvas rate" with no apostrophe."""
+        return self._genitives[word] if word in self._genitives and is_distinctive(word) else word
 
 
 def _folded(word: str) -> str:

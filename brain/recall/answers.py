@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from brain.notes.filing import known_projects
 from brain.recall import briefing, llm_answer, news
 from brain.recall.findings import Finder
-from brain.recall.judge import CONFIDENT_FROM, Judgement, Weighed, judge
+from brain.recall.judge import Weighed, shortlist
 from brain.recall.outages import outage_notice
 from brain.recall.scope import rivals, scoped
-from brain.recall.signals import measure
+from brain.recall.signals import Measured, measure
+from brain.recall.verdict import CONFIDENT_FROM, Verdict, verdict
 from brain.recall.weights import fitted
 from brain.redaction import redact
 from policies.access import Clearance
@@ -42,10 +43,12 @@ def recall(
     *,
     limit: int = 10,
     channel: str | None = None,
+    name_of: Callable[[str], str] = str,
 ) -> Answer:
     """The hits for a question, best first, as local models judge them.
 
     They are the firm's, or of the projects that the question names, or else of `channel`'s.
+    `name_of` turns a Slack id into a name.
     With a language model, pass the answer on to `llm_answer.read`.
     """
     if not 1 <= limit <= MAX_HITS:
@@ -56,6 +59,8 @@ def recall(
     query = scoped(parse(question, today), finder.known, channel)
     if is_small_talk(question) and not query.phrases:
         return Answer(question, confident=False, hits=())
+    if lead := briefing.lead_answer(question, query, name_of):
+        return lead
     if tasks := briefing.task_answer(finder, question, query, limit):
         return replace(tasks, notice=_notice(finder, query))
     timeframe = timeframe_of(query, today)
@@ -90,22 +95,28 @@ def recall(
     )
 
 
-def _judged(finder: Finder, timeframe: Timeframe, wanted: int, later: int) -> Judgement:
-    query, embedder, weights = timeframe.query, finder.brain.search.answering_model, fitted()
-    as_fitted = embedder.model == weights.model and embedder.available
-    probes = weights.probes if as_fitted else {}
+def _measured(finder: Finder, timeframe: Timeframe, wanted: int, later: int) -> list[Measured]:
+    embedder, weights = finder.brain.search.answering_model, fitted()
+    probes = weights.probes if embedder.model == weights.model and embedder.available else {}
     if timeframe.listing:
-        return news.judge_news(measure(news.find_news(finder, timeframe), query, probes), timeframe)
-    measured = measure(finder.find(timeframe, wanted, later), query, probes)
-    if not query.text:
-        return Judgement([Weighed(each, relevant=True) for each in measured], bool(measured))
+        return measure(news.find_news(finder, timeframe), timeframe.query, probes)
+    return measure(finder.find(timeframe, wanted, later), timeframe.query, probes)
+
+
+def _judged(finder: Finder, timeframe: Timeframe, wanted: int, later: int) -> Verdict:
+    measured = _measured(finder, timeframe, wanted, later)
+    embedder, weights = finder.brain.search.answering_model, fitted()
+    if timeframe.listing:
+        return news.judge_news(measured, timeframe)
+    if not timeframe.query.text:
+        return Verdict([Weighed(each, relevant=True) for each in measured], bool(measured))
     if not embedder.available:
-        return judge(measured, timeframe, weights.by_words, 0.0)
-    judged = judge(measured, timeframe, weights.by_meaning, embedder.baseline)
-    if as_fitted or not measured:
+        return verdict(measured, timeframe, weights.by_words, 0.0)
+    judged = verdict(measured, timeframe, weights.by_meaning, embedder.baseline)
+    if embedder.model == weights.model or not measured:
         return judged
     # Another model's cosines may mean something else, so the words alone must bear the answer out.
-    check = judge(measured, timeframe, weights.by_words, embedder.baseline)
+    check = verdict(measured, timeframe, weights.by_words, embedder.baseline)
     agreed = check.ranked[0].hit is judged.ranked[0].hit
     return replace(judged, confidence=min(judged.confidence, check.confidence) * agreed)
 
@@ -121,12 +132,22 @@ def _stands(first: Hit, timeframe: Timeframe) -> bool:
 def _to_read(finder: Finder, query: Query, timeframe: Timeframe) -> tuple[Hit, ...]:
     """A language model can tell more apart than the judge can, so it gets a wider choice."""
     count = llm_answer.HITS_READ
-    hits = _judged(finder, timeframe, 2 * count, _LATER_FOR_A_MODEL).hits
+    hits = _shortlist(finder, timeframe, 2 * count, _LATER_FOR_A_MODEL)
     if timeframe.query.filters != query.filters:
         # People are loose about periods. The model sees each date, and can allow for that.
-        whenever = _judged(finder, replace(timeframe, query=query), count, LATER).hits
+        whenever = _shortlist(finder, replace(timeframe, query=query), count, LATER)
         hits = _each_once(hits[: 2 * count // 3], whenever, hits)
     return llm_answer.with_questions(finder, hits[:count])
+
+
+def _shortlist(finder: Finder, timeframe: Timeframe, wanted: int, later: int) -> list[Hit]:
+    if timeframe.listing or not timeframe.query.text:
+        return _judged(finder, timeframe, wanted, later).hits
+    measured = _measured(finder, timeframe, wanted, later)
+    embedder, weights = finder.brain.search.answering_model, fitted()
+    if not embedder.available:
+        return shortlist(measured, timeframe, weights.by_words, 0.0)
+    return shortlist(measured, timeframe, weights.by_meaning, embedder.baseline)
 
 
 def _each_once(*lists: Sequence[Hit]) -> list[Hit]:

@@ -1,6 +1,7 @@
-"""Plain questions that ask for a part of a brief: a list of tasks, or what changed."""
+"""Plain questions that ask for a part of a brief: its lead, a list of tasks, or what changed."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from brain.briefs import evidence, notes
@@ -20,6 +21,11 @@ CHANGES_FIRST = "Here is what changed in the notes, and then what else I found."
 _CHANGE = Phrases("""
     change, changed, changes, new, happened, veranderd, gewijzigd, nieuw, geändert, neu, neues,
     changé, nouveau, cambió, cambiado""")
+_ASKS_FOR_LEAD = re.compile(
+    r"(?:who|wie|wer) (?:leads|is leading|leidt|leitet|(?:is|s|ist) (?:(?:the|our|de|der|die) )?"
+    r"(?:(?:project|account) )?(?:lead|projectleider|projektleiter(?:in)?))"
+    r"(?: (?:here|hier|it|the|this|project|account|client))*"
+)
 _WHY: Mapping[object, tuple[str, str]] = {
     "reversed": ("it replaces an earlier note", "it was replaced"),
     "edited": ("it was edited", "its earlier wording"),
@@ -27,6 +33,18 @@ _WHY: Mapping[object, tuple[str, str]] = {
     "new": ("new", ""),
 }
 """For each kind of change, what is said of the note and of the one before it."""
+
+
+def lead_answer(question: str, query: Query, name_of: Callable[[str], str]) -> Answer | None:
+    """None unless it asks who leads a project, and that project was given a lead."""
+    scope = query.filters.scope
+    if not scope or len(scope.projects) != 1 or query.filters != Filters(scope=scope):
+        return None
+    [project] = scope.projects
+    if not (project.lead and _ASKS_FOR_LEAD.fullmatch(" ".join(words(query.text)))):
+        return None
+    heading = f"The lead of {project.name} is {name_of(project.lead)}."
+    return Answer(question, False, (), projects=scope.names, listing=True, heading=heading)
 
 
 def task_answer(finder: Finder, question: str, query: Query, limit: int) -> Answer | None:

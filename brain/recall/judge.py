@@ -1,27 +1,25 @@
-"""Deciding, without a language model, what bears on a question and whether the first hit answers.
+"""Putting findings in order, without a language model, so that what holds today comes first.
 
 Search finds the statement that best fits the question's words, which is often an old one. So each
 finding starts with a share of belief, and a leading finding passes part of its share on to any
-later one that seems to change it. Sayso is confident when one finding ends with most of it.
-`benchmarks/judge_weights.py` fits the weights.
+later one that seems to change it. `benchmarks/judge_weights.py` fits the weights.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import repeat
 from operator import mul
 
 from brain.recall import signals
-from brain.recall.signals import Measured, Signals
+from brain.recall.signals import Bearing, Measured, Signals
 from policies.recall.hits import Hit
 from policies.recall.timeframe import Timeframe, WantedVersion
 
 LEADERS = 4
 """This many of the best findings are checked for a later change."""
-CONFIDENT_FROM = 0.56
 
 _ANSWERABLE_FROM = 0.47
 _LENIENCE_WHEN_GROWN = 0.1
@@ -78,50 +76,33 @@ class Weighed:
         return 1.0 if self.hit.outdated else sum(self.revisions.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    """Findings, best first, and the chance that the first is the answer."""
-
-    ranked: Sequence[Weighed]
-    confidence: float
-
-    @property
-    def hits(self) -> list[Hit]:
-        return [replace(each.hit, relevant=each.relevant) for each in self.ranked]
-
-
-def judge(
+def shortlist(
     measured: Sequence[Measured], timeframe: Timeframe, weights: Weights, baseline: float
-) -> Judgement:
-    """`baseline` is the embedding model's cosine for unrelated texts."""
+) -> list[Hit]:
+    """Best first, for a language model, which can use even a finding that only might answer."""
     if not measured:
-        return Judgement([], 0.0)
-    fittest = by_fit(measured, weights, historic=timeframe.historic)
+        return []
+    fittest = by_fit(measured, weights, timeframe.historic)
     pass_on(fittest, weights.revision, baseline)
-    ranked = newest_first(fittest)
-    signs = confidence_signals(ranked, weights)
-    confidence, wanted = chance(weights.confidence, signs), _version(ranked, timeframe.version)
-    if (
-        timeframe.version in (WantedVersion.PREVIOUS, WantedVersion.FIRST)
-        and ranked[0].inherited > 0.1
-    ):
-        confidence = 0.0
-    if wanted is not ranked[0]:
-        past = timeframe.version is not WantedVersion.LATEST
-        confidence = math.exp(signs["answerable"] / 2) * (wanted.revised if past else wanted.share)
-        ranked = [wanted, *(each for each in ranked if each is not wanted)]
-    guessed = wanted.inherited > wanted.share / 2 and not wanted.measured.bears_on_question
-    about_another = guessed or wanted.measured.signals["other_qualifier"]
-    return Judgement(ranked, confidence if wanted.relevant and not about_another else 0.0)
+    return [each.hit for each in wanted_first(newest_first(fittest), timeframe.version)]
 
 
-def by_fit(measured: Sequence[Measured], weights: Weights, *, historic: bool) -> list[Weighed]:
-    """Best first, each with its share and whether it is relevant. A note that fits leads."""
+def by_fit(
+    measured: Sequence[Measured],
+    weights: Weights,
+    historic: bool = False,
+    notes_need: Bearing = Bearing.NONE,
+) -> list[Weighed]:
+    """Best first, each with its share and whether it is relevant.
+
+    A note that fits leads, if its bearing is `notes_need` or as good as the fittest finding's.
+    """
     ranked = [Weighed(each, weigh(weights.order, each.signals)) for each in measured]
     fittest = max(ranked, key=lambda each: each.odds)
     floor = fittest.odds - _RELEVANT_WITHIN if _answers(fittest, weights) else math.inf
     for each in ranked:
-        if each.hit.note and _answers(each, weights):
+        outdone = each.measured.bearing < min(notes_need, fittest.measured.bearing)
+        if each.hit.note and not outdone and _answers(each, weights):
             each.odds += _NOTE_HEAD_START
         each.relevant = each.odds >= floor and not each.measured.signals.get("lacks_identifier")
         if each.hit.outdated and not historic:
@@ -178,20 +159,9 @@ def newest_first(ranked: Sequence[Weighed]) -> list[Weighed]:
     return ordered
 
 
-def confidence_signals(ranked: Sequence[Weighed], weights: Weights) -> Signals:
-    first, fittest = ranked[0], max(ranked, key=lambda each: each.odds)
-    answerable = math.log(max(chance(weights.answerable, fittest.measured.signals), 0.01))
-    runner_up = max((each.odds for each in ranked if each is not first), default=-math.inf)
-    return {
-        **first.measured.signals,
-        "lead": min(max(first.odds - runner_up, 0), 3),
-        "project_words": first.measured.signals["in_project"]
-        * first.measured.signals.get("words", 0),
-        "share": first.share,
-        "log_share": math.log(max(first.share, 0.01)),
-        "answerable": answerable,
-        "inherited": first.inherited,
-    }
+def wanted_first(ranked: Sequence[Weighed], version: WantedVersion) -> list[Weighed]:
+    wanted = _version(ranked, version)
+    return [wanted, *(each for each in ranked if each is not wanted)]
 
 
 def _version(ranked: Sequence[Weighed], version: WantedVersion) -> Weighed:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain.recall.findings import Finder, FoundHit
-from brain.recall.judge import Judgement, Weighed
+from brain.recall.judge import Weighed
 from brain.recall.signals import Measured
+from brain.recall.verdict import Verdict
 from policies.evidence import PassageKind, Speaker
 from policies.notes import Kind
 from policies.recall import cues
@@ -28,7 +29,7 @@ def find_news(finder: Finder, timeframe: Timeframe) -> list[FoundHit]:
     return list({each.hit.id: each for each in (*newest, *fittest)}.values())
 
 
-def judge_news(measured: Sequence[Measured], timeframe: Timeframe) -> Judgement:
+def judge_news(measured: Sequence[Measured], timeframe: Timeframe) -> Verdict:
     """Statements, newest first. Asked for decisions, those that say they are one come first."""
     wants_decisions = cues.DECISION.count(words(timeframe.query.text)) > 0
     worths = (_worth(each, wants_decisions) for each in measured)
@@ -37,7 +38,7 @@ def judge_news(measured: Sequence[Measured], timeframe: Timeframe) -> Judgement:
         for each, worth in zip(measured, worths, strict=True)
     ]
     ranked.sort(key=lambda each: (-each.share, -each.time))
-    return Judgement(ranked, ranked[0].share if ranked else 0.0)
+    return Verdict(ranked, ranked[0].share if ranked else 0.0)
 
 
 def _worth(measured: Measured, wants_decisions: bool) -> float:

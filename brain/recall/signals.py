@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -23,9 +24,20 @@ Signals = Mapping[str, float]
 _OPENING = 400
 """Cues are looked for in this many characters. A long text has every cue somewhere."""
 _COMMON = STOP_WORDS | {word for language in LANGUAGES for word in words(language.common)}
-_NEAR_FROM, _BEARS_FROM = 0.1, 0.2
+_NEAR_FROM, _BEARS_FROM, _FAINT_FROM, _CLOSE_FROM = 0.1, 0.2, 0.27, 0.35
+_REPLIES_FROM = 0.05
 _STEM = 5
 _HOUR, _DAY = 3_600, 86_400
+
+
+class Bearing(IntEnum):
+    """How much a finding itself has to do with the question."""
+
+    NONE = 0
+    FAINT = 1
+    """It is somewhat like the question in meaning, and that is all."""
+    FIRM = 2
+    """It has a word of the question, is close to it in meaning, or replies to one like it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +53,17 @@ class Measured:
     def bears_on_question(self) -> bool:
         """Whether it has the question's words or meaning, and is not just like another finding."""
         return bool(self.finding.match.terms) or self.signals.get("own_meaning", 0) >= _BEARS_FROM
+
+    @property
+    def is_close(self) -> bool:
+        return self.signals.get("own_meaning", 0) >= _CLOSE_FROM
+
+    @property
+    def bearing(self) -> Bearing:
+        worded = self.finding.match.terms or self.signals.get("words")
+        if worded or self.is_close or self.signals.get("reply", 0) >= _REPLIES_FROM:
+            return Bearing.FIRM
+        return Bearing.FAINT if self.signals.get("own_meaning", 0) >= _FAINT_FROM else Bearing.NONE
 
 
 def measure(

@@ -170,4 +170,20 @@ def _answerability(analyzed: AnalyzedQuery, scope: Scope) -> dict[str, float]:
     """
     grown = float(np.interp(np.log(scope.size), np.log((100, 3_000)), (0, 1)))
     unseen = float(analyzed.weights @ analyzed.unseen)
-    return {"grown": grown, "unheard_of": grown * unseen, "unheard_of_anywhere": unseen}
+    return {
+        "grown": grown,
+        "unheard_of": grown * unseen,
+        "unheard_of_anywhere": unseen,
+        "unknown_name": float(_has_unknown_name(analyzed)),
+    }
+
+
+def _has_unknown_name(analyzed: AnalyzedQuery) -> bool:
+    """Whether it asks about someone whom nobody has mentioned. An acronym may be spelled out."""
+    text = analyzed.text.replace("’", "'")
+    return any(
+        unseen and term.typed[:2].istitle() and (is_name or f"{term.typed}'s " in text)
+        for term, unseen, is_name in zip(
+            analyzed.terms, analyzed.unseen, analyzed.names, strict=True
+        )
+    )

@@ -90,3 +90,15 @@ def test_rule_7_what_is_hidden_while_the_model_reads_is_not_shown(reading, langu
     language_model.script["answer"] = hide_and_pick
     reading.say(reading.ana, reading.ana.dm, QUESTION)
     assert not [each for each in reading.posts(reading.ana.dm) if "25" in each.words]
+
+
+def test_asked_who_leads_a_project_it_names_the_lead(office):
+    office.command(office.ana, f"/sayso project add Vosmeer <@{office.cy.id}>")
+    for question in (
+        "Who leads Vosmeer?",
+        "who's the project lead on vosmeer",
+        "wie leidt Vosmeer",
+    ):
+        reply = office.command(office.ben, f"/recall {question}")
+        assert "The lead of Vosmeer is Cy Tan." in reply.words
+    assert "Cy Tan" not in office.command(office.ben, "/recall who leads design at Vosmeer?").words

@@ -41,7 +41,7 @@ def test_places_are_suggested_by_their_names_and_by_what_they_hold(brain):
         "#cwar": "Borealis",
         "Notes": "Acme",
     }
-    assert list(found(brain, "backups").values()) == [None, None]
+    assert list(found(brain, '"backups"').values()) == [None, None]
 
 
 def test_an_answer_outlasts_a_resync_and_can_be_taken_back(brain):
@@ -50,9 +50,9 @@ def test_an_answer_outlasts_a_resync_and_can_be_taken_back(brain):
     suggestions.dismiss(brain, [before["#acme-dev"].id], BEN)
     store_quietly(brain, WIKI, replace(PAGE, stamp="2"))
 
-    assert found(brain, "backups") == {SECTIONS[2]: "Acme", "backups are weekly": "Borealis"}
+    assert found(brain, '"backups"') == {SECTIONS[2]: "Acme", "backups are weekly": "Borealis"}
     assert offered(brain, BEN.clearance).keys() == {"#ext-zorblat"}
     with pytest.raises(NotFoundError):
         suggestions.accept(brain, [before["#borealis-money"].id], BEN)
     manage.remove(brain, "Acme", THE_OPERATOR, pages=[PAGE.ref])
-    assert found(brain, "backups")[SECTIONS[2]] is None
+    assert found(brain, '"backups"')[SECTIONS[2]] is None

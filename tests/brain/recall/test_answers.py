@@ -49,7 +49,8 @@ def propose(brain, body, quote):
     row = next(row for row in stored_passages(brain) if quote in row.text)
     cited = Citation(row.id, row.ref, quote, Labels(Intake.EXTERNAL, Provenance.EVIDENCE, TEAM))
     run = Run.conclusions("a test", Intake.EXTERNAL)
-    return capture.save(brain, run, Candidate("", body, citations=(cited,))).note
+    outcome = capture.save(brain, run, Candidate("", body, citations=(cited,)))
+    return outcome.note or outcome.drop.duplicate_of  # The import may have proposed it already.
 
 
 @pytest.mark.parametrize("model", [None, "none"])
@@ -211,7 +212,7 @@ def test_a_narrow_filter_finds_what_many_better_matches_would_bury(make_brain):
 def test_a_relevant_note_leads_with_its_evidence_beneath_it(brain):
     say(brain, *CHAT)
     note = propose(brain, "Receipts must be in Pleo within thirty days.", CHAT[9])
-    assert note.text not in found(brain, "receipts Pleo"), "it is still pending"
+    assert not any(hit.note for hit in recall(brain, "receipts Pleo", OPERATOR).hits), "it waits"
     review.promote(brain, note.id, BEN)
     first, *others = recall(brain, "When do receipts go into Pleo?", OPERATOR).hits
     assert first.id == note.slug
