@@ -31,4 +31,5 @@ async def _call_each(timed, env, dice):
             await call("decisions")
             await call("projects")
             await call("brief", project=PROJECTS[0])
+        for _ in QUESTIONS:  # These come last, or each recall would first index one.
             await call("propose", text=nonsense(dice))

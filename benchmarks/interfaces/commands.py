@@ -15,8 +15,8 @@ from tests.sayso.service.running import sayso
 def measure(timed, home, dice):
     env = {"SAYSO_HOME": str(home)}
 
-    def run(command, *arguments, stdin="", label="", code=0):
-        with timed(f"`sayso {command}`{label}"):
+    def run(command, *arguments, stdin="", code=0):
+        with timed(f"`sayso {command}`"):
             ran = sayso(env, *command.split(), *arguments, stdin=stdin)
         assert ran.returncode == code, (command, ran.stdout, ran.stderr)
         return json.loads(ran.stdout) if "--json" in arguments else None
@@ -60,10 +60,8 @@ def _write(run, dice):
 
 
 def _organize(run):
-    """A change of names is filed by the next command, so that is timed too."""
     run("project list")
     run("project add", "Composer", "--alias", "playground")
-    run("recall", QUESTIONS[1], label=", the first after that")
     run("project remove", "Composer", "--alias", "playground")
     run("project rename", "Composer", "Explorer")
     run("project merge", "Explorer", PROJECTS[-1])

@@ -72,6 +72,8 @@ def set_up(office):
     ana, name = office.ana, office.sentence().split()[0]
     office.do("Home, for a member", office.home, office.ben)
     home = office.do("Home, for an admin", office.home, ana)
+    # A channel gets only so many cards a day, so each round has its own.
+    office.review = office.slack.add_channel(f"review-{office.dice.randrange(10**6)}", ana)
     label = "Review channel…" if office.bot.review_channel else "Choose…"
     office.fill_in(home, label, {"channel": office.review.id}, "Review channel")
     office.fill_in(office.home(ana), "Add a project…", {"name": name})
