@@ -95,13 +95,13 @@ def by_fit(
 ) -> list[Weighed]:
     """Best first, each with its share and whether it is relevant.
 
-    A note that fits leads, if its bearing is `notes_need` or as good as the fittest finding's.
+    A note that fits leads, if it fits best anyway or its bearing is at least `notes_need`.
     """
     ranked = [Weighed(each, weigh(weights.order, each.signals)) for each in measured]
     fittest = max(ranked, key=lambda each: each.odds)
     floor = fittest.odds - _RELEVANT_WITHIN if _answers(fittest, weights) else math.inf
     for each in ranked:
-        outdone = each.measured.bearing < min(notes_need, fittest.measured.bearing)
+        outdone = each is not fittest and each.measured.bearing < notes_need
         if each.hit.note and not outdone and _answers(each, weights):
             each.odds += _NOTE_HEAD_START
         each.relevant = each.odds >= floor and not each.measured.signals.get("lacks_identifier")

@@ -49,7 +49,7 @@ def verdict(
     _drop_filler(fittest)
     ordered = judge.wanted_first(ranked, timeframe.version)
     confidence = _confidence(ranked, ordered[0], timeframe.version, weights)
-    confidence *= _may_answer(ordered[0])
+    confidence *= _may_answer(ordered[0]) and not _may_mean_another(ordered)
     if confidence < CONFIDENT_FROM and not _is_promising(fittest, weights):
         for each in ordered:
             each.relevant = False
@@ -103,6 +103,17 @@ def _may_answer(first: Weighed) -> bool:
         if not (new.hit.note or first.hit.outdated)
     )
     return first.relevant and not (guessed or faint or about_another or overtaken)
+
+
+def _may_mean_another(ordered: Sequence[Weighed]) -> bool:
+    """Whether no project was asked about, and one besides the first hit's might answer too."""
+    first = ordered[0]
+    return bool(first.measured.signals["unasked_project"]) and any(
+        each.hit.projects not in ((), first.hit.projects)
+        and each.measured.bears_on_question
+        and not (each.measured.signals["lacks_figure"] or each.measured.signals["lacks_a_name"])
+        for each in ordered[: judge.LEADERS]
+    )
 
 
 def _confidence(

@@ -69,6 +69,12 @@ def test_a_projects_only_note_does_not_answer_everything(brain, question):
     assert not ask(brain, question)[0].confident
 
 
+def test_a_note_is_no_sure_answer_if_another_client_has_one_in_another_language(hotels):
+    save(hotels, "Vosmeers uurtarief is €112")
+    assert not ask(hotels, "what's the hourly rate?")[0].confident
+    assert ask(hotels, "what's the hourly rate?", "CVOS")[0].confident
+
+
 def test_a_client_whose_answer_is_in_other_words_is_still_a_rival(hotels):
     answer, shown = ask(hotels, "where is the site hosted?")
     assert (answer.confident, set(answer.rivals)) == (False, {"Vosmeer", "Zuidkaap"})
