@@ -18,7 +18,7 @@ from tests.fake_llm import LlmSandbox
 from tests.sayso.cli.exports import said, write_export
 from tests.sayso.cli.test_mcp import call
 from tests.sayso.service.running import Process, sayso
-from tests.scenes import every_value, rows
+from tests.scenes import every_value
 from tests.servers import Redis, wait_for
 
 SETTLED = "We decided that the {path} deploy bot is the only one that ships. Its key is {secret}."
@@ -78,6 +78,19 @@ def through_the_command_line(env, folder, secret, notion, productive):
         assert ran.returncode == 0, ran.stderr
 
 
+def finish_jobs(db):
+    """Wait for every job, bringing forward those for later, such as reading a quiet channel."""
+    jobs = tables.jobs
+
+    def finished():
+        with db.write() as tx:
+            later = jobs.c.state == queue.JobState.DUE, jobs.c.due_at > tx.now, jobs.c.attempts == 0
+            tx.execute(jobs.update().where(*later).values(due_at=tx.now))
+            return not tx.execute(jobs.select().where(queue.OPEN)).first()
+
+    wait_for(finished, pause=0.2)
+
+
 @pytest.mark.usefixtures("redis_server")  # Only to skip where there is none.
 def test_rule_6_no_secret_reaches_a_table_file_broker_log_model_or_export(team, tmp_path):
     secret, home, journal = Secrets(), tmp_path / "home", tmp_path / "redis"
@@ -96,10 +109,7 @@ def test_rule_6_no_secret_reaches_a_table_file_broker_log_model_or_export(team, 
             through_slack(team, secret)
             through_the_command_line(env, tmp_path, secret, notion, productive)
             call(stdio_server(services, None), "propose", text=secret("agent"))
-            states = (queue.JobState.DUE, queue.JobState.RUNNING)
-            wait_for(
-                lambda: not [j for j in rows(services.brain, tables.jobs) if j.state in states]
-            )
+            finish_jobs(services.db)
         sayso(env, "export", home / "exported")
         sayso(env, "backup", tmp_path / "backup")
 
@@ -114,7 +124,7 @@ def test_rule_6_no_secret_reaches_a_table_file_broker_log_model_or_export(team, 
     places["tables"] = stored.encode()
     places["backup"] = gzip.decompress((tmp_path / "backup").read_bytes())
     places["model"] = b"".join(request.body for request in llm.requests)
-    assert all(places[name] for name in ("model", home / "log"))
+    assert b"the edit deploy" in places["model"] and places[home / "log"]
     assert b"sayso.run_job" in b"".join(places.values())
     assert {
         place: leaks for place, data in places.items() if (leaks := secret.found_in(data))

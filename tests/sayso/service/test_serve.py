@@ -53,7 +53,7 @@ def test_one_process_backfills_saves_and_recalls(serving, team, socket):
         assert httpx.post(f"{url}/mcp", json={}, trust_env=False).status_code == 401
 
 
-def test_only_signed_requests_of_a_sane_shape_get_in(serving):
+def test_only_signed_requests_of_a_sane_shape_get_in(serving, team):
     refusals = {b'{"type":"event_callback"}': 401, b"{": 400, b"\xff": 400, b" " * 2**23: 413}
     refusals[b'{"a":' * 100_000] = 400
     with serving(socket=False) as (services, url), httpx.Client(trust_env=False) as client:
@@ -62,7 +62,9 @@ def test_only_signed_requests_of_a_sane_shape_get_in(serving):
                 f"{url}/slack/events", content=body, headers={"content-type": "application/json"}
             )
             assert sent.status_code == status
-        assert [row for row in rows(services.db) if row.lane == "live" and row.key] == []
+        keyed = {(row.kind, row.key) for row in rows(services.db) if row.lane == "live" and row.key}
+        unasked = kinds.RECHECK_CHANNEL.name, team.review.id  # The service does this by itself.
+        assert keyed <= {unasked}
 
 
 def test_socket_mode_takes_no_requests_over_http(serving):
