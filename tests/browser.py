@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.servers import wait_for
+
 
 @contextmanager
 def chromium():
@@ -24,6 +26,11 @@ def visit(browser, url):
         page.goto(url)
         yield page
     assert errors == []
+
+
+def wait_until(locator, condition):
+    """Wait until JavaScript finds a condition true of `node`, which a redraw may replace."""
+    wait_for(lambda: locator.evaluate(f"node => node.isConnected && ({condition})"), pause=0.1)
 
 
 def send(page, text, box="Message"):

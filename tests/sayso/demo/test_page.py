@@ -6,9 +6,14 @@ from playwright.sync_api import expect
 from sayso.demo import tour
 from sayso.demo.stage import stage
 from sayso.sandbox.web import SlackWindow
-from tests.browser import chromium, send, visit
+from tests.browser import chromium, send, visit, wait_until
 
 PHONE = {"width": 390, "height": 740}
+OPAQUE = "node.checkVisibility({opacityProperty: true})"
+SCROLLS_INTO_VIEW = """new Promise(resolve => {
+    node.scrollIntoView({block: "nearest", inline: "nearest"});
+    new IntersectionObserver(([seen]) => resolve(seen.intersectionRatio >= 0.99)).observe(node);
+})"""
 expect.set_options(timeout=30_000)
 
 
@@ -45,8 +50,7 @@ def from_sayso(page, log):
 def test_the_page_says_what_sayso_is_and_a_suggestion_brings_its_reply_into_view(page):
     expect(page.get_by_text("Sayso is a team's memory")).to_be_in_viewport()
     for control in ("React with :brain:", "Remember this"):
-        button = page.get_by_role("button", name=control).last
-        assert button.evaluate("node => node.checkVisibility({opacityProperty: true})")
+        wait_until(page.get_by_role("button", name=control).last, OPAQUE)
     page.get_by_role("button", name="State a decision").click()
     expect(from_sayso(page, "Replies").get_by_text("Want me to remember")).to_be_in_viewport()
 
@@ -63,7 +67,7 @@ def test_a_reload_keeps_the_person_and_the_channel(page):
     go_to(page, "leads")
     page.reload()
     page.get_by_role("heading", name="leads").wait_for()
-    assert page.locator("#person option:checked").inner_text() == "Ines Costa (member)"
+    expect(page.locator("#person option:checked")).to_have_text("Ines Costa (member)")
 
 
 def test_a_draft_stays_in_the_channel_where_it_was_typed(page):
@@ -133,18 +137,17 @@ def test_a_link_to_a_made_up_service_stays_on_the_page(page):
 
 def test_on_a_phone_the_conversation_has_the_whole_width_and_every_answer_is_in_reach(page):
     page.set_viewport_size(PHONE)
-    assert page.get_by_role("navigation").bounding_box()["height"] < PHONE["height"] / 6
+    wait_until(page.get_by_role("navigation"), f"node.offsetHeight < {PHONE['height']} / 6")
     page.get_by_role("button", name="Ask a question").click()
     hit = from_sayso(page, "Messages").last.get_by_text("delivered as SVG").first
-    assert hit.bounding_box()["width"] > PHONE["width"] * 0.7
+    wait_until(hit, f"node.offsetWidth > {PHONE['width']} * 0.7")
     page.get_by_text("What is this?").click()
     page.get_by_role("button", name="Review what Sayso found").click()
     card = from_sayso(page, "Replies").last
     for name in ("white_check_mark", "+1", "x"):
         button = card.get_by_role("button", name=f"React with :{name}:")
-        button.scroll_into_view_if_needed()
-        expect(button).to_be_in_viewport(ratio=0.99)
-        assert button.evaluate("node => node.checkVisibility({opacityProperty: true})")
+        wait_until(button, SCROLLS_INTO_VIEW)
+        wait_until(button, OPAQUE)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
