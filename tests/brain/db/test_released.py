@@ -91,7 +91,8 @@ def office(upgraded, release, clock):
             return json.loads(text.replace(STORED_SLACK_URL, slack.url))
 
         left = readdressed(gzip.decompress((release / "slack.json.gz").read_bytes()).decode())
-        slack.workspace.users |= {user["id"]: user for user in left["users"]}
+        # The store was made on a Saturday, when nobody whose time zone is known is prompted.
+        slack.workspace.users |= {user["id"]: user | {"tz": None} for user in left["users"]}
         slack.workspace.files |= {f["id"]: (f, text.encode()) for f, text in left["files"]}
         for each in left["channels"]:
             channel = slack.add_channel(each["name"], private=each["private"], id=each["id"])
