@@ -197,6 +197,7 @@ def _may_read(office, person, note):
 
 def _fill(office, saves):
     """Notes with every kind of audience, each named by its second word, shown on every surface."""
+    office.clock.advance(hours=(12 - office.clock().hour) % 24)  # The digest is then due.
     audiences = {
         "okapi": TEAM,
         "lemur": Audience.channel(office.leads.id),

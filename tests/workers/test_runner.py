@@ -88,7 +88,7 @@ def test_a_long_job_keeps_its_lease(db, clock, monkeypatch):
 
     def outlast_the_lease(job):
         clock.advance(minutes=5)
-        wait_for(lambda: not queue.overdue(db, [CHORE.name]), timeout=5)
+        wait_for(lambda: not queue.overdue(db, [CHORE.name]))
 
     add(db, CHORE)
     JobRunner(db, {CHORE: outlast_the_lease}).drain()
