@@ -39,7 +39,7 @@ from policies.reader import (
 
 _AWAITS_OCR = ":awaits-ocr"
 _REPEATED = " -"
-_NEEDS_OCR = "It has scanned pages, which will be read once sayso[ocr] is installed."
+_NEEDS_OCR = "It has scanned pages, which will be read once Sayso's `ocr` extra is installed."
 _OLD_FORMATS = frozenset({".doc", ".xls", ".ppt", ".ods", ".odp", ".pages"})
 
 

@@ -102,4 +102,4 @@ def _model(step: str) -> str:
     for model in files("rapidocr").joinpath("models").iterdir():
         if f"_{step}_" in model.name and model.name.endswith(".onnx"):
             return str(model)
-    raise UnreadableError("The OCR models are missing. Install sayso[ocr] again.")
+    raise UnreadableError("The OCR models are missing. Install Sayso's `ocr` extra again.")
