@@ -94,7 +94,12 @@ def deployed(*, servers, socket, **settings):
             postgres, redis = (stack.enter_context(s) for s in (Postgres(durable=True), Redis()))
             started = {"postgres": postgres, "redis": redis}
             settings |= {"DATABASE_URL": postgres.url(), "REDIS_URL": redis.url}
-        settings = {"SAYSO_EMBEDDING_MODEL": DEFAULT_MODEL, **settings}
+        # A run of a few minutes posts as many cards as a team would get in weeks.
+        settings = {
+            "SAYSO_EMBEDDING_MODEL": DEFAULT_MODEL,
+            "SAYSO_CARDS_PER_DAY": "9999",
+            **settings,
+        }
         env = team.env(folder / "home", socket=socket, **settings)
         yield Deployment(team, env, stack, folder, started)
 

@@ -16,5 +16,6 @@ class Brain:
     search: Search
     curator: Curator = careful_curator
     auto_promote: bool = True
+    cards_per_day: int = 10
     reviewers: frozenset[str] = frozenset()
     llm: LanguageModel | None = None

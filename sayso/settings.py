@@ -71,6 +71,7 @@ class Settings(BaseSettings):
     reviewers: Annotated[frozenset[str], NoDecode, BeforeValidator(_ids)] = Field(
         frozenset(), alias="SAYSO_REVIEWERS"
     )
+    cards_per_day: int = Field(10, ge=1, alias="SAYSO_CARDS_PER_DAY")
     auto_promote: bool = Field(True, alias="SAYSO_AUTO_PROMOTE")
     curator: ImportString[Any] | None = Field(None, alias="SAYSO_CURATOR")
     sync_minutes: float = Field(15, gt=0, alias="SAYSO_SYNC_MINUTES")

@@ -78,6 +78,7 @@ class Services:
             Search(self.db, settings.home / "index", settings.embedding_model),
             curator=settings.curator or careful_curator,
             auto_promote=settings.auto_promote,
+            cards_per_day=settings.cards_per_day,
             reviewers=settings.reviewers,
             llm=self.llm,
         )

@@ -8,7 +8,7 @@ from bot.cards import destinations, outbox
 from bot.cards.announce import note_card, show_note
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from brain.cards import CARDS_PER_DAY, CardDetails, CardKind, CardState, delivery, lookup
+from brain.cards import CARDS_PER_THREAD, CardDetails, CardKind, CardState, delivery, lookup
 from brain.jobs.queue import Job
 from brain.notes import shortlists
 from policies.notes import Note
@@ -36,7 +36,7 @@ def announce_waiting(bot: Bot, job: Job) -> None:
     channel_privacy.recheck(bot, waiting)
     waiting = lookup.never_shown(bot.brain, today)
     for destination, notes in destinations.for_notes(bot, waiting).items():
-        best = notes[:CARDS_PER_DAY]
+        best = notes[:CARDS_PER_THREAD]
         details: CardDetails = {"runs": sorted({note.run_id for note in best if note.run_id})}
         _post(bot, f"waiting:{today.date()}", details, best, destination)
 

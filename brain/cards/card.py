@@ -8,8 +8,8 @@ from typing import Any, Literal, TypedDict
 
 from policies.labels import Audience
 
-CARDS_PER_DAY = 10
-"""Review threads bring one conversation this many cards a day. The rest wait in the queue."""
+CARDS_PER_THREAD = 10
+"""The most cards in one review thread. `Brain.cards_per_day` limits a day's threads together."""
 
 
 class CardKind(StrEnum):
@@ -88,7 +88,7 @@ class Card:
     @property
     def replies(self) -> int:
         """How many of its notes a review thread's opening has cards for."""
-        return self.details.get("replies", min(len(self.details["notes"]), CARDS_PER_DAY))
+        return self.details.get("replies", min(len(self.details["notes"]), CARDS_PER_THREAD))
 
     @property
     def audiences(self) -> frozenset[Audience]:

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from brain.cards import store
-from brain.cards.card import CARDS_PER_DAY, Card, CardState
+from brain.cards.card import Card, CardState
 from brain.cards.contents import Shown, ids_in
 from brain.core import Brain
 from policies.access import Clearance
@@ -30,7 +30,7 @@ def intend_opening(brain: Brain, opening: Card, today: datetime) -> Card | None:
         if recorded := store.find(tx, opening.key):
             return recorded
         earlier = store.openings_since(tx, opening.channel, today)
-        replies = min(opening.replies, CARDS_PER_DAY - sum(each.replies for each in earlier))
+        replies = min(opening.replies, brain.cards_per_day - sum(each.replies for each in earlier))
         if replies <= 0:
             return None
         return store.intend(tx, replace(opening, details={**opening.details, "replies": replies}))

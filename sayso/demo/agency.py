@@ -8,7 +8,9 @@ from sayso.sandbox.slack import Channel, Person, SlackSandbox
 
 _INVOICES = "We decided that all client invoices go out on the first Monday of each month."
 _PROPOSALS = "From now on every proposal needs a partner's sign-off before we send it."
+_RENEWAL = "renewal is done, we charge €118 an hour from now on"
 QUESTION_FOR = {
+    _RENEWAL: "what do we charge Harbour an hour?",
     _INVOICES: "when do we invoice clients?",
     _PROPOSALS: "does a proposal need sign-off?",
 }
@@ -37,7 +39,7 @@ _CLIENT_CHAT = (
     ("harbour", 200, "Ines: contract signed! the hourly rate is €105\nTom: nice one"),
     ("juniper", 120, "Priya: their hourly rate is €95, design and build alike\nTom: noted"),
     ("harbour", 90, "Tom: new packaging photos are in the drive"),
-    ("harbour", 50, "Ines: renewal is done, we charge €118 an hour from now on\nPriya: well done"),
+    ("harbour", 50, f"Ines: {_RENEWAL}\nPriya: well done"),
     ("juniper", 20, "Tom: the spring catalogue is at the printer"),
 )
 """Each stretch of talk, with its channel and how many days ago it was."""
