@@ -61,7 +61,7 @@ def test_a_decision_and_a_card_are_approved_recalled_and_kept_from_a_guest(page)
     page.get_by_text("Remembered, as confirmed by Priya Nair").wait_for()
 
     go_to(page, "sayso-review")
-    approve(page, "Studio handbook", "delivered as SVG")
+    approve(page, "notes to review", "delivered as SVG")
     page.get_by_text("Promoted by Priya Nair").wait_for()
 
     go_to(page, "client-harbour")
