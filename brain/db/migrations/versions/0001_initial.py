@@ -1,4 +1,4 @@
-"""The initial schema. `brain/db/tables.py` says what each table is for."""
+"""The initial schema. `brain/tables.py` says what each table is for."""
 
 import sqlalchemy as sa
 from alembic import op
