@@ -1,18 +1,19 @@
 """What every listener and job is given."""
 
 from dataclasses import dataclass, field
-from datetime import time
+from datetime import UTC, datetime, time, tzinfo
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from brain import workspace
-from brain.cards import review_channel
+from brain.cards import review_channel, team_zone
 from brain.core import Brain
 from brain.people import archives
 from brain.setup import ServiceCatalog
 from connectors.slack.agent_surface import AgentSurface
 from connectors.slack.api import SlackApi
 from connectors.slack.directory import SlackDirectory
+from connectors.slack.workspace import time_zone_of
 from policies.access import Clearance, Conversation, Person, Privacy, clearance_for
 
 
@@ -22,7 +23,7 @@ class Options:
 
     review_channel: str | None = None
     digest_at: time = time(9)
-    timezone: ZoneInfo = field(default_factory=lambda: ZoneInfo("UTC"))
+    timezone: ZoneInfo | None = None
     mcp_url: str | None = None
 
 
@@ -45,6 +46,21 @@ class Bot:
     def review_channel(self) -> str | None:
         """The one that the settings name, or else the one that was chosen in Slack."""
         return self.options.review_channel or review_channel.chosen(self.brain.db)
+
+    @property
+    def known_timezone(self) -> tzinfo | None:
+        """The one that the settings name, or else the one that most members have in Slack."""
+        return self.options.timezone or time_zone_of(
+            {"tz": team_zone.remembered(self.brain.db, self.directory.usual_time_zone)}
+        )
+
+    @property
+    def timezone(self) -> tzinfo:
+        return self.known_timezone or UTC
+
+    def today_at(self, time_of_day: time) -> datetime:
+        zone = self.timezone
+        return datetime.combine(self.brain.db.clock().astimezone(zone).date(), time_of_day, zone)
 
     def person(self, person_id: str) -> Person:
         self.refresh_directory()

@@ -3,20 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
+
+from policies.working_hours import is_at_work
 
 PER_PERSON_PER_DAY = 3
-WORKDAY_STARTS, WORKDAY_ENDS = time(8), time(19)
 TOO_OLD = timedelta(minutes=15)
 REMEMBERED_FOR = timedelta(days=30)
 """How far back a channel's answers count."""
 
-_FRIDAY, _SATURDAY, _SUNDAY = 4, 5, 6
-_WORKS_ON_SUNDAYS = frozenset(
-    """Asia/Jerusalem Asia/Riyadh Asia/Kuwait Asia/Qatar Asia/Bahrain Asia/Baghdad Asia/Amman
-    Asia/Dhaka Africa/Cairo Africa/Algiers Africa/Tripoli""".split()
-)
-"""Slack tells a person's time zone but not their working days, so the zone's custom stands in."""
 _DAY = timedelta(days=1)
 _FREE_NOES = 2
 _FIRST_REST = timedelta(days=1)
@@ -68,7 +63,7 @@ def why_not(
         return "It is muted."
     if prompt.at - said_at > TOO_OLD:
         return "The message is old."
-    if zone and not _is_at_work(prompt.at, zone):
+    if not is_at_work(prompt.at, zone):
         return "It is outside this person's working hours."
     today = [p for p in earlier if p.person_id == prompt.person_id and prompt.at - p.at < _DAY]
     if len(today) >= PER_PERSON_PER_DAY:
@@ -77,12 +72,6 @@ def why_not(
     if (pause := rest(here)) and prompt.at - here[-1].at < pause:
         return "This channel keeps saying no."
     return None
-
-
-def _is_at_work(at: datetime, zone: tzinfo) -> bool:
-    local = at.astimezone(zone)
-    weekend = _SATURDAY, _FRIDAY if str(zone) in _WORKS_ON_SUNDAYS else _SUNDAY
-    return local.weekday() not in weekend and WORKDAY_STARTS <= local.time() < WORKDAY_ENDS
 
 
 def rest(prompts: Sequence[Prompt]) -> timedelta:

@@ -76,7 +76,7 @@ class Settings(BaseSettings):
     curator: ImportString[Any] | None = Field(None, alias="SAYSO_CURATOR")
     sync_minutes: float = Field(15, gt=0, alias="SAYSO_SYNC_MINUTES")
     digest_at: time = Field(time(9), alias="SAYSO_DIGEST_AT")
-    timezone: ZoneInfo = Field(ZoneInfo("UTC"), alias="SAYSO_TIMEZONE")
+    timezone: ZoneInfo | None = Field(None, alias="SAYSO_TIMEZONE")
     public_url: str | None = Field(None, alias="SAYSO_PUBLIC_URL")
 
     embedding_model: str = Field(DEFAULT_MODEL, alias="SAYSO_EMBEDDING_MODEL")

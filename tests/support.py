@@ -33,6 +33,12 @@ class Clock:
     def advance(self, **delta):
         self.ahead += timedelta(**delta)
 
+    def advance_to(self, moment, zone=UTC):
+        """Move on to the next such moment as "Monday 08:00"."""
+        self.advance(seconds=60 - self().second)
+        while f"{self().astimezone(zone):%A %H:%M}" != moment:
+            self.advance(minutes=1)
+
 
 @dataclass
 class Listed:

@@ -6,13 +6,15 @@ from bot.cards.destinations import Destination
 from bot.context import Bot
 from brain.cards import Card, CardDetails, CardKind, lookup
 from brain.evidence import health
-from brain.jobs import kinds
+from brain.jobs import kinds, queue
 from brain.jobs.queue import Job
 from brain.notes import shortlists
 from brain.notes.view import find_note
+from connectors.slack.workspace import time_zone_of
 from policies.access import OPERATOR, clearance_of
 from policies.labels import TEAM
 from policies.notes import Note, State
+from policies.working_hours import until_work
 
 
 def show_note(bot: Bot, note: Note, destination: Destination, thread_ts: str | None = None) -> Card:
@@ -31,10 +33,15 @@ def refresh_run(bot: Bot, job: Job) -> None:
 
 
 def tell_owner(bot: Bot, job: Job) -> None:
-    """Ask a canon note's owner whether it is still true."""
+    """Ask a canon note's owner whether it is still true, in their working hours."""
     question = kinds.TELL_OWNER.payload_of(job)
     note = find_note(bot.brain, question.note, OPERATOR)
-    if note and note.state is State.CANON and (dm := destinations.dm_of(bot, note.owner_id)):
+    if not (note and note.state is State.CANON and (dm := destinations.dm_of(bot, note.owner_id))):
+        return
+    zone = time_zone_of(bot.directory.user(dm.person_id or ""))
+    if zone and (wait := until_work(bot.brain.db.clock(), zone)):
+        queue.postpone(bot.brain.db, job, wait.total_seconds())
+    else:
         details = CardDetails(about=question.about)
         outbox.post(bot, dm.card(f"owner:{job.key}", CardKind.CHECK, None, note.id, details))
 

@@ -1,4 +1,6 @@
-"""One message a day in the review channel, and none if there is no news."""
+"""One message each working day in the review channel, and none if there is no news."""
+
+from datetime import datetime
 
 from bot import channel_privacy
 from bot.blocks import lists
@@ -7,13 +9,19 @@ from bot.context import Bot
 from brain.cards import Card, CardKind, CardState, delivery, digest, lookup
 from brain.jobs.queue import Job
 from policies.labels import TEAM
+from policies.working_hours import is_daily_post_due
+
+
+def due_since(bot: Bot) -> datetime | None:
+    """Today's time for the digest, if it may be posted now."""
+    chosen = bot.today_at(bot.options.digest_at)
+    return chosen if is_daily_post_due(bot.brain.db.clock(), chosen, bot.known_timezone) else None
 
 
 def send_if_due(bot: Bot, job: Job) -> None:
-    now = bot.brain.db.clock().astimezone(bot.options.timezone)
-    key = f"digest:{now.date()}"
-    if now.time() < bot.options.digest_at:
+    if not (due := due_since(bot)):
         return
+    key = f"digest:{due.date()}"
     card = lookup.by_key(bot.brain, key)
     if card and card.state in (CardState.POSTED, CardState.REMOVED):
         return

@@ -1,22 +1,29 @@
 """Review threads: a run's best notes, and on later days those that there was no room for."""
 
 from collections.abc import Sequence
-from datetime import datetime, time
+from datetime import time
 
 from bot import channel_privacy
-from bot.cards import destinations, outbox
+from bot.cards import destinations, digest, outbox
 from bot.cards.announce import note_card, show_note
 from bot.cards.destinations import Destination
 from bot.context import Bot
 from brain.cards import CARDS_PER_THREAD, CardDetails, CardKind, CardState, delivery, lookup
+from brain.evidence import announcing
 from brain.jobs.queue import Job
 from brain.notes import shortlists
 from policies.notes import Note
+from policies.working_hours import is_at_work
 
 
 def announce_run(bot: Bot, job: Job) -> None:
-    """One message wherever a run's notes may be shown, with the best of them in its thread."""
-    run_id = int(job.key)
+    """One message wherever a run's notes may be shown, with the best of them in its thread.
+
+    What a routine sync finds outside working hours is left to `announce_waiting`.
+    """
+    run_id, now = int(job.key), bot.brain.db.clock()
+    if announcing.is_routine(bot.brain, run_id) and not is_at_work(now, bot.known_timezone):
+        return
     channel_privacy.recheck(bot, shortlists.undecided_in_run(bot.brain, run_id))
     undecided = shortlists.undecided_in_run(bot.brain, run_id)
     for destination, notes in destinations.for_notes(bot, undecided).items():
@@ -27,18 +34,15 @@ def announce_run(bot: Bot, job: Job) -> None:
 
 
 def announce_waiting(bot: Bot, job: Job) -> None:
-    """Once a day in each place, the best of the notes from earlier days that have had no card."""
-    today = _midnight(bot)
-    if bot.brain.db.clock().astimezone(today.tzinfo).time() < bot.options.digest_at:
-        return
-    if not (waiting := lookup.never_shown(bot.brain, today)):
+    """Once a working day in each place, the best of the earlier notes that have had no card."""
+    if not (due := digest.due_since(bot)) or not (waiting := lookup.never_shown(bot.brain, due)):
         return
     channel_privacy.recheck(bot, waiting)
-    waiting = lookup.never_shown(bot.brain, today)
+    waiting = lookup.never_shown(bot.brain, due)
     for destination, notes in destinations.for_notes(bot, waiting).items():
         best = notes[:CARDS_PER_THREAD]
         details: CardDetails = {"runs": sorted({note.run_id for note in best if note.run_id})}
-        _post(bot, f"waiting:{today.date()}", details, best, destination)
+        _post(bot, f"waiting:{due.date()}", details, best, destination)
 
 
 def _post(
@@ -46,15 +50,10 @@ def _post(
 ) -> None:
     details = {**details, "notes": [note.id for note in notes]}
     wanted = destination.card(f"{name}:{destination.channel}", CardKind.RUN, details=details)
-    if not (planned := delivery.intend_opening(bot.brain, wanted, _midnight(bot))):
+    if not (planned := delivery.intend_opening(bot.brain, wanted, bot.today_at(time()))):
         return
     opening = outbox.post(bot, planned)
     if opening.state is CardState.POSTED:
         replies = [note_card(note, destination, opening.ts) for note in notes]
         for card in delivery.intend_thread(bot.brain, opening, replies):
             outbox.show(bot, card)
-
-
-def _midnight(bot: Bot) -> datetime:
-    zone = bot.options.timezone
-    return datetime.combine(bot.brain.db.clock().astimezone(zone).date(), time(), zone)

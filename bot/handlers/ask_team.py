@@ -56,7 +56,7 @@ def answer(bot: Bot, request: Request[intents.AnswerQuestion], actor: Actor) -> 
         return with_typed(refusal(error), form.answer)
     saved = Outcome()
     if form.save:
-        today = request.at.astimezone(bot.options.timezone).date()
+        today = request.at.astimezone(bot.timezone).date()
         saved = answering.save_answer(bot.brain, question, form.answer, actor, request.at, today)
     shared = saved.note if question.audience.scope != "person" else None
     reply = questions.answered(question, actor.name, form.answer, shared)

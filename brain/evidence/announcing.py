@@ -9,14 +9,19 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from brain.core import Brain
 from brain.db import kv
 from brain.db.database import Transaction
-from brain.db.tables import connections, jobs, notes, runs
+from brain.db.tables import citations, connections, jobs, log, notes, passages, runs
+from brain.evidence.conversations import HELD
 from brain.jobs import kinds, queue
 from brain.notes.capture import Capture
+from policies.actions import Action
 
 LONGEST_WAIT = timedelta(minutes=3)
 """A long history can take hours to read, and the first cards do not wait for it."""
+JUST_CONNECTED = timedelta(hours=3)
+"""For so long, whoever connected something is taken to be waiting for its cards."""
 
 _SHARED_RUN = "first-reads:run"
 _SHARED_NAME = "the new connections"
@@ -35,6 +40,22 @@ def announce(tx: Transaction, capturing: Capture, connection_ids: Collection[int
     elif not shared:
         kv.put(tx, _SHARED_RUN, capturing.run_id, LONGEST_WAIT)
         queue.enqueue(tx, kinds.ANNOUNCE_RUN, capturing.run_id, due_at=tx.now + LONGEST_WAIT)
+
+
+def is_routine(brain: Brain, run_id: int) -> bool:
+    """Whether nobody is waiting for a run's notes: all were drawn from scheduled reading."""
+    with brain.db.read() as tx:
+        lately = log.c.action == Action.CONNECT, log.c.at > tx.now - JUST_CONNECTED
+        just_connected = sa.select(log.c.detail).where(*lately)
+        routine = (
+            sa.select(citations.c.note_id)
+            .select_from(HELD.join(citations, citations.c.passage_id == passages.c.id))
+            .where(citations.c.note_id == notes.c.id, connections.c.scheduled)
+            .where(sa.cast(connections.c.id, sa.Text).not_in(just_connected))
+        )
+        awaited = sa.or_(notes.c.owner_id.is_not(None), ~routine.exists())
+        found = sa.select(notes.c.id).where(notes.c.run_id == run_id, awaited)
+        return tx.execute(found.limit(1)).first() is None
 
 
 def _join(tx: Transaction, capturing: Capture, shared: int) -> None:

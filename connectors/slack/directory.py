@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
+from statistics import mode
 from typing import Any, TypeVar
 
 from connectors.slack.api import SlackApi, SlackError, SlackNotFoundError
@@ -86,14 +87,12 @@ class SlackDirectory:
 
     def guests(self) -> set[str]:
         """The ids of the active guests, a thousand people to a call. It may leave some out."""
-        pages = self._api.pages("users.list", limit=999)
-        listed = _unless_hidden(lambda: [*islice(pages, LISTED_PAGES)]) or []
-        return {
-            each["id"]
-            for page in listed
-            for each in page["members"]
-            if not each.get("deleted") and role_of(each, self.identity) is Speaker.OUTSIDER
-        }
+        return {each["id"] for each in self._active(Speaker.OUTSIDER)}
+
+    def usual_time_zone(self) -> str:
+        """The name of the zone that most members are in. It is empty if Slack tells of none."""
+        zones = sorted(each["tz"] for each in self._active(Speaker.MEMBER) if each.get("tz"))
+        return mode(zones) if zones else ""
 
     def privacy(self, channel_id: str) -> Privacy:
         """A conversation's privacy alone, which takes one call however many people are in it."""
@@ -150,6 +149,16 @@ class SlackDirectory:
                 for key, answer in self._answers.items()
                 if ids and key[1] not in ids and not _lists_any(key, answer[1], ids)
             }
+
+    def _active(self, role: Speaker) -> list[Record]:
+        pages = self._api.pages("users.list", limit=999)
+        listed = _unless_hidden(lambda: [*islice(pages, LISTED_PAGES)]) or []
+        return [
+            each
+            for page in listed
+            for each in page["members"]
+            if not each.get("deleted") and role_of(each, self.identity) is role
+        ]
 
     def _channel(self, channel_id: str) -> Record | None:
         def fetch() -> Record:

@@ -232,7 +232,7 @@ def test_the_digest_comes_once_at_the_local_time_and_only_with_news(office):
 
     zone = ZoneInfo("Pacific/Auckland")
     office.bot.options = replace(office.bot.options, digest_at=time(9), timezone=zone)
-    office.clock.advance(hours=(8 - office.clock().astimezone(zone).hour) % 24)
+    office.clock.advance_to("Monday 08:00", zone)
     office.propose(FACT)
     assert digests() == []
     office.clock.advance(hours=2)
