@@ -39,6 +39,8 @@ class Account:
     merged_by: str | None = None
     shared_by: str | None = None
     """Who asked for the whole team to see it."""
+    held_by: str | None = None
+    """Who put it on hold, for as long as that lasts."""
     approved_by: str | None = None
     rejected_by: str | None = None
 
@@ -109,6 +111,11 @@ def _revised(account: Account, earlier: Version, version: Version) -> Account:
 
 
 def _decided(account: Account, line: LogLine, *, is_last: bool) -> Account:
+    if line.action is Action.HOLD:
+        return replace(account, held_by=line.actor)
+    # An edit withdraws the held version, and the hold goes on in the next.
+    if line.action is Action.RELEASE or line.after not in (State.PENDING, State.WITHDRAWN):
+        account = replace(account, held_by=None)
     if line.before in WAITING and line.after in ONCE_CANON and line.actor_id != SAYSO.id:
         return replace(account, approved_by=line.actor)
     # A no to sharing a note is no verdict on what it says.

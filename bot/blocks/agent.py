@@ -8,7 +8,7 @@ from bot.blocks import buttons
 from bot.blocks.elements import Block, Rendered, actions, button, notice, section
 from connectors.slack.mrkdwn import escape
 from policies.projects import Project
-from policies.recall.hits import Hit
+from policies.recall.hits import Hit, passage_number
 from policies.text import shorten
 
 
@@ -23,26 +23,29 @@ def prompts(projects: Sequence[Project]) -> list[dict[str, str]]:
 
 
 def with_feedback(answer: Rendered) -> Rendered:
-    """An answer with Slack's thumbs, which are about the note that leads it, if one does."""
+    """An answer with Slack's thumbs, which are about the hit that leads it."""
     first = next(iter(answer.shows), None)
-    note = first.note.id if isinstance(first, Hit) and first.note else None
+    unhelpful = intents.RateAnswer(helpful=False)
+    if isinstance(first, Hit):
+        note = first.note.id if first.note else None
+        unhelpful = replace(unhelpful, note=note, passage=passage_number(first.id))
     thumbs = {
         "type": "feedback_buttons",
         "action_id": intents.RateAnswer.word,
         "positive_button": _thumb("Helpful", intents.RateAnswer(helpful=True)),
-        "negative_button": _thumb("Not helpful", intents.RateAnswer(helpful=False, note=note)),
+        "negative_button": _thumb("Not helpful", unhelpful),
     }
     feedback = {"type": "context_actions", "elements": [thumbs]}
     return replace(answer, blocks=[*answer.blocks, feedback])
 
 
-def after_thumb_down(note_id: int | None) -> Rendered:
-    if note_id is None:
+def after_thumb_down(rating: intents.RateAnswer) -> Rendered:
+    if not (rating.note or rating.passage):
         return notice(
             "Sorry. If you find the answer, tell me with `/remember`, and I will keep it."
         )
-    asked = "Sorry. If the first note is at fault, I can tell whoever looks after it."
-    return Rendered(asked, [section(asked), *actions(buttons.doubts(note_id))])
+    asked = "Sorry. If the first thing that I showed is at fault, I can have it checked."
+    return Rendered(asked, [section(asked), *actions(buttons.doubts(rating.note, rating.passage))])
 
 
 def _thumb(label: str, intent: intents.RateAnswer) -> Block:

@@ -49,7 +49,9 @@ def answer(found: Answer) -> Rendered:
     hits, summary = found.worth_showing(), found.summary
     beside = {hit.note.id for hit in hits if hit.note}
     numbered = ((hit, n if summary else None) for n, hit in enumerate(hits, 1))
-    groups = fitting(([divider(), *_hit(hit, n, beside)] for hit, n in numbered), *_ROOM)
+    groups = fitting(
+        ([divider(), *_hit(hit, n, beside), *_doubts(hit, found)] for hit, n in numbered), *_ROOM
+    )
     blocks = [
         *(
             [context_block(f"*{summary.label}*"), plain_section(summary.text, 1_000)]
@@ -177,7 +179,11 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
             yield context_block(":warning: *It disagrees with another note in this answer.*")
         else:
             yield from note_card.rivals(hit.note, 1, 200)
-        yield from actions(buttons.on_answer(hit.note))
+
+
+def _doubts(hit: Hit, found: Answer) -> list[Block]:
+    """Evidence in a list, such as one of overdue tasks, is not put forward as an answer."""
+    return actions(buttons.on_answer(hit)) if hit.note or not found.listing else []
 
 
 def _outdated(outdated: Outdated) -> str:

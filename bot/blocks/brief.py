@@ -23,7 +23,7 @@ from bot.blocks.elements import (
     section,
 )
 from policies.briefs import formats
-from policies.briefs.brief import ONE_SCREEN, Brief, BriefLine, BriefPart
+from policies.briefs.brief import ONE_SCREEN, PEOPLE, Brief, BriefLine, BriefPart
 from policies.labels import TEAM
 from policies.projects import BY_ID
 from policies.recall.captions import label
@@ -31,13 +31,14 @@ from policies.recall.hits import passage_number
 from policies.text import one_line, split
 
 _LINE_CHARACTERS = 200
+_WHO_IS_WHO = "Someone in the wrong list? Use `/sayso freelancer @name` or `/sayso contact @name`."
 
 
 def screen(whole: Brief, view: intents.ShowBrief) -> Rendered:
     """One screen of a brief, or as much of one part or of its Markdown as Slack has room for."""
     whole = whole.only(view.part) if view.part else whole
     for room in range(MESSAGE_BLOCKS if view.part or view.markdown else ONE_SCREEN, -1, -1):
-        shown = whole.shortened(room, uncut=BriefPart.CONTACTS)  # They share one line.
+        shown = whole.shortened(room, uncut=PEOPLE)  # Their names share a line.
         blocks = list(_as_markdown(shown) if view.markdown else _blocks(shown, view.part))
         if fitting([blocks], MESSAGE_BLOCKS, MESSAGE_CHARACTERS):
             break
@@ -49,18 +50,24 @@ def _blocks(brief: Brief, only: BriefPart | None) -> Iterator[Block]:
     yield header(brief.project.name)
     yield context_block(inline(formats.lead_of(brief), 120))
     for each in brief.sections:
-        if each.part is BriefPart.CONTACTS:
-            names = (link(line.hit.url, inline(line.text, 80)) for line in each.lines)
-            yield section(f"*{each.title}:* {', '.join(names)}")
+        if each.part in PEOPLE:
+            yield section(f"*{each.title}:* {', '.join(map(_person, each.lines))}")
             continue
         more = f" (and {each.left_out:,} more)" if each.left_out else ""
         opener = button("Show more", intents.ShowBrief(again, each.part))
         yield section(f"*{each.title}*{more}", opener if more and not only else None)
         yield from map(_line, each.lines)
+    if any(each.part in PEOPLE for each in brief.sections):
+        yield context_block(_WHO_IS_WHO)
     if brief.sections:
         yield from actions([button("As Markdown", intents.ShowBrief(again, only, markdown=True))])
     else:
         yield section(formats.EMPTY)
+
+
+def _person(line: BriefLine) -> str:
+    guess = f" ({inline(line.remark, 120)})" if line.facts.get("also_on") else ""
+    return link(line.hit.url, inline(line.text, 80)) + guess
 
 
 def _line(line: BriefLine) -> Block:

@@ -6,6 +6,9 @@ from bot import intents
 from bot.blocks.elements import Block, button
 from policies.labels import Intake
 from policies.notes import MAY_REPLACE, WAITING, Note, QuoteStatus, State, Verdict
+from policies.recall.hits import Hit, passage_number
+
+_DOUBTS: dict[str, intents.Fault] = {"That's wrong": "wrong", "Out of date": "outdated"}
 
 
 def on_card(note: Note) -> Iterator[Block]:
@@ -23,15 +26,19 @@ def on_check(note: Note) -> Iterator[Block]:
     yield button("No longer true", intents.Retire(note.id))
 
 
-def on_answer(note: Note) -> Iterator[Block]:
-    """For a reader who knows better. The note's owner is then asked about it."""
-    if note.state is State.CANON:
-        yield from doubts(note.id)
+def on_answer(hit: Hit) -> Iterator[Block]:
+    """For a reader who knows better. Whoever answers for the hit is then asked about it."""
+    if not hit.note and not hit.outdated:
+        yield from doubts(passage=passage_number(hit.id))
+    elif hit.note and hit.note.state is State.CANON:
+        yield from doubts(hit.note.id)
 
 
-def doubts(note_id: int) -> Iterator[Block]:
-    yield button("That's wrong", intents.Doubt(note_id, "wrong"))
-    yield button("Out of date", intents.Doubt(note_id, "outdated"))
+def doubts(note: int | None = None, passage: int | None = None) -> Iterator[Block]:
+    """About a note or, without one, about a passage."""
+    for label, fault in _DOUBTS.items():
+        about = intents.Doubt(note, fault) if note else intents.DoubtEvidence(passage or 0, fault)
+        yield button(label, about)
 
 
 def on_history(note: Note) -> Iterator[Block]:

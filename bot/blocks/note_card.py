@@ -27,6 +27,7 @@ from policies.secrets import removal_notice
 from policies.text import counted
 
 QUOTES = 3
+FAULTS = {"wrong": "wrong", "outdated": "out of date"}
 
 _QUOTE_STATUS = {QuoteStatus.EDITED: "*edited since*", QuoteStatus.DELETED: "*deleted since*"}
 
@@ -110,8 +111,7 @@ def check(note: Note, about: str, doubter: str | None, *, answered: bool) -> Ren
     if about == "evidence":
         why = f"Something that this note of yours quotes was {note.quote_status}."
     if doubter:
-        fault = "wrong" if about == "wrong" else "out of date"
-        why = f"{inline(doubter)} says that this note is {fault}."
+        why = f"{inline(doubter)} says that this note is {FAULTS[about]}."
     question = section(f"{why} *Is it still true?*")
     blocks = [
         question,

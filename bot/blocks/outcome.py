@@ -3,7 +3,7 @@
 from bot.blocks.elements import day, inline
 from policies.access import SAYSO
 from policies.actions import Action
-from policies.log import LogLine, standing
+from policies.log import LogLine
 from policies.notes import WAITING, Note, State, Verdict
 
 _ADVICE = {Verdict.HOLD: "check it before you say yes", Verdict.PROMOTE: "it looks safe to keep"}
@@ -58,8 +58,7 @@ def _standing(note: Note, promoted: str) -> list[str | None]:
 
 def _waiting(note: Note) -> str | None:
     if note.held_until:
-        holds = [line for line in standing(note.log) if line.action is Action.HOLD]
-        held = f"Held{_by(holds[-1]) if holds else ''}"
+        held = f"Held by {inline(note.account.held_by)}" if note.account.held_by else "Held"
         return f":double_vertical_bar: {held}. It comes back on {day(note.held_until)}."
     if note.is_share_request or note.state is State.UNCONFIRMED:
         return None

@@ -23,6 +23,7 @@ from bot.handlers import (
     replies,
     review,
     revise,
+    save_reactions,
     setup,
 )
 from bot.intents import Intent
@@ -46,6 +47,8 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
     [
         _route(intents.Remember, capture.remember),
         _route(intents.SaveMessage, capture.save_message),
+        _route(intents.SaveByReaction, save_reactions.save),
+        _route(intents.TakeBackSave, save_reactions.take_back),
         _route(intents.OpenSaveForm, forms.open_save),
         _route(intents.SaveForm, capture.save_form),
         _route(intents.Recall, recall.answer),
@@ -55,7 +58,12 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.RateAnswer, agent.rate),
         _route(intents.ShowChanges, recall.show_changes),
         _route(intents.ShowBrief, brief.show_brief),
+        _route(intents.MarkFreelancer, brief.mark_guests),
+        _route(intents.MarkContact, brief.mark_guests),
         _route(intents.Doubt, doubts.doubt),
+        _route(intents.DoubtEvidence, doubts.doubt_evidence),
+        _route(intents.OpenCorrectionForm, doubts.open_correction),
+        _route(intents.SaveCorrection, doubts.save_correction),
         _route(intents.DraftQuestion, ask_team.draft),
         _route(intents.SendQuestion, ask_team.send),
         _route(intents.WithdrawQuestion, ask_team.withdraw),

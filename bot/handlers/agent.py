@@ -55,7 +55,7 @@ def working(bot: Bot, request: Request[Intent]) -> Iterator[Request[Intent]]:
 
 
 def rate(bot: Bot, request: Request[intents.RateAnswer], actor: Actor) -> Rendered | None:
-    """Count a rating. After a thumb down, offer what tells the note's owner."""
+    """Count a rating. After a thumb down, offer to have the first hit checked."""
     helpful = request.intent.helpful
     usage.record(bot.brain, Use.HELPFUL if helpful else Use.UNHELPFUL)
-    return None if helpful else agent.after_thumb_down(request.intent.note)
+    return None if helpful else agent.after_thumb_down(request.intent)

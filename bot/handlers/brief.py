@@ -1,18 +1,22 @@
-"""`/sayso brief` and "brief me on Acme", which answer only whoever asked."""
+"""`/sayso brief` and "brief me on Acme", which answer only whoever asked, and who is who there."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from bot import channel_privacy, intents
 from bot.blocks import brief
-from bot.blocks.elements import Rendered
+from bot.blocks.elements import Rendered, inline, notice
 from bot.context import Bot
 from bot.handlers import recall
 from bot.requests import Request, Surface
 from brain.briefs.gather import gather_brief
+from brain.people import freelancers
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor
-from policies.errors import NotFoundError
+from policies.errors import NotFoundError, RefusedError
+
+_PICKED = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 
 
 def show_brief(bot: Bot, request: Request[intents.ShowBrief], actor: Actor) -> Rendered | None:
@@ -31,3 +35,19 @@ def show_brief(bot: Bot, request: Request[intents.ShowBrief], actor: Actor) -> R
     asked: Request[Any] = request
     question = replace(asked, intent=intents.Recall(), text=request.message["text"])
     return recall.answer(bot, question, actor)
+
+
+def mark_guests(
+    bot: Bot, request: Request[intents.MarkFreelancer | intents.MarkContact], actor: Actor
+) -> Rendered:
+    """`/sayso freelancer` and `/sayso contact`. They change briefs, and nobody's access."""
+    guests = [bot.person(each) for each in dict.fromkeys(_PICKED.findall(request.text))]
+    if not guests:
+        raise RefusedError(f"Pick a guest from Slack's menu: /sayso {request.intent.word} @name")
+    if member := next((each for each in guests if each.member), None):
+        raise RefusedError(f"{member.name} is a full member, so nothing changed.")
+    freelancer = isinstance(request.intent, intents.MarkFreelancer)
+    freelancers.mark(bot.brain.db, (each.id for each in guests), freelancer=freelancer)
+    names = " and ".join(inline(each.name) for each in guests)
+    listed, back = ("freelancers", "contact") if freelancer else ("contacts", "freelancer")
+    return notice(f"Briefs now list {names} under {listed}. `/sayso {back}` changes that.")

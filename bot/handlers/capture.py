@@ -9,7 +9,6 @@ from bot.blocks.note_card import known
 from bot.cards import announce
 from bot.cards.destinations import Destination
 from bot.context import Bot
-from bot.handlers import replies
 from bot.handlers.questions import question_answered
 from bot.handlers.review import card
 from bot.intents import Intent, Said
@@ -17,6 +16,7 @@ from bot.requests import Request, Surface
 from brain.cards import CardState
 from brain.evidence import channels
 from brain.notes import capture, deferred
+from brain.notes.capture import Outcome
 from brain.notes.view import view_note
 from brain.redaction import redact
 from connectors.slack.channels import fetch_message
@@ -58,7 +58,7 @@ def remember(bot: Bot, request: Request[intents.Remember], actor: Actor) -> Rend
     text = plain_text(request.text, bot.directory).strip()
     if not text:
         return notice("Tell me what to remember, or react to a message with :brain:.")
-    candidate = replace(_worded(bot, text, request.at), author=actor.name, author_id=actor.id)
+    candidate = replace(worded(bot, text, request.at), author=actor.name, author_id=actor.id)
     if request.surface is Surface.COMMAND:
         return _save(bot, request, actor, replace(candidate, origin=f"command:{request.id}"), None)
     said = read_message(bot, request.channel, request.message)
@@ -66,32 +66,39 @@ def remember(bot: Bot, request: Request[intents.Remember], actor: Actor) -> Rend
 
 
 def save_message(bot: Bot, request: Request[intents.SaveMessage], actor: Actor) -> Rendered | None:
-    """:brain: on a message, or a forward to Sayso."""
+    """A forward to Sayso, or a :brain: that an earlier release queued."""
     message = request.message or fetch_message(bot.api, request.channel, request.intent.ts)
     if message is None:
         raise NotFoundError("That message is no longer there.")
-    # A reaction does not say which thread it is in, and its receipt belongs there.
-    request = replace(request, thread_ts=thread_of(message))
+    return save_as_said(bot, request, actor, message)
+
+
+def save_as_said(
+    bot: Bot, request: Request[Intent], actor: Actor, message: Record
+) -> Rendered | None:
     said = read_message(bot, request.channel, message)
-    if content := _save(bot, request, actor, _as_said(bot, said), said):
-        replies.reply(bot, request, content)
-    return None
+    request = replace(request, thread_ts=thread_of(message))
+    return _save(bot, request, actor, _as_said(bot, said), said)
 
 
 def save_form(bot: Bot, request: Request[intents.SaveForm], actor: Actor) -> Rendered | None:
     """The shortcut's form. New words are the saver's, and the speaker keeps the quote."""
     form, said, original = request.intent.form, request.intent.said, request.intent.whole
     if form.text is not None and digest(form.text) != original:
-        candidate = _worded(bot, form.text, time_of(said.ts))
+        candidate = worded(bot, form.text, time_of(said.ts))
         candidate = replace(candidate, author=actor.name, author_id=actor.id)
     else:
         if digest(said.quote.strip()) != original:
             # The form's metadata held only the start of a long message.
             said = replace(said, quote=form.text or _fetch_quote(bot, request.channel, said))
         candidate = _as_said(bot, said)
+    return _save(bot, request, actor, as_entered(candidate, form), said)
+
+
+def as_entered(candidate: Candidate, form: intents.NoteFields) -> Candidate:
+    """With the kind, project and end date that the form holds."""
     ends_on = date.fromisoformat(form.ends_on) if form.ends_on else candidate.ends_on
-    candidate = replace(candidate, kind=form.kind, project=form.project, ends_on=ends_on)
-    return _save(bot, request, actor, candidate, said)
+    return replace(candidate, kind=form.kind, project=form.project, ends_on=ends_on)
 
 
 def _fetch_quote(bot: Bot, channel: str, said: Said) -> str:
@@ -101,11 +108,11 @@ def _fetch_quote(bot: Bot, channel: str, said: Said) -> str:
 
 
 def _as_said(bot: Bot, said: Said) -> Candidate:
-    candidate = _worded(bot, said.quote, time_of(said.ts))
+    candidate = worded(bot, said.quote, time_of(said.ts))
     return replace(candidate, author=said.author, author_id=said.author_id)
 
 
-def _worded(bot: Bot, text: str, said_at: datetime) -> Candidate:
+def worded(bot: Bot, text: str, said_at: datetime) -> Candidate:
     """ "Tomorrow" is read against the team's own day, on which it was said."""
     return capture.in_own_words(bot.brain, text, said_at.astimezone(bot.options.timezone).date())
 
@@ -127,7 +134,11 @@ def _save(
             and without_pins(candidate.body) == said.quote.strip()
         ):
             candidate = _with_question(bot, request, run, candidate, said)
-    outcome = deferred.save(bot.brain, run, candidate, request.at)
+    return saved(bot, request, actor, deferred.save(bot.brain, run, candidate, request.at))
+
+
+def saved(bot: Bot, request: Request[Intent], actor: Actor, outcome: Outcome) -> Rendered | None:
+    """What to tell someone about their save."""
     if outcome.note:
         return _receipt(bot, request, actor, outcome.note)
     if outcome.drop and (twin := outcome.drop.duplicate_of):
@@ -147,7 +158,7 @@ def _with_question(
     said = Said(
         asked.key, asked.text, asked.url, asked.author, asked.author_id, asked.speaker, False
     )
-    question = _worded(bot, said.quote, time_of(said.ts)).body
+    question = worded(bot, said.quote, time_of(said.ts)).body
     return replace(
         candidate,
         title=title_of_reply(question, candidate.body),

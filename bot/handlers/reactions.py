@@ -1,5 +1,6 @@
 """Deciding by emoji, and taking that back by removing it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from bot import intents
@@ -7,14 +8,16 @@ from bot.blocks.elements import Rendered, notice
 from bot.cards import outbox
 from bot.context import Bot
 from bot.handlers import replies
-from bot.handlers.review import decide, decider_for, receipt
+from bot.handlers.review import UNCHANGED, decide, decider_for, receipt
 from bot.intents import EMOJI, Choice
 from bot.requests import Request
 from brain.cards import Card, CardKind, contents, reactions
 from brain.notes import deferred, review
 from brain.notes.deferred import TooLateError
 from brain.notes.review import Decider
+from brain.notes.undo import BuiltUponError
 from connectors.slack.channels import fetch_message
+from connectors.slack.workspace import Record
 from policies.access import Actor
 from policies.actions import Action
 from policies.notes import Note, State
@@ -46,13 +49,35 @@ def take_back(bot: Bot, request: Request[intents.TakeBack], actor: Actor) -> Non
     if not (card := _card_meant(bot, request)) or card.kind is CardKind.RUN:
         return
     choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
-    action, seconders = Action.parse(choice), _still_reacting(bot, request)
+    message = fetch_message(bot.api, request.channel, request.intent.ts) or {}
+    same_answer = [emoji for emoji, given in EMOJI.items() if given is choice]
+    action, seconders = Action.parse(choice), members_reacting(bot, message, same_answer)
     if card.kind is CardKind.CHECK and choice in _ANSWERS_TO_A_CHECK:
         action = _ANSWERS_TO_A_CHECK[choice][0]
     try:
-        deferred.take_back(bot.brain, note.id, action, actor, request.at, seconders)
-    except TooLateError as error:
+        done = deferred.take_back(bot.brain, note.id, action, actor, request.at, seconders)
+    except (TooLateError, BuiltUponError) as error:
         _whisper(bot, request, card, receipt(bot, actor, note.id, str(error)))
+        return
+    # Otherwise the card already shows what removing the emoji asks for.
+    if not done.changed and _agrees(choice, done.note):
+        _whisper(bot, request, card, receipt(bot, actor, note.id, UNCHANGED))
+
+
+def reaction_of(request: Request[intents.OnReaction]) -> reactions.Reaction:
+    on = request.intent
+    return reactions.Reaction(request.channel, on.ts, request.person_id, on.emoji, on.event_ts)
+
+
+def members_reacting(bot: Bot, message: Record, emoji: Collection[str]) -> list[Actor]:
+    """The members who have any of these emoji on a message, in any skin tone."""
+    ids = (
+        person_id
+        for reaction in message.get("reactions", ())
+        if reaction["name"].partition("::")[0] in emoji
+        for person_id in reaction["users"]
+    )
+    return [Actor.of(person) for person in map(bot.person, dict.fromkeys(ids)) if person.member]
 
 
 def _agrees(choice: Choice, note: Note) -> bool:
@@ -63,18 +88,6 @@ def _agrees(choice: Choice, note: Note) -> bool:
     }[choice]
 
 
-def _still_reacting(bot: Bot, request: Request[intents.TakeBack]) -> list[Actor]:
-    """The members whose emoji on the card still give the answer that is being taken back."""
-    message = fetch_message(bot.api, request.channel, request.intent.ts) or {}
-    ids = (
-        person_id
-        for reaction in message.get("reactions", ())
-        if EMOJI.get(reaction["name"].partition("::")[0]) is request.intent.choice
-        for person_id in reaction["users"]
-    )
-    return [Actor.of(person) for person in map(bot.person, dict.fromkeys(ids)) if person.member]
-
-
 def _whisper(
     bot: Bot, request: Request[intents.OnReaction], card: Card, content: Rendered | None
 ) -> None:
@@ -83,8 +96,7 @@ def _whisper(
 
 
 def _card_meant(bot: Bot, request: Request[intents.OnReaction]) -> Card | None:
-    channel, on = request.channel, request.intent
-    reaction = reactions.Reaction(channel, on.ts, request.person_id, on.emoji, on.event_ts)
+    on = reaction_of(request)
     return reactions.card_meant(
-        bot.brain, reaction, lambda: outbox.key_of(fetch_message(bot.api, channel, on.ts) or {})
+        bot.brain, on, lambda: outbox.key_of(fetch_message(bot.api, on.channel, on.ts) or {})
     )

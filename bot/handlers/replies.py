@@ -20,7 +20,7 @@ from connectors.slack.api import SlackAccessError, SlackError
 from policies.access import Actor
 from policies.errors import NotFoundError, UnavailableError
 
-_KEEP_THEIR_ORIGIN = (intents.SaysWho, intents.ShowSource, intents.Doubt)
+_KEEP_THEIR_ORIGIN = (intents.SaysWho, intents.ShowSource, intents.Doubt, intents.DoubtEvidence)
 """These are about an item of a list, so their reply must not replace the list."""
 _VIEW_APPEARS_WITHIN = timedelta(seconds=5)
 _NOT_OPENED = notice("Slack did not open the form. Please try again.")

@@ -1,4 +1,4 @@
-"""Running Sayso by command: channels, projects, status, mutes and tokens."""
+"""Running Sayso by command: channels, projects, guests, status, mutes and tokens."""
 
 from dataclasses import dataclass
 
@@ -26,6 +26,12 @@ class MergeProjects(Intent, word="merge_projects"):
 class AnswerSuggestion(Intent, word="suggestion"):
     suggestion: str
     accepted: bool
+
+
+class MarkFreelancer(Intent, word="freelancer"): ...
+
+
+class MarkContact(Intent, word="contact"): ...
 
 
 class ShowStatus(Intent, word="status"): ...

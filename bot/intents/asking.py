@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.intents.base import Intent, OnNote
+from bot.intents.base import Intent, OnNote, OpensForm
+from bot.intents.saving import NoteFields
 from policies.briefs.brief import BriefPart
+
+Fault = Literal["wrong", "outdated"]
 
 
 class Recall(Intent, word="recall"): ...
@@ -30,6 +33,8 @@ class RateAnswer(Intent, word="rate_answer"):
     helpful: bool
     note: int | None = None
     """The note that led the answer."""
+    passage: int | None = None
+    """The evidence that led it, if no note did."""
 
 
 class ShowChanges(Intent, word="changes"): ...
@@ -53,4 +58,23 @@ class ShowHome(Intent, word="home"): ...
 
 @dataclass(frozen=True)
 class Doubt(OnNote, word="doubt"):
-    about: Literal["wrong", "outdated"]
+    about: Fault
+
+
+@dataclass(frozen=True)
+class OnPassage(Intent, word=None):
+    passage: int
+
+
+@dataclass(frozen=True)
+class DoubtEvidence(OnPassage, word="doubt_evidence"):
+    about: Fault
+
+
+class OpenCorrectionForm(OnPassage, OpensForm, word="correction_form"):
+    title = "Say what is true"
+
+
+@dataclass(frozen=True)
+class SaveCorrection(OnPassage, word="save_correction"):
+    form: NoteFields

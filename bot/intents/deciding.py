@@ -20,8 +20,12 @@ EMOJI = {
     "+1": Choice.PROMOTE,
     "thumbsup": Choice.PROMOTE,
     "x": Choice.REJECT,
+    "heavy_multiplication_x": Choice.REJECT,
+    "-1": Choice.REJECT,
+    "thumbsdown": Choice.REJECT,
     "double_vertical_bar": Choice.HOLD,
 }
+SAVE_EMOJI = "brain"
 
 
 @dataclass(frozen=True)
@@ -98,3 +102,11 @@ class TakeBack(OnReaction, word="take_back"):
     """A reaction was removed."""
 
     choice: Choice = Choice.PROMOTE
+
+
+class SaveByReaction(OnReaction, word="save_by_reaction"):
+    """:brain: was added to a message."""
+
+
+class TakeBackSave(OnReaction, word="take_back_save"):
+    """:brain: was removed."""

@@ -4,7 +4,7 @@ import re
 
 from bot import intents, job_kinds, requests
 from bot.context import Bot
-from bot.intents import EMOJI, Intent
+from bot.intents import EMOJI, SAVE_EMOJI, Intent
 from bot.listeners.payloads import slim, slim_event
 from bot.listeners.phrases import to_brief_on, to_remember
 from bot.requests import Request, Surface
@@ -121,7 +121,7 @@ def _reaction(bot: Bot, event_id: str, event: Record) -> None:
     intent = _intent_of(reaction, added=event["type"] == "reaction_added")
     if intent is None:
         return
-    if isinstance(intent, intents.SaveMessage) or reactions.may_be_on_card(bot.brain, reaction):
+    if emoji == SAVE_EMOJI or reactions.may_be_on_card(bot.brain, reaction):
         request = Request(event_id, intent, reaction.person_id, Surface.REACTION, reaction.channel)
         payload = requests.payload(bot.brain, request)
         reactions.record(bot.brain, reaction, job_kinds.REQUEST, event_id, payload)
@@ -129,11 +129,11 @@ def _reaction(bot: Bot, event_id: str, event: Record) -> None:
 
 def _intent_of(reaction: Reaction, *, added: bool) -> Intent | None:
     choice, which = EMOJI.get(reaction.emoji), (reaction.ts, reaction.emoji, reaction.event_ts)
-    if not added:
-        return intents.TakeBack(*which, choice) if choice else None
-    if reaction.emoji == "brain":
-        return intents.SaveMessage(reaction.ts)
-    return intents.React(*which, choice) if choice else None
+    if reaction.emoji == SAVE_EMOJI:
+        return intents.SaveByReaction(*which) if added else intents.TakeBackSave(*which)
+    if choice is None:
+        return None
+    return intents.React(*which, choice) if added else intents.TakeBack(*which, choice)
 
 
 def _membership(bot: Bot, event_id: str, event: Record) -> None:

@@ -1,10 +1,8 @@
-"""The lines of a brief that come from evidence: open tasks, and outsiders' own words."""
+"""The lines of a brief that come from open tasks, and the evidence that any line may draw on."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,17 +14,12 @@ from brain.projects import belongings
 from brain.projects.directory import Directory
 from policies.access import Clearance
 from policies.briefs.brief import BriefLine
-from policies.erasure.messages import as_forwarded
-from policies.evidence import Form, PassageKind, Speaker
+from policies.evidence import Form, PassageKind
 from policies.projects import Project
-from policies.recall.cues import is_small_talk
 from policies.recall.hits import Hit
-from policies.recall.query import words
 from policies.tasks import TaskStatus, read_status
 
-MOST_TASKS, MOST_CONTACTS, LATEST_WORDS = 500, 10, 5
-
-_EMOJI = re.compile(r":[\w+'-]+:")
+MOST_TASKS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +49,7 @@ def open_tasks(
     """Of some projects, or else of all. None if the reader can see no task of theirs at all."""
     ours = [belongings.sources(each) | belongings.naming(passages, each) for each in projects]
     tasks = sources.c.id.in_(sa.select(sources.c.id).where(sources.c.form == Form.TASK))
-    query = _readable(clearance, passages.c.id, passages.c.text, connections.c.succeeded_at)
+    query = readable(clearance, passages.c.id, passages.c.text, connections.c.succeeded_at)
     query = query.where(
         tasks, passages.c.kind == PassageKind.STATUS, sa.or_(*ours) if ours else sa.true()
     )
@@ -75,43 +68,7 @@ def open_tasks(
     )
 
 
-def from_outside(
-    tx: Transaction, project: Project, clearance: Clearance, known: Directory
-) -> tuple[list[BriefLine], list[BriefLine]]:
-    """Who from outside the team has written in a project's own places, and their latest words."""
-    # A forward counts as an outsider's words, but its author is whoever forwarded it.
-    forwarded = passages.c.text.contains(as_forwarded("%", ""))
-    query = _readable(clearance, passages.c.id, passages.c.author).where(
-        belongings.sources(project),
-        passages.c.about.is_(None) | belongings.naming(passages, project),
-        passages.c.speaker == Speaker.OUTSIDER,
-        passages.c.at.is_not(None),
-        ~forwarded,
-    )
-    said = tx.execute(query.order_by(passages.c.at.desc(), passages.c.id.desc())).all()
-    last_of: dict[str, int] = {}
-    for number, author in said:
-        if author and len(last_of) < MOST_CONTACTS:
-            last_of.setdefault(author, number)
-    latest = _with_substance(tx, [number for number, _ in said[: 10 * LATEST_WORDS]])
-    hits = snapshots.load(tx, {*latest, *last_of.values()}, clearance, known)
-    contacts = [
-        BriefLine(hits[number], name, "their last message")
-        for name, number in last_of.items()
-        if number in hits
-    ]
-    return contacts, [BriefLine(hits[n], hits[n].text) for n in latest if n in hits]
-
-
-def _with_substance(tx: Transaction, numbers: Sequence[int]) -> list[int]:
-    """The first few of these passages that are more than a greeting, a thank-you or an emoji."""
-    query = sa.select(passages.c.id, passages.c.text).where(passages.c.id.in_(numbers))
-    texts = {number: _EMOJI.sub("", text) for number, text in tx.execute(query)}
-    worded = (each for each in numbers if words(texts[each]) and not is_small_talk(texts[each]))
-    return list(islice(worded, LATEST_WORDS))
-
-
-def _readable(clearance: Clearance, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+def readable(clearance: Clearance, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
     allowed = sa.true() if clearance.unlimited else connections.c.audience.in_(clearance.audiences)
     return (
         sa.select(*columns)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from brain.briefs import evidence, notes
 from brain.briefs.evidence import OpenTasks
+from brain.briefs.outsiders import outsiders
 from brain.core import Brain
 from brain.notes import recent
 from brain.notes.filing import known_projects, requested_scope
@@ -39,16 +40,17 @@ def gather_brief(
     with brain.db.read() as tx:
         current = recent.current(tx, clearance, belongings.notes_in(scope))
         changes = recent.changes_since(tx, clearance, scope, since)
-        contacts, latest = evidence.from_outside(tx, project, clearance, known)
+        outside = outsiders(tx, project, clearance, known)
         tasks = evidence.open_tasks(tx, [project], clearance, known)
     changed = notes.changed(changes, known)
     sections = [
-        BriefSection(BriefPart.CONTACTS, "Contacts outside the team", contacts),
+        BriefSection(BriefPart.CONTACTS, "Contacts outside the team", outside.contacts),
+        BriefSection(BriefPart.FREELANCERS, "Freelancers", outside.freelancers),
         *notes.by_subject(current, known, listed={line.hit.id for line in changed}),
         BriefSection(BriefPart.CHANGES, f"Changed since {since:%Y-%m-%d}", changed),
         BriefSection(BriefPart.DISAGREEMENTS, "Open disagreements", notes.disputed(changes, known)),
         *([_task_section(tasks)] if tasks else []),
-        BriefSection(BriefPart.LATEST, "Latest from outside the team", latest),
+        BriefSection(BriefPart.LATEST, "Latest from outside the team", outside.latest),
     ]
     return Brief(
         project,

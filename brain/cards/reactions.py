@@ -1,4 +1,4 @@
-"""Reactions to cards. Their events arrive in any order, and only the latest counts."""
+"""Reactions that decide or save. Their events arrive in any order, and only the latest counts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,13 +51,36 @@ def card_meant(
 
     If no card is recorded at its timestamp, `fetch_key` reads a key from the message itself.
     """
+    if is_overtaken(brain, reaction):
+        return None
     with brain.db.read() as tx:
-        if kv.get(tx, _latest_key(reaction)) not in (None, reaction.event_ts):
-            return None
         card = store.at(tx, reaction.channel, reaction.ts)
     if card is None and (key := fetch_key()):
         card = lookup.by_key(brain, key)
     return card if card and (card.note_id is not None or card.kind is CardKind.RUN) else None
+
+
+def is_overtaken(brain: Brain, reaction: Reaction) -> bool:
+    """Whether the same person has since added or removed the same emoji."""
+    with brain.db.read() as tx:
+        return kv.get(tx, _latest_key(reaction)) not in (None, reaction.event_ts)
+
+
+def record_save(brain: Brain, reaction: Reaction, note_id: int) -> None:
+    """Removing the emoji must take back this note, and no other from the same message."""
+    with brain.db.write() as tx:
+        kv.put(tx, _saved_key(reaction), note_id, _REDELIVERED_WITHIN)
+
+
+def saved_by(brain: Brain, reaction: Reaction) -> int | None:
+    """The id of the note that this person's emoji saved lately."""
+    with brain.db.read() as tx:
+        note_id: int | None = kv.get(tx, _saved_key(reaction))
+    return note_id
+
+
+def _saved_key(reaction: Reaction) -> str:
+    return f"{_latest_key(reaction)}:saved"
 
 
 def _latest_key(reaction: Reaction) -> str:

@@ -14,7 +14,7 @@ from policies.access import Actor
 from policies.actions import Action
 from policies.errors import NotFoundError, RefusedError
 from policies.intake import Run
-from policies.notes import Candidate
+from policies.notes import Candidate, Note
 
 TAKE_BACK_WITHIN = timedelta(minutes=10)
 
@@ -25,10 +25,15 @@ class TooLateError(RefusedError):
 
 def save(brain: Brain, run: Run, candidate: Candidate, asked_at: datetime) -> Outcome:
     """Save a candidate, or return the note that an earlier attempt made, even if undone since."""
-    same = notes.c.origin == (candidate.origin or ""), notes.c.owner_id == run.actor.id
+    made = saved_since(brain, candidate.origin or "", run.actor, asked_at)
+    return Outcome(made) if made else capture.save(brain, run, candidate)
+
+
+def saved_since(brain: Brain, origin: str, saver: Actor, since: datetime) -> Note | None:
+    """The first note that someone has made from an origin since some time."""
+    same = notes.c.origin == origin, notes.c.owner_id == saver.id, notes.c.created_at >= since
     with brain.db.read() as tx:
-        made = select_notes(tx, run.actor.clearance, *same, notes.c.created_at >= asked_at)
-    return Outcome(made[0]) if made else capture.save(brain, run, candidate)
+        return next(iter(select_notes(tx, saver.clearance, *same)), None)
 
 
 def take_back(

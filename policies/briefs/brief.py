@@ -1,7 +1,7 @@
 """The parts of a brief, and cutting it down to one screen."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -18,11 +18,16 @@ class BriefPart(StrEnum):
     """In the order in which a brief shows them. Each is a key of its JSON."""
 
     CONTACTS = auto()
+    FREELANCERS = auto()
     NOTES = auto()
     CHANGES = auto()
     DISAGREEMENTS = auto()
     TASKS = auto()
     LATEST = auto()
+
+
+PEOPLE = (BriefPart.CONTACTS, BriefPart.FREELANCERS)
+"""The parts whose lines are names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,20 +76,20 @@ class Brief:
     def only(self, part: BriefPart) -> "Brief":
         return replace(self, sections=[each for each in self.sections if each.part is part])
 
-    def shortened(self, room: int, uncut: BriefPart | None = None) -> "Brief":
+    def shortened(self, room: int, uncut: Collection[BriefPart] = ()) -> "Brief":
         """With at most `room` lines. Sections take turns, and each counts what it leaves out.
 
-        The part that stays `uncut` takes up none of that room.
+        The parts that stay `uncut` take up none of that room.
         """
         turns = sorted(
             (depth, number)
             for number, section in enumerate(self.sections)
-            if section.part is not uncut
+            if section.part not in uncut
             for depth in range(min(len(section.lines), room))
         )
         kept = Counter(number for _, number in turns[:room])
         sections = [
-            section if section.part is uncut else _first(section, kept[number])
+            section if section.part in uncut else _first(section, kept[number])
             for number, section in enumerate(self.sections)
         ]
         return replace(self, sections=sections)

@@ -57,3 +57,56 @@ def test_a_message_about_some_other_brief_is_a_question(acme):
 def test_a_brief_says_when_its_lead_has_left(acme):
     acme.ana.deactivate()
     assert "Ana Ruiz, is no longer on the team" in acme.command(acme.ben, "/sayso brief Acme").words
+
+
+def people(office, reader):
+    """The contacts, the freelancers and the latest words in Acme's brief."""
+    shown = words(office.command(reader, "/sayso brief Acme"))
+    lines = dict(line.split(":* ") for line in shown.splitlines() if ":* " in line)
+    latest = shown.partition("Latest from")[2]
+    return lines.get("*Contacts outside the team", ""), lines.get("*Freelancers", ""), latest
+
+
+def also_writes(office, guest, project, **options):
+    channel = office.slack.add_channel("other", office.ana, guest, **options)
+    office.clock.advance(minutes=2)  # Until then, Ana's channels are cached.
+    office.connect(channel, project)
+    office.say(guest, channel, "The second round of sketches is uploaded.")
+
+
+@pytest.fixture
+def fay(acme):
+    fay = acme.slack.add_guest("Fay Lance")
+    acme.ana.invite(acme.client, fay)
+    acme.say(fay, acme.client, "I will have the illustrations done by Thursday.")
+    return fay
+
+
+def test_a_guest_who_also_writes_for_another_client_is_taken_for_a_freelancer(acme, fay):
+    also_writes(acme, fay, "Birch")
+    contacts, freelancers, latest = people(acme, acme.ben)
+    assert "Gus" in contacts and "Fay" not in contacts
+    assert "Fay Lance" in freelancers and "also write for Birch" in freelancers
+    assert "header" in latest and "illustrations" not in latest
+
+    acme.command(acme.ben, f"/sayso contact <@{fay.id}>")
+    assert "Fay" in people(acme, acme.cy)[0]
+
+
+def test_a_contact_on_two_of_one_clients_projects_stays_a_contact(acme):
+    also_writes(acme, acme.gus, "Acme App")
+    assert "Gus" in people(acme, acme.ben)[0]
+
+
+def test_work_that_the_reader_may_not_see_makes_nobody_a_freelancer(acme, fay):
+    also_writes(acme, fay, "Birch", private=True)
+    assert "Birch" in people(acme, acme.ana)[1]
+    assert people(acme, acme.ben)[1] == ""
+
+
+def test_a_member_says_who_is_a_freelancer(acme, fay):
+    assert "Pick a guest" in acme.command(acme.ben, "/sayso freelancer Fay").words
+    assert "full member" in acme.command(acme.ben, f"/sayso freelancer <@{acme.cy.id}>").words
+    assert "Fay Lance" in acme.command(acme.ben, f"/sayso freelancer <@{fay.id}|fay>").words
+    contacts, freelancers, latest = people(acme, acme.cy)
+    assert "Fay" in freelancers and "Fay" not in contacts + latest
