@@ -1,6 +1,7 @@
 """Saving a firm's notes in order: `python -m benchmarks.replacing [FIRM.json] [--unreviewed]`.
 
 Each note has `client` and `text`, and may name the earlier one that it `replaces` or `repeats`.
+For a firm with no notes, they are the messages that answer its questions, or once did.
 Whoever saves a change then retires the old note, unless the store is left `--unreviewed`.
 """
 
@@ -10,6 +11,7 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +52,38 @@ def score(brain: Brain, firm: dict[str, Any], *, reviewed: bool) -> Counter[str]
     return counts
 
 
+def notes_from_questions(firm: dict[str, Any]) -> list[dict[str, Any]]:
+    """A changed answer replaces the wrong one that came before it for the same client."""
+    client_of = {name: each["name"] for each in firm["clients"] for name in each["channels"]}
+    notes = {
+        said["id"]: said | {"client": client_of.get(said["channel"]), "repeats": None}
+        for said in firm["messages"]
+    }
+    facts: set[str] = set()
+    replaces: dict[str, str] = {}
+    for question in firm["questions"]:
+        if not (answer := next((notes[key] for key in question["answers"] if key in notes), None)):
+            continue
+        wrong = question["wrong"] if question["kind"] == "changed" else ()
+        earlier = [
+            key
+            for key, said in notes.items()
+            if key in wrong
+            and said["client"] == answer["client"]
+            and said["days_ago"] > answer["days_ago"]
+        ]
+        facts |= {*earlier, answer["id"]}
+        replaces |= {new: old for old, new in pairwise([*earlier, answer["id"]])}
+    return [said | {"replaces": replaces.get(key)} for key, said in notes.items() if key in facts]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("firm", nargs="?", type=Path, default=FERNHILL)
     parser.add_argument("--unreviewed", action="store_true")
     options = parser.parse_args()
     firm = json.loads(options.firm.read_text(encoding="utf-8"))
+    firm["notes"] = firm.get("notes") or notes_from_questions(firm)
     with tempfile.TemporaryDirectory() as home:
         db = Database.at(Path(home) / "sayso.db")
         db.migrate()

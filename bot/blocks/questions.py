@@ -20,7 +20,7 @@ from bot.blocks.elements import (
 )
 from brain.questions.colleagues import Colleague, Grounds
 from policies.notes import Note
-from policies.questions import OpenQuestion, as_passed_on
+from policies.questions import MAX_CHARACTERS, OpenQuestion, as_passed_on
 from policies.recall.hits import Answer
 
 ON_HOME = 8
@@ -65,7 +65,7 @@ def confirmation(
             button("Let the whole team see it", shared),
         ]
     blocks = [
-        section(f"*Pass this question on, in your name?* Nothing is sent yet.\n{_quoted(draft)}"),
+        section(f"*Pass this question on, in your name?* Nothing is sent yet.\n{quoted(draft)}"),
         context_block(_readers(draft)),
         *(choices or [section("I know of nobody to ask just now.")]),
         *actions(unaddressed),
@@ -90,18 +90,24 @@ def put(question: OpenQuestion, asker: str) -> Rendered:
         button("Decline", intents.DeclineQuestion(question.id)),
     )
     blocks = [
-        section(f"*{inline(asker)}* has a question that I could not answer.\n{_quoted(question)}"),
+        section(f"*{inline(asker)}* has a question that I could not answer.\n{quoted(question)}"),
         context_block(_readers(question)),
         *actions(choices),
     ]
     return Rendered("A colleague has a question for you.", blocks, [question])
 
 
+def meant_as_answer(question: OpenQuestion, typed: str) -> Rendered:
+    """For a message that may be the reply to a question. Too long a one is not carried over."""
+    opening = intents.OpenAnswerForm(question.id, typed if len(typed) <= MAX_CHARACTERS else "")
+    asked = "Is that your answer to this question? I have not sent it."
+    blocks = [section(f"{asked}\n{quoted(question)}", button("Send it…", opening, "primary"))]
+    return Rendered(asked, blocks, [question])
+
+
 def declined(question: OpenQuestion) -> Rendered:
     blocks = [
-        section(
-            f"The colleague I asked cannot answer, so this is still open.\n{_quoted(question)}"
-        ),
+        section(f"The colleague I asked cannot answer, so this is still open.\n{quoted(question)}"),
         *actions(_for_its_asker(question)),
     ]
     return Rendered("Your question is still open.", blocks, [question])
@@ -111,7 +117,7 @@ def answered(question: OpenQuestion, name: str, answer: str, note: Note | None) 
     """The DM to the asker. Give the note only if they may read it."""
     kept = "They also chose to save it as a note." if note else None
     blocks = [
-        section(f"You asked:\n{_quoted(question)}"),
+        section(f"You asked:\n{quoted(question)}"),
         section(f"*{inline(name)}* answered:\n{quote(answer, TEXT_LIMIT - 200)}"),
         context_block(kept or "This is their own word. It is not saved as a team note."),
     ]
@@ -141,7 +147,7 @@ def _listed(
     if question.asked_id and reader_id in (question.asker_id, question.asked_id):
         facts += [f"waiting for {inline(name_of(question.asked_id)) if own else 'you'}"]
     answer = None if own else button("Answer", intents.OpenAnswerForm(question.id))
-    yield section(f"{_quoted(question)}\n{'  ·  '.join(facts)}", answer)
+    yield section(f"{quoted(question)}\n{'  ·  '.join(facts)}", answer)
     yield from actions(_for_its_asker(question) if own else ())
 
 
@@ -157,5 +163,7 @@ def _readers(question: OpenQuestion) -> str:
     return f"Until it is answered, {labels.audience(question.audience)} in my Home tab."
 
 
-def _quoted(question: OpenQuestion) -> str:
-    return quote(question.text, 1_000)
+def quoted(question: OpenQuestion) -> str:
+    """With its channel, without which "what do they pay?" could be about any client."""
+    asked_in = f"\nin <#{question.channel}>" if question.channel else ""
+    return quote(question.text, 1_000) + asked_in

@@ -138,13 +138,17 @@ def dispatch(bot: Bot, job: Job, handler: Handler[Intent] | None = None) -> None
 
 
 def _carry_out(bot: Bot, request: Request[Intent], actor: Actor, handler: Handler[Intent]) -> None:
+    form = getattr(request.intent, "form", None)
+    fields = form if isinstance(form, intents.NoteFields) else None
     try:
-        content = handler(bot, request, actor)
+        project = fields.project if fields else ""
+        content = projects.remarking_if_new(
+            bot, project, actor, lambda: handler(bot, request, actor)
+        )
     except UnavailableError:
         raise
     except SaysoError as error:
-        form = getattr(request.intent, "form", None)
-        typed = form.text if isinstance(form, intents.NoteFields) else None
+        typed = fields.text if fields else None
         content = with_typed(refusal(error), typed) if typed else refusal(error)
         replies.reply(bot, request, content, refused=True)
     else:

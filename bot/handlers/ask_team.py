@@ -41,7 +41,8 @@ def withdraw(bot: Bot, request: Request[intents.WithdrawQuestion], actor: Actor)
 def open_answer(bot: Bot, request: Request[intents.OpenAnswerForm], actor: Actor) -> None:
     question = load(bot, request.intent.question, actor.clearance)
     metadata = form_metadata(request, intents.AnswerQuestion(question.id))
-    form = question_forms.answer_form(question, question.note_audience(actor.id), metadata)
+    readers = question.note_audience(actor.id)
+    form = question_forms.answer_form(question, readers, metadata, request.intent.typed)
     replies.show_form(bot, request, form)
 
 

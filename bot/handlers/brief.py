@@ -16,14 +16,21 @@ from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor
 from policies.errors import NotFoundError, RefusedError
 
+_REQUEST = re.compile(
+    r"\s*(?:(?:me )?(?:on|for|about) )?(?:<#(?P<channel>\w+)(?:\|[^<>]*)?>)?(?P<rest>.*)", re.S
+)
+"""A channel that is picked stands for its project. "On Running" keeps its name, by its capital."""
 _PICKED = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 
 
 def show_brief(bot: Bot, request: Request[intents.ShowBrief], actor: Actor) -> Rendered | None:
-    wanted = request.intent.again or plain_text(request.text, bot.directory)
+    typed = _REQUEST.fullmatch(request.text)
+    assert typed, "The pattern matches any text."
+    wanted = request.intent.again or plain_text(typed["rest"], bot.directory)
+    channel = typed["channel"] or request.channel
 
     def build() -> Rendered:
-        found = gather_brief(bot.brain, actor.clearance, wanted, bot.person, request.channel)
+        found = gather_brief(bot.brain, actor.clearance, wanted, bot.person, channel)
         return brief.screen(found, request.intent)
 
     try:

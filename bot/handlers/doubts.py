@@ -42,7 +42,8 @@ def doubt_evidence(bot: Bot, request: Request[intents.DoubtEvidence], actor: Act
     hit = found.hit
     keepers = [each for each in _keepers(bot, found) if each.person_id != actor.id]
     for keeper in keepers:
-        card = keeper.card(f"doubt:{hit.id}:{keeper.channel}", CardKind.MESSAGE)
+        key, details = f"doubt:{hit.id}:{keeper.channel}", CardDetails(about=request.intent.about)
+        card = keeper.card(key, CardKind.MESSAGE, details=details)
         outbox.post(bot, card, doubts.put(hit, actor.name, request.intent.about))
     return doubts.thanks(hit, _asked(bot, keepers, actor))
 

@@ -1,15 +1,18 @@
 """`/sayso project`, and the buttons that it shows."""
 
+import difflib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bot import channel_privacy, intents
 from bot.blocks import projects as blocks
-from bot.blocks.elements import Rendered, notice
+from bot.blocks.elements import Rendered, inline, notice
 from bot.context import Bot
 from bot.requests import Request, Surface
 from brain.notes.filing import known_projects
 from brain.organize import manage, suggestions
+from brain.projects.directory import same_name
 from connectors.slack.mrkdwn import plain_text
 from policies.access import Actor, Privacy, audience_in
 from policies.errors import RefusedError
@@ -72,6 +75,22 @@ def answer_suggestion(
     decide(bot.brain, [request.intent.suggestion], actor)
     news = notice("It belongs to that project now." if accepted else "I will not ask that again.")
     return _overview(bot, actor).under(news) if request.surface is Surface.REPLY else news
+
+
+def remarking_if_new(
+    bot: Bot, typed: str, actor: Actor, save: Callable[[], Rendered | None]
+) -> Rendered | None:
+    """Save a form, and say if that made a project, since a typo keeps a note out of a brief."""
+    if not typed or same_name(known := known_projects(bot.brain, actor.clearance).projects, typed):
+        return save()
+    content = save()
+    if not same_name(known_projects(bot.brain, actor.clearance).projects, typed):
+        return content
+    names = {name.casefold(): project.name for project in known for name in project.names}
+    nearest = difflib.get_close_matches(typed.casefold(), names, n=1)
+    advice = f" If you meant {inline(names[nearest[0]])}, use *Edit*." if nearest else ""
+    remark = notice(f":warning: “{inline(typed)}” is a new project.{advice}")
+    return replace(content.under(remark), brief=content.brief) if content else remark
 
 
 def _saved(bot: Bot, project: Project, actor: Actor) -> Rendered:

@@ -28,13 +28,14 @@ _ANSWERS_TO_A_CHECK: dict[Choice, tuple[Action, Decider]] = {
 }
 """What yes and no mean on a card that asks whether a note is still true."""
 _ON_AN_OPENING = "That decided nothing. React to each note in the thread, or use my Home tab."
+_ELSEWHERE = "That decided nothing. Reactions count only on a note's card, so use a button here."
 
 
 def react(bot: Bot, request: Request[intents.React], actor: Actor) -> None:
     if not (card := _card_meant(bot, request)):
         return
-    if card.kind is CardKind.RUN:
-        _whisper(bot, request, card, notice(_ON_AN_OPENING))
+    if card.note_id is None:
+        _whisper(bot, request, card, _misplaced(card, request.intent.choice))
         return
     choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
     decider = decider_for(bot, choice)
@@ -46,7 +47,7 @@ def react(bot: Bot, request: Request[intents.React], actor: Actor) -> None:
 
 
 def take_back(bot: Bot, request: Request[intents.TakeBack], actor: Actor) -> None:
-    if not (card := _card_meant(bot, request)) or card.kind is CardKind.RUN:
+    if not (card := _card_meant(bot, request)) or card.note_id is None:
         return
     choice, note = request.intent.choice, contents.note_on(bot.brain, card, actor.clearance)
     message = fetch_message(bot.api, request.channel, request.intent.ts) or {}
@@ -78,6 +79,14 @@ def members_reacting(bot: Bot, message: Record, emoji: Collection[str]) -> list[
         for person_id in reaction["users"]
     )
     return [Actor.of(person) for person in map(bot.person, dict.fromkeys(ids)) if person.member]
+
+
+def _misplaced(card: Card, choice: Choice) -> Rendered | None:
+    """What to say of a reaction to a message that is no note's card. A yes may just be thanks."""
+    if card.kind is CardKind.RUN:
+        return notice(_ON_AN_OPENING)
+    asks = card.kind is CardKind.DIGEST or card.question_ids
+    return notice(_ELSEWHERE) if asks or choice is not Choice.PROMOTE else None
 
 
 def _agrees(choice: Choice, note: Note) -> bool:

@@ -8,7 +8,7 @@ from bot.blocks import agent, answers
 from bot.blocks.elements import Rendered, notice
 from bot.cards import outbox
 from bot.context import Bot
-from bot.handlers import replies
+from bot.handlers import replies, typed_replies
 from bot.requests import Request, Surface
 from brain.cards import Card, CardKind, CardState
 from brain.evidence import snapshots
@@ -31,7 +31,7 @@ def answer(bot: Bot, request: Request[intents.Recall], actor: Actor) -> Rendered
     """A mention gets an open answer from what all there may read, and the rest in private."""
     question = _question(bot, request.text)
     said = request.surface is Surface.MESSAGE
-    if said and is_thanks(question):
+    if said and (is_thanks(question) or typed_replies.intercept(bot, request, actor)):
         return None
     if not question or is_small_talk(question):
         return notice("Ask me a question, such as `/recall when do we invoice Acme?`")

@@ -30,8 +30,11 @@ class WithdrawQuestion(OnQuestion, word="withdraw_question"): ...
 class DeclineQuestion(OnQuestion, word="decline_question"): ...
 
 
+@dataclass(frozen=True)
 class OpenAnswerForm(OnQuestion, OpensForm, word="answer_form"):
     title = "Answer a colleague"
+    typed: str = ""
+    """What they wrote to Sayso in reply, which the form starts with."""
 
 
 @dataclass(frozen=True)

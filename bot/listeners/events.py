@@ -6,7 +6,7 @@ from bot import intents, job_kinds, requests
 from bot.context import Bot
 from bot.intents import EMOJI, SAVE_EMOJI, Intent
 from bot.listeners.payloads import slim, slim_event
-from bot.listeners.phrases import to_brief_on, to_remember
+from bot.listeners.phrases import to_brief_on, to_forget, to_remember
 from bot.requests import Request, Surface
 from brain import workspace
 from brain.cards import reactions
@@ -96,6 +96,8 @@ def _addressed(bot: Bot, event: Record, *, direct: bool) -> None:
         intent, text = intents.Remember(), words or ""
     elif subject := to_brief_on(text):
         intent, text = intents.ShowBrief(), subject
+    elif unwanted := to_forget(text):
+        intent, text = intents.Forget(), unwanted
     if message.get("attachments") and (greeting or saving):
         intent, message["text"] = intents.SaveMessage(), text if saving else ""
     request = Request(

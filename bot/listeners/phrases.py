@@ -1,4 +1,4 @@
-"""Telling "remember this" and "brief me" from a question, in what people say to Sayso."""
+"""Telling "remember this", "forget that" and "brief me" from a question to Sayso."""
 
 import re
 
@@ -12,7 +12,7 @@ _REQUEST = re.compile(
 )
 _LEAD_IN = re.compile(
     r"\s*(?:(?:this|that|the following)(?=\s*(?:[:,.!\n–—]|- |$))"
-    r"|(?:that|dat|dass|que)\b(?!['’]| (?:is|was)\b))?"
+    r"|(?:that|dat|dass|que|to(?= ))\b(?!['’]| (?:is|was)\b))?"
     r"(?:[\s:,–—]|[.!-](?=\s|$))*",
     re.I,
 )
@@ -22,7 +22,7 @@ _RULE = re.compile(
 )
 """Such as "when a client pays late, we charge 5%"."""
 _REMINISCENCE = re.compile(
-    r"\s+that (?:time (?:when|we|i|you|the|he|she|they)\b"
+    r"\s+that (?:time (?:(?:when|we|i|you|the|he|she|they)\b|(?-i:[A-Z]))"
     r"|(?!yesterday|today|\w+ly )(?-i:[a-z]+) (?:we|i|you) (?:\w+ed|made|did|had|sent|wrote)\b"
     r"(?!.*\b(?:is|are|needs?|must|has)\b))",
     re.I,
@@ -30,10 +30,23 @@ _REMINISCENCE = re.compile(
 """Such as "that deck we made for Nike", which points at a thing and states nothing."""
 _TAG = re.compile(r",\s*(?:ok(?:ay)?|alright|will you|please)\?+$", re.I)
 _BRIEF = re.compile(
-    r"(?:please |(?:can|could) you )*(?:(?:brief me|catch me up) (?:on|about)|brief) "
+    r"(?:please |(?:can|could) you )*"
+    r"(?:(?:brief me|catch me up|fill me in|(?:give me|i need) a brief(?:ing)?) (?:on|about|for)"
+    r"|brief) "
     r"(?P<rest>.{1,200}?)(?:,? please)?[.?!]*",
     re.I,
 )
+_FORGET = re.compile(
+    r"(?:please )?forget (?:(?:about|that|the) )*+(?!(?:it|that|this)\b)(?P<rest>[^?]+?)"
+    r"(?:,? please)?[.!]*",
+    re.I,
+)
+
+
+def to_forget(text: str) -> str | None:
+    """The words of what a message asks Sayso to forget."""
+    found = _FORGET.fullmatch(text.strip())
+    return found["rest"] if found else None
 
 
 def to_brief_on(text: str) -> str | None:

@@ -50,6 +50,7 @@ class CardDetails(TypedDict, total=False):
     moved: bool
 
     # A check says why it asks and, after a doubt, who raised it.
+    # The message about doubted evidence says why, too.
     about: Literal["evidence", "check", "wrong", "outdated"]
     by: str
 
@@ -89,6 +90,11 @@ class Card:
     def replies(self) -> int:
         """How many of its notes a review thread's opening has cards for."""
         return self.details.get("replies", min(len(self.details["notes"]), CARDS_PER_THREAD))
+
+    @property
+    def question_ids(self) -> Sequence[int]:
+        """Those of the colleagues' questions that it shows."""
+        return (self.shows or {}).get("questions", ())
 
     @property
     def audiences(self) -> frozenset[Audience]:

@@ -16,6 +16,11 @@ def by_key(brain: Brain, key: str) -> Card | None:
         return store.find(tx, key)
 
 
+def at(brain: Brain, channel: str, ts: str) -> Card | None:
+    with brain.db.read() as tx:
+        return store.at(tx, channel, ts)
+
+
 def showing_note(brain: Brain, note_id: int) -> list[Card]:
     with brain.db.read() as tx:
         return store.of_note(tx, note_id)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 from brain.cards import lookup, store
-from brain.cards.card import Card, CardKind
+from brain.cards.card import Card
 from brain.core import Brain
 from brain.db import kv
 from brain.jobs import queue
@@ -47,7 +47,7 @@ def record(brain: Brain, reaction: Reaction, kind: JobKind[P], event_id: str, pa
 def card_meant(
     brain: Brain, reaction: Reaction, fetch_key: Callable[[], str | None]
 ) -> Card | None:
-    """The note's card or thread's opening that a reaction is on, unless a later event overtook it.
+    """The card that a reaction is on, unless a later event overtook it.
 
     If no card is recorded at its timestamp, `fetch_key` reads a key from the message itself.
     """
@@ -56,8 +56,8 @@ def card_meant(
     with brain.db.read() as tx:
         card = store.at(tx, reaction.channel, reaction.ts)
     if card is None and (key := fetch_key()):
-        card = lookup.by_key(brain, key)
-    return card if card and (card.note_id is not None or card.kind is CardKind.RUN) else None
+        return lookup.by_key(brain, key)
+    return card
 
 
 def is_overtaken(brain: Brain, reaction: Reaction) -> bool:

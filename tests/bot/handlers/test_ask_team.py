@@ -239,3 +239,32 @@ def test_a_question_does_not_wait_for_someone_who_has_left(acme, how):
 
     assert "cannot answer" in acme.posts(acme.ben.dm)[-1].words
     assert "waiting for" not in acme.home(acme.ben).words.replace("is waiting for you", "")
+
+
+def test_a_question_says_which_channel_it_was_asked_in(acme):
+    acme.connect(acme.client, "Acme")
+    asked = ask(acme, acme.ben, acme.ana, "which courier do they use?", acme.client)
+    acme.click(acme.ana, asked, "Answer")
+    for surface in (asked, acme.ana.modal, acme.home(acme.cy)):
+        assert f"<#{acme.client.id}>" in surface.words
+
+
+@pytest.mark.parametrize("in_thread", [True, False])
+def test_an_answer_that_is_typed_as_a_reply_is_sent_once_confirmed(acme, in_thread):
+    asked = ask(acme, acme.ben, acme.ana)
+    acme.say(acme.ana, asked if in_thread else acme.ana.dm, "Tuesdays, before R&amp;D gets in")
+    [offer] = acme.ana.ephemerals(acme.ana.dm)
+    assert acme.posts(acme.ben.dm) == [] and "I don't know" not in str(asked.replies)
+    fill_in(acme, acme.ana, offer, "Send it…", **{"Keep it as a note?": "no"})
+    assert "Tuesdays, before R&amp;D gets in" in acme.posts(acme.ben.dm)[-1].words
+
+
+def test_a_question_of_their_own_is_not_taken_for_an_answer(acme):
+    ask(acme, acme.ben, acme.ana)
+    acme.say(acme.ana, acme.ana.dm, "who is on call?")
+    assert acme.ana.ephemerals(acme.ana.dm) == []
+
+
+def test_a_reaction_to_a_question_is_told_that_it_decided_nothing(acme):
+    acme.react(acme.ana, ask(acme, acme.ben, acme.ana), "white_check_mark")
+    assert "decided nothing" in acme.ana.ephemerals(acme.ana.dm)[-1].words

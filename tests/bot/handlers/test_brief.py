@@ -110,3 +110,12 @@ def test_a_member_says_who_is_a_freelancer(acme, fay):
     assert "Fay Lance" in acme.command(acme.ben, f"/sayso freelancer <@{fay.id}|fay>").words
     contacts, freelancers, latest = people(acme, acme.cy)
     assert "Fay" in freelancers and "Fay" not in contacts + latest
+
+
+def test_a_project_may_follow_a_small_word_or_be_named_by_its_channel(acme):
+    other = acme.slack.add_channel("ext-anvils", acme.ana)
+    acme.connect(other, "Acme")
+    for wanted in ("on Acme for last week", "me about acme", f"<#{other.id}|ext-anvils> 2 weeks"):
+        assert "Led by Ana Ruiz" in acme.command(acme.ben, f"/sayso brief {wanted}").words
+    acme.say(acme.ben, acme.ben.dm, "can you give me a brief on Acme?")
+    assert "Led by Ana Ruiz" in acme.posts(acme.ben.dm)[-1].words

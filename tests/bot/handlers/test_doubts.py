@@ -74,3 +74,11 @@ def test_evidence_that_was_deleted_since_is_not_shown_again(acme):
     acme.work()
     acme.click(acme.ben, told, "Say what is true…")
     assert "no longer among what I have read" in acme.ben.modal.words
+
+
+def test_the_owner_of_a_doubted_note_is_told_where_to_decide_it(acme):
+    acme.command(acme.cy, f"/remember {NEW}")
+    assert "yours to decide" in doubt(acme, acme.cy).words
+    [asked] = acme.posts(acme.cy.dm)
+    acme.say(acme.cy, asked, "no, it is Thursdays now")
+    assert "use a button above" in acme.cy.sees(asked)[-1].words

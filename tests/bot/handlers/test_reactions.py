@@ -120,3 +120,11 @@ def test_a_hold_keeps_its_holders_name_through_edits_until_it_ends(office):
     assert office.notes()[-1].account.held_by is None
     office.click(office.ben, card, "Undo")
     assert "Held by Ana Ruiz" in card.words
+
+
+def test_a_thumb_down_on_an_answer_is_told_what_to_use_and_a_thumb_up_is_left_alone(office, saved):
+    [answer] = office.mention(office.ben, office.general, "when does Birch renew?").replies
+    office.react(office.cy, answer, "+1")
+    office.react(office.ben, answer, "-1")
+    assert office.cy.ephemerals(office.general) == []
+    assert "use a button" in office.ben.sees(answer.channel.messages[answer.parent_ts])[-1].words

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.listeners.phrases import to_remember
+from bot.listeners.phrases import to_forget, to_remember
 from policies.language.dates import spelled
 
 FACT = "The Acme retainer is forty hours a month."
@@ -45,6 +45,38 @@ FACT = "The Acme retainer is forty hours a month."
 )
 def test_a_request_to_remember_is_told_from_a_question(said, saved):
     assert to_remember(said) == saved
+
+
+def test_remember_to_loses_its_to_and_that_time_is_no_fact():
+    assert to_remember("remember to cc Mia on invoices") == "cc Mia on invoices"
+    assert to_remember("remember Toronto is five hours behind") == "Toronto is five hours behind"
+    assert to_remember("remember that time Acme cancelled") is None
+    assert to_remember("remember that time off needs a form") == "time off needs a form"
+
+
+@pytest.mark.parametrize("said", ["forget it", "forget about that", "forget password link?"])
+def test_a_remark_or_a_question_is_no_request_to_forget(said):
+    assert to_forget(said) is None
+
+
+def test_forget_in_a_dm_shows_what_would_go_and_waits_for_a_yes(office):
+    office.command(office.ben, "/remember Our door is painted green.")
+    office.say(office.ben, office.ben.dm, "please forget about the green door")
+    assert office.states() == ["canon"]
+    office.click(office.ben, office.posts(office.ben.dm)[-1], "Erase for good")
+    assert office.notes() == []
+    assert "green" not in " ".join(each.words for each in office.posts(office.ben.dm))
+
+
+@pytest.mark.parametrize(("project", "warned"), [("Acmee", True), ("acme", False), ("", False)])
+def test_a_form_that_makes_a_new_project_says_so(office, project, warned):
+    office.command(office.ana, "/sayso project add Acme Foods aka Acme")
+    office.say(office.ben, office.ben.dm, "remember that the launch is on 12 May")
+    office.click(office.ben, office.posts(office.ben.dm)[-1], "Edit")
+    office.ben.submit({"Project": project})
+    office.work()
+    told = " ".join(each.words for each in office.ben.ephemerals(office.ben.dm))
+    assert ("is a new project. If you meant Acme Foods" in told) is warned
 
 
 def test_a_mention_after_a_greeting_saves_and_a_surname_is_not_doubled(office):
