@@ -71,7 +71,7 @@ def views() -> dict[str, Block]:
         "loading view": forms.loading_view("Edit note", "sample"),
         "note form": forms.note_form("Edit note", "{}", fields),
         "connect form": forms.modal("Connect", "Connect", "{}", connecting),
-        "answer form": question_forms.answer_form(_QUESTION, TEAM, "{}"),
+        "answer form": question_forms.answer_form(_QUESTION, TEAM, "{}", "A draft"),
         "pass-on form": question_forms.pass_on_form(_QUESTION, "{}"),
     }
 

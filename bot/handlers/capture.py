@@ -114,7 +114,7 @@ def _as_said(bot: Bot, said: Said) -> Candidate:
 
 def worded(bot: Bot, text: str, said_at: datetime) -> Candidate:
     """ "Tomorrow" is read against the team's own day, on which it was said."""
-    return capture.in_own_words(bot.brain, text, said_at.astimezone(bot.options.timezone).date())
+    return capture.in_own_words(bot.brain, text, said_at.astimezone(bot.timezone).date())
 
 
 def _save(
