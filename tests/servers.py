@@ -46,6 +46,17 @@ def kill_tree(process):
     process.wait()
 
 
+def terminate(process, timeout=25):
+    """Send SIGTERM, wait as long as a host would, and give the exit code.
+
+    Any thread of a process may be handed a signal. The main thread is the easy case, so on Linux,
+    where a thread has a process id of its own, the signal goes to the next oldest.
+    """
+    threads = [int(task.name) for task in Path(f"/proc/{process.pid}/task").glob("*")]
+    os.kill(threads[1] if len(threads) > 1 else process.pid, signal.SIGTERM)
+    return process.wait(timeout)
+
+
 class Server:
     """Runs inside a `with` block, where it may be killed and started again."""
 

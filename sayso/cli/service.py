@@ -114,7 +114,7 @@ def retry(
 
 def _run(role: str, host: str = _LOOPBACK) -> None:
     """Serve until SIGTERM or Ctrl-C, and then exit within `_EXIT_SECONDS` even if a job hangs."""
-    from sayso.service import Role, Service, logs
+    from sayso.service import Role, Service, logs, signals
     from sayso.settings import reveal
 
     services, stopping = common.services(), threading.Event()
@@ -131,7 +131,7 @@ def _run(role: str, host: str = _LOOPBACK) -> None:
         signal.signal(number, stop)
     with Service(services, Role[role], host):
         _log.info("Started.")
-        stopping.wait()
+        signals.idle(until=stopping.is_set)
         _log.info("Stopping.")
     logging.shutdown()
     # A normal exit would wait for the threads of interrupted jobs, which are queued again already.

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import threading
 from contextlib import suppress
 from itertools import groupby
 
@@ -18,6 +17,7 @@ from sayso.demo.tour import DECISION, QUESTION, suggestions
 from sayso.sandbox.slack import Channel, Message, Person
 from sayso.sandbox.slack.markup import texts
 from sayso.sandbox.web import SlackWindow
+from sayso.service import signals
 
 _KEYWORDS = 5
 
@@ -44,7 +44,7 @@ def explore(stage: Stage, port: int) -> None:
         _sync(stage)
         scene(f"Open {window.url}#as={stage.member.id}")
         aside("Ctrl-C stops the demo.")
-        threading.Event().wait()
+        signals.idle()
 
 
 def _sync(stage: Stage) -> None:

@@ -4,11 +4,13 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import httpx
 
 from tests.fake_llm import LlmSandbox, picking
 from tests.sayso.cli.exports import said, write_export
+from tests.servers import terminate
 
 DEMO = [sys.executable, "-m", "sayso", "demo"]
 THE_WHOLE_WAY = (
@@ -83,19 +85,25 @@ def test_a_bad_path_is_named(tmp_path):
     assert "absent.zip" in done.stderr
 
 
+@contextmanager
+def running(*args):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*DEMO, *args], text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def test_a_closed_pipe_ends_it_quietly():
-    with subprocess.Popen(DEMO, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with running() as process:
         process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert process.communicate(timeout=120)[1] == ""
 
 
 def test_the_page_is_served_until_the_demo_is_stopped():
-    with subprocess.Popen([*DEMO, "--web"], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            url = next(line.split()[1] for line in process.stdout if line.startswith("Open "))
-            assert "Sayso demo" in httpx.get(url, trust_env=False).text
-        finally:
-            process.terminate()
-        process.stdout.read()
-    assert process.returncode == 0
+    with running("--web") as process:
+        url = next(line.split()[1] for line in process.stdout if line.startswith("Open "))
+        assert "Sayso demo" in httpx.get(url, trust_env=False).text
+        assert terminate(process) == 0

@@ -11,7 +11,7 @@ import httpx
 
 from bot.manifest import manifest
 from sayso.sandbox.slack import Channel, Person, SlackSandbox
-from tests.servers import free_port, kill_tree, wait_for
+from tests.servers import free_port, kill_tree, terminate, wait_for
 
 ROOT = Path(__file__).parents[3]
 # Never the developer's own tokens, servers or proxy.
@@ -127,9 +127,7 @@ class Process:
         kill_tree(self.process)
 
     def terminate(self):
-        """Send SIGTERM, wait as long as a host would, and give the exit code."""
-        self.process.terminate()
-        return self.process.wait(25)
+        return terminate(self.process)
 
 
 def _home(settings):
