@@ -12,6 +12,8 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from benchmarks.project_scope import CHANNELS, CLIENTS, TEAM_MEMBER, WORDS, fill, report
 from bot.blocks.brief import screen
 from bot.intents import ShowBrief
@@ -40,7 +42,12 @@ def add_client(brain: Brain) -> None:
             name = CLIENT if number % 5 == 0 else CLIENTS[1 + number % 24]
             labelling.label_channel(tx, f"C{number}", name, TEAM)
         from_outside = passages.update().where(passages.c.id % 5 == 0)
-        tx.execute(from_outside.values(speaker=Speaker.OUTSIDER, author="Gus", at=tx.now))
+        guest = {"speaker": Speaker.OUTSIDER, "author": "Gus", "at": tx.now}
+        # Each guest writes in one channel, so a brief looks through all the others in vain.
+        channel = sa.select(sources.c.connection_id).where(sources.c.id == passages.c.source_id)
+        tx.execute(
+            from_outside.values(author_id=sa.cast(channel.scalar_subquery(), sa.Text), **guest)
+        )
         task = {"connection_id": 1, "title": "A task", "form": Form.TASK, "project": CLIENT}
         task |= {"version": 1, "complete": True, "live": True}
         status = {"key": "status", "position": 0, "kind": PassageKind.STATUS, "digest": ""}

@@ -53,16 +53,16 @@ def outsiders(
         _OWN_WORDS,
     )
     said = tx.execute(query.order_by(passages.c.at.desc(), passages.c.id.desc())).all()
-    hired = _freelancers(tx, {row.author_id for row in said if row.author_id}, project, clearance)
+    hired = _freelancers(tx, {guest for _, _, guest in said if guest}, project, clearance)
     # A Productive comment has a name and no Slack id.
-    elsewhere = {row.author: hired[row.author_id] for row in said if row.author_id in hired}
+    elsewhere = {author: hired[guest] for _, author, guest in said if guest in hired}
     last_of: dict[str, int] = {}
-    for row in said:
-        if row.author:
-            last_of.setdefault(row.author, row.id)
+    for number, author, _ in said:
+        if author:
+            last_of.setdefault(author, number)
     contacts = [name for name in last_of if name not in elsewhere][:MOST_PEOPLE]
     others = [name for name in last_of if name in elsewhere][:MOST_PEOPLE]
-    by_contacts = [row.id for row in said if row.author not in elsewhere]
+    by_contacts = [number for number, author, _ in said if author not in elsewhere]
     latest = _with_substance(tx, by_contacts[: 10 * LATEST_WORDS])
     numbers = {*latest, *(last_of[name] for name in (*contacts, *others))}
     hits = snapshots.load(tx, numbers, clearance, known)
