@@ -246,7 +246,7 @@ class _Ingestion:
             if changed:
                 attribution.attribute_changed(tx, directory.load(tx, OPERATOR), before)
                 queue.enqueue(tx, kinds.EMBED)
-                quiet.clear(tx, self.stored.id)
+                quiet.record_change(tx, self.stored.id)
             if checkpoint is not None and self.resumes:
                 self._save(tx, checkpoint)
         self.report.changed += changed

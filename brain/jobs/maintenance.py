@@ -14,7 +14,6 @@ from brain.db.tables import connections, jobs
 from brain.jobs import quiet
 from brain.jobs.kinds import SCRUB, SYNC
 from brain.jobs.queue import OPEN, JobKind, JobState, Lane, enqueue
-from policies import pacing
 from policies.text import DISTINCTIVE_CHARACTERS
 
 KEPT_FOR = timedelta(days=7)
@@ -135,16 +134,6 @@ def _lapsed(
         recent = sa.or_(OPEN, jobs.c.due_at > tx.now - period)
         query = sa.select(jobs.c.key).where(jobs.c.kind == kind.name, recent)
         current = set(tx.execute(query).scalars())
-        current |= _awaiting_turn(tx, period) if kind == SYNC else set()
-        lapsed += [(kind, key) for key in keys if key not in current]
+        paced = quiet.syncs_due(tx, period) if kind == SYNC else {}
+        lapsed += [(kind, key) for key in keys if paced.get(key, key not in current)]
     return lapsed
-
-
-def _awaiting_turn(tx: Transaction, period: timedelta) -> set[str]:
-    known = quiet.load(tx)
-    done = jobs.c.kind == SYNC.name, jobs.c.state == JobState.DONE
-    return {
-        key
-        for key, ended in tx.execute(sa.select(jobs.c.key, jobs.c.due_at).where(*done))
-        if key in known and not pacing.is_due(int(key), known[key], ended, tx.now, period)
-    }

@@ -13,7 +13,7 @@ from connectors.slack.directory import SlackDirectory
 from connectors.slack.history import DAY_SECONDS, Day, days_before
 from connectors.slack.messages import Channel
 from connectors.slack.workspace import connection_of
-from policies.pacing import RUNS_TO_CHECK_ALL
+from policies.pacing import CALLS_PER_RUN, RUNS_TO_CHECK_ALL
 from policies.reader import Checkpoint, Progress, ReaderItem, Skipped
 
 CATCH_UP_PAGE = 200
@@ -122,11 +122,14 @@ class _Run:
             yield self._checkpoint(reread=ts)
 
     def finish(self) -> Checkpoint:
-        """Say how many runs it takes to reconcile the whole channel, which paces them."""
+        """Say how many runs reconcile the whole channel and what each costs, which paces them."""
         budget, threads = self.reader.budget, len(self.comparison.stored_threads())
         size = max(self.state.get("size", 0), self.state.get("swept", self.listed))
         runs = max(1, size / (budget.messages or 1), threads / (budget.threads or 1))
-        return self._checkpoint(size=size, **{RUNS_TO_CHECK_ALL: ceil(runs)})
+        pages = min(size, budget.messages) // self.reader.page_size + 1
+        # The other two calls describe the channel and catch up.
+        calls = 2 + pages + min(threads, budget.threads)
+        return self._checkpoint(size=size, **{RUNS_TO_CHECK_ALL: ceil(runs), CALLS_PER_RUN: calls})
 
     def _days(self, before: str, page_size: int) -> Iterator[tuple[Day, datetime]]:
         reader, as_of = self.reader, self.reader.now()

@@ -22,11 +22,15 @@ PERIODS = {kinds.SYNC: timedelta(minutes=ROUND_MINUTES)} | {
 class IdleOffice(Office):
     """No event is delivered in it, so Sayso finds only what it looks for."""
 
-    def add_quiet(self, count, days, cards=False):
+    def add_quiet(self, count, days, cards=False, threads=0):
         """Connect and read channels in which Ana last spoke `days` ago."""
         people = self.ana, self.ben, self.cy
-        added = [self.slack.add_channel(f"quiet-{n}", *people) for n in range(count)]
+        first = len(self.slack.workspace.channels)
+        added = [self.slack.add_channel(f"quiet-{first + n}", *people) for n in range(count)]
         for channel in added:
+            for n in range(1, threads + 1):
+                parent = self.ana.say(channel, f"Topic {n}", ts=self.ago(days + n / 10))
+                self.ben.say(parent, "Noted.", ts=self.ago(days + n / 10 - 0.01))
             self.ana.say(channel, "Morning, all.", ts=self.ago(days))
             connection = connection_of(channel.wire(self.slack.bot.id), None)
             connections.connect(self.brain, connection, THE_OPERATOR)
@@ -42,8 +46,14 @@ class IdleOffice(Office):
     def round(self):
         """Let a round pass, and count its calls by method."""
         self.slack.requests.clear()
-        for _ in range(ROUND_MINUTES // 5):
+        # The clock also runs by itself, so a count of ticks could reach into another round.
+        coming = self._round_after(minutes=0) + 1
+        while self._round_after(minutes=5) <= coming:
             self.clock.advance(minutes=5)
-            maintenance.enqueue_periodic(self.brain.db, PERIODS)
-            self.work()
+            if self._round_after(minutes=0) == coming:
+                maintenance.enqueue_periodic(self.brain.db, PERIODS)
+                self.work()
         return Counter(request.path.removeprefix("/api/") for request in self.slack.requests)
+
+    def _round_after(self, minutes):
+        return (self.clock().timestamp() / 60 + minutes) // ROUND_MINUTES

@@ -4,6 +4,7 @@ import pytest
 
 from brain.evidence import connections
 from brain.jobs import kinds
+from policies import pacing
 from policies.labels import Audience
 from sayso.sandbox.slack import SlackSandbox
 from tests.bot.idle import IdleOffice
@@ -28,9 +29,19 @@ def test_a_round_over_quiet_channels_makes_far_fewer_calls_than_there_are_channe
     assert max(office.round().total() for _ in range(6)) <= 12
 
 
-def test_a_channel_that_was_just_active_is_synced_in_every_round(office):
-    office.add_quiet(1, days=0.01)
-    assert all(office.round()["conversations.history"] for _ in range(3))
+def test_a_channel_that_was_just_active_is_synced_in_the_next_round(office):
+    office.add_quiet(1, days=0)
+    assert office.round()["conversations.history"]
+
+
+def test_channels_that_were_just_active_keep_within_the_calls_of_a_round(office):
+    channels = office.add_quiet(12, days=0, threads=9)
+    with connected(office.slack, office.bot, "http"):
+        for channel in channels:
+            office.say(office.ben, channel, "Back from holiday.")
+        rounds = [office.round() for _ in range(2)]
+    reads = [calls["conversations.history"] + calls["conversations.replies"] for calls in rounds]
+    assert max(reads) <= pacing.CALLS_PER_ROUND < sum(reads)
 
 
 def test_missed_posts_edits_and_deletions_are_found_within_a_day(office):
@@ -55,7 +66,7 @@ def test_an_event_brings_a_quiet_channel_back_into_the_next_round(office):
     [channel] = office.add_quiet(1, days=30)
     with connected(office.slack, office.bot, "http"):
         office.say(office.ben, channel, "Back from holiday.")
-        assert all(office.round()["conversations.history"] for _ in range(2))
+        assert office.round()["conversations.history"]
 
 
 def test_a_quiet_channel_that_turns_private_unheard_is_narrowed_in_the_next_round(office):
