@@ -7,15 +7,18 @@ MAX_TEXT_BYTES = 32 * MB
 
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 mac-roman "
-    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp874 "
-    "iso-8859-1 iso-8859-2 iso-8859-15 koi8-r "
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 "
+    "iso-8859-1 iso-8859-2 koi8-r "
     "gb18030 big5 cp932 cp949 euc-jp iso-2022-jp"
 ).split()
-"""What office computers save. Given more to choose from, chardet reads "£930" as DOS Greek."""
+"""What office computers save. Given more, chardet reads a table of figures as Thai or DOS Greek."""
+
+_LEAST_CONFIDENCE = 0.015
+"""Below this chardet is guessing: it has too few words to go by, or damaged UTF-8."""
 
 
-def encoding_of(data: bytes, declared: str = "", *, least_confidence: float = 0) -> str:
-    """The encoding that fits these bytes. Raises `UnreadableError` if they are not text.
+def encoding_of(data: bytes, declared: str = "") -> str:
+    """The encoding that fits these bytes. Raises `UnreadableError` if that is in doubt.
 
     One that the text `declared` for itself is considered too, however rare it is.
     """
@@ -28,11 +31,17 @@ def encoding_of(data: bytes, declared: str = "", *, least_confidence: float = 0)
         )
     choices = filter(None, [*_ENCODINGS, lookup_encoding(declared)])
     found = chardet.detect(data, max_bytes=MAX_TEXT_BYTES, include_encodings=choices)
-    if not found["encoding"]:
+    encoding = found["encoding"]
+    if not encoding:
         raise UnreadableError("It is corrupt, or not text. Save it as UTF-8.")
-    if found["confidence"] < least_confidence:
-        raise UnreadableError("It has too few words to tell its encoding by. Save it as UTF-8.")
-    return found["encoding"]
+    # A guess does no harm if it gives the same text as the commonest of the older encodings.
+    if found["confidence"] < _LEAST_CONFIDENCE and (
+        data.decode(encoding, "replace") != data.decode("cp1252", "replace")
+    ):
+        raise UnreadableError(
+            "Its encoding cannot be told: it has too few words, or is damaged. Save it as UTF-8."
+        )
+    return encoding
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
-from connectors.decoding import MAX_TEXT_BYTES, decode, encoding_of
+from connectors.decoding import MAX_TEXT_BYTES, decode
 from connectors.files.headers import Cells, has_amount, is_detail, is_header, stacked
 from connectors.files.text import GROUP_CHARS
 from policies.errors import UnreadableError
@@ -32,8 +32,7 @@ def read_csv(data: bytes, _omitted: Counter[str]) -> Iterator[Passage]:
 def csv_rows(data: bytes) -> Iterator[list[str]]:
     """The rows of a CSV file, whatever its delimiter. Raises `UnreadableError`."""
     csv.field_size_limit(MAX_TEXT_BYTES)
-    # Below this chardet is guessing, and a table of figures gets "Ł" or a Thai letter for its "£".
-    text = decode(data, encoding_of(data, least_confidence=0.01))
+    text = decode(data)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     if hint := _EXCEL_HINT.match(text):
