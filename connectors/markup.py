@@ -13,6 +13,8 @@ _HEADING_CHARS = 120
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _HASHED = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _DATA_URL = re.compile(r"data:[\w.+/-]+;base64,[\w+/=]+")
+_BLOCK_TAG = re.compile(r"<(?:p|div|br|td|li|body)[\s/>]", re.IGNORECASE)
+_KEEPS_LINE_ENDS = re.compile(r"<(?:pre|textarea)\b|white-space\s*:\s*(?:pre|break)", re.IGNORECASE)
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 
 
@@ -46,6 +48,8 @@ def html_to_markdown(html: str) -> str:
         compact_tables=True,
         skip_images=True,
         sup_symbol="^",  # Or ten to the sixth would read as 106.
+        # Outlook and Word wrap their HTML in mid-sentence, which a browser does not show.
+        strip_newlines=bool(_BLOCK_TAG.search(html)) and not _KEEPS_LINE_ENDS.search(html),
         max_depth=MAX_HTML_DEPTH,
         # Preprocessing guesses at page furniture, and would drop forms and some headers with it.
         preprocessing=PreprocessingOptions(enabled=False),

@@ -5,6 +5,9 @@ import re
 MAX_REPEATED_CHARS = 1000
 """A merged cell of up to this size is repeated in each place that it covers."""
 
+TICK_BOXES = {0xF0FE: "[x]", 0xF0FD: "[x]", 0xF078: "[x]", 0xF0A8: "[ ]", 0xF06F: "[ ]"}
+"""Those of the Wingdings font, by the private code that office files give them."""
+
 _SENTENCE = re.compile(r"\S(?:[^\n]*?(?:[.!?](?=\s)|[。！？])|(?:[^\n]*\S)?)")
 _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),

@@ -13,7 +13,7 @@ from connectors.files import mail, meetings, office, pdf, scans, tables, text
 from policies.errors import UnreadableError
 from policies.evidence import Form, Passage, Source
 
-VERSION = 4
+VERSION = 5
 """Raise it when a format is read differently: every file is then read again, once."""
 MAX_FILE_BYTES = 200 * MB
 MAX_CHARACTERS = 50_000_000

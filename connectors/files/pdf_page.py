@@ -1,6 +1,7 @@
-"""What a PDF page shows besides its plain text: strikes, form values and comments."""
+"""What a PDF page shows besides its plain text: strikes, powers, form values and comments."""
 
 import ctypes
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -29,20 +30,44 @@ class Page:
         self._page, self._form, self._omitted = page, form, omitted
         self._text = page.get_textpage()
         self._strikes = list(self._drawn_strikes())
+        self._raised = set(self._raised_figures())
         self.additions = "\n".join(filter(None, self._annotations()))
         """What people typed into the page's fields or wrote on it."""
 
     def text(self) -> str:
         """The text layer, with struck words marked."""
-        text = "".join(self._marked()) if self._strikes else self._text.get_text_bounded()
+        is_plain = not self._strikes and not self._raised
+        text = self._text.get_text_bounded() if is_plain else "".join(self._marked())
         # PDFium marks a hyphen that ended a line with U+0002.
         return text.replace("\r\n", "\n").replace("\x02", "-").strip()
 
     def _marked(self) -> Iterator[str]:
         for is_struck, indexes in groupby(range(self._text.count_chars()), key=self._is_struck):
-            text = "".join(chr(raw.FPDFText_GetUnicode(self._text, index)) for index in indexes)
+            text = "".join(map(self._character, indexes))
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             yield struck(text).replace("~~ ~~", " ") if is_struck else text
+
+    def _character(self, index: int) -> str:
+        return "^" * (index in self._raised) + chr(raw.FPDFText_GetUnicode(self._text, index))
+
+    def _raised_figures(self) -> Iterator[int]:
+        """Where a power or a footnote's mark follows a number, and would read as part of it."""
+        for number in re.finditer(r"\d[\d.,]*\d", self._text.get_text_range()):
+            places = [
+                raw.FPDFText_GetCharIndexFromTextIndex(self._text, at)
+                for at in (number.start(), number.end() - 1)
+            ]
+            if min(places) >= 0 and self._is_raised(*places):
+                first, last = places
+                yield next(at for at in range(first + 1, last + 1) if self._is_raised(first, at))
+
+    def _is_raised(self, base: int, index: int) -> bool:
+        start, floor, _, ceiling = self._text.get_charbox(base, loose=True)
+        left, bottom, _, top = self._text.get_charbox(index, loose=True)
+        height = ceiling - floor
+        return bool(
+            left > start and floor + height / 4 < bottom < ceiling and top - bottom < 0.85 * height
+        )
 
     def _is_struck(self, index: int) -> bool:
         left, bottom, right, top = self._text.get_charbox(index, loose=True)

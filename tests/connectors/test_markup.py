@@ -89,3 +89,15 @@ def test_a_list_keeps_its_own_numbers():
 def test_a_filled_form_is_read_without_its_password():
     html = '<p>Budget <input value="7200"><input type="password" value="x"><input type="checkbox">'
     assert html_to_markdown(html) == "Budget 7200 [ ]"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>The fee is not\n<b>930\neuros</b>.</p>", "The fee is not **930 euros**."),
+        ('<p style="white-space: pre-wrap">Fee 9\n30 days</p>', "Fee 9\n30 days"),
+        ("Fee 9\n30 days", "Fee 9\n30 days"),
+    ],
+)
+def test_a_line_ends_only_where_it_is_shown_to(html, text):
+    assert html_to_markdown(html) == text

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 from policies.language.values import ValueKind, values_in
 
-QUOTE_MARK = re.compile(r" {0,3}> ?")
+QUOTE_MARK = re.compile(r" {0,3}\\?> ?")
+"""It is escaped where a page has it as text, as Hotmail's pages do."""
 
 _MAX_HEADER_LINES = 60
 _LABELS = {
@@ -126,7 +127,8 @@ def _header_block(lines: list[str], at: int) -> Attribution | None:
 
 def _name(sender: str) -> str | None:
     address = _ADDRESS.search(sender)
-    name = re.split(r"[<\[(]", sender)[0].strip(' ":')
+    # Gmail in Russian puts "user" before the name.
+    name = re.split(r"[<\[(]", sender)[0].removeprefix("пользователь").strip(' ":')
     return name or (address[0] if address else None)
 
 

@@ -13,7 +13,7 @@ from policies.text import DISTINCTIVE_CHARACTERS
 
 MAX_DEPTH = 100
 
-_COMPARISON = re.compile(r" {0,3}> ?[$€£]?\d")
+_COMPARISON = re.compile(rf"{QUOTE_MARK.pattern}[$€£]?\d")
 """As in "> 10 days", which quotes nobody unless someone was named above it."""
 _DIVIDER = re.compile(r"[-_]{3,}(?:[\w ]{5,40}[-_]{3,})?|Begin forwarded message:")
 _REPLY_PREFIXES = re.compile(r"^(?:(?:re|aw|antw|sv|fwd?|wg|tr|rv)\s?:\s*)+", re.IGNORECASE)

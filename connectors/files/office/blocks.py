@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from connectors.files.text import oversized
-from connectors.notation import MAX_REPEATED_CHARS, list_number, struck
+from connectors.notation import MAX_REPEATED_CHARS, TICK_BOXES, list_number, struck
 from policies.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 _LOOKS_LIKE_MARKUP = re.compile(r"^(?=#{1,6}[ \t]|```|~~~)", re.MULTILINE)
 """A paragraph such as "# of seats" is no heading."""
+_HEADING = re.compile(r"#{1,6} ")
+_INDENTED = re.compile(rf"\n(?!{_HEADING.pattern})")
+"""OpenDocument numbers headings by putting them in a list. They stay headings."""
 
 
 def convert(data: bytes, kind: Literal["docx", "odt", "pptx"] | None = None) -> "Document":
@@ -104,7 +107,7 @@ class MarkdownWriter:
                 return "\n"
             case "checkbox":
                 return "[x] " if inline.checked else "[ ] "
-        return inline.text or ""
+        return (inline.text or "").translate(TICK_BOXES)
 
     def _items(self, items: "List") -> Iterator[str]:
         for number, item in enumerate(items.items, items.start):
@@ -112,7 +115,12 @@ class MarkdownWriter:
                 label = "-"
             else:
                 label = item.marker_label or f"{list_number(number, items.marker)}."
-            yield f"{label} {self.blocks(item.blocks, chr(10))}".replace("\n", "\n  ")
+            text = self.blocks(item.blocks, "\n")
+            if not _HEADING.match(text):
+                text = f"{label} {text}"
+            elif item.blocks[0].level:
+                text = text.replace(" ", f" {label} ", 1)
+            yield _INDENTED.sub("\n  ", text)
 
     def _table(self, table: "Table") -> str:
         grid = table.grid

@@ -6,9 +6,9 @@ as a comment or the 6 of 10^6, is first written into the document as ordinary te
 
 import re
 from collections import Counter
-from typing import Any
 
 from connectors.archive import MB
+from connectors.files.office import opendocument, rtf
 from connectors.files.office.blocks import MarkdownWriter, convert
 from connectors.files.office.number_formats import format_charts
 from connectors.files.office.package import Package, attribute, paragraphs
@@ -19,7 +19,7 @@ from connectors.files.office.word import (
     with_padded_numbers,
 )
 from connectors.files.text import markdown_passages
-from connectors.notation import comment, superscript
+from connectors.notation import comment
 from policies.errors import UnreadableError
 from policies.evidence import Passage
 
@@ -27,14 +27,6 @@ MAX_XML_BYTES = 20 * MB
 
 _MARGINS = "page header and footer"
 _PAGE_NUMBERS = re.compile(r"\W*(?:\d{1,4}(?:\W+\d{1,4})?\W*)?")
-_RTF_HIDDEN = re.compile(
-    rb"(?<!\\)\{(?:\s*\\[a-z]++-?\d*+){0,30}?\s*\\v(?![a-z0])(?:[^{}\\]|\\(?!v0|plain).)*+\}"
-)
-_RTF_AMENDMENTS = (
-    (re.compile(rb"(?<!\\)\\deleted(?![a-z])"), rb"\\strike"),
-    (re.compile(rb"\{\\(?:header|footer)[lrf]?(?![a-z]) ?"), rb"{"),
-    (re.compile(rb"(?<!\\)\\super(?![a-z])(?:\s*+\\[a-z]++-?\d*+){0,20}+\s*+(?=\d)"), rb"\g<0>^"),
-)
 
 
 def read_word(data: bytes, omitted: Counter[str]) -> list[Passage]:
@@ -75,10 +67,14 @@ def read_odt(data: bytes, omitted: Counter[str]) -> list[Passage]:
     if manifest in package.names and b"encryption-data" in package.read(manifest):
         raise UnreadableError("It is encrypted. Save a copy without the password.")
     root = package.parse("content.xml")
-    _amend_odt(root, omitted)
+    shared = [package.parse("styles.xml")] if "styles.xml" in package.names else []
+    opendocument.amend_text(root, opendocument.Styles(*shared, root), omitted)
     package.amend("content.xml", root)
-    styles = package.parse("styles.xml") if "styles.xml" in package.names else root
-    margins = ["".join(line.itertext()) for line in styles.iterfind(".//{*}master-page//{*}p")]
+    styles, margins = opendocument.Styles(*shared), list[str]()
+    for margin in (each for part in shared for each in part.iterfind(".//{*}master-page/*")):
+        if attribute(margin, "display") != "false":
+            opendocument.amend_text(margin, styles, omitted)
+            margins += opendocument.lines(margin, styles)
     return _passages(MarkdownWriter(convert(package.saved(), "odt"), omitted).document(), margins)
 
 
@@ -90,44 +86,9 @@ def read_rtf(data: bytes, omitted: Counter[str]) -> list[Passage]:
 def rtf_to_markdown(data: bytes, omitted: Counter[str]) -> str:
     if not data.lstrip().startswith(b"{\\rtf"):
         raise UnreadableError("It is corrupt, or not an RTF file. Open it and save it again.")
-    omitted["comments"] += data.count(b"\\annotation")
-    omitted["embedded_objects"] += data.count(b"\\objdata")
-    data, hidden = _RTF_HIDDEN.subn(b"", data)
-    omitted["hidden_text"] += hidden
-    for pattern, amended in _RTF_AMENDMENTS:
-        data = pattern.sub(amended, data)
-    return MarkdownWriter(convert(data.lstrip()), omitted).document()
+    return MarkdownWriter(convert(rtf.amended(data.lstrip(), omitted)), omitted).document()
 
 
 def _passages(body: str, margins: list[str]) -> list[Passage]:
     lines = dict.fromkeys(line for line in margins if not _PAGE_NUMBERS.fullmatch(line))
     return [*markdown_passages(body), Passage("\n".join(lines), place=_MARGINS)]
-
-
-def _amend_odt(root: Any, omitted: Counter[str]) -> None:
-    hiding = {
-        attribute(setting.getparent(), "name")
-        for setting in root.iter("{*}text-properties")
-        if attribute(setting, "display") == "none"
-    }
-    for part in list(root.iter("{*}span", "{*}p", "{*}section")):
-        if attribute(part, "style-name") in hiding or attribute(part, "display") == "none":
-            omitted["hidden_text"] += 1
-            part.clear(keep_tail=True)
-    raised = {
-        attribute(setting.getparent(), "name")
-        for setting in root.iter("{*}text-properties")
-        if re.match(r"super|[1-9]", attribute(setting, "text-position") or "")
-    }
-    for span in root.iter("{*}span"):
-        if attribute(span, "style-name") in raised:
-            span.text = superscript(span.text)
-    span_tag = f"{{{root.nsmap['text']}}}span"
-    for remark in list(root.iter("{*}annotation")):
-        words = " ".join("".join(line.itertext()) for line in remark.iter("{*}p"))
-        text = comment(remark.findtext("{*}creator"), words)
-        remark.clear(keep_tail=True)
-        remark.tag, remark.text = span_tag, f" {text} "
-    for line in root.iterfind(".//{*}custom-shape/{*}p"):
-        line.text, line.tail = f" {line.text or ''}", " "
-    omitted["embedded_objects"] += len(root.findall(".//{*}object"))

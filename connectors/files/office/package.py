@@ -56,14 +56,17 @@ class Package:
 
     def links(self, name: str) -> dict[str, tuple[str, str]]:
         """The kind and name of each part that a part links to, by the link's id."""
-        folder, base = posixpath.split(name)
-        listing = posixpath.join(folder, "_rels", f"{base}.rels")
-        found = {}
-        for link in self.parse(listing) if listing in self.names else ():
+        folder, found = posixpath.dirname(name), {}
+        for link in self._listing(name):
             target = posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/")
             if target in self.names:
                 found[link.get("Id")] = (link.get("Type").rpartition("/")[2], target)
         return found
+
+    def addresses(self, name: str) -> dict[str, str]:
+        """Where each link that leads out of the file goes, by the link's id."""
+        outward = (link for link in self._listing(name) if link.get("TargetMode") == "External")
+        return {link.get("Id"): link.get("Target") for link in outward}
 
     def linked(self, name: str, *kinds: str) -> list[str]:
         """The parts of these kinds that a part links to."""
@@ -101,6 +104,11 @@ class Package:
                 is_picture = "/media/" in name or name.startswith("Pictures/")
                 packed.writestr(name, b"" if is_picture else self.read(name))
         return stream.getvalue()
+
+    def _listing(self, name: str) -> Any:
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{base}.rels")
+        return self.parse(listing) if listing in self.names else ()
 
 
 def attribute(element: Any, name: str) -> str | None:

@@ -5,10 +5,8 @@ from collections import Counter
 from typing import Any
 
 from connectors.files.office.package import attribute
-from connectors.notation import superscript
+from connectors.notation import TICK_BOXES, superscript
 
-_BOXES = {"F0FE": "[x]", "F0FD": "[x]", "F078": "[x]", "F0A8": "[ ]", "F06F": "[ ]"}
-"""The tick boxes of the Wingdings font."""
 _PAD = "\ue000"
 """Marks a number that Word pads, as in "Section 1.01", since the converter does not."""
 
@@ -59,7 +57,7 @@ def amend_part(
             case "commentReference":
                 text = f" {remarks.get(attribute(mark, 'id'), '')} "
             case "sym":
-                text = _BOXES.get((attribute(mark, "char") or "").upper(), " ")
+                text = TICK_BOXES.get(int(attribute(mark, "char") or "0", 16), " ")
                 omitted["symbols"] += text == " "
             case "ruby":  # A word with its pronunciation printed above it.
                 text = "".join(each.text or "" for each in mark.iterfind("{*}rubyBase//{*}t"))

@@ -4,8 +4,10 @@ import io
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
+from itertools import product
 from typing import Any
 
 from connectors.archive import MB
@@ -13,7 +15,7 @@ from connectors.files.office.number_formats import shown
 from connectors.files.office.package import Package, paragraphs
 from connectors.files.tables import table_passages
 from connectors.files.text import oversized
-from connectors.notation import MAX_REPEATED_CHARS, comment, struck
+from connectors.notation import MAX_REPEATED_CHARS, comment, struck, superscript
 from policies.evidence import Passage
 
 MAX_XML_BYTES = 200 * MB
@@ -25,20 +27,24 @@ Area = tuple[int, int, int, int]
 
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
-_STRUCK_RUN = re.compile(
-    rb"(<strike(?: val=\"(?:1|true)\")? ?/>(?:<[^<>]*>){0,20}?</rPr>\s*<t(?: [^<>]*)?>)([^<]+)"
+_LINK = re.compile(rb"<(?:\w+:)?hyperlink [^<>]*>")
+_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
+_RUN_TEXT = rb"(?:<[^<>]*>){0,20}?</rPr>\s*<t(?: [^<>]*)?>)([^<]+)"
+_RUN_MARKS = (
+    (re.compile(rb'(<vertAlign val="superscript" ?/>' + _RUN_TEXT), superscript),
+    (re.compile(rb'(<strike(?: val="(?:1|true)")? ?/>' + _RUN_TEXT), struck),
 )
 
 
 def read_workbook(data: bytes, omitted: Counter[str]) -> list[Passage]:
-    """Groups of rows, and each sheet's comments and text boxes."""
+    """Groups of rows, and each sheet's comments, links and text boxes."""
     from openpyxl import load_workbook
 
     package = Package(data, MAX_XML_BYTES)
     package.count_embedded(omitted)
     main = package.main_part()
     parts = {sheet.get("name"): part for sheet, part in package.listed(main, "sheet")}
-    if _mark_struck_words(package, [*parts.values(), *package.linked(main, "sharedStrings")]):
+    if _mark_runs(package, [*parts.values(), *package.linked(main, "sharedStrings")]):
         data = package.saved()
     for styles in map(package.parse, package.linked(main, "styles")):
         omitted["conditional_strikes"] += len(styles.findall(".//{*}dxf/{*}font/{*}strike"))
@@ -61,17 +67,19 @@ def read_workbook(data: bytes, omitted: Counter[str]) -> list[Passage]:
     return passages
 
 
-def _mark_struck_words(package: Package, names: list[str]) -> bool:
-    """Write in the strikes that cover only part of a cell, which openpyxl's stream leaves out."""
+def _mark_runs(package: Package, names: list[str]) -> bool:
+    """Write in the strikes and powers in part of a cell, which openpyxl's stream leaves out."""
     found = False
-    for name in names:
-        marked, count = _STRUCK_RUN.subn(
-            lambda run: run[1] + struck(run[2].decode()).encode(), package.read(name)
-        )
+    for name, (pattern, mark) in product(names, _RUN_MARKS):
+        marked, count = pattern.subn(partial(_marked, mark), package.read(name))
         if count:
             package.amend(name, marked)
             found = True
     return found
+
+
+def _marked(mark: Callable[[str], str | None], run: re.Match[bytes]) -> bytes:
+    return run[1] + (mark(run[2].decode()) or "").encode()
 
 
 def _survey(sheet: bytes, omitted: Counter[str]) -> list[Area]:
@@ -120,6 +128,11 @@ def _remarks(package: Package, sheet: str, omitted: Counter[str]) -> Iterator[st
         for each in part.iter("{*}comment"):
             text = "".join(run.text or "" for run in each.iter("{*}t"))
             yield f"{each.get('ref')} {comment(None, ' '.join(text.split()))}"
+    addresses = package.addresses(sheet)
+    for tag in _LINK.findall(package.read(sheet)) if addresses else ():
+        link = dict(_ATTRIBUTE.findall(tag.decode()))
+        if address := addresses.get(link.get("id", "")):
+            yield f"{link.get('ref')} links to {address}"
     for drawing in map(package.parse, package.linked(sheet, "drawing")):
         omitted["images"] += len(drawing.findall(".//{*}pic"))
         omitted["charts"] += len(drawing.findall(".//{*}graphicFrame"))

@@ -6,7 +6,7 @@ import zipfile
 
 from connectors.files import read_file
 
-_ODF = ("office", "text", "style", "table")
+_ODF = ("office", "text", "style", "table", "drawing", "form", "field")
 _SECTOR, _SMALL_SECTOR = 512, 64
 _END, _FREE, _TABLE = -2, -1, -3
 
@@ -29,11 +29,14 @@ def saved(document):
     return stream.getvalue()
 
 
-def odt(body, styles=""):
+def odt(body, styles="", shared=""):
     names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in _ODF)
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as packed:
         packed.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+        packed.writestr(
+            "styles.xml", f"<office:document-styles {names}>{shared}</office:document-styles>"
+        )
         packed.writestr(
             "content.xml",
             f'<office:document-content {names} xmlns:dc="http://purl.org/dc/elements/1.1/">'

@@ -249,3 +249,15 @@ def test_an_outlook_message_that_names_no_encoding_is_not_garbled(encoding):
 def test_being_quoted_does_not_make_a_colleague_an_outsider():
     source = read("a.eml", bytes(mail(f"Agreed.\n\nAna wrote:\n> {OFFER}")))
     assert [passage.speaker for passage in source.passages] == [Speaker.UNKNOWN] * 2
+
+
+def test_quote_marks_that_a_page_has_as_text_still_mark_a_quote():
+    quote = "Subject: Scope|From: ben@f.example|Date: Tue, 2 Mar 2027 09:15:00 +0000||Is it 900?"
+    page = "No, 930.<br><br>" + "".join(f"&gt; {line}<br>" for line in quote.split("|"))
+    found = [(author, text) for author, _, text in turns(mail(page, subtype="html"))]
+    assert found == [("Zoë Berg", "No, 930."), ("ben@f.example", "Is it 900?")]
+
+
+def test_the_word_for_user_is_nobodys_name():
+    body = 'Да.\n\n02.03.2027 14:20 пользователь "Ben" <ben@f.example> написал:\n> Сколько?'
+    assert turns(mail(body))[1][0] == "Ben"

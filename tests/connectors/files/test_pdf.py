@@ -52,3 +52,8 @@ def test_a_strike_is_found_on_a_page_that_was_placed_on_another():
     page.insert_obj(placed)
     page.gen_content()
     assert text_of("a.pdf", saved(merged)) == "Fee: ~~800~~ 950"
+
+
+def test_a_raised_figure_does_not_join_the_number_before_it():
+    page = "BT /F 12 Tf 20 100 Td (Fee 930) Tj /F 7 Tf 5 Ts (12) Tj /F 12 Tf 0 Ts ( for 20) Tj ET"
+    assert text_of("a.pdf", pdf(page)).split() == ["Fee", "930^12", "for", "20"]

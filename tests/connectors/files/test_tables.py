@@ -133,3 +133,12 @@ def test_a_number_has_the_unit_that_is_shown_and_no_other(shown, text):
 )
 def test_figures_keep_their_own_header(csv, line):
     assert text_of("a.csv", csv).split("\n")[-1] == line
+
+
+def test_a_cell_keeps_its_power_and_its_link():
+    power = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = power, "Deck"
+    book.active["A2"].hyperlink = "https://fjord.example/deck?a=1&b=2"
+    text = text_of("a.xlsx", saved(book))
+    assert text == "10^6^\nDeck\nA2 links to https://fjord.example/deck?a=1&b=2"
