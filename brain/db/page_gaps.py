@@ -59,18 +59,23 @@ def _connect(path: Path, mode: str) -> closing[sqlite3.Connection]:
 def _zero_pages(file: int) -> None:
     header = os.pread(file, 100, 0)
     size = int.from_bytes(header[16:18], "big")
-    has_pointer_maps = any(header[52:56])
-    if size == 1 or has_pointer_maps or os.fstat(file).st_size >= _MAX_PAGES * size:
-        sys.exit("The database file has a layout that Sayso does not write. Run VACUUM on it.")
+    # An extension may keep a checksum of each page in its reserved bytes.
+    has_reserved_bytes, has_pointer_maps = bool(header[20]), any(header[52:56])
+    too_large = size == 1 or os.fstat(file).st_size >= _MAX_PAGES * size
+    if has_reserved_bytes or has_pointer_maps or too_large:
+        sys.exit("The database's file has an unusual layout. Restore a backup into a new store.")
     zeros, offset = bytes(size), size  # The first page holds only the schema.
     while pages := os.pread(file, size * _PAGES_AT_ONCE, offset):
-        for page in range(0, len(pages), size):
+        # A read may come up short. Taking the middle of a page for its start would destroy rows.
+        if not (whole := len(pages) - len(pages) % size):
+            sys.exit("The database's file could not be read in whole pages.")
+        for page in range(0, whole, size):
             if header_bytes := _HEADER_BYTES.get(pages[page]):
                 cells, content = _COUNTS.unpack_from(pages, page)
                 start = header_bytes + 2 * cells
                 if pages[page + start : page + content] != (gap := zeros[start:content]):
                     os.pwrite(file, gap, offset + page + start)
-        offset += len(pages)
+        offset += whole
     os.fsync(file)
 
 

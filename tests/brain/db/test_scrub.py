@@ -1,3 +1,4 @@
+import os
 import random
 import re
 import sqlite3
@@ -39,6 +40,19 @@ def test_no_copy_of_a_deleted_row_stays_where_sqlite_once_moved_it_from(db):
         assert tx.connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         kept = dict(tx.execute(sa.select(runs.c.id, runs.c.name)).all())
     assert kept == {n: names[n] for n in names.keys() - deleted}
+
+
+@pytest.mark.sqlite_only
+def test_a_read_that_comes_up_short_costs_no_row(db, monkeypatch):
+    names, pread = ["\r..\x01\x01\x0f." * 250] * 100, os.pread  # It reads as a page's header.
+    with db.write() as tx:
+        tx.execute(runs.insert(), [{"name": name} for name in names])
+    monkeypatch.setattr(os, "pread", lambda file, size, at: pread(file, min(size, 9_001), at))
+
+    assert page_gaps.zero_gaps(Path(db.engine.url.database))
+
+    with db.read() as tx:
+        assert tx.execute(sa.select(runs.c.name)).scalars().all() == names
 
 
 @pytest.mark.sqlite_only
