@@ -108,7 +108,7 @@ def authorise(
     if drafted.known and drafted.connection.excluded:
         exclusions.exclude(brain, drafted.known.id, drafted.connection.excluded, actor)
     stored = connections.connect(brain, drafted.connection, actor)
-    if back := [part.ref for part in drafted.excluded if part.ref in included]:
+    if back := [part for part in drafted.excluded if part.ref in included]:
         exclusions.include(brain, stored.id, back, actor)
     return stored.id
 

@@ -73,6 +73,13 @@ def narrower(first: Audience, second: Audience) -> Audience:
     return min(first, second, key=lambda audience: _WIDTH[audience.scope])
 
 
+def widens(old: Boundary, new: Boundary) -> bool:
+    """Whether a source that passes from one holder to another could gain a reader."""
+    if old.standing is Standing.EXCLUDED and new.standing is not Standing.EXCLUDED:
+        return True
+    return narrower(old.audience, new.audience) != new.audience
+
+
 def decide(layers: Iterable[Sequence[Boundary]]) -> Placement | None:
     """Place a source, given the boundaries around each of its places from the outermost in.
 
@@ -83,7 +90,7 @@ def decide(layers: Iterable[Sequence[Boundary]]) -> Placement | None:
     opened = [pair for pair in around if pair[1].standing is Standing.OPEN]
     closed = [pair for pair in around if pair[1].standing is not Standing.OPEN]
     if not opened:
-        return Placement(min(closed, key=_precedence)[1]) if closed else None
+        return _shut_by(closed, closed) if closed else None
     audience = min(opened, key=_precedence)[1].audience
     rivals = [pair for pair in opened if pair[1].audience == audience]
     holders = [pair[1] for pair in rivals if not any(keeps_out(shut, pair) for shut in closed)]
@@ -91,7 +98,7 @@ def decide(layers: Iterable[Sequence[Boundary]]) -> Placement | None:
         blocking = [shut for shut in closed if any(keeps_out(shut, pair) for pair in rivals)]
         # What was left out or erased is dropped, whereas what was disconnected is only hidden.
         dropped = [shut for shut in blocking if shut[1].standing is not Standing.DISCONNECTED]
-        return Placement(min(dropped or blocking, key=_precedence)[1])
+        return _shut_by(dropped or blocking, closed)
     named = [each.project for _, each in (*opened, *closed) if each.project]
     dates = [each.since for _, each in opened]
     return Placement(
@@ -114,6 +121,21 @@ def keeps_out(closed: tuple[int, Boundary], opened: tuple[int, Boundary]) -> boo
     if not inside and shut.standing is Standing.ERASED and not later:
         return True
     return min(closed, opened, key=_precedence)[1].audience != reader.audience
+
+
+def _shut_by(
+    blocking: Sequence[tuple[int, Boundary]], closed: Sequence[tuple[int, Boundary]]
+) -> Placement:
+    """What was read again since an erasure is only hidden when it is disconnected."""
+    depth, shut = min(blocking, key=_precedence)
+    since = [
+        (at, each)
+        for at, each in closed
+        if each.standing is Standing.DISCONNECTED and at >= depth and each.seq > shut.seq
+    ]
+    if shut.standing is Standing.ERASED and since:
+        _, shut = min(since, key=_precedence)
+    return Placement(shut)
 
 
 def _precedence(pair: tuple[int, Boundary]) -> tuple[int, int, int]:

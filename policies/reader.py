@@ -9,6 +9,8 @@ from policies.evidence import Source
 from policies.labels import Audience, Intake
 from policies.overlap import place_key
 
+FOLDER_KIND = "/"
+
 
 @dataclass(frozen=True, slots=True)
 class ConnectionPart:
@@ -53,6 +55,8 @@ class Connection:
     """Those of its connector's `extras` that it opted in to."""
     aliases: tuple[str, ...] = field(default=(), compare=False)
     """Other refs of its target, by which it is still known after a rename."""
+    around: str | None = field(default=None, compare=False)
+    """The outermost connected folder that holds this one. The store fills this in for a reader."""
     closed: frozenset[str] = field(default=frozenset(), compare=False)
     """The keys of the places that are not its to read. The store fills this in for a reader."""
 
@@ -93,6 +97,30 @@ class Aliases:
 
 
 @dataclass(frozen=True, slots=True)
+class Entry:
+    """A file or folder, by its ref and then its alias if it has one."""
+
+    refs: tuple[str, ...]
+    within: tuple[str, ...]
+    kind: str
+    """What a rename would leave as it is: a file's extension, or `FOLDER_KIND`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A folder and then all in it, even what is left out. Each entry follows its own folder."""
+
+    entries: Sequence[Entry]
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """Pages that are not read, each as the refs from the top down to its own."""
+
+    paths: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True)
 class Failed:
     """An item that could not be read. What is stored of it stays, and the run goes on."""
 
@@ -129,6 +157,8 @@ ReaderItem = (
     | Gone
     | Moved
     | Aliases
+    | Survey
+    | Seen
     | Checkpoint
     | Failed
     | Skipped

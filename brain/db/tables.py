@@ -127,6 +127,20 @@ boundaries = _table(
 A row outlives an erased connection, and then has an `audience` of its own: the team or nobody.
 """
 
+sightings = sa.Table(
+    "sightings",
+    metadata,
+    _required("place", primary_key=True),
+    _required("lineage"),
+    _optional("alias", index=True),
+    _optional("kind"),
+    _optional("came_from", _JSON),
+)
+"""Where each file, folder and page was last seen, by fingerprint, whether or not it was read.
+
+`came_from` holds the lineages of the narrower places that it has left, or may have.
+"""
+
 sources = _table(
     "sources",
     _child_of("connection_id", "connections", index=True),
@@ -145,6 +159,7 @@ sources = _table(
     _required("live", sa.Boolean),
     _required("pinned", sa.Boolean, server_default=sa.false()),
     _optional("lineage"),
+    _optional("withheld", sa.Boolean),
     sa.UniqueConstraint("ref", "connection_id"),
     sa.Index("ix_sources_project_connection_id", "project", "connection_id"),
 )
@@ -152,6 +167,7 @@ sources = _table(
 
 If `pinned`, a person chose its project, and no sync changes that. `lineage` holds the
 fingerprints of the places that it lies within, outermost first. A channel's sources have none.
+One that is `withheld` came from a narrower place, and has no title or passages.
 """
 
 passages = _table(

@@ -7,6 +7,8 @@ A tombstone's key is one of these:
 - ("section", title, heading, words): a section under those labels, in whichever document.
 - ("files", ref): a message's attachments, or one attachment.
 - ("person", id or name) and ("project", name): all that is theirs.
+- ("place", key) and ("document", keys): a file or page of an erased project, by where it lay or
+  its alias, and by its sections.
 - ("text", number): an `ErasedText`, which the row's `detail` holds.
 - ("quote", ref, sentence) and ("sentence", sentence): a sentence in one document, or anywhere.
   Only version 0.1.0 wrote these.
@@ -34,6 +36,10 @@ _TEXT = "text"
 
 def section_key(title: str, place: str | None, text: str) -> TombstoneKey:
     return "section", title, place or "", " ".join(words_in(text))
+
+
+def document_key(passage_keys: Iterable[str]) -> TombstoneKey:
+    return "document", *sorted(passage_keys)
 
 
 def add(tx: Transaction, keys: Iterable[TombstoneKey]) -> None:

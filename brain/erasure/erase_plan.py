@@ -1,7 +1,7 @@
 """Which rows are a person's, a project's or a connection's."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -19,9 +19,12 @@ from brain.db.tables import (
     sources,
     tokens,
 )
-from brain.db.tombstones import NAMES_PROJECT, TombstoneKey, section_key
+from brain.db.tombstones import NAMES_PROJECT, TombstoneKey, document_key, section_key
 from brain.erasure.evidence_plan import Condition, EvidencePlan, PlannedPassage
+from brain.erasure.scrub import has_path
 from brain.evidence import connections as connected
+from brain.evidence.boundaries import Boundaries
+from brain.evidence.sightings import Sightings
 from brain.projects import attribution, belongings, directory, registry
 from policies.access import OPERATOR
 from policies.erasure.erased_text import is_section, unwrapped_sentences
@@ -93,12 +96,29 @@ def _project(tx: Transaction, name: str) -> EraseScope:
         _project_elsewhere(tx, project),
         project.names,
         project=project,
-        tombstones=[("project", each) for each in names],
+        tombstones=[*(("project", each) for each in names), *_own_documents(tx, project)],
         disconnected=_connections(tx, belongings.connections(project)),
         sources=belongings.sources(project),
         quotes=citations.c.channel.in_(project.channels),
         notes=belongings.notes(project),
     )
+
+
+def _own_documents(tx: Transaction, project: Project) -> Iterator[TombstoneKey]:
+    """Its files and pages, which lose their label when they are moved, as into an archive."""
+    own = belongings.sources(project), sources.c.lineage.is_not(None), sources.c.live
+    seen = Sightings(tx, Boundaries(tx))
+    for lineage in tx.execute(sa.select(sources.c.lineage).where(*own)).scalars().all():
+        yield from (("place", name) for name in seen.names_of(lineage.split()))
+    sections = sa.select(*passages.c["source_id", "key"]).join(sources).where(passages.c.live)
+    files: defaultdict[int, set[str]] = defaultdict(set)
+    for source_id, key in tx.execute(sections.where(*own, has_path(sources.c.ref))):
+        files[source_id].add(key)
+    # A copy of something that stays, such as the firm's terms, must not take the original along.
+    others = sections.where(sources.c.project.is_distinct_from(project.name))
+    repeated = among(passages.c.key, set[str]().union(*files.values()))
+    staying = {row.key for row in tx.execute(others.where(repeated))}
+    yield from (document_key(keys) for keys in files.values() if not keys <= staying)
 
 
 def _project_elsewhere(tx: Transaction, project: Project) -> EvidencePlan:

@@ -11,7 +11,7 @@ from brain.db import tables
 from brain.db.database import Transaction
 from brain.db.tables import among, notes, sources
 from brain.erasure.erase import erase_sources
-from brain.evidence import boundaries, connections, placing
+from brain.evidence import boundaries, connections, placing, sightings
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
 from brain.redaction import redact, redact_ref
@@ -50,18 +50,19 @@ def exclude(
 
 
 def include(
-    brain: Brain, connection_id: int, names: Sequence[str], actor: Actor
-) -> list[ConnectionPart]:
-    """Take exclusions back, each by its name or ref, and have those parts read again."""
+    brain: Brain, connection_id: int, parts: Sequence[ConnectionPart], actor: Actor
+) -> None:
+    """Have parts read that were left out, or withheld because of where they came from."""
     with brain.db.write() as tx:
         stored = _changeable(brain, tx, connection_id, actor)
         excluded = stored.connection.excluded
-        found = [_excluded_part(excluded, name) for name in names]
-        connections.set_excluded(tx, stored, [part for part in excluded if part not in found])
+        for part in parts:
+            if part not in excluded and not sightings.release(tx, part.ref):
+                raise NotFoundError(f"{part.name} is neither left out nor withheld.")
+        connections.set_excluded(tx, stored, [part for part in excluded if part not in parts])
         placing.settle(brain, tx, boundaries.covered_by(connection_id))
         placing.rewind_around(tx, connection_id)
         queue.enqueue(tx, kinds.SYNC, connection_id)
-        return found
 
 
 def _leave_out(
@@ -104,7 +105,7 @@ def _erase(brain: Brain, tx: Transaction, ids: Sequence[int], actor: Actor) -> L
     return Loss(live, before - tx.execute(count.select_from(notes)).scalar_one())
 
 
-def _excluded_part(excluded: Sequence[ConnectionPart], given: str) -> ConnectionPart:
+def excluded_part(excluded: Sequence[ConnectionPart], given: str) -> ConnectionPart | None:
     """By its name, the end of its name, its full path, or a link that holds its id."""
     wanted = given.strip().rstrip("/")
     name = redact(wanted).casefold()
@@ -113,9 +114,9 @@ def _excluded_part(excluded: Sequence[ConnectionPart], given: str) -> Connection
         for part in excluded
         if part.name.casefold().endswith(f" / {name}") or _is_address(wanted, Ref.parse(part.ref))
     ]
-    if len(found) != 1:
+    if len(found) > 1:
         raise NotFoundError(f"No single exclusion is {given}. `sayso status` lists them.")
-    return found[0]
+    return found[0] if found else None
 
 
 def _is_address(given: str, ref: Ref) -> bool:

@@ -82,8 +82,9 @@ class _Forgetting:
         )
 
     def _passages(self, numbers: Collection[int]) -> list[PlannedPassage]:
-        if len(snapshots.load(self.tx, numbers, self.actor.clearance)) < len(numbers):
-            raise NotFoundError("There is no such passage.")
+        found = snapshots.load(self.tx, numbers, self.actor.clearance)
+        if missing := [f"p{number}" for number in numbers if number not in found]:
+            raise NotFoundError(f"There is no passage {', '.join(missing)}. Nothing was erased.")
         chosen = self.evidence.load(among(passages.c.id, numbers))
         if not all(
             self._may(each.audience, each.row.project, each.row.author_id) for each in chosen

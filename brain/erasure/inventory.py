@@ -51,6 +51,7 @@ TABLES: dict[str, Dependent | Handled | Wordless] = {
     "projects": Handled("Deleted when it is erased. An erased person is no longer its lead."),
     "questions": Handled("Deleted with its asker, project or channel. Forgotten words are masked."),
     "runs": Handled("It loses an erased connection's name."),
+    "sightings": Wordless("Fingerprints of places."),
     "sources": Handled("Its title is masked. With its last passage go its title and path."),
     "tokens": Dependent(person="person_id"),
     "tombstones": Wordless("Fingerprints."),

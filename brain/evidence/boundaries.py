@@ -43,6 +43,10 @@ class Boundaries:
     def placement(self, lineage: Sequence[str]) -> Placement | None:
         return decide(self._layers(lineage))
 
+    def bounded(self, lineage: Sequence[str]) -> list[str]:
+        """Those of some places that have a boundary, which are all that a placement depends on."""
+        return [place for place, layer in zip(lineage, self._layers(lineage), strict=True) if layer]
+
     def covers(self, connection_id: int, lineage: Sequence[str]) -> bool:
         return any(
             each.connection_id == connection_id and each.standing is Standing.OPEN
@@ -142,11 +146,16 @@ def draw_root(tx: Transaction, connection_id: int, connection: Connection) -> No
 
 
 def draw_aliases(tx: Transaction, connection_id: int, connection: Connection) -> None:
-    """Let a private place keep its audience under another name. The team's gains nothing by it."""
+    """Let a private place keep its audience under another name, and any place its project.
+
+    Another needs that only to outrank an earlier decision that was made under that name too.
+    """
     ours = boundaries.c.connection_id == connection_id, boundaries.c.standing == Standing.OPEN
     seq = tx.execute(sa.select(sa.func.max(boundaries.c.seq)).where(*ours)).scalar()
-    if connection.aliases and connection.audience != TEAM and seq:
-        places = keys_of(connection.aliases)
+    places = keys_of(connection.aliases)
+    if connection.audience == TEAM and not connection.project:
+        places = Boundaries(tx).bounded(places)
+    if places and seq:
         remove(tx, connection_id, places, Standing.OPEN)
         row = {"connection_id": connection_id, "standing": Standing.OPEN, "seq": seq}
         tx.execute(boundaries.insert(), [{**row, "place": place} for place in places])
@@ -179,23 +188,24 @@ def closed_to(tx: Transaction, connection_id: int, *, reads_alone: bool) -> froz
     One that `reads_alone` also leaves to other scheduled connections what they read.
     """
     theirs: defaultdict[str, list[Boundary]] = defaultdict(list)
-    ours = None
+    ours, own_places = None, set()
     for row in tx.execute(_ROWS):
         boundary = _boundary(row)
         if boundary.connection_id == connection_id and boundary.standing is Standing.OPEN:
             ours = boundary
+            own_places.add(row.place)
         else:
             theirs[row.place].append(boundary)
 
-    def passes_over(other: Boundary, reader: Boundary) -> bool:
+    def passes_over(place: str, other: Boundary, reader: Boundary) -> bool:
         if other.standing is Standing.OPEN:
             return reads_alone and other.scheduled
-        return keeps_out((1, other), (0, reader))
+        return keeps_out((0 if place in own_places else 1, other), (0, reader))
 
     return frozenset(
         place
         for place, around in theirs.items()
-        if ours and any(passes_over(other, ours) for other in around)
+        if ours and any(passes_over(place, other, ours) for other in around)
     )
 
 

@@ -1,6 +1,7 @@
 """Which places a connection may read, and which stored sources it covers or holds."""
 
 from dataclasses import replace
+from pathlib import PurePath
 
 import sqlalchemy as sa
 
@@ -8,7 +9,7 @@ from brain.db.database import Transaction
 from brain.db.tables import connections, passages, sources
 from brain.evidence import boundaries
 from brain.evidence.connections import StoredConnection
-from policies.connectors import connector_named, root_of
+from policies.connectors import FOLDER, connector_named, root_of
 from policies.overlap import place_key
 from policies.reader import Connection
 
@@ -17,7 +18,16 @@ def for_reader(tx: Transaction, stored: StoredConnection) -> Connection:
     """A connection as its reader needs it: with the places that are not its to read."""
     connector = connector_named(stored.connection.connector)
     alone = connector is not None and connector.reads_alone
-    return replace(stored.connection, closed=boundaries.closed_to(tx, stored.id, reads_alone=alone))
+    closed = boundaries.closed_to(tx, stored.id, reads_alone=alone)
+    around = _outermost(tx, stored.connection.target) if connector is FOLDER else None
+    return replace(stored.connection, closed=closed, around=around)
+
+
+def _outermost(tx: Transaction, folder: str) -> str | None:
+    above = connections.c.target.in_(map(str, PurePath(folder).parents))
+    query = sa.select(connections.c.target).where(above, connections.c.connected)
+    found = tx.execute(query.where(connections.c.connector == FOLDER.name)).scalars()
+    return min(found, key=len, default=None)
 
 
 def known_sources(tx: Transaction, stored: StoredConnection) -> dict[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from brain.core import Brain
 from brain.db import tombstones
 from brain.db.database import Transaction
 from brain.db.tombstones import NAMES_PROJECT, TombstoneSet, section_key
@@ -47,6 +48,11 @@ class ErasureFilter:
 
     def holds_project(self, name: str) -> bool:
         return self._keys.holds("project", name)
+
+    def went_with_project(self, source: Source, places: Sequence[str]) -> bool:
+        """Whether a file or page was erased with a project, even if it has since moved."""
+        sections = tombstones.document_key(str(passage.key) for passage in source.passages)
+        return self._keys.holds(*sections) or any(self._keys.holds("place", it) for it in places)
 
     def erased_from(self, ref: str) -> bool:
         return home_of(ref) in self._homes
@@ -179,6 +185,16 @@ class ErasureFilter:
         ]
         title, url = mask(source.title, finder), mask_url(source.url, finder)
         return replace(source, passages=kept, title=title, url=url)
+
+
+def by_erased_person(brain: Brain, author: str | None, text: str) -> bool:
+    """Whether a message is an erased person's, or forwards one. Give the author's id if known."""
+    with brain.db.read() as tx:
+
+        def is_erased(person: str) -> bool:
+            return tombstones.exists(tx, ("person", person))
+
+        return is_erased(author or "") or mask_forwards(text, is_erased) != text
 
 
 def without_sentences(keys: TombstoneSet, source: Source) -> list[str]:

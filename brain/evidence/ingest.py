@@ -14,7 +14,7 @@ from brain.core import Brain
 from brain.db import tables, tombstones
 from brain.db.database import Transaction
 from brain.db.tombstones import TombstoneSet
-from brain.evidence import boundaries, connections, coverage, health, placing
+from brain.evidence import boundaries, connections, coverage, health, placing, sightings, withheld
 from brain.evidence.connections import StoredConnection
 from brain.evidence.prepare import holds_mask, prepare, without_erased
 from brain.evidence.propose import propose
@@ -37,7 +37,9 @@ from policies.reader import (
     Progress,
     Reader,
     ReaderItem,
+    Seen,
     Skipped,
+    Survey,
 )
 from policies.text import counted
 
@@ -169,7 +171,7 @@ class _Ingestion:
     stored: StoredConnection
     report: Report
     resumes: bool
-    batch: list[Source | Gone | Aliases] = field(default_factory=list)
+    batch: list[Source | Gone | Aliases | Seen] = field(default_factory=list)
     size: int = 0
     saved: Mapping[str, Any] | None = None
     """The checkpoint as this run last saw it in the store."""
@@ -177,6 +179,9 @@ class _Ingestion:
     def run(self, reader: Reader, watch: Watcher) -> bool:
         """Say whether it read to the end. A service's failure is recorded and not raised."""
         failed_before, doing = len(self.report.failed), f"Reading {self.stored.connection.name}"
+        if not self.stored.connection.channel:
+            with self.brain.db.write() as tx:
+                withheld.reopen(tx, self.stored.id)
         try:
             for item in reader.read(*self._position()):
                 watch(doing, item if isinstance(item, Progress) else None)
@@ -190,7 +195,9 @@ class _Ingestion:
         self.commit()
         if self.resumes or not self.stored.scheduled:
             with self.brain.db.write() as tx:
-                trouble = _trouble(tx, self.stored, self.report.failed[failed_before:])
+                held = [] if self.stored.connection.channel else withheld.listed(tx, self.stored.id)
+                self.report.skipped += held
+                trouble = _trouble(tx, self.stored, self.report.failed[failed_before:], len(held))
                 health.record_success(tx, self.stored.id, trouble)
                 quiet.record(tx, self.stored.id)
         return True
@@ -199,7 +206,7 @@ class _Ingestion:
         match item:
             case Source():
                 self._take_source(item)
-            case Gone() | Aliases():
+            case Gone() | Aliases() | Seen():
                 self.batch.append(item)
                 self.size += 1
             case Checkpoint():
@@ -216,6 +223,9 @@ class _Ingestion:
                 self.commit()
                 with self.brain.db.write() as tx:
                     placing.relocate(self.brain, tx, item)
+            case Survey():
+                self.commit()
+                sightings.record_survey(self.brain.db, item)
             case Failed():
                 self.report.failed.append(Failed(redact(item.item), redact(item.reason)))
             case Skipped():
@@ -292,13 +302,17 @@ class _Ingestion:
             health.record_failure(tx, self.stored.id, reason, permanent=permanent)
 
 
-def _trouble(tx: Transaction, stored: StoredConnection, failed: Sequence[Failed]) -> str | None:
+def _trouble(
+    tx: Transaction, stored: StoredConnection, failed: Sequence[Failed], held: int
+) -> str | None:
     """What `status` says of the unread items. All who may read the connection see it."""
     if (project := stored.connection.project) and tombstones.exists(tx, ("project", project)):
         return "A project of that name was erased, so nothing is read for it. Use another name."
-    if not failed:
+    if not failed and not held:
         return None
-    unread = f"{counted(len(failed), 'item')} unread"
-    if connections.has_private_neighbour(tx, stored):
+    unread = f"{counted(len(failed) + held, 'item')} unread"
+    if held:
+        unread += f", of which {held:,} may have come from a private or left-out place"
+    if held or connections.has_private_neighbour(tx, stored):
         return f"{unread}. `sayso sync` names them."
     return f"{unread}, such as {failed[0].item}: {failed[0].reason}"

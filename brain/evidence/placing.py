@@ -13,6 +13,7 @@ from brain.db.database import Transaction
 from brain.db.tables import citations, connections, passages, sources
 from brain.evidence import boundaries, labelling
 from brain.evidence.boundaries import Boundaries, Condition
+from brain.evidence.sightings import Sightings
 from brain.jobs import kinds, queue
 from brain.notes import quote_status
 from policies.connectors import FOLDER
@@ -80,11 +81,15 @@ def close(brain: Brain, tx: Transaction, connection_id: int) -> None:
 def relocate(brain: Brain, tx: Transaction, moved: Moved) -> None:
     """All that is stored of a place now lies where the reader found that place."""
     *above, place = boundaries.keys_of([*moved.within, moved.ref])
-    inside = boundaries.within([place])
+    inside, sightings = boundaries.within([place]), Sightings(tx, Boundaries(tx))
+    sightings.see([*above, place])
     for row in tx.execute(sa.select(sources.c.id, sources.c.lineage).where(inside)).all():
         lineage = " ".join([*above, row.lineage[row.lineage.index(place) :]])
         if lineage != row.lineage:
             _update(tx, row.id, lineage=lineage)
+            sightings.see(lineage.split())
+            if sightings.withholds(lineage.split()):
+                _empty(brain, tx, [row.id])
     settle(brain, tx, inside)
 
 

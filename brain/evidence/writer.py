@@ -13,19 +13,20 @@ from brain.core import Brain
 from brain.db.database import Transaction
 from brain.db.tables import passages, sources
 from brain.evidence import placing
-from brain.evidence.boundaries import Boundaries, lineage_of
+from brain.evidence.boundaries import Boundaries, keys_of, lineage_of
 from brain.evidence.connections import StoredConnection
 from brain.evidence.erased import ErasureFilter
 from brain.evidence.labelling import reindex
 from brain.evidence.placing import EMPTIED
 from brain.evidence.search_text import clear_search_text
+from brain.evidence.sightings import Sightings
 from brain.jobs import maintenance
 from brain.notes import quote_status
 from brain.projects import registry
 from policies.connectors import FOLDER, SLACK, connector_of
 from policies.evidence import TEXT_KEY, Event, Form, Passage, PassageKind, Source, Speaker
 from policies.overlap import Boundary, Placement, Standing
-from policies.reader import Aliases, Gone
+from policies.reader import Aliases, Gone, Seen
 from policies.refs import PATH_SERVICES, Ref
 from policies.text import digest
 
@@ -59,12 +60,17 @@ class SourceWriter:
     def __post_init__(self) -> None:
         self._erased = ErasureFilter(self.tx)
         self._boundaries = Boundaries(self.tx)
+        self._sightings = Sightings(self.tx, self._boundaries)
         self._label = cache(partial(registry.label, self.tx))
 
-    def write(self, item: Source | Gone | Aliases) -> bool:
+    def write(self, item: Source | Gone | Aliases | Seen) -> bool:
         """Say whether a source changed."""
         if isinstance(item, Aliases):
             self._boundaries.link(item.refs)
+            return False
+        if isinstance(item, Seen):
+            for path in item.paths:
+                self._sightings.see(keys_of(path))
             return False
         return self.put(item) if isinstance(item, Source) else self.remove(item)
 
@@ -78,7 +84,11 @@ class SourceWriter:
             return False
         given = placement.project
         names = [given] if given else [name for name in (source.client, source.project) if name]
-        if any(self._erased.holds_project(name) for name in names):
+        # What a person has since filed under another project is that project's.
+        unfiled = lineage.split() if lineage and not names and not (row and row.live) else None
+        if any(self._erased.holds_project(name) for name in names) or (
+            unfiled and self._erased.went_with_project(source, self._sightings.names_of(unfiled))
+        ):
             self.omitted["erased"] += 1
             return False
         if row and row.live and placement.synced and self._is_export(source):
@@ -86,9 +96,10 @@ class SourceWriter:
             return False
         if older:
             return False
-        if _predates(source, placement.since) and not (row and row.title):
+        withheld = bool(lineage and self._sightings.withholds(lineage.split()))
+        if withheld or (_predates(source, placement.since) and not (row and row.title)):
             # Its stamp is kept, so that the reader does not fetch it again.
-            self.omitted["older_than_since"] += 1
+            self.omitted["withheld" if withheld else "older_than_since"] += 1
             source = replace(source, title="", url=None, passages=[])
         project = given or self._label(names[0] if names else None)
         source = replace(source, project=row.project if row and row.pinned else project)
@@ -99,7 +110,10 @@ class SourceWriter:
             if not source.passages and Ref.parse(source.ref).service in PATH_SERVICES:
                 return self.remove(Gone(source.ref, source.as_of or self.tx.now))  # Its name too.
         if row is None:
-            self._add(source, {"connection_id": placement.holder.connection_id, "lineage": lineage})
+            placed = {"connection_id": placement.holder.connection_id, "lineage": lineage}
+            self._add(source, {**placed, "withheld": withheld})
+        elif withheld != bool(row.withheld):
+            self._update_source(row.id, {"withheld": withheld})
         return row is None or self._write(source, row)
 
     def remove(self, gone: Gone) -> bool:
@@ -162,6 +176,8 @@ class SourceWriter:
         if row and row.lineage and (older or self._is_export(source)):
             stored = row.lineage.split()
             lineage = stored if row.stamp else [*dict.fromkeys([*stored[:-1], *lineage])]
+        elif source.within and not self._is_export(source) and connection.connector != FOLDER.name:
+            self._sightings.see(lineage)  # A folder's reader surveys its files beforehand.
         if not self._boundaries.covers(self.owner.id, lineage):
             whole_tree = source.within and self._is_export(source) and read[0] in lineage
             self._boundaries.claim(self.owner.id, read[0] if whole_tree else lineage[-1])

@@ -1,4 +1,4 @@
-"""When a folder was made. On Linux, Python's `stat` does not say, and only `statx` does."""
+"""When a file or folder was made. On Linux, Python's `stat` does not say, and only `statx` does."""
 
 import ctypes
 import os

@@ -19,12 +19,21 @@ from connectors.files.formats import (
 )
 from connectors.files.mail import repeated_quotes
 from connectors.files.scans import UNREAD_SCANS, ocr_installed
-from connectors.files.walk import File, FolderListing, existing, printable, refs_of, unopened, walk
+from connectors.files.walk import (
+    File,
+    FolderListing,
+    existing,
+    printable,
+    refs_of,
+    unopened,
+    walk,
+)
 from policies.connectors import FOLDER
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience
 from policies.masked_refs import is_masked, lies_within, mark_of, stands_for
 from policies.reader import (
+    FOLDER_KIND,
     Aliases,
     Checkpoint,
     Connection,
@@ -35,6 +44,7 @@ from policies.reader import (
     Progress,
     ReaderItem,
     Skipped,
+    Survey,
 )
 
 _AWAITS_OCR = ":awaits-ocr"
@@ -49,6 +59,17 @@ def folder_feed(path: Path | str, audience: Audience, project: str | None = None
     connection = Connection(FOLDER.name, str(root), root.name or str(root), audience, project)
     connection = replace(connection, aliases=refs_of(root, root.stat())[1:])
     return Feed(connection, FolderReader(connection))
+
+
+def survey(connection: Connection) -> Survey:
+    """All that lies in a folder, or in the connected one around it. No file is opened."""
+    return _survey_of(walk(Path(os.path.realpath(connection.around or connection.target))))
+
+
+def _survey_of(listing: FolderListing) -> Survey:
+    root, *inside = listing.entries
+    kept = (each for each in inside if each.kind == FOLDER_KIND or is_supported(each.refs[0]))
+    return Survey([root, *kept])
 
 
 class FolderReader:
@@ -74,6 +95,7 @@ class FolderReader:
             )
         yield replace(connection, aliases=refs_of(self._root, self._root.stat())[1:])
         yield from map(_aliases, listing.skipped_files)
+        yield from self._survey(listing, known)
         yield from listing.problems
         if listing.skipped:
             yield Omitted("excluded_or_disconnected", len(listing.skipped))
@@ -90,6 +112,17 @@ class FolderReader:
         for ref in gone:
             if not lies_within(ref, unseen):
                 yield Gone(ref, listed_at)
+
+    def _survey(self, listing: FolderListing, known: Mapping[str, str]) -> Iterator[Survey]:
+        """Say where everything lies, so that the store can tell where a new file came from.
+
+        A folder inside another looks around it only when it has something to read.
+        """
+        readable = (file for file in listing.files if is_supported(file.path.name))
+        if not self._connection.around:
+            yield survey(self._connection) if listing.skipped else _survey_of(listing)
+        elif not all(known.get(_ref(f), "").startswith(f.stamp(VERSION)) for f in readable):
+            yield survey(self._connection)
 
     def _read_file(
         self, file: File, stored: str | None, repeated: list[int]

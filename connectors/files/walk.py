@@ -10,7 +10,7 @@ from pathlib import Path
 from connectors.files.birth import birth_time
 from policies.connectors import FOLDER
 from policies.errors import SaysoError, UnavailableError
-from policies.reader import Failed, Skipped
+from policies.reader import FOLDER_KIND, Entry, Failed, Skipped
 
 _HIDDEN = (".", "~$")
 """Office keeps a lock file named "~$…" beside an open document."""
@@ -50,6 +50,8 @@ class FolderListing:
     """Those of them that are files."""
     mounts: list[str] = field(default_factory=list)
     """Folders on another device than their parent."""
+    entries: list[Entry] = field(default_factory=list)
+    """The root, and each folder and file that was not skipped."""
 
 
 def existing(path: Path | str) -> Path:
@@ -76,7 +78,9 @@ def refs_of(path: Path, status: os.stat_result) -> tuple[str, ...]:
     if not status.st_ino:  # Some network drives give none.
         return (ref,)
     # A deleted entry's inode soon goes to a new one, which a time tells apart from it.
-    time = birth_time(path, status) if stat.S_ISDIR(status.st_mode) else str(status.st_mtime_ns)
+    time = birth_time(path, status)
+    if not time and not stat.S_ISDIR(status.st_mode):
+        time = str(status.st_mtime_ns)
     return ref, FOLDER.ref("inode", str(status.st_dev), str(status.st_ino), time)
 
 
@@ -89,8 +93,10 @@ def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> Folder
     try:
         status = root.stat()
         above = tuple(ref for each in root.parents[::-1] for ref in refs_of(each, each.stat()))
+        listing.entries.append(_entry(root, status, above))
         if stat.S_ISREG(status.st_mode):
-            return FolderListing([File(root, status, above)])
+            listing.files.append(File(root, status, above))
+            return listing
         waiting = _children(root, status, above)
     except OSError as error:
         raise UnavailableError(
@@ -101,13 +107,16 @@ def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> Folder
         path, device, above = waiting.pop()
         try:
             status = path.lstat()
-            if skips(*refs_of(path, status)):
+            entry = _entry(path, status, above)
+            if skips(*entry.refs):
                 listing.skipped.append(printable(path))
                 if stat.S_ISREG(status.st_mode):
                     listing.skipped_files.append(File(path, status))
             elif stat.S_ISREG(status.st_mode):
+                listing.entries.append(entry)
                 listing.files.append(File(path, status, above))
             elif stat.S_ISDIR(status.st_mode):
+                listing.entries.append(entry)
                 waiting += _children(path, status, above)
                 if status.st_dev != device:
                     listing.mounts.append(printable(path))
@@ -118,6 +127,11 @@ def walk(root: Path, skips: Callable[..., bool] = lambda *refs: False) -> Folder
             listing.problems.append(unopened(path, error))
             listing.unlisted.append(printable(path))
     return listing
+
+
+def _entry(path: Path, status: os.stat_result, above: tuple[str, ...]) -> Entry:
+    kind = FOLDER_KIND if stat.S_ISDIR(status.st_mode) else printable(Path(path.suffix.lower()))
+    return Entry(refs_of(path, status), above, kind)
 
 
 def _children(

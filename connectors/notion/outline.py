@@ -8,19 +8,13 @@ from connectors.notion.tree import Place, Tree, fetch_either
 from policies.errors import NotFoundError, RefusedError, UnavailableError, UnreadableError
 from policies.reader import Connection, ConnectionPart, Outline
 
-MAX_SEARCHES = 50
-"""Each gives 100 pages. Asking for every page's children would take a request for each."""
-
 
 def outline(api: NotionApi, connection: Connection) -> Outline:
     """The pages and databases under the root, by title."""
     found: dict[tuple[tuple[str, ...], str], ConnectionPart] = {}
     tree, root = _tree(api, connection)
     try:
-        while len(tree.listing.batches) < MAX_SEARCHES and tree.listing.extend():
-            pass
-        for page in tree.listing.pages.values():
-            tree.remember(page)
+        tree.search_all()
         for node in (*tree.listing.pages.values(), *_children(api, tree, root)):
             place = tree.place(node)
             if place and not place.skipped:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -9,10 +10,10 @@ from connectors.notion.api import NotionApi
 from connectors.notion.objects import Kind, Link, Node, ref_of
 from connectors.notion.stamps import MINUTE, Stored, checksum
 from connectors.notion.state import State
-from connectors.notion.tree import fetch, fetch_either
+from connectors.notion.tree import Tree, fetch, fetch_either
 from connectors.notion.walk import Walk
 from policies.errors import AccessError, UnavailableError, UnreadableError
-from policies.reader import Checkpoint, Connection, Failed, Gone, ReaderItem
+from policies.reader import Checkpoint, Connection, Failed, Gone, ReaderItem, Seen
 
 SWEEP_PAUSE = timedelta(hours=1)
 SWEEP_SIZE = 40
@@ -31,6 +32,7 @@ class NotionReader:
     ) -> None:
         self._api, self._root_id, self._clock = api, connection.target, clock
         self._skips = connection.skips
+        self._skips_any = bool(connection.closed or connection.excluded)
 
     def read(self, checkpoint: Mapping[str, Any], known: Mapping[str, str]) -> Iterator[ReaderItem]:
         """Yield what changed. With nothing changed it asks for the root and searches once."""
@@ -51,11 +53,28 @@ class NotionReader:
         yield state.checkpoint()
         try:
             walk = Walk(self._api, root, stored, state, now, self._skips)
+            horizon = state.since - MINUTE
             yield from _Run(walk, stored, state, now).of(root)
+            if self._skips_any:
+                yield _skipped_pages(walk.tree, state, horizon)
         except UnavailableError:
             yield state.checkpoint()
             raise
         yield state.checkpoint()
+
+
+def _skipped_pages(tree: Tree, state: State, horizon: datetime) -> Seen:
+    """The pages that search shows in skipped parts, so that each is known if it is moved out."""
+    if not state.surveyed:
+        tree.search_all()
+    paths = []
+    for page in list(tree.listing.pages.values()):
+        if page.edited >= horizon or not state.surveyed:
+            with suppress(UnreadableError):
+                place = tree.place(tree.fetched(page.id) or page)
+                paths += [place.refs] if place and place.skipped else []
+    state.surveyed = state.surveyed or not tree.listing.error
+    return Seen(paths)
 
 
 class _Run:

@@ -29,6 +29,8 @@ class State(BaseModel):
     """Pages that search left out although they still exist."""
     departed: list[str] = []
     """What was removed last. If it is shared again, no edit time will tell."""
+    surveyed: bool = False
+    """Whether all of search was gone through once, for the pages in parts that are left out."""
 
     def note_departed(self, id: str) -> None:
         self.departed = [*self.departed[1 - MAX_DEPARTED :], id]

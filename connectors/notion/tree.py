@@ -8,6 +8,8 @@ from connectors.notion.api import NotionApi
 from connectors.notion.objects import Json, Kind, Link, Node, ref_of
 from policies.errors import NotFoundError, UnavailableError, UnreadableError
 
+MAX_SEARCHES = 50
+"""Each gives 100 pages. Asking for every page's children would take a request for each."""
 _SEARCHES_AHEAD = 40
 _PAGES_PER_SEARCH = 10
 
@@ -104,6 +106,13 @@ class Tree:
     def remember(self, node: Node) -> None:
         """Keep a row from a query, which is as good as a direct answer."""
         self._nodes.setdefault(node.id, node)
+
+    def search_all(self) -> None:
+        """Take every page from search, as far as it is followed."""
+        while len(self.listing.batches) < MAX_SEARCHES and self.listing.extend():
+            pass
+        for page in self.listing.pages.values():
+            self.remember(page)
 
     def expect(self, link: Link, holder: str, siblings: int) -> None:
         """Take a page that its holder has just named from search, which saves a request for it.

@@ -123,6 +123,7 @@ def _connect(
         parts.leave_out(wired, known, connection.excluded, yes=yes, dry_run=False)
     stored = connections.connect(wired.brain, connection, THE_OPERATOR)
     connected = stored.connection
+    parts.survey(wired, stored)
     result = {
         "id": stored.id,
         "name": connected.name,

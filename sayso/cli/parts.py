@@ -15,6 +15,7 @@ from sayso.cli.common import DryRun, Json, Yes, confirm, services
 
 if TYPE_CHECKING:
     from brain.evidence.connections import StoredConnection
+    from policies.connectors import Connector
     from policies.reader import ConnectionPart, Outline
     from sayso.wiring import Services
 
@@ -30,16 +31,13 @@ def exclude(
     connection: Which, parts: Parts, yes: Yes = False, dry_run: DryRun = False, json: Json = False
 ) -> None:
     """Leave parts of a connection out, and erase what was read of them."""
-    from policies.connectors import connector_named
-
     wired = services()
     stored = _named(wired, connection)
-    connector = connector_named(stored.connection.connector)
-    if connector is None or not connector.has_parts:
-        raise SaysoError("Only a folder, a connected Notion tree or Productive has parts.")
-    with wired.adapter(connector) as adapter:
+    with wired.adapter(_connector(stored)) as adapter:
         found = [adapter.part(stored.connection, each) for each in parts]
     erased = leave_out(wired, stored, found, yes=yes, dry_run=dry_run)
+    if not dry_run:
+        survey(wired, stored)
     result = {"id": stored.id, "excluded": as_json(found), "erased": not dry_run, **erased}
     lines = [] if dry_run else [f"{part.name} is left out." for part in found]
     output.report(json, result, lines)
@@ -47,13 +45,17 @@ def exclude(
 
 @commands.command()
 def include(connection: Which, parts: Parts, json: Json = False) -> None:
-    """Take an exclusion back. The next sync reads that part again."""
+    """Have the next sync read parts that were left out or withheld."""
     from brain.erasure import exclusions
     from policies.access import THE_OPERATOR
 
     wired = services()
     stored = _named(wired, connection)
-    found = exclusions.include(wired.brain, stored.id, parts, THE_OPERATOR)
+    found = [
+        exclusions.excluded_part(stored.connection.excluded, each) or _part(wired, stored, each)
+        for each in parts
+    ]
+    exclusions.include(wired.brain, stored.id, found, THE_OPERATOR)
     lines = [f"{part.name} will be read at the next sync." for part in found]
     output.report(json, {"id": stored.id, "included": as_json(found)}, lines)
 
@@ -85,6 +87,19 @@ def leave_out(
     return asdict(lost)
 
 
+def survey(wired: Services, stored: StoredConnection) -> None:
+    """Record where a folder's files lie, since they may be moved before a sync sees them."""
+    from policies.connectors import FOLDER
+
+    if stored.connection.connector == FOLDER.name:
+        from brain.evidence import coverage, sightings
+        from connectors.files import folder
+
+        with wired.db.read() as tx:
+            connection = coverage.for_reader(tx, stored)
+        sightings.record_survey(wired.db, folder.survey(connection))
+
+
 def listing(outline: Outline, parts: Sequence[ConnectionPart]) -> Iterator[str]:
     yield from (f"{number:4}  {part.name}" for number, part in enumerate(parts, 1))
     if more := len(outline.parts) - len(parts):
@@ -106,6 +121,26 @@ def ask_which(parts: Sequence[ConnectionPart]) -> list[ConnectionPart]:
 
 def as_json(parts: Sequence[ConnectionPart]) -> list[dict[str, str]]:
     return [{"ref": part.ref, "name": part.name} for part in parts]
+
+
+def _part(wired: Services, stored: StoredConnection, given: str) -> ConnectionPart:
+    """A ref, such as `sync` prints for a withheld task, is taken as it stands."""
+    from policies.reader import ConnectionPart
+
+    connector = _connector(stored)
+    if given.startswith(connector.ref("")):
+        return ConnectionPart(given, given)
+    with wired.adapter(connector) as adapter:
+        return adapter.part(stored.connection, given)
+
+
+def _connector(stored: StoredConnection) -> Connector:
+    from policies.connectors import connector_named
+
+    connector = connector_named(stored.connection.connector)
+    if connector is None or not connector.has_parts:
+        raise SaysoError("Only a folder, a connected Notion tree or Productive has parts.")
+    return connector
 
 
 def _named(wired: Services, name: str) -> StoredConnection:

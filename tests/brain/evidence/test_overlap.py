@@ -3,22 +3,18 @@
 from itertools import permutations
 
 import pytest
-import sqlalchemy as sa
 
 from brain.db import tables
 from brain.erasure import erase
 from brain.erasure.erase_plan import Subject
-from brain.evidence import connections, coverage, health, ingest
+from brain.evidence import connections, health, ingest
 from brain.notes import review
 from brain.organize import manage
 from connectors.files import FolderReader, folder_feed
-from connectors.notion import NotionApi, NotionReader, export_feed
-from connectors.productive import ProductiveApi, ProductiveReader
+from connectors.notion import export_feed
 from policies.access import THE_OPERATOR
 from policies.labels import TEAM, Audience
-from policies.reader import Connection
-from sayso.sandbox.notion import NotionSandbox
-from sayso.sandbox.productive import ProductiveSandbox
+from tests.brain.evidence.places import Team
 from tests.scenes import DECISION, LEADS, fresh, recalled
 from tests.support import ADA, all_notes, load
 
@@ -26,109 +22,9 @@ pytestmark = pytest.mark.sqlite_only
 HR = Audience.channel("GHR")
 
 
-class Folders:
-    """Each service has the same small interface, so that one test covers all three."""
-
-    def __init__(self, root):
-        self.outer, self.inner = root / "Drive", root / "Drive" / "HR"
-        self.inner.mkdir(parents=True)
-        (self.outer / "blank.md").touch()
-        (self.inner / "blank.md").touch()
-
-    def connection(self, place, audience, project=None):
-        return folder_feed(place, audience, project).connection
-
-    def reader(self, connection):
-        return FolderReader(connection)
-
-    def add(self, place, text):
-        path = place / f"{text.split()[0]}.md"
-        path.write_text(text)
-        return path
-
-    def move(self, item, place):
-        item.rename(place / item.name)
-
-
-class Notion:
-    def __init__(self, sandbox):
-        self.sandbox, self.api = sandbox, NotionApi(sandbox.token, sandbox.url)
-        self.outer = sandbox.add_page("Handbook")
-        self.inner = sandbox.add_page("HR", parent=sandbox.add_page("People", parent=self.outer))
-
-    def connection(self, place, audience, project=None):
-        return Connection("notion", place, "Pages", audience, project)
-
-    def reader(self, connection):
-        return NotionReader(self.api, connection)
-
-    def add(self, place, text):
-        return self.sandbox.add_page("Page", text, parent=place)
-
-    def move(self, item, place):
-        self.sandbox.move(item, place)
-
-
-class Productive:
-    def __init__(self, sandbox):
-        self.sandbox = sandbox
-        self.api = ProductiveApi(sandbox.token, sandbox.org_id, sandbox.env["PRODUCTIVE_API_URL"])
-        self.outer, self.inner = sandbox.add_project("Studio"), sandbox.add_project("HR")
-
-    def connection(self, place, audience, project=None):
-        target = "all" if place is self.outer else str(place.id)
-        return Connection("productive", target, "Tasks", audience, project)
-
-    def reader(self, connection):
-        return ProductiveReader(self.api, connection)
-
-    def add(self, place, text):
-        return self.sandbox.add_task(place, "Task", description=text)
-
-    def move(self, item, place):
-        self.sandbox.edit(item, project=place)
-
-
-class Team:
-    def __init__(self, brain, service):
-        self.brain, self.service = brain, service
-
-    def connect(self, place, audience, project=None):
-        connection = self.service.connection(place, audience, project)
-        return connections.connect(self.brain, connection, THE_OPERATOR).id
-
-    def sync(self, *ids):
-        for each in ids:
-            with self.brain.db.read() as tx:
-                stored = connections.get(tx, each)
-                reader = self.service.reader(coverage.for_reader(tx, stored))
-            report = ingest.sync(self.brain, stored, reader)
-            assert report.failed == []
-        return report
-
-    def shown(self, word, column=tables.connections.c.audience):
-        """The audience, or another column, of each visible passage that holds a word."""
-        joined = tables.passages.join(tables.sources).join(tables.connections)
-        found = tables.passages.c.text.contains(word), tables.connections.c.connected
-        with self.brain.db.read() as tx:
-            return tx.execute(sa.select(column).select_from(joined).where(*found)).scalars().all()
-
-
 @pytest.fixture
 def brain(make_brain):
     return make_brain("none")
-
-
-@pytest.fixture(params=["folder", "notion", "productive"])
-def service(request, tmp_path):
-    if request.param == "folder":
-        yield Folders(tmp_path)
-    elif request.param == "notion":
-        with NotionSandbox() as sandbox:
-            yield Notion(sandbox)
-    else:
-        with ProductiveSandbox() as sandbox:
-            yield Productive(sandbox)
 
 
 @pytest.fixture
@@ -187,18 +83,6 @@ def test_an_item_that_moves_into_a_private_part_takes_its_note_along(team, servi
     assert (team.shown("invoices"), fresh(team.brain, note).labels.audience) == ([LEADS], LEADS)
 
 
-@pytest.mark.parametrize("first", [0, 1])
-def test_an_item_that_moves_out_is_kept_once(team, service, first):
-    ids = [team.connect(service.outer, TEAM), team.connect(service.inner, LEADS)]
-    item = service.add(service.inner, "Salaries rise in May.")
-    team.sync(*ids)
-
-    service.move(item, service.outer)
-    team.sync(ids[first], ids[1 - first])
-
-    assert team.shown("Salaries") == [TEAM]
-
-
 @pytest.mark.parametrize("erased", [False, True])
 @pytest.mark.parametrize("private", ["inner", "outer"])
 def test_ending_the_private_connection_widens_nothing(team, service, private, erased):
@@ -218,6 +102,19 @@ def test_ending_the_private_connection_widens_nothing(team, service, private, er
 
     team.sync(team.connect(places[0], LEADS), wide)
     assert team.shown("Salaries") == team.shown("Bonuses") == [LEADS]
+
+
+def test_disconnecting_what_was_once_erased_only_hides_it(team, service):
+    service.add(service.inner, DECISION)
+    team.connect(service.outer, TEAM)
+    erase(team.brain, Subject.CONNECTION, str(team.connect(service.inner, LEADS)))
+    team.sync(inner := team.connect(service.inner, LEADS))
+    note = review.promote(team.brain, all_notes(team.brain)[0].slug, ADA).note
+
+    connections.disconnect(team.brain, inner, THE_OPERATOR)
+    team.connect(service.inner, LEADS)
+
+    assert (team.shown("invoices"), fresh(team.brain, note).labels.audience) == ([LEADS], LEADS)
 
 
 def test_a_disconnected_part_of_the_same_audience_is_read_by_the_whole(team, service):

@@ -215,9 +215,9 @@ def test_a_file_with_a_secret_in_its_path_is_removed_only_when_gone(sayso, drive
     assert not finds(sayso, "router")
 
 
-def test_a_new_folder_is_not_taken_for_an_excluded_one_that_was_deleted(sayso, drive):
+def test_a_folder_that_appears_as_an_excluded_one_goes_waits_to_be_included(sayso, drive):
     if not birth_time(drive, drive.stat()):
-        pytest.skip("this file system does not say when a folder was made")
+        pytest.skip("without birth times, the new folder may get the old one's alias")
     sayso("connect", "folder", drive, "--audience", "team", "--exclude", "HR")
     shutil.rmtree(drive / "HR")
     (drive / "Acme").mkdir()
@@ -225,6 +225,13 @@ def test_a_new_folder_is_not_taken_for_an_excluded_one_that_was_deleted(sayso, d
 
     sayso("sync")
 
+    # It may be the same folder, renamed by copying, so a person has to say.
+    assert not finds(sayso, "kickoff")
+    assert "1 item unread" in sayso("status").out
+    assert "Kickoff.md: It may have come from" in sayso("sync").out
+    assert sayso("include", "1", "Yard.md").code == 1
+    assert sayso("include", "1", "Acme").code == 0
+    sayso("sync")
     assert finds(sayso, "kickoff")
 
 
