@@ -1,9 +1,11 @@
 """Any run of connecting, syncing, editing, forgetting, erasing and restoring, against a model.
 
-The team's `Drive` holds a folder, `HR`, that may be connected for #leads alone. Every section and
-message has a made-up word of its own, so the model need only track which words are where.
+The team's `Drive` is a folder, a Notion tree or all of Productive. It holds a part, `HR`, that may
+be connected for #leads alone. Every section, message and note has a made-up word of its own, so the
+model need only track which words are where.
 """
 
+import random
 import re
 import textwrap
 from collections import Counter
@@ -12,45 +14,67 @@ from itertools import count
 
 import pytest
 import sqlalchemy as sa
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
 
 from brain import erasure
 from brain.db import backup, tables
+from brain.erasure import exclusions
 from brain.erasure.forget import forget_notes
 from brain.evidence import connections, coverage, ingest
-from connectors.files import FolderReader, folder_feed
+from brain.notes import revise
 from policies.access import THE_OPERATOR, Actor, Person
+from policies.connectors import connector_named
 from policies.labels import TEAM
+from policies.reader import ConnectionPart
+from sayso.sandbox.notion import NotionSandbox
+from sayso.sandbox.productive import ProductiveSandbox
 from tests.brain.erasure.drive import traces
+from tests.brain.evidence.places import Folders, Notion, Productive
 from tests.scenes import LEADS, recalled
-from tests.support import ADA, BEN, channel, day, message, stored_passages, sync
+from tests.support import (
+    ADA,
+    BEN,
+    all_notes,
+    channel,
+    day,
+    message,
+    remember,
+    stored_passages,
+    sync,
+)
 
 ADMIN = Actor.of(Person("UADMIN", "Admin", member=True, admin=True))
 AUDIENCES = {"Drive": TEAM, "HR": LEADS, "CGEN": TEAM, "GLEADS": LEADS}
-FOLDERS, CHANNELS = st.sampled_from(["Drive", "HR"]), st.sampled_from(["CGEN", "GLEADS"])
-PICK = st.integers(0, 99)
+ACTORS = THE_OPERATOR, ADMIN
+FOLDERS = "Drive", "HR"
+SEEDS = (3,)
+"""Raise it to search further after a change to erasure or overlap."""
 WORD = re.compile(r"zq\d{3}x")
+LINE = "The ledger has a line for {} this month."
+
+
+@dataclass
+class ModelNote:
+    id: int
+    audience: object
+    words: list
+    """One for each of its versions, the oldest first."""
 
 
 @dataclass
 class Model:
     """A document is a folder or channel, and a name within it."""
 
+    reads_alone: bool
+    """Whether `Drive` leaves `HR` to its own connection, as it does once that has been erased."""
     upstream: dict = field(default_factory=dict)
     stored: dict = field(default_factory=dict)
     standing: dict = field(default_factory=dict)
     forgotten: dict = field(default_factory=dict)
     """Each forgotten word, and the audience that held a copy hidden from the forgetter, if any."""
     gone: set = field(default_factory=set)
+    withheld: set = field(default_factory=set)
+    notes: list = field(default_factory=list)
+    forgotten_in_notes: set = field(default_factory=set)
 
     def holder(self, place):
         return "Drive" if place == "HR" and "HR" not in self.standing else place
@@ -62,7 +86,8 @@ class Model:
         return self.standing.get(self.holder(place)) == "open"
 
     def sync(self, reader):
-        for place in [reader, "HR"] if reader == "Drive" else [reader]:
+        reads_both = reader == "Drive" and not (self.reads_alone and "HR" in self.standing)
+        for place in [reader, "HR"] if reads_both else [reader]:
             if self.is_open(place):
                 self.drop(lambda document, _, place=place: document[0] == place)
                 self.stored |= {
@@ -75,6 +100,18 @@ class Model:
         spared = next((each for each in held if not actor.clearance.allows(each)), None)
         self.forgotten[word] = None if word in self.forgotten and actor is THE_OPERATOR else spared
         self.drop(self._is_erased)
+
+    def forget_note(self, note, actor):
+        self.notes.remove(note)
+        self.forgotten_in_notes.update(note.words)
+        for word in note.words:
+            places = (place for (place, _), words in self.stored.items() if word in words)
+            if any(actor.clearance.allows(self.audience(place)) for place in places):
+                self.forget(word, actor)
+
+    def erased_everywhere(self):
+        kept = [*self.stored.values(), *(note.words for note in self.notes)]
+        return {*self.forgotten, *self.gone, *self.forgotten_in_notes}.difference(*kept)
 
     def drop(self, which):
         self.stored = {key: [w for w in it if not which(key, w)] for key, it in self.stored.items()}
@@ -89,128 +126,165 @@ class Model:
 
     def _is_erased(self, document, word):
         audience = self.audience(document[0])
-        return word in self.gone or self.forgotten.get(word, audience) != audience
+        hidden = word in self.gone or document in self.withheld
+        return hidden or self.forgotten.get(word, audience) != audience
 
 
-class Team(RuleBasedStateMachine):
-    def __init__(self, make_brain, root):
-        super().__init__()
-        self.make_brain, self.brain, self.model = make_brain, make_brain("none"), Model()
-        self.paths = {"Drive": root / "Drive", "HR": root / "Drive" / "HR"}
+class Team:
+    """Each public method is a step: it acts on the store, and then on the model."""
+
+    def __init__(self, make_brain, clock, service, upstream, scratch, seed):
+        self.make_brain, self.brain, self.clock = make_brain, make_brain("none"), clock
+        self.upstream, self.scratch, self.pick = upstream, scratch, random.Random(seed).choice
+        self.model = Model(reads_alone=connector_named(service).reads_alone)
+        self.places, self.items = {"Drive": upstream.outer, "HR": upstream.inner}, {}
         self.numbers, self.ids, self.said = count(100), {}, {"CGEN": [], "GLEADS": []}
         self.zoe_is_erased = False
-        self.paths["HR"].mkdir(parents=True)
-        for path in self.paths.values():
-            (path / "blank.md").touch()
+        for folder in FOLDERS * 2:
+            self.add_file(folder)
 
-    @initialize(first=FOLDERS)
-    def begin(self, first):
-        for folder in ("Drive", "HR", "Drive", "HR"):
-            self.add_section(folder, None, 70)
-        self.connect(first)
-        self.sync(first)
-
-    @rule(folder=FOLDERS)
-    def connect(self, folder):
-        connection = folder_feed(self.paths[folder], AUDIENCES[folder]).connection
+    def connect(self):
+        closed = [each for each in FOLDERS if not self._is_open(each)]
+        folder = self.pick(closed or FOLDERS)
+        connection = self.upstream.connection(self.places[folder], AUDIENCES[folder])
         self.ids[folder] = connections.connect(self.brain, connection, THE_OPERATOR).id
         self.model.standing[folder] = "open"
 
-    @rule(folder=FOLDERS)
-    def sync(self, folder):
-        if self.model.standing.get(folder) == "open":
+    def sync(self, folder=None):
+        if self._is_open(folder := folder or self.pick(FOLDERS)):
+            self.clock.advance(minutes=2)
             with self.brain.db.read() as tx:
                 stored = connections.get(tx, self.ids[folder])
-                reader = FolderReader(coverage.for_reader(tx, stored))
+                reader = self.upstream.reader(coverage.for_reader(tx, stored))
             assert ingest.sync(self.brain, stored, reader).failed == []
             self.model.sync(folder)
 
-    @rule(folder=FOLDERS, erase=st.booleans())
-    def disconnect_or_erase(self, folder, erase):
-        if folder in self.ids and erase:
-            erasure.erase(self.brain, erasure.Subject.CONNECTION, str(self.ids.pop(folder)))
-            self.model.drop(lambda document, _: self.model.holder(document[0]) == folder)
-            self.model.standing[folder] = "erased"
-        elif folder in self.ids:
+    def disconnect(self):
+        if (folder := self.pick(FOLDERS)) in self.ids:
             connections.disconnect(self.brain, self.ids[folder], THE_OPERATOR)
             self.model.standing[folder] = "disconnected"
 
-    @rule(folder=FOLDERS, pick=st.none() | PICK, width=st.integers(12, 70))
-    def add_section(self, folder, pick, width):
-        file = (folder, f"{next(self.numbers)}.md") if pick is None else self._file(pick)
-        self.model.upstream.setdefault(file, []).append(self._word())
-        self._write(file, width)
+    def erase_connection(self):
+        if (folder := self.pick(FOLDERS)) in self.ids:
+            erasure.erase(self.brain, erasure.Subject.CONNECTION, str(self.ids.pop(folder)))
+            self.model.drop(lambda document, _: self.model.holder(document[0]) == folder)
+            self.model.standing[folder] = "erased"
+            self.model.reads_alone |= folder == "HR"
 
-    @rule(pick=PICK, width=st.integers(12, 70))
-    def delete_section(self, pick, width):
-        del self.model.upstream[self._file(pick)][:1]
-        self._write(self._file(pick), width)
+    def add_file(self, folder=None):
+        file = folder or self.pick(FOLDERS), str(next(self.numbers))
+        self.items[file[1]] = self.upstream.add(self.places[file[0]], file[1])
+        self.model.upstream[file] = [self._word(), self._word()]
+        self._write(file)
 
-    @rule(pick=PICK, folder=FOLDERS, then=st.none() | FOLDERS)
-    def move(self, pick, folder, then):
-        old, new = self._file(pick), (folder, f"{next(self.numbers)}.md")
-        (self.paths[old[0]] / old[1]).rename(self.paths[folder] / new[1])
-        self.model.upstream[new] = self.model.upstream.pop(old)
-        self.sync(then)
+    def add_section(self):
+        self.model.upstream[file := self.pick(self._files())].append(self._word())
+        self._write(file)
 
-    @rule(where=CHANNELS, author=st.sampled_from(["Ada", "Zoë"]))
-    def say(self, where, author):
-        word = self._word()
-        self.said[where].append(
-            message(f"Ledger {word} here", next(self.numbers), channel_id=where, author=author)
-        )
+    def delete_section(self):
+        del self.model.upstream[file := self.pick(self._files())][:1]
+        self._write(file)
+
+    def move(self):
+        """A file is renamed too. The syncs around it spare the model knowing who has seen what."""
+        if not self._is_open("Drive"):
+            return
+        old, folder, model = self.pick(self._files()), self.pick(FOLDERS), self.model
+        new, item = (folder, old[1]), self.items[old[1]]
+        self.sync("Drive")
+        self.sync("HR")
+        if self.pick([True, False]):
+            self._write(old)
+        if isinstance(self.upstream, Folders):
+            self.items[old[1]] = item.rename(self.places[folder] / f"{next(self.numbers)}.md")
+            model.stored[old[0], self._word()] = model.stored.pop(old, [])  # Until it is missed.
+        else:
+            self.upstream.move(item, self.places[folder])
+            model.stored[new] = model.stored.pop(old, [])
+            if model.standing.get(model.holder(folder)) == "erased":
+                del model.stored[new]
+        model.upstream[new] = model.upstream.pop(old)
+        if (old[0], folder) == ("HR", "Drive") and "HR" in model.standing:
+            model.withheld.add(new)
+        for each in self.pick([FOLDERS, FOLDERS[::-1]]):
+            self.sync(each)
+
+    def include(self):
+        withheld = sorted(self.model.withheld.intersection(self.model.upstream))
+        if withheld and "Drive" in self.ids:
+            self.model.withheld.remove(file := self.pick(withheld))
+            ref = self.upstream.ref(self.items[file[1]])
+            part = ConnectionPart(ref, ref)
+            exclusions.include(self.brain, self.ids["Drive"], [part], THE_OPERATOR)
+
+    def say(self):
+        where, author, word = self.pick([*self.said]), self.pick(["Ada", "Zoë"]), self._word()
+        said = message(f"Ledger {word} here", next(self.numbers), channel_id=where, author=author)
+        self.said[where].append(said)
         self.model.upstream.setdefault((where, author), []).append(word)
         self.model.gone |= {word} if author == "Zoë" and self.zoe_is_erased else set()
-        sync(
-            self.brain, channel(where, AUDIENCES[where]), [day(*self.said[where], channel_id=where)]
-        )
+        history = day(*self.said[where], channel_id=where)
+        sync(self.brain, channel(where, AUDIENCES[where]), [history])
         self.model.standing[where] = "open"
         self.model.sync(where)
 
-    @precondition(lambda self: any(row.author == "Zoë" for row in stored_passages(self.brain)))
-    @rule()
     def erase_person(self):
-        erasure.erase(self.brain, erasure.Subject.PERSON, "Zoë")
-        self.zoe_is_erased = True
-        self.model.gone |= {
-            w for (_, name), words in self.model.upstream.items() if name == "Zoë" for w in words
-        }
-        self.model.drop(lambda _, word: word in self.model.gone)
+        if any(row.author == "Zoë" for row in stored_passages(self.brain)):
+            erasure.erase(self.brain, erasure.Subject.PERSON, "Zoë")
+            self.zoe_is_erased = True
+            self.model.gone.update(*(self.model.upstream.get((c, "Zoë"), ()) for c in self.said))
+            self.model.drop(lambda _, word: word in self.model.gone)
 
-    @rule(pick=PICK, actor=st.sampled_from([THE_OPERATOR, ADMIN]))
-    def forget(self, pick, actor):
-        if rows := [row for row in self._shown() if actor.clearance.allows(row.audience)]:
-            row = rows[pick % len(rows)]
+    def forget_passage(self):
+        actor, worded = self.pick(ACTORS), [row for row in self._shown() if WORD.search(row.text)]
+        if rows := [row for row in worded if actor.clearance.allows(row.audience)]:
+            row = self.pick(rows)
             forget_notes(self.brain, [f"p{row.id}"], actor)
             self.model.forget(WORD.search(row.text)[0], actor)
 
-    @rule()
+    def save_note(self):
+        """In new words, or in those of a section."""
+        written = {word for file in self._files() for word in self.model.upstream[file]}
+        unsaved = sorted(written.difference(*(note.words for note in self.model.notes)))
+        word, audience = self.pick([*unsaved, self._word()]), self.pick([TEAM, LEADS])
+        note = remember(self.brain, LINE.format(word), ADA, audience)
+        self.model.notes.append(ModelNote(note.id, audience, [word]))
+
+    def edit_note(self):
+        if self.model.notes:
+            note, word = self.pick(self.model.notes), self._word()
+            note.id = revise.edit(self.brain, note.id, ADA, text=LINE.format(word)).note.id
+            note.words.append(word)
+
+    def forget_note(self):
+        actor = self.pick(ACTORS)
+        if notes := [note for note in self.model.notes if actor.clearance.allows(note.audience)]:
+            note = self.pick(notes)
+            forget_notes(self.brain, [note.id], actor)
+            self.model.forget_note(note, actor)
+
     def restore(self):
-        file = self.paths["Drive"].parent / f"{next(self.numbers)}.gz"
-        backup.backup(self.brain.db, file)
+        backup.backup(self.brain.db, self.scratch / "backup.gz")
         self.brain = self.make_brain("none")
-        backup.restore(self.brain.db, file)
+        backup.restore(self.brain.db, self.scratch / "backup.gz")
 
-    @invariant()
-    def the_store_equals_the_model(self):
-        shown = Counter(
-            (word, row.audience) for row in self._shown() for word in WORD.findall(row.text)
-        )
-        assert shown == self.model.shown()
+    def check_the_store(self):
+        shown = [(word, row.audience) for row in self._shown() for word in WORD.findall(row.text)]
+        assert Counter(shown) == self.model.shown()
+        saved = [note for note in all_notes(self.brain) if note.owner_id]
+        assert {(WORD.search(n.body)[0], n.labels.audience, n.state) for n in saved} == {
+            (word, note.audience, "canon" if word == note.words[-1] else "superseded")
+            for note in self.model.notes
+            for word in note.words
+        }
 
-    @invariant()
-    def no_reader_sees_more_than_the_model_allows(self):
-        for reader in (ADA, BEN):
-            allowed = {
-                word for word, audience in self.model.shown() if reader.clearance.allows(audience)
-            }
-            hits = recalled(self.brain, "ledger", reader.clearance)
-            assert {word for hit in hits for word in WORD.findall(hit.text)} <= allowed
-            assert bool(hits) == bool(allowed)
-
-    def teardown(self):
-        kept = {word for words in self.model.stored.values() for word in words}
-        assert traces(self.brain, *({*self.model.forgotten, *self.model.gone} - kept)) == []
+    def check_a_reader(self):
+        clearance = self.pick([ADA, BEN]).clearance
+        held = [*self.model.shown(), *((n.words[-1], n.audience) for n in self.model.notes)]
+        allowed = {word for word, audience in held if clearance.allows(audience)}
+        hits = recalled(self.brain, "ledger", clearance)
+        assert {word for hit in hits for word in WORD.findall(hit.text)} <= allowed
+        assert bool(hits) == bool(allowed)
 
     def _shown(self):
         joined = tables.passages.join(tables.sources).join(tables.connections)
@@ -224,20 +298,53 @@ class Team(RuleBasedStateMachine):
     def _word(self):
         return f"zq{next(self.numbers)}x"
 
-    def _file(self, pick):
-        files = sorted(key for key in self.model.upstream if key[0] in self.paths)
-        return files[pick % len(files)]
+    def _is_open(self, folder):
+        return self.model.standing.get(folder) == "open"
 
-    def _write(self, file, width):
-        lines = (f"The ledger has a line for {w} this month." for w in self.model.upstream[file])
-        wrapped = (textwrap.fill(line, width) for line in lines)
+    def _files(self):
+        return sorted(key for key in self.model.upstream if key[0] in FOLDERS)
+
+    def _write(self, file):
+        width = self.pick(range(12, 70))
+        wrapped = (textwrap.fill(LINE.format(word), width) for word in self.model.upstream[file])
         sections = (f"# Entry\n\nAttendees: Ana, Ben\n{text}\n\n" for text in wrapped)
-        (self.paths[file[0]] / file[1]).write_text("".join(sections))
+        self.upstream.write(self.items[file[1]], "".join(sections))
+
+
+STEPS = [
+    *[Team.sync] * 4,
+    *[Team.connect, Team.move] * 3,
+    *[Team.save_note, Team.forget_passage, Team.say] * 2,
+    *(Team.disconnect, Team.erase_connection, Team.erase_person, Team.include),
+    *(Team.add_file, Team.add_section, Team.delete_section, Team.edit_note, Team.forget_note),
+]
+
+
+@pytest.fixture
+def upstream(service, clock, tmp_path):
+    if service == "folder":
+        yield Folders(tmp_path)
+    elif service == "notion":
+        with NotionSandbox(clock) as sandbox:
+            yield Notion(sandbox)
+    else:
+        with ProductiveSandbox(clock) as sandbox:
+            yield Productive(sandbox, clock)
 
 
 @pytest.mark.sqlite_only
-def test_the_store_always_equals_the_model(make_brain, tmp_path_factory):
-    run_state_machine_as_test(
-        lambda: Team(make_brain, tmp_path_factory.mktemp("upstream")),
-        settings=settings(max_examples=4, stateful_step_count=25),
-    )
+@pytest.mark.parametrize("service", ["folder", "notion", "productive"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_store_always_equals_the_model(make_brain, clock, service, upstream, tmp_path, seed):
+    team, steps = Team(make_brain, clock, service, upstream, tmp_path, seed), [*STEPS * 2]
+    steps += [Team.restore] if service == "folder" else []
+    # Shuffling takes every step in every run, which a few runs of free draws would not.
+    random.Random(seed).shuffle(steps)
+
+    for step in [Team.connect, *steps]:
+        print(step.__name__, team.model.standing)
+        step(team)
+        team.check_the_store()
+        team.check_a_reader()
+
+    assert traces(team.brain, *team.model.erased_everywhere()) == []
