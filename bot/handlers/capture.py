@@ -15,6 +15,7 @@ from bot.intents import Intent, Said
 from bot.requests import Request, Surface
 from brain.cards import CardState
 from brain.evidence import channels
+from brain.evidence.erased import by_erased_person
 from brain.notes import capture, deferred
 from brain.notes.capture import Outcome
 from brain.notes.view import view_note
@@ -47,6 +48,16 @@ def read_message(bot: Bot, channel: str, message: Record) -> Said:
     claimant = next((each.get("author_name") for each in outsiders), None)
     who = passage.author, passage.author_id, speaker
     return Said(message["ts"], redact(passage.text), passage.url, *who, bool(forwards), claimant)
+
+
+def refuse_if_erased(bot: Bot, said: Said, saver: Actor) -> None:
+    """Only an erased person can put their own words in again."""
+    author = None if said.author_id == saver.id else said.author_id or said.author
+    if by_erased_person(bot.brain, author, said.quote):
+        raise RefusedError(
+            "That holds the words of someone who was erased from Sayso, so I can't save it. "
+            "If the team needs the fact, `/remember` it in your own words."
+        )
 
 
 def _is_member(bot: Bot, person_id: str | None) -> bool:
@@ -125,6 +136,7 @@ def _save(
     if run.channel:
         channel_privacy.narrow_if_private(bot, run.channel)
     if said:
+        refuse_if_erased(bot, said, actor)
         citation = _citation(bot, request.channel, run, said)
         candidate = replace(candidate, citations=(citation,), origin=citation.ref)
         candidate = replace(candidate, claimed_by=said.claimed_by)
@@ -154,6 +166,8 @@ def _with_question(
     """A reply such as "ok, option B then" is saved under the question that it answers."""
     asked = question_answered(bot, request.channel, request.thread_ts, reply.ts, reply.quote)
     if asked is None or asked.key is None:
+        return candidate
+    if by_erased_person(bot.brain, asked.author_id or asked.author, asked.text):
         return candidate
     said = Said(
         asked.key, asked.text, asked.url, asked.author, asked.author_id, asked.speaker, False

@@ -7,7 +7,7 @@ from bot.blocks.elements import TEXT_LIMIT
 from bot.blocks.forms import changed_meanwhile, note_form
 from bot.context import Bot
 from bot.handlers import replies
-from bot.handlers.capture import read_message
+from bot.handlers.capture import read_message, refuse_if_erased
 from bot.intents import Intent, NoteFields
 from bot.requests import Request, form_metadata
 from brain.evidence import channels
@@ -23,6 +23,7 @@ from policies.text import digest
 
 def open_save(bot: Bot, request: Request[intents.OpenSaveForm], actor: Actor) -> None:
     said = read_message(bot, request.channel, request.message)
+    refuse_if_erased(bot, said, actor)
     fields = NoteFields(kind_of(said.quote), channels.project_of(bot.brain, request.channel) or "")
     metadata = _fitted(request, intents.SaveForm(said, digest(said.quote.strip()), fields))
     claim = said.speaker is Speaker.OUTSIDER

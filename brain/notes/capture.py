@@ -149,6 +149,7 @@ class Capture:
         tombstone_keys = [
             ("note", ledger.fingerprint(candidate)),
             ("origin", candidate.origin or ""),
+            ("person", candidate.author_id or candidate.author or ""),
         ]
         tombstone_keys += [("note", ledger.fingerprint(item.wording))] if item.wording else []
         if not explicit and tombstones.exists(tx, *tombstone_keys):

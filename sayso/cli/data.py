@@ -27,6 +27,13 @@ from sayso.cli.forget import scrub_files
 if TYPE_CHECKING:
     from brain.erasure import Receipt
 
+_AFTERWARDS = {
+    "person": "Their messages, past and future, are not read in again, nor can others save them.",
+    "project": "These words, and sources filed under the project, are not read in again. "
+    "What is newly written about it in a shared place is stored like any other text.",
+    "connection": "It can be connected again, and is then read afresh.",
+}
+
 commands = typer.Typer()
 erasing = typer.Typer(help="Erase a person, project or connection for good.", no_args_is_help=True)
 commands.add_typer(erasing, name="erase")
@@ -156,13 +163,14 @@ def _erase(kind: str, which: str, yes: bool, dry_run: bool, as_json: bool) -> No
     heading = f"This erases the {kind} {' / '.join(receipt.known_as)}:"
     scrubbed = False
     if not dry_run:
-        for line in () if yes else (heading, *_itemised(receipt)):
+        for line in () if yes else (heading, *_itemised(receipt), _AFTERWARDS[kind]):
             output.say(line, err=True)
         confirm("Erase it for good?", yes)
         receipt = erasure.erase(brain, subject, which, None if yes else receipt.fingerprint)
         scrubbed = scrub_files(brain)
         heading = f"Erased the {kind} {' / '.join(receipt.known_as)} on {receipt.at:%F %T} UTC:"
-    lines = [heading, *_itemised(receipt), "Earlier backups and exports keep their copies."]
+    lines = [heading, *_itemised(receipt), _AFTERWARDS[kind]]
+    lines += ["Earlier backups and exports keep their copies."]
     output.report(as_json, {"erased": not dry_run, "scrubbed": scrubbed, **asdict(receipt)}, lines)
 
 

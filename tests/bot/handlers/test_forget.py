@@ -144,6 +144,39 @@ def test_an_erased_person_loses_their_files_and_their_words_in_forwards(office):
     assert traces(office.brain, "quokka", "wombat", "numbat", "bilby") == []
 
 
+@pytest.mark.parametrize("way", ["reaction", "forward", "shortcut", "open form", "reply"])
+def test_nobody_else_can_save_an_erased_persons_words_again(office, way):
+    office.command(office.ben, "/remember The bicycles go in the yard.")
+    said = office.say(office.ben, office.general, "Shall we keep the quokka retainer?")
+    if way == "open form":
+        office.ana.shortcut(said, "remember_this")
+        office.work()
+    erasure.erase(office.brain, erasure.Subject.PERSON, office.ben.id)
+
+    if way == "shortcut":
+        office.ana.shortcut(said, "remember_this")
+    elif way == "open form":
+        office.ana.submit({"Wording": "We keep the retainer."})
+    elif way == "forward":
+        office.say(office.ana, office.ana.dm, forward=said)
+    else:
+        reply = office.say(office.cy, said, "Yes, let's do that") if way == "reply" else None
+        office.react(office.ana, reply or said, "brain")
+    office.work()
+
+    assert [note.author for note in office.notes()] == (["Cy Tan"] if way == "reply" else [])
+    assert traces(office.brain, "quokka") == []
+    if way == "reaction":
+        assert "was erased" in office.ana.ephemerals(office.general)[-1].words
+
+
+def test_an_erased_person_may_save_their_own_words(office):
+    office.command(office.ben, "/remember The bicycles go in the yard.")
+    erasure.erase(office.brain, erasure.Subject.PERSON, office.ben.id)
+    office.react(office.ben, office.say(office.ben, office.general, FACT), "brain")
+    assert [note.body for note in office.notes()] == [FACT]
+
+
 def test_an_archived_private_channels_notes_stay_with_its_last_members(office):
     office.command(office.ana, f"/remember {FACT}", office.leads)
     office.cy.leave(office.leads)

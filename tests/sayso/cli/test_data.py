@@ -1,4 +1,5 @@
 import errno
+import json
 
 import pytest
 
@@ -46,6 +47,35 @@ def test_erasing_waits_for_a_yes_and_then_leaves_no_file_with_the_words(sayso, h
     assert (receipt["erased"], receipt["counts"]["passages"]) == (True, 1)
     assert sayso(*reading, "--json").json["omitted"] == {"erased": 1}
     assert not [p for p in home.rglob("*") if p.is_file() and b"quokka" in p.read_bytes()]
+
+
+def test_an_erased_project_stays_out_and_what_is_newly_written_is_stored_as_promised(
+    sayso, tmp_path
+):
+    (tmp_path / "docs").mkdir()
+    file, old = tmp_path / "docs/handbook.md", "# Rates\n\nBorealis pays the quokka rate.\n\n"
+    file.write_text(old)
+    sayso("project", "add", "Borealis")
+    sayso("connect", "folder", "docs", "--audience", "team")
+    sayso("sync")
+    assert "newly written about it" in sayso("erase", "project", "Borealis").err
+    sayso("erase", "project", "Borealis", "--yes")
+
+    file.write_text(f"{old}# Leads\n\nDo not pitch to Borealis before May.")
+    sayso("sync")
+
+    hits = sayso("recall", "Borealis", "--json").json["hits"]
+    assert [hit["text"] for hit in hits] == ["# Leads\n\nDo not pitch to Borealis before May."]
+
+
+def test_capture_drops_the_words_of_an_erased_person(sayso):
+    def capture(body):
+        given = json.dumps([{"body": body, "author": "Zoë Adler"}])
+        return sayso("capture", "--json", stdin=given).json[0]["outcome"]
+
+    assert capture("The quokka launch is in May.") == "canon"
+    sayso("erase", "person", "zoë adler", "--yes")
+    assert capture("Invoices go out on the first of the month.") == "dropped"
 
 
 def test_forget_on_a_full_disk_reports_the_erasure_and_the_next_sync_clears_the_files(
