@@ -22,6 +22,8 @@ PERIODS = {kinds.SYNC: timedelta(minutes=ROUND_MINUTES)} | {
 class IdleOffice(Office):
     """No event is delivered in it, so Sayso finds only what it looks for."""
 
+    last_round = None
+
     def add_quiet(self, count, days, cards=False, threads=0):
         """Connect and read channels in which Ana last spoke `days` ago."""
         people = self.ana, self.ben, self.cy
@@ -47,7 +49,7 @@ class IdleOffice(Office):
         """Let a round pass, and count its calls by method."""
         self.slack.requests.clear()
         # The clock also runs by itself, so a count of ticks could reach into another round.
-        coming = self._round_after(minutes=0) + 1
+        coming = self.last_round = (self.last_round or self._round_after(minutes=0)) + 1
         while self._round_after(minutes=5) <= coming:
             self.clock.advance(minutes=5)
             if self._round_after(minutes=0) == coming:
