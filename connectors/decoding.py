@@ -8,7 +8,7 @@ MAX_TEXT_BYTES = 32 * MB
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 mac-roman "
     "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 "
-    "iso-8859-1 iso-8859-2 koi8-r "
+    "iso-8859-1 iso-8859-2 iso-8859-15 koi8-r "
     "gb18030 big5 cp932 cp949 euc-jp iso-2022-jp"
 ).split()
 """What office computers save. Given more, chardet reads a table of figures as Thai or DOS Greek."""

@@ -15,6 +15,7 @@ GERMAN = "Müller zahlt für die Übersetzung.\nDie Größe bleibt.\n"
         ("The fee is £930 – that’s agreed.", "cp1252"),
         ("合同已经签署，周一开始", "gbk"),
         ("Le café coûte très cher à Noël", "mac-roman"),
+        ("Le tarif est de 95 € de l'heure pour la mise en œuvre.", "iso-8859-15"),
         (GERMAN, "utf-16-le"),
         ("word " * 50_000 + GERMAN, "utf-8"),
     ],
