@@ -70,7 +70,8 @@ def find_projects(
     if target == ALL:
         listed = api.every("projects", _FIELDS | _ACTIVE_OR_ARCHIVED, by_cursor=False)
         records = {record.id: record for record in listed}
-    for project_id in sorted({target, *expected} - {ALL, *records}):
+    # A stored task may still name the project that it came from, which is not this target's.
+    for project_id in sorted({*(expected if target == ALL else [target])} - {*records}):
         if record := api.find("projects", project_id, _FIELDS):
             records[project_id] = record
         else:

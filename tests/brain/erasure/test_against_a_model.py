@@ -65,7 +65,7 @@ class Model:
     """A document is a folder or channel, and a name within it."""
 
     reads_alone: bool
-    """Whether `Drive` leaves `HR` to its own connection, as it does once that has been erased."""
+    """Whether `Drive` leaves `HR` to its own connection, as a folder does once it was erased."""
     upstream: dict = field(default_factory=dict)
     stored: dict = field(default_factory=dict)
     standing: dict = field(default_factory=dict)
@@ -148,7 +148,10 @@ class Team:
         folder = self.pick(closed or FOLDERS)
         connection = self.upstream.connection(self.places[folder], AUDIENCES[folder])
         self.ids[folder] = connections.connect(self.brain, connection, THE_OPERATOR).id
+        was_erased = self.model.standing.get(folder) == "erased"
         self.model.standing[folder] = "open"
+        if was_erased:
+            self.sync(folder)  # The connection around it has no reason to look again.
 
     def sync(self, folder=None):
         if self._is_open(folder := folder or self.pick(FOLDERS)):
@@ -169,7 +172,7 @@ class Team:
             erasure.erase(self.brain, erasure.Subject.CONNECTION, str(self.ids.pop(folder)))
             self.model.drop(lambda document, _: self.model.holder(document[0]) == folder)
             self.model.standing[folder] = "erased"
-            self.model.reads_alone |= folder == "HR"
+            self.model.reads_alone |= folder == "HR" and isinstance(self.upstream, Folders)
 
     def add_file(self, folder=None):
         file = folder or self.pick(FOLDERS), str(next(self.numbers))

@@ -117,6 +117,20 @@ def test_disconnecting_what_was_once_erased_only_hides_it(team, service):
     assert (team.shown("invoices"), fresh(team.brain, note).labels.audience) == ([LEADS], LEADS)
 
 
+def test_an_item_moved_into_a_disconnected_part_does_not_bring_its_old_place_along(team, service):
+    item = service.add(service.outer, "Salaries rise in May.")
+    service.add(service.outer, "Bicycles go in the yard.")
+    outer, inner = team.connect(service.outer, TEAM), team.connect(service.inner, LEADS)
+    team.sync(outer, inner)
+    connections.disconnect(team.brain, inner, THE_OPERATOR)
+    service.move(item, service.inner)
+    team.sync(outer)
+
+    team.sync(team.connect(service.inner, LEADS))
+
+    assert (team.shown("Salaries"), team.shown("Bicycles")) == ([LEADS], [TEAM])
+
+
 def test_a_disconnected_part_of_the_same_audience_is_read_by_the_whole(team, service):
     outer, inner = team.connect(service.outer, TEAM), team.connect(service.inner, TEAM)
     service.add(service.inner, "Salaries rise in May.")
