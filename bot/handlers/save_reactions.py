@@ -50,6 +50,7 @@ def take_back(bot: Bot, request: Request[intents.TakeBackSave], actor: Actor) ->
 def _save(
     bot: Bot, request: Request[intents.OnReaction], actor: Actor, message: Record
 ) -> Rendered | None:
+    reactions.record_wish(bot.brain, reaction_of(request), _revision(message))
     content = save_as_said(bot, request, actor, message)
     origin = ref_of(request.channel, request.intent.ts)
     if note := deferred.saved_since(bot.brain, origin, actor, request.at):
@@ -73,11 +74,17 @@ def _take_back(
         return receipt(bot, actor, note_id, str(error))
     if not _is_undone_by(note, request):
         return receipt(bot, actor, note_id, UNCHANGED)
-    if not savers:
-        return receipt(bot, actor, note_id)
-    theirs = replace(request, person_id=savers[0].id)
-    _save(bot, theirs, savers[0], message)
-    return notice(f"{inline(savers[0].name)} has :brain: on it too, so it stays as their save.")
+    for saver in savers:
+        theirs = replace(request, person_id=saver.id)
+        # Nobody is named for words that they did not see, or for a save that they undid.
+        if reactions.still_wishes(bot.brain, reaction_of(theirs), _revision(message)):
+            _save(bot, theirs, saver, message)
+            return notice(f"{inline(saver.name)} has :brain: on it too, so it stays as their save.")
+    return receipt(bot, actor, note_id)
+
+
+def _revision(message: Record) -> str:
+    return str(message.get("edited", {}).get("ts", "original"))
 
 
 def _is_undone_by(note: Note, request: Request[intents.OnReaction]) -> bool:

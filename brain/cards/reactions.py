@@ -66,10 +66,23 @@ def is_overtaken(brain: Brain, reaction: Reaction) -> bool:
         return kv.get(tx, _latest_key(reaction)) not in (None, reaction.event_ts)
 
 
+def record_wish(brain: Brain, reaction: Reaction, revision: str) -> None:
+    """Someone wants this revision of the message saved, which a colleague may have done already."""
+    with brain.db.write() as tx:
+        kv.put(tx, _wish_key(reaction), revision, _REDELIVERED_WITHIN)
+
+
+def still_wishes(brain: Brain, reaction: Reaction, revision: str) -> bool:
+    """Whether this person's emoji asked for that revision, and has made no note of its own."""
+    with brain.db.read() as tx:
+        return bool(kv.get(tx, _wish_key(reaction)) == revision)
+
+
 def record_save(brain: Brain, reaction: Reaction, note_id: int) -> None:
     """Removing the emoji must take back this note, and no other from the same message."""
     with brain.db.write() as tx:
         kv.put(tx, _saved_key(reaction), note_id, _REDELIVERED_WITHIN)
+        kv.remove(tx, _wish_key(reaction))
 
 
 def saved_by(brain: Brain, reaction: Reaction) -> int | None:
@@ -77,6 +90,10 @@ def saved_by(brain: Brain, reaction: Reaction) -> int | None:
     with brain.db.read() as tx:
         note_id: int | None = kv.get(tx, _saved_key(reaction))
     return note_id
+
+
+def _wish_key(reaction: Reaction) -> str:
+    return f"{_latest_key(reaction)}:wish"
 
 
 def _saved_key(reaction: Reaction) -> str:

@@ -38,6 +38,21 @@ def test_the_save_passes_to_a_member_whose_brain_remains(office, saved):
     assert "canon" not in office.states()
 
 
+def test_the_save_passes_to_nobody_in_words_that_they_did_not_see(office, saved):
+    office.react(office.ben, saved, "brain")
+    office.cy.edit(saved, "Birch never renews its contract.")
+    office.work()
+    assert "undid the save" in remove(office, office.ana, saved)
+    assert office.states() == ["withdrawn"]
+
+
+def test_the_save_does_not_pass_to_a_member_who_undid_their_own(office, saved):
+    office.click(office.ana, office.ana.ephemerals(office.general)[-1], "Undo")
+    office.react(office.ben, saved, "brain")
+    assert "undid the save" in remove(office, office.ben, saved)
+    assert office.states() == ["withdrawn", "withdrawn"]
+
+
 def test_removing_a_brain_that_saved_nothing_says_so(office, saved):
     office.react(office.ben, saved, "brain")
     assert "Nothing changed" in remove(office, office.ben, saved)
