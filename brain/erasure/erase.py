@@ -22,6 +22,7 @@ from brain.evidence import boundaries
 from brain.jobs import kinds, maintenance
 from brain.notes import ledger, quote_status
 from brain.notes.filing import known_projects
+from brain.people import freelancers
 from brain.projects import attribution, belongings, directory
 from policies.access import OPERATOR, THE_OPERATOR, Actor
 from policies.actions import Action
@@ -138,6 +139,7 @@ class _Erasure:
         carry_out(brain, ledger.Change(tx, Action.ERASE, actor), self.plan)
         deleted = tx.execute(sa.select(passages.c.id).where(self.in_sources)).scalars().all()
         inventory.delete_dependent_rows(tx, passages=deleted, people=self.scope.ids)
+        freelancers.unmark(tx, self.scope.ids)
         if deleted:
             tx.advance("scrubs")  # No row is left to tell an index, so have each look.
         self._remove_name()

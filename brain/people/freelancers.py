@@ -12,6 +12,11 @@ def mark(db: Database, person_ids: Iterable[str], *, freelancer: bool) -> None:
             kv.put(tx, _key(person_id), freelancer)
 
 
+def unmark(tx: Transaction, person_ids: Iterable[str]) -> None:
+    for person_id in person_ids:
+        kv.remove(tx, _key(person_id))
+
+
 def is_marked(tx: Transaction, person_id: str) -> bool | None:
     """True for a freelancer and false for a client's contact, or None if nobody has said."""
     marked: bool | None = kv.get(tx, _key(person_id))

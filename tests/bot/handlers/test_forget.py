@@ -7,6 +7,7 @@ import pytest
 from brain import erasure
 from brain.jobs import kinds
 from brain.organize import manage
+from brain.people import freelancers
 from policies.access import THE_OPERATOR
 from tests.brain.erasure.drive import traces
 from tests.support import stored_passages
@@ -168,6 +169,15 @@ def test_nobody_else_can_save_an_erased_persons_words_again(office, way):
     assert traces(office.brain, "quokka") == []
     if way == "reaction":
         assert "was erased" in office.ana.ephemerals(office.general)[-1].words
+
+
+def test_erasing_a_guest_takes_their_mark_as_a_freelancer(office):
+    office.connect(office.client)
+    office.say(office.gus, office.client, FACT)
+    office.command(office.ana, f"/sayso freelancer <@{office.gus.id}>")
+    erasure.erase(office.brain, erasure.Subject.PERSON, office.gus.id)
+    with office.brain.db.read() as tx:
+        assert freelancers.is_marked(tx, office.gus.id) is None
 
 
 def test_an_erased_person_may_save_their_own_words(office):
