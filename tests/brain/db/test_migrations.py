@@ -1,5 +1,6 @@
 import pytest
 import sqlalchemy as sa
+from alembic import op
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
@@ -9,7 +10,10 @@ from brain.db import migrations, schema, tables
 from brain.db.database import REVISION
 from brain.erasure.forget import forget_notes
 from policies.errors import SaysoError
-from tests.scenes import drawn, every_value, rows
+from policies.labels import TEAM
+from sayso.sandbox.notion import NotionSandbox
+from tests.brain.evidence.places import Notion, Team
+from tests.scenes import LEADS, drawn, every_value, rows
 from tests.support import ADA, remember
 
 
@@ -66,3 +70,19 @@ def test_a_database_from_a_newer_release_is_refused(db):
         tx.connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(SaysoError, match="newer Sayso"):
         db.migrate()
+
+
+def test_a_page_stored_before_sightings_were_kept_is_withheld_when_it_moves_out(brain):
+    with NotionSandbox() as sandbox:
+        team = Team(brain, pages := Notion(sandbox))
+        page = pages.add(pages.inner, "Salaries rise in May.")
+        team.sync(team.connect(pages.inner, LEADS), outer := team.connect(pages.outer, TEAM))
+        with brain.db.alter() as tx, Operations.context(MigrationContext.configure(tx.connection)):
+            op.drop_table("sightings")
+            op.drop_column("sources", "withheld")
+            ScriptDirectory(migrations.__path__[0]).get_revision("0014").module.upgrade()
+
+        pages.move(page, pages.outer)
+        team.sync(outer)
+
+    assert team.shown("Salaries") == []
