@@ -22,6 +22,10 @@ class ConnectionPart:
     aliases: tuple[str, ...] = ()
     depth: int = field(default=1, compare=False)
 
+    def is_same(self, other: "ConnectionPart") -> bool:
+        """Whether two parts are one, perhaps under an earlier name."""
+        return not {self.ref, *self.aliases}.isdisjoint({other.ref, *other.aliases})
+
 
 @dataclass(frozen=True, slots=True)
 class Outline:

@@ -57,9 +57,10 @@ def include(
         stored = _changeable(brain, tx, connection_id, actor)
         excluded = stored.connection.excluded
         for part in parts:
-            if part not in excluded and not sightings.release(tx, part.ref):
+            if not any(map(part.is_same, excluded)) and not sightings.release(tx, part.ref):
                 raise NotFoundError(f"{part.name} is neither left out nor withheld.")
-        connections.set_excluded(tx, stored, [part for part in excluded if part not in parts])
+        staying = [each for each in excluded if not any(map(each.is_same, parts))]
+        connections.set_excluded(tx, stored, staying)
         placing.settle(brain, tx, boundaries.covered_by(connection_id))
         placing.rewind_around(tx, connection_id)
         queue.enqueue(tx, kinds.SYNC, connection_id)

@@ -308,11 +308,15 @@ def _trouble(
     """What `status` says of the unread items. All who may read the connection see it."""
     if (project := stored.connection.project) and tombstones.exists(tx, ("project", project)):
         return "A project of that name was erased, so nothing is read for it. Use another name."
-    if not failed and not held:
-        return None
-    unread = f"{counted(len(failed) + held, 'item')} unread"
+    unread = f"{counted(len(failed), 'item')} unread"
     if held:
-        unread += f", of which {held:,} may have come from a private or left-out place"
-    if held or connections.has_private_neighbour(tx, stored):
+        return (
+            f"{f'{unread}, and ' if failed else ''}{counted(held, 'item')} withheld that may have "
+            "come from a private or left-out place. `sayso sync` names them, and `sayso include` "
+            "has them read."
+        )
+    if not failed:
+        return None
+    if connections.has_private_neighbour(tx, stored):
         return f"{unread}. `sayso sync` names them."
     return f"{unread}, such as {failed[0].item}: {failed[0].reason}"

@@ -25,17 +25,19 @@ def reopen(tx: Transaction, connection_id: int) -> None:
 
 def listed(tx: Transaction, connection_id: int) -> list[Skipped]:
     """Each one under the name that `sayso include` takes."""
-    return [
-        Skipped(
-            Ref.parse(row.ref).path if connector_of(row.ref) is FOLDER else row.ref,
-            "It may have come from a private or left-out place. To have it read here, give this "
-            f"name to `sayso include {row.connection_id}`.",
-        )
-        for row in _withheld(tx, connection_id)
-    ]
+    return [_skipped(row) for row in _withheld(tx, connection_id)]
+
+
+def _skipped(row: sa.Row[Any]) -> Skipped:
+    name = Ref.parse(row.ref).path if connector_of(row.ref) is FOLDER else row.ref
+    reason = (
+        "It may have come from a private or left-out place. To have it read here, give this name "
+        f"to `sayso include {row.connection_id}`."
+    )
+    return Skipped(name, f"{reason} See {row.url}" if row.url else reason)
 
 
 def _withheld(tx: Transaction, connection_id: int) -> Sequence[sa.Row[Any]]:
-    query = sa.select(*sources.c["id", "ref", "stamp", "lineage", "connection_id"])
+    query = sa.select(*sources.c["id", "ref", "url", "stamp", "lineage", "connection_id"])
     which = sources.c.withheld, sources.c.live, boundaries.covered_by(connection_id)
     return tx.execute(query.where(*which).order_by(sources.c.ref)).all()

@@ -100,7 +100,8 @@ class SourceWriter:
         if withheld or (_predates(source, placement.since) and not (row and row.title)):
             # Its stamp is kept, so that the reader does not fetch it again.
             self.omitted["withheld" if withheld else "older_than_since"] += 1
-            source = replace(source, title="", url=None, passages=[])
+            # A link holds only an id, and lets a person see what is withheld before including it.
+            source = replace(source, title="", url=source.url if withheld else None, passages=[])
         project = given or self._label(names[0] if names else None)
         source = replace(source, project=row.project if row and row.pinned else project)
         read = len(source.passages)

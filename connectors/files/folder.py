@@ -19,15 +19,7 @@ from connectors.files.formats import (
 )
 from connectors.files.mail import repeated_quotes
 from connectors.files.scans import UNREAD_SCANS, ocr_installed
-from connectors.files.walk import (
-    File,
-    FolderListing,
-    existing,
-    printable,
-    refs_of,
-    unopened,
-    walk,
-)
+from connectors.files.walk import File, FolderListing, existing, printable, refs_of, unopened, walk
 from policies.connectors import FOLDER
 from policies.errors import UnavailableError, UnreadableError
 from policies.labels import Audience

@@ -15,7 +15,7 @@ from policies.access import THE_OPERATOR
 from policies.labels import TEAM
 from policies.reader import ConnectionPart
 from tests.brain.erasure.drive import traces
-from tests.brain.evidence.places import Notion, Team
+from tests.brain.evidence.places import Folders, Notion, Team
 from tests.scenes import LEADS
 from tests.support import load
 
@@ -67,8 +67,9 @@ def test_what_leaves_a_private_part_is_withheld_until_a_person_includes_it(team,
 
     assert team.shown("Salaries") == []
     assert "sayso include 1" in withheld.reason
+    assert ("See https://" in withheld.reason) != isinstance(service, Folders)
     error = health.current_failure(team.brain, ids[0]).error
-    assert "1 may have come from a private" in error and "Salaries" not in error
+    assert "1 item withheld" in error and "Salaries" not in error
 
     include(team, ids[0], withheld.item)
     assert team.sync(*ids, ids[0]).skipped == []

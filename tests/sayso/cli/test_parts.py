@@ -227,12 +227,24 @@ def test_a_folder_that_appears_as_an_excluded_one_goes_waits_to_be_included(says
 
     # It may be the same folder, renamed by copying, so a person has to say.
     assert not finds(sayso, "kickoff")
-    assert "1 item unread" in sayso("status").out
+    assert "1 item withheld" in sayso("status").out
     assert "Kickoff.md: It may have come from" in sayso("sync").out
     assert sayso("include", "1", "Yard.md").code == 1
     assert sayso("include", "1", "Acme").code == 0
     sayso("sync")
     assert finds(sayso, "kickoff")
+
+
+def test_a_left_out_folder_that_was_renamed_is_included_by_its_new_name(sayso, drive):
+    sayso("connect", "folder", drive, "--audience", "team", "--exclude", "HR")
+    (drive / "HR").rename(drive / "People")
+    sayso("sync")
+    assert not finds(sayso, "invoices")
+
+    assert sayso("include", "1", "People").code == 0
+    sayso("sync")
+    assert finds(sayso, "invoices")
+    assert "Left out" not in sayso("status").out
 
 
 def test_a_file_under_two_connections_is_reported_once(sayso, drive):
