@@ -30,9 +30,9 @@ from training.fine_tune import UpperLayers
 _HARD_ABOVE = -3.2
 """The network sees every real message whose words score higher, and a sample of the rest."""
 _SHORT = 120
-_NETWORK_OFFSET = 1.0
-"""With this added to the network's log-odds, a score of 0.5 gives about 5 false prompts in 1,000
-messages of the validation channels. The words alone need no offset for that."""
+_NETWORK_OFFSET = 0.75
+"""With this added to the network's log-odds, a score of 0.5 gives about 4 false prompts in 1,000
+messages of channels left out of training. The words alone need no offset for that."""
 
 Weighted = tuple[Example, float]
 

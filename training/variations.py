@@ -17,6 +17,10 @@ _DOUBTS = (
     "what if {}",
     "not sure if {}",
     "is it true that {}?",
+    "we're discussing whether {}",
+    "one option is that {}",
+    "the tentative plan is that {}",
+    "there's a proposal that {}",
 )
 
 
@@ -39,7 +43,7 @@ def alone(written: Sequence[Example]) -> Iterator[Example]:
 
 
 def doubted(written: Sequence[Example]) -> Iterator[Example]:
-    """Worthy statements as questions and guesses, which no other cue may outweigh."""
+    """Worthy statements as questions, guesses and options, which no other cue may outweigh."""
     plain = (e for e in written if e.worth and len(sentences(e.remark.text)) == 1)
     for example, doubt in zip(plain, cycle(_DOUBTS)):
         text = example.remark.text.rstrip(".")

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from brain.detector.features import Remark, features
+from brain.detector.features import Remark, features, weighs_an_option
 from brain.detector.network import Network, token_states
 from brain.search.embedder import Embedder
 
@@ -72,6 +72,7 @@ def is_promising(remark: Remark, word_log_odds: float) -> bool:
     """Whether a remark is worth the network's time, which grows with its length.
 
     A sentence of a document never is. Search embeds the section, so they could share no work.
+    Nor is a remark that weighs an option, since only the word model has that option hidden from it.
     """
     least = _PROMISING_IF_SHORT if len(remark.text) <= _SHORT else _PROMISING_IF_LONG
-    return remark.whole and word_log_odds > least
+    return remark.whole and word_log_odds > least and not weighs_an_option(remark.text)

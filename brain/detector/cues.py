@@ -120,6 +120,15 @@ for _family, _phrases in (*_FAMILIES.items(), *_IN_OTHER_LANGUAGES.items()):
     for _phrase in _phrases.split(","):
         FAMILY_OF.setdefault(_phrase.strip(), []).append(_family)
 
+WEIGHING = (
+    r"(?:(?:\b(?:am|is|are|been)|'m|'re|'s)(?: \w+ly| also| still| now)?"
+    r" (?:evaluating|considering|contemplating|exploring|investigating|assessing|weighing|debating"
+    r"|discussing|mulling|toying|leaning|hoping|thinking (?:of|about)|looking (?:at|into))"
+    r"|\b(?:we might|overwe(?:eg|egt|gen)|denken erover|(?:erwäg|überleg)(?:e|t|en)"
+    r"|envisage(?:ons|nt)?|est(?:oy|á|amos|án) (?:evaluando|considerando|valorando|pensando en)))\b"
+)
+"""A pattern for the words that open something still being weighed, such as "we're considering"."""
+
 GRAMMAR = frozenset(
     """a an the this that these those it its it's i i'm i'll we we're we'll we've our you your they
     their he she his her my me us is are was were be been has have had do does don't doesn't did

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from brain.detector.cues import FAMILY_OF, GRAMMAR
+from brain.detector.cues import FAMILY_OF, GRAMMAR, WEIGHING
 from policies.evidence import Form
 
 CONTEXT = 3
 """How many earlier remarks are read with one. Replies are not: a live message has none yet."""
 
+_CLAUSE_END = r"(?=[.,;:!?](?:\s|$)|\n|$| (?:but|maar|aber|mais|pero|[-–—]) )"
+_WEIGHED = re.compile(rf"{WEIGHING},?.*?{_CLAUSE_END}", re.I)
+"""An option that is still being weighed reads just like a decision, so its words are hidden."""
 _PLACEHOLDERS = (
     (re.compile(r"```.*?(?:```|$)", re.S), " _block "),
     (re.compile(r"`[^`\n]+`"), " _code "),
@@ -19,6 +22,7 @@ _PLACEHOLDERS = (
     (re.compile(r"<?[@!](?:here|channel|everyone)\b>?"), " "),
     (re.compile(r"<?@[\w.-]+(?: [A-Z]\w+)?>?:?"), " _name "),
     (re.compile("’"), "'"),
+    (_WEIGHED, " _weighed "),
 )
 _NAME = re.compile(r"[a-z,] [A-Z][a-z]")
 _TOKEN = re.compile(r"\+1|\d+(?:[.,:]\d+)*|\w+(?:'\w+)?|[?!:,.$£€%\U0001f300-\U0001faff]")
@@ -59,6 +63,10 @@ def features(remark: Remark) -> Iterator[tuple[Collection[str], float]]:
     yield set(_context_features(remark, own)), 0.25
 
 
+def weighs_an_option(text: str) -> bool:
+    return "_weighed" in _tokenize(text).cues
+
+
 def gist(text: str) -> frozenset[str]:
     """A text's telling words and its families of cues. Texts of one kind share many of them."""
     own = _tokenize(text)
@@ -71,7 +79,7 @@ def _tokenize(text: str) -> _Tokenized:
         text = pattern.sub(placeholder, text)
     words = ["0" if w[0].isdigit() else w for w in _TOKEN.findall(text.lower().rstrip(". "))]
     phrases = frozenset((*words, *map(" ".join, pairwise(["^", *words, "$"]))))
-    shape_cues = phrases & {"?", "0", "_link", "_block"} | (
+    shape_cues = phrases & {"?", "0", "_link", "_block", "_weighed"} | (
         {"name"} if _NAME.search(text) else set()
     )
     return _Tokenized(words, phrases, shape_cues | _cues(phrases))

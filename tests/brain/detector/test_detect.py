@@ -67,6 +67,49 @@ def test_questions_proposals_and_logistics_are_passed_over(text, model):
     assert notice(said(text), model=model) == []
 
 
+@pytest.mark.parametrize("model", [NO_MODEL, DEFAULT_MODEL])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We are evaluating switching our video calls to Jitsi.",
+        "We're considering dropping the Gold plan for all new customers from January.",
+        "Finance is looking into moving every supplier to 45 day payment terms.",
+        "We are thinking of making Sam the owner of all Acme deploys going forward.",
+        "The partners are weighing a move to a smaller office when the contract ends.",
+        "We might switch to Postgres for all new client projects from now on.",
+        "We're exploring replacing the weekly report with a live dashboard.",
+        "There's been talk of retiring the Berlin number at the end of the year.",
+        "We are debating whether all deploys need a second approval.",
+        "The tentative plan is to move the launch to 3 March.",
+        "We're hoping to standardise on Figma for all mockups next quarter.",
+        "Acme is considering raising the retainer to 60 hours a month.",
+        "We are discussing moving all invoicing to the first Monday of each month.",
+        "We're leaning towards hosting the Acme website on Hetzner instead of AWS.",
+        "A proposal is under review to require a PO number on every invoice.",
+        "We overwegen om voortaan alle hosting via Cloud86 te laten lopen.",
+        "Wir erwägen, Rechnungen ab März nur noch monatlich zu stellen.",
+        "Nous envisageons de faire désormais les maquettes dans Figma.",
+        "Estamos considerando subir la tarifa a 80 euros la hora.",
+        "The free plan keeps 90 days, so we are evaluating moving to a self-hosted tool.",
+    ],
+)
+def test_what_is_still_being_weighed_is_passed_over(text, model):
+    assert notice(said(text), model=model) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "After evaluating both, we decided to host all client sites on Hetzner.",
+        "We have been considering AWS but we decided to host all client sites on Hetzner.",
+        "From now on, all deploys need a second approval. We're also looking into canaries.",
+    ],
+)
+def test_a_decision_is_noticed_beside_what_was_weighed(text):
+    [found] = notice(said(text), model=DEFAULT_MODEL)
+    assert found.body == text
+
+
 @pytest.mark.parametrize(
     "passage",
     [

@@ -84,7 +84,7 @@ def test_a_second_persons_other_words_are_support_and_make_no_second_card(brain)
 )
 def test_an_old_message_that_was_for_its_day_comes_after_what_lasts(brain, passed):
     lasting = "We decided that design files live in Figma."
-    price = "We decided that the rate is €95 from tomorrow."
+    price = "We decided that our hourly rate is €95 from tomorrow."
     load_sources(brain, channel(), day(*map(message, (passed, lasting, price), range(3))))
     queue = shortlists.pending(brain, OPERATOR)
     assert [note.citations[0].quote for note in queue] == [price, lasting, passed]
