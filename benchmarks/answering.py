@@ -8,7 +8,7 @@
 Right is confident with an answer first, or not confident when there is none. Misled is confident
 of anything else. `firms.py` describes a firm's file, and `replay.py` the two others. With both
 options, only the requests that still lack a reply are written, and no score is printed without
-`--replies`. Weights are fitted on the default firm and on Plint, so those figures are flattering.
+`--replies`. Weights are fitted on the default firm, Plint and Kade, which flatters them.
 """
 
 import argparse

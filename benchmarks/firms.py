@@ -12,7 +12,8 @@ A firm's file is JSON, like `data/fernhill.json`:
 import json
 import os
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -26,12 +27,13 @@ from brain.search import DEFAULT_MODEL, Search
 from connectors.files import folder_feed
 from connectors.slack.export import SlackExport
 from policies.access import THE_OPERATOR
+from policies.evidence import Passage
 from policies.labels import TEAM
 from policies.recall.hits import Hit
 
 FERNHILL = Path(__file__).with_name("data") / "fernhill.json"
-PLINT = FERNHILL.with_name("plint.json")
-"""Weights are fitted on these two. `marlow.json`, beside them, is kept back."""
+FITTED_FIRMS = (FERNHILL, FERNHILL.with_name("plint.json"), FERNHILL.with_name("kade.json"))
+"""Weights are fitted on these. `marlow.json`, beside them, is kept back."""
 NOW = datetime(2027, 1, 2, 18, tzinfo=UTC)
 """The clock stands still, so that the same code always sends a model the same requests."""
 
@@ -49,6 +51,15 @@ class Firm:
     def read(cls, path: Path) -> "Firm":
         whole = json.loads(path.read_text(encoding="utf-8"))
         return cls(whole["clients"], whole["messages"], whole["pages"], whole["questions"])
+
+    def amid(self, chat: Iterable[Passage]) -> "Firm":
+        """The same firm with one more channel, in which ten of those messages are said a day."""
+        added = [
+            {"id": f"chat{at}", "channel": "community", "user": said.author or "Someone"}
+            | {"days_ago": 330 - at // 10, "text": said.text, "thread": None}
+            for at, said in enumerate(chat)
+        ]
+        return replace(self, messages=[*self.messages, *added])
 
     @cached_property
     def channels(self) -> dict[str, str]:

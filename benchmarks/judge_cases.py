@@ -1,15 +1,17 @@
 """Questions, their findings and which of those are right, for fitting and scoring the judge."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import IntEnum
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import recall_corpora
 from benchmarks.changing_stores import changing_stores
-from benchmarks.firms import FERNHILL, NOW, PLINT, Firm, Record
+from benchmarks.firms import FITTED_FIRMS, NOW, Firm, Record
 from benchmarks.recall_corpora import Corpus
 from brain.core import Brain
 from brain.notes import capture
@@ -17,6 +19,8 @@ from brain.notes.filing import known_projects
 from brain.recall.answers import JUDGED, LATER
 from brain.recall.findings import Finder, FoundHit
 from brain.recall.scope import scoped
+from brain.search.index.catalog import unit
+from brain.search.query.rank import Profiles
 from policies.access import OPERATOR, THE_OPERATOR
 from policies.evidence import Form
 from policies.intake import Run
@@ -27,6 +31,8 @@ from policies.recall.timeframe import Timeframe, WantedVersion, timeframe_of
 
 _BEGINNINGS = (5, 8, 8, 12, 12, 20, 20, 35, 35, 60)
 """How many messages a firm has in each of its small stores."""
+_GROWN_BY = 3_000
+_UNLISTED = 1 / 3
 
 
 class Truth(IntEnum):
@@ -46,11 +52,50 @@ class Case:
 
 
 def fitted_cases(slack: Path, stores: Path, model: str) -> Iterator[Case]:
-    """All but what the benchmarks keep back. The folder `stores` keeps what is embedded."""
-    yield from _of_firm(Firm.read(FERNHILL), stores / "firm", model)
-    chats = recall_corpora.labelled(slack, kept_back=False), recall_corpora.other(slack)
-    for corpus in (*chats, recall_corpora.core(slack)):
-        yield from _of_corpus("chat", corpus, stores, model)
+    """All but what the benchmarks keep back. The folder `stores` keeps the real chat."""
+    core = recall_corpora.core(slack)
+    for chat in (
+        recall_corpora.labelled(slack, kept_back=False),
+        recall_corpora.other(slack),
+        core,
+    ):
+        yield from _of_corpus("chat", chat, stores, model)
+    with tempfile.TemporaryDirectory() as folder:
+        for path in FITTED_FIRMS:
+            yield from firm_cases(Firm.read(path), core, Path(folder, path.stem), model)
+        yield from _small_cases(Path(folder), model)
+
+
+def firm_cases(firm: Firm, chat: Corpus, stores: Path, model: str) -> Iterator[Case]:
+    """A firm as it is, in its first days, and amid much real chat."""
+    yield from _of_firm(firm, stores / "whole", model)
+    yield from beginnings(firm, stores / "beginnings", model)
+    for case in _of_firm(firm.amid(islice(chat.messages(), _GROWN_BY)), stores / "grown", model):
+        if case.group == "firm":
+            yield replace(case, group="grown firm")
+
+
+def some_unlisted(cases: Iterable[Case]) -> Iterator[Case]:
+    """The cases, some of them as if their subject were not among those that search knows.
+
+    One model wrote both our firms and that list. Other teams will ask about much that it lacks.
+    """
+    draw = random.Random(0)
+    for case in cases:
+        if case.group != "chat" and draw.random() < _UNLISTED:
+            case = replace(case, findings=[_unlisted(each) for each in case.findings])
+        yield case
+
+
+def _unlisted(found: FoundHit) -> FoundHit:
+    if (profiles := found.match.profiles) is None:
+        return found
+    others = profiles.question < profiles.question.max()
+    profiles = Profiles(unit(profiles.question * others), unit(profiles.document * others))
+    return replace(found, match=replace(found.match, profiles=profiles))
+
+
+def _small_cases(stores: Path, model: str) -> Iterator[Case]:
     yield from _of_corpus("agency", recall_corpora.agency(), stores, model)
     for corpus in recall_corpora.small_stores(kept_back=False):
         yield from _of_corpus("small", corpus, stores, model)
@@ -61,13 +106,6 @@ def fitted_cases(slack: Path, stores: Path, model: str) -> Iterator[Case]:
             truth = _looked_up(truths, lambda hit: hit.text)
             yield from _case("changing", brain, asked.question, None, truth, bool(asked.current))
         brain.db.close()
-
-
-def further_cases(stores: Path, model: str) -> Iterator[Case]:
-    """What only confidence is fitted on, so that it learns how the rest errs on other text."""
-    yield from _of_firm(Firm.read(PLINT), stores / "plint", model)
-    for path in (FERNHILL, PLINT):
-        yield from beginnings(Firm.read(path), stores / path.stem, model)
 
 
 def beginnings(firm: Firm, stores: Path, model: str) -> Iterator[Case]:

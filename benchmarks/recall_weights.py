@@ -17,11 +17,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import recall_corpora, transcripts_recall
 from benchmarks.firms import FERNHILL, Firm
+from benchmarks.fitting import Choice, fit_softmax
 from benchmarks.recall_corpora import Corpus, Question
 from brain.core import Brain
 from brain.db.tables import notes, passages
@@ -143,24 +143,9 @@ def cases(brain: Brain, home: Path, group: str, questions: Sequence[Question]) -
 
 
 def fit(asked: Sequence[Case]) -> Scores:
-    """Weights under which a softmax over each case's rows most likely picks a right row."""
-    asked = [case for case in asked if case.right.any()]
-    rows, right = (np.concatenate([getattr(c, name) for c in asked]) for name in ("rows", "right"))
-    of_case = np.repeat(np.arange(len(asked)), [len(case.right) for case in asked])
-    counts = np.array([WEIGHTS.get(case.group, 1.0) for case in asked])
-    spread = rows.std(axis=0).clip(0.01)  # The optimiser needs far fewer steps on even scales.
-
-    def loss(scaled: Scores) -> tuple[float, Scores]:
-        weights = scaled / spread
-        odds = np.exp((rows @ weights).clip(-300, 300))
-        total, wanted = np.bincount(of_case, odds), np.bincount(of_case, odds * right)
-        error = odds * (1 / total[of_case] - right / wanted[of_case]) * counts[of_case]
-        value = counts @ np.log(total / wanted) + SHRINKAGE / 2 * weights @ weights
-        return value, (error @ rows + SHRINKAGE * weights) / spread
-
-    limits = np.array([(-MAX_PENALTY, MAX_BONUS.get(name, np.inf)) for name in rank.ORDER])
-    bounds = limits * spread[:, None]
-    return np.asarray(minimize(loss, spread * 0, jac=True, bounds=bounds, tol=1e-6).x / spread)
+    choices = [Choice(case.rows, case.right, WEIGHTS.get(case.group, 1.0)) for case in asked]
+    limits = [(-MAX_PENALTY, MAX_BONUS.get(name, np.inf)) for name in rank.ORDER]
+    return fit_softmax(choices, limits, SHRINKAGE)
 
 
 def report(asked: Sequence[Case]) -> None:

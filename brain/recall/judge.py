@@ -21,13 +21,13 @@ from policies.recall.timeframe import Timeframe, WantedVersion
 LEADERS = 4
 """This many of the best findings are checked for a later change."""
 
-_ANSWERABLE_FROM = 0.47
+_ANSWERABLE_FROM = 0.4
 _LENIENCE_WHEN_GROWN = 0.1
 """In a large store even the right passage scores low, and what is near it is seldom nonsense."""
 _STRICTNESS_IN_PROJECT = 0.13
 """A project's own statements all look like answers, and must not become filler for that."""
-_RELEVANT_WITHIN = 2.5
-"""In log odds, so a finding this far behind the best is a twelfth as likely."""
+_RELEVANT_WITHIN = 3.0
+"""In log odds, so a finding this far behind the best is a twentieth as likely."""
 _MAY_CHANGE_FROM = 0.05
 _SAME_SUBJECT_FROM = 0.35
 """A later finding that is this likely to change an earlier one is shown above it."""

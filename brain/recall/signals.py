@@ -9,6 +9,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from brain.recall import subjects
 from brain.recall.findings import FoundHit
 from policies.evidence import Form, PassageKind, Speaker
 from policies.language.vocabulary import LANGUAGES
@@ -26,6 +27,9 @@ _OPENING = 400
 _COMMON = STOP_WORDS | {word for language in LANGUAGES for word in words(language.common)}
 _NEAR_FROM, _BEARS_FROM, _FAINT_FROM, _CLOSE_FROM = 0.1, 0.2, 0.27, 0.35
 _REPLIES_FROM = 0.05
+_ON_SUBJECT_FROM = 0.7
+_WEIGHED_ANEW_IF_LISTED = ("score", "page", "states", "mentions", "lacks_figure", "lacks_a_name")
+"""A question on a listed subject wants a plain fact. Any other is better left to search's order."""
 _STEM = 5
 _HOUR, _DAY = 3_600, 86_400
 
@@ -37,7 +41,7 @@ class Bearing(IntEnum):
     FAINT = 1
     """It is somewhat like the question in meaning, and that is all."""
     FIRM = 2
-    """It has a word of the question, is close to it in meaning, or replies to one like it."""
+    """It has the question's subject, meaning or a word of it, or replies to one like it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +56,12 @@ class Measured:
     @property
     def bears_on_question(self) -> bool:
         """Whether it has the question's words or meaning, and is not just like another finding."""
-        return bool(self.finding.match.terms) or self.signals.get("own_meaning", 0) >= _BEARS_FROM
+        near = self.signals.get("own_meaning", 0) >= _BEARS_FROM
+        return bool(self.finding.match.terms) or near or self.is_on_subject
+
+    @property
+    def is_on_subject(self) -> bool:
+        return self.signals["on_subject"] >= _ON_SUBJECT_FROM
 
     @property
     def is_close(self) -> bool:
@@ -61,7 +70,8 @@ class Measured:
     @property
     def bearing(self) -> Bearing:
         worded = self.finding.match.terms or self.signals.get("words")
-        if worded or self.is_close or self.signals.get("reply", 0) >= _REPLIES_FROM:
+        replies = self.signals.get("reply", 0) >= _REPLIES_FROM
+        if worded or replies or self.is_close or self.is_on_subject:
             return Bearing.FIRM
         return Bearing.FAINT if self.signals.get("own_meaning", 0) >= _FAINT_FROM else Bearing.NONE
 
@@ -86,10 +96,12 @@ def _measure(
     said = words(text)
     chat = hit.kind is PassageKind.MESSAGE and not hit.event
     lacks = wanted is not None and not hit.event and not cues.offers(wanted, text, said)
+    subject = subjects.subject_signals(match)
     signals = {
         **match.signals,
         "score": match.score,
-        **_gaps(query, match.terms, said),
+        **subject,
+        **_gaps(query, match.terms, said, subject["on_subject"] >= _ON_SUBJECT_FROM),
         "note": hit.note is not None,
         "page": page,
         "lacks_figure": lacks and wanted is not cues.Wanted.NAME,
@@ -106,12 +118,18 @@ def _measure(
     for name, probe in probes.items():
         odds = 0.0 if match.vector is None or hit.event else match.vector @ probe[:-1] + probe[-1]
         signals[name] = math.tanh(odds / 4)
+    for name in _WEIGHED_ANEW_IF_LISTED:
+        signals[f"listed_{name}"] = subject["listed"] * signals.get(name, 0.0)
     stems = frozenset(word[:_STEM] for word in said if len(word) > 2 and word not in STOP_WORDS)
     return Measured(finding, signals, stems, frozenset(filter(str.isdigit, said)))
 
 
-def _gaps(query: Query, held: Sequence[str], said: Sequence[str]) -> Signals:
-    """How a text falls short of a phrase, as "summer party" does of "Christmas party"."""
+def _gaps(query: Query, held: Sequence[str], said: Sequence[str], on_subject: bool) -> Signals:
+    """How a text falls short of a phrase, as "summer party" does of "Christmas party".
+
+    On the same subject it may be a synonym, as with a learning and a training budget. So it can
+    be shown, though it may also be the site's launch when the app's was asked for.
+    """
     phrases = [
         (first, second)
         for first, second in pairwise(query.terms)
@@ -130,7 +148,7 @@ def _gaps(query: Query, held: Sequence[str], said: Sequence[str]) -> Signals:
     return {
         "lacks_head": any(first.typed in held for first, _ in phrases),
         "other_qualifier": other,
-        "other_subject": other and len(held) == 1,
+        "other_subject": other and len(held) == 1 and not on_subject,
     }
 
 
@@ -164,12 +182,14 @@ def _measure_pair(later: Measured, earlier: Measured, baseline: float) -> Signal
     shared = len(later.stems & earlier.stems)
     seconds = (new.hit.date - old.hit.date).total_seconds() if new.hit.date and old.hit.date else 0
     figures, chat, page = bool(earlier.figures), old.hit.form is Form.CHAT, earlier.signals["page"]
+    grown = earlier.signals.get("grown", 0.0)
     return {
         **later.signals,
         "alike": 0.0 if page else alike,
         "alike_and_changes": 0.0 if page else alike * later.signals["change_words"],
         "alike_to_page": alike * page,
         "near_for_page": later.signals.get("own_meaning", 0.0) * page,
+        "log_same_subject": math.log(subjects.shared_by(new.match, old.match, alike)),
         "shared_words": shared / max(len(later.stems), len(earlier.stems), 1),
         "any_shared_word": shared > 0,
         "behind": max(later.signals["score"] - earlier.signals["score"], -10) / 10,
@@ -181,5 +201,7 @@ def _measure_pair(later: Measured, earlier: Measured, baseline: float) -> Signal
         "same_week": seconds < 7 * _DAY,
         "of_page": page,
         "of_change": earlier.signals["change_words"],
-        "grown": earlier.signals.get("grown", 0.0),
+        "of_changes": earlier.signals.get("changes", 0.0),
+        "grown": grown,
+        "grown_and_unlisted": grown * (1 - earlier.signals["listed"]),
     }

@@ -17,11 +17,12 @@ from brain.recall.signals import Bearing, Measured, Signals
 from policies.recall.hits import Hit
 from policies.recall.timeframe import Timeframe, WantedVersion
 
-CONFIDENT_FROM = 0.53
+CONFIDENT_FROM = 0.6
 
 _CHANGE_SHOWN_FROM = 0.07
 _NOTE_DOUBTED_FROM = 0.5
-_PROMISING_FROM, _LENIENCE_WHEN_GROWN = 0.68, 0.15
+_FEW = 3
+_PROMISING_FROM, _LENIENCE_WHEN_GROWN = 0.55, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,13 @@ def verdict(
     if confidence < CONFIDENT_FROM and not _is_promising(fittest, weights):
         for each in ordered:
             each.relevant = False
-    return Verdict(ordered, confidence)
+    return Verdict(_with_best_matches(ordered), confidence)
+
+
+def _with_best_matches(ordered: Sequence[Weighed]) -> list[Weighed]:
+    """The judge's few best, and then those of search, in case the judge mistook the subject."""
+    matching = sorted(ordered, key=lambda each: -each.measured.signals["score"])
+    return list(dict.fromkeys([*ordered[:_FEW], *matching[:_FEW], *ordered]))
 
 
 def _is_promising(fittest: Sequence[Weighed], weights: Weights) -> bool:

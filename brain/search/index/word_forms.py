@@ -39,6 +39,8 @@ _LETTERS = range(3, 41)
 _RUN = 5
 """A compound is indexed as each run of this many letters, so any part of it is a phrase of runs."""
 _LONG_COMPOUND = 10
+_AFTER_APOSTROPHE = frozenset("stdm")
+"""The ends of "what's", "don't", "we'd" and "I'm", which are also on the list for French."""
 
 
 def analyzer(step: Filter) -> TextAnalyzer:
@@ -54,7 +56,8 @@ def languages_of(words: Sequence[str]) -> tuple[str, ...]:
     english = sum(word in STOP_WORDS for word in words)
     if english * 3 > len(words) > 5:
         return (ENGLISH,)
-    counts = Counter(name for word in words for name in _stopped_by(word))
+    telling = (word for word in words if word not in _AFTER_APOSTROPHE)
+    counts = Counter(name for word in telling for name in _stopped_by(word))
     counts[ENGLISH] = english
     most = max(counts.values())
     if not most:

@@ -22,7 +22,12 @@ _SAME_PLACE_BONUS = 0.03
 
 
 def later_and_alike(
-    catalog: Catalog, ranked: Slots, scores: Scores, wanted: Mask, each: int
+    catalog: Catalog,
+    analyzed: AnalyzedQuery,
+    ranked: Slots,
+    scores: Scores,
+    wanted: Mask,
+    each: int,
 ) -> Slots:
     """For each of the first few matches, as many later ones of its project, the most alike."""
     at, leaders = catalog["at"], ranked[scores > scores[0] - _LEADERS_WITHIN][:each]
@@ -37,7 +42,8 @@ def later_and_alike(
     slots = slots[np.isin(catalog["sort"][slots], _STATEMENTS)]
     if len(slots) > _COMPARED:
         slots = slots[np.argpartition(-at[slots], _COMPARED)[:_COMPARED]]
-    cosines = catalog.dot_products(catalog.vectors(leaders), slots)
+    vectors, meaning = catalog.vectors(leaders), analyzed.meaning
+    cosines = catalog.dot_products(meaning.toward_subject(vectors) if meaning else vectors, slots)
     cosines += _CHANGE_BONUS * (catalog["traits"][slots] & Trait.CHANGES != 0)
     place = catalog["connection"]
     cosines += _SAME_PLACE_BONUS * (place[leaders, None] == place[slots])

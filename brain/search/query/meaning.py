@@ -8,7 +8,20 @@ from numpy.typing import NDArray
 from brain.search.embedder import Embedder
 from brain.search.index.catalog import Catalog, Scores, Slots, quantise, unit
 from brain.search.models.calibration import Calibration, calibration_of
+from brain.search.models.encoders import Vector
+from brain.search.models.subjects import Subjects, subjects_of
 from policies.recall.query import words
+
+_SUBJECT_PULL = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a question is about: its profile, and the direction in which texts about that lie."""
+
+    known: Subjects
+    profile: Vector
+    direction: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +30,19 @@ class Meaning:
 
     vector: NDArray[np.int8]
     calibration: Calibration
+    subject: Subject | None = None
+
+    def toward_subject(self, vectors: Vector) -> Vector:
+        """Unit vectors, turned so that they also find the question's subject in other words."""
+        return vectors + _SUBJECT_PULL * self.subject.direction if self.subject else vectors
+
+    def on_subject(self, catalog: Catalog, slots: Slots) -> Scores:
+        """A quick estimate of which slots are about the question's subject."""
+        if self.subject is None:
+            return np.zeros(len(slots))
+        direction, mean = self.subject.direction, self.subject.known.passages
+        along = catalog.dot_products(direction[None], slots)[0] - direction @ mean
+        return np.asarray(along * catalog["embedded"][slots])
 
     def compare(self, catalog: Catalog, slots: Slots) -> tuple[Scores, Scores]:
         """Each slot's similarity, which is 0 if unrelated, and how much it reads like a fact."""
@@ -35,7 +61,11 @@ class Meaning:
 def meaning_of(question: str, embedder: Embedder) -> Meaning | None:
     if (vector := vector_of(question, embedder)) is None:
         return None
-    return Meaning(vector, calibration_of(embedder, len(vector)))
+    calibration = calibration_of(embedder, len(vector))
+    if (known := subjects_of(embedder)) is None:
+        return Meaning(vector, calibration)
+    profile = known.of_question(unit(vector))
+    return Meaning(vector, calibration, Subject(known, profile, known.direction(profile)))
 
 
 def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:

@@ -45,14 +45,15 @@ def matches(
         return []
     catalog, found = view.catalog, measure(view, analyzed, scope, slots)
     scores = rank.scores_of(catalog, found)
-    top = rank.best_of(catalog, found, scores, limit)
-    since = later_and_alike(catalog, slots[top], scores[top], scope.wanted, later)
+    top = rank.best_of(catalog, analyzed, found, scores, limit)
+    since = later_and_alike(catalog, analyzed, slots[top], scores[top], scope.wanted, later)
     since = np.setdiff1d(since, slots[top], assume_unique=True)
     measured = np.flatnonzero(np.isin(slots, since))
-    return [
+    chosen = [
         *rank.matches_at(catalog, analyzed, found, scores, np.concatenate([top, measured])),
         *later_matches(catalog, analyzed, np.setdiff1d(since, slots), float(np.median(scores))),
     ]
+    return rank.with_profiles(chosen, analyzed)
 
 
 def _newest(view: View, wanted: Mask, limit: int) -> list[Match]:

@@ -1,7 +1,7 @@
 """Putting candidates in order. `benchmarks/recall_weights.py` fits `ORDER`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -40,8 +40,17 @@ ORDER = {
 _CROWDING_PENALTY = 1.5
 _REPEAT_PENALTY = 3.0
 _NOTE_HEAD_START = 5.0
+_SUBJECT_HEAD_START = 20.0
 _RELATED_FROM = 0.2
 _CLOSE_FROM = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Profiles:
+    """What the question and a document are about, as `Subjects` gives it."""
+
+    question: NDArray[np.float32]
+    document: NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +66,7 @@ class Match:
     signals: Mapping[str, float] = field(default_factory=dict)
     vector: NDArray[np.float32] | None = field(default=None, compare=False)
     """Its unit vector. Unrelated texts have a cosine of about `Embedder.baseline`."""
+    profiles: Profiles | None = field(default=None, compare=False)
 
 
 def weigh(found: Candidates, weights: Mapping[str, float]) -> Scores:
@@ -68,9 +78,17 @@ def scores_of(catalog: Catalog, found: Candidates) -> Scores:
     return scores - _crowding(catalog, found, scores)
 
 
-def best_of(catalog: Catalog, found: Candidates, scores: Scores, limit: int) -> Slots:
-    """The places of the best candidates. However much talk beats a note, the note is among them."""
-    top = best(scores + _NOTE_HEAD_START * (catalog["key"][found.slots] < 0), limit)
+def best_of(
+    catalog: Catalog, analyzed: AnalyzedQuery, found: Candidates, scores: Scores, limit: int
+) -> Slots:
+    """The places of the best candidates.
+
+    However much talk beats a note, or a text on the question's subject, that is among them.
+    """
+    head_start = _NOTE_HEAD_START * (catalog["key"][found.slots] < 0)
+    if analyzed.meaning:
+        head_start += _SUBJECT_HEAD_START * analyzed.meaning.on_subject(catalog, found.slots)
+    top = best(scores + head_start, limit)
     return top[np.argsort(-scores[top], kind="stable")]
 
 
@@ -96,6 +114,16 @@ def matches_at(
             strict=True,
         )
     ]
+
+
+def with_profiles(matches: list[Match], analyzed: AnalyzedQuery) -> list[Match]:
+    subject = analyzed.meaning.subject if analyzed.meaning else None
+    vectors = {match.key: match.vector for match in matches if match.vector is not None}
+    if subject is None or not vectors:
+        return matches
+    rows = subject.known.of_passages(np.array(list(vectors.values())))
+    profiles = {key: Profiles(subject.profile, row) for key, row in zip(vectors, rows, strict=True)}
+    return [replace(match, profiles=profiles.get(match.key)) for match in matches]
 
 
 def vectors_of(catalog: Catalog, slots: Slots) -> list[NDArray[np.float32] | None]:

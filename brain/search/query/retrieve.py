@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brain.search.index.catalog import Mask, Slots
+from brain.search.index.catalog import Mask, Slots, quantise, unit
 from brain.search.index.documents import MACHINE_MADE, DocumentType
 from brain.search.index.sync import View
 from brain.search.query.analyze import AnalyzedQuery
@@ -30,12 +30,14 @@ def retrieve_candidates(view: View, analyzed: AnalyzedQuery, scope: Scope, limit
 
 def _seeds(view: View, analyzed: AnalyzedQuery, scope: Scope, limit: int) -> Slots:
     """The best matches, with extra searches so that no note, person or project is crowded out."""
+    meaning = analyzed.meaning
+    vector = quantise(meaning.toward_subject(unit(meaning.vector))) if meaning else None
 
     def best_of(among: Mask, limit: int) -> Slots:
         found = view.keywords.any_of(analyzed.terms, among, limit)
-        if analyzed.meaning is None:
+        if vector is None:
             return found
-        return np.union1d(found, view.catalog.nearest(analyzed.meaning.vector, among, limit))
+        return np.union1d(found, view.catalog.nearest(vector, among, limit))
 
     sort, wanted = view.catalog["sort"], scope.wanted
     seeds = best_of(wanted, limit)

@@ -77,3 +77,20 @@ def test_any_text_can_be_indexed_and_looked_for(text):
     word_forms.index_keys(found, word_forms.languages_of(found))
     for term in terms(text):
         assert all(word_forms.query_keys(term.words[0]))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what's Acme's rate?",
+        "Sam's rate?",
+        "isn't Ada's car's MOT due?",
+        "I'm Ben's PM, who'd know?",
+    ],
+)
+def test_an_apostrophe_does_not_make_english_foreign(question):
+    assert word_forms.ENGLISH in word_forms.languages_of(words(question))
+
+
+def test_french_with_apostrophes_is_still_french():
+    assert word_forms.languages_of(words("qui s'occupe de l'hébergement du site ?")) == ("french",)
