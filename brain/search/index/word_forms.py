@@ -62,6 +62,7 @@ def languages_of(words: Sequence[str]) -> tuple[str, ...]:
     most = max(counts.values())
     if not most:
         return (ENGLISH, *_ANY_LATIN)
+    counts[ENGLISH] += sum(word in _AFTER_APOSTROPHE for word in words)
     return tuple(name for name, count in counts.items() if count * 1.5 >= most)
 
 
