@@ -63,7 +63,5 @@ def public_channels(shown: Iterable[Note | Hit | OpenQuestion]) -> Iterator[str]
             yield from ref.parts[:1] if ref.service == SLACK.service else ()
         if note:
             yield from note.channels if note.labels.audience == TEAM else ()
-            yield from (
-                c.channel for c in note.citations if c.channel and c.labels.audience == TEAM
-            )
-            yield from public_channels((*note.conflicts_with, *note.supersedes))
+            yield from (c.channel for c in note.quotes if c.channel and c.labels.audience == TEAM)
+            yield from public_channels((*note.conflicts_with, *note.supersedes, *note.replaced))

@@ -48,6 +48,7 @@ class Action(StrEnum):
         "keeping both",
     )
     CONFIRM = "confirm", "confirmed", "Confirmed as still true", "the confirmation"
+    CORRECT = "correct", "given as a correction", "Given as the correction", "the correction"
     RETIRE = "retire", "marked as no longer true", "Marked as no longer true", "retiring it"
     UNDO = "undo", "undone", "Restored"
 

@@ -121,7 +121,8 @@ class NoteContent:
     @property
     def text(self) -> str:
         """As people read it: the body, under the title if that adds anything."""
-        if self.title.removesuffix("…").casefold() in " ".join(self.body.split()).casefold():
+        body = " ".join(self.body.split()).casefold()
+        if all(part in body for part in self.title.casefold().split("…")):
             return self.body
         return f"{self.title}\n{self.body}".strip()
 
@@ -144,6 +145,8 @@ class Candidate(NoteContent):
     fields: Mapping[str, Any] = field(default_factory=dict)
     """Further frontmatter. Like the tags, it is kept only in the note's Markdown."""
     citations: tuple[Citation, ...] = ()
+    corrects: tuple[Citation, ...] = ()
+    """Evidence that a person says is wrong or out of date. It lends the note no label."""
     score: float = 0.0
 
 
@@ -186,6 +189,10 @@ class Note(NoteContent):
     """Current notes on its subject, nearest first."""
     relates_to: tuple["Note", ...] = ()
     supersedes: tuple["Note", ...] = ()
+    replaced: tuple["Note", ...] = ()
+    """The other notes that a person retired for it, or for an earlier version of it."""
+    corrects: tuple[Citation, ...] = ()
+    """The evidence that a person gave it, or an earlier version of it, in the place of."""
     log: tuple[LogLine, ...] = ()
     account: Account = field(default_factory=Account)
 
@@ -199,6 +206,21 @@ class Note(NoteContent):
         """The notes that a person may want it to replace. Those it disagrees with come first."""
         others = {note.id: note for note in (*self.conflicts_with, *self.near)}
         return tuple(others.values())[:MAY_REPLACE] if self.state in IN_PLAY else ()
+
+    def caution_about(self, old: "Note") -> str | None:
+        """What to know before it replaces a note that holds for others too."""
+        if old.project or not (self.project or self.about[1:]):
+            return None
+        if not old.about[1:]:
+            return "That note is the whole firm's. If it still holds for others, leave it."
+        if set(old.about) <= set(self.about) and not self.project:
+            return None
+        return "That note is about another project too. Replacing it retires it for both."
+
+    @property
+    def quotes(self) -> tuple[Citation, ...]:
+        """All the evidence that its card may show."""
+        return (*self.citations, *self.corrects)
 
     @property
     def is_share_request(self) -> bool:

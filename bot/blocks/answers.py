@@ -35,7 +35,7 @@ from policies.evidence import Form, PassageKind
 from policies.labels import TEAM
 from policies.notes import WAITING, Note
 from policies.recall.captions import headline, label
-from policies.recall.hits import Answer, Hit, Outdated, passage_number
+from policies.recall.hits import Answer, Hit, passage_number
 from policies.text import split
 
 _ROOM = MESSAGE_BLOCKS - 6, MESSAGE_CHARACTERS - 2_200
@@ -157,7 +157,7 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
         )
     yield context_block(
         f"[{number}]" if number else None,
-        _outdated(hit.outdated) if hit.outdated else None,
+        labels.outdated(hit.outdated) if hit.outdated else None,
         f"*{labels.kind(hit.note)}*" if hit.note else "*Evidence*",
         inline(label(hit), 200),
         hit.project and f"*{inline(hit.project)}*",
@@ -184,11 +184,6 @@ def _hit(hit: Hit, number: int | None, beside: set[int]) -> Iterator[Block]:
 def _doubts(hit: Hit, found: Answer) -> list[Block]:
     """Evidence in a list, such as one of overdue tasks, is not put forward as an answer."""
     return actions(buttons.on_answer(hit)) if hit.note or not found.listing else []
-
-
-def _outdated(outdated: Outdated) -> str:
-    reading = ", as a model reads it" if outdated.by_model else ""
-    return f":warning: *Outdated since {day(outdated.since)}*{reading}"
 
 
 def _passage(hit: Hit, focus: bool) -> Iterator[Block]:

@@ -49,7 +49,7 @@ def _blocks(brief: Brief, only: BriefPart | None) -> Iterator[Block]:
     again = f"{BY_ID}{brief.project.id} since {brief.since:%Y-%m-%d}"
     yield header(brief.project.name)
     yield context_block(inline(formats.lead_of(brief), 120))
-    for each in brief.sections:
+    for each in brief.without_repeats().sections:
         if each.part in PEOPLE:
             yield section(f"*{each.title}:* {', '.join(map(_person, each.lines))}")
             continue
@@ -76,6 +76,7 @@ def _line(line: BriefLine) -> Block:
     when = f"{'as of ' if hit.as_of else ''}{day(hit.date) or 'open'}"
     facts = (
         line.remark and f"*{inline(line.remark + other, 250)}*",
+        labels.outdated(hit.outdated) if hit.outdated and not note else None,
         inline(label(hit), 200),
         labels.external(note) if note else labels.AS_FOUND,
         None if hit.labels.audience == TEAM else labels.audience(hit.labels.audience),

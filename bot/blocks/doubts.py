@@ -37,7 +37,7 @@ def correction_form(hit: Hit, metadata: str, fields: intents.NoteFields) -> Bloc
     """It starts empty, so that the note holds only the words of whoever saves it (rule 3)."""
     advice = context_block(
         "Write a whole sentence that says what it is about. It is saved under your name, and "
-        f"{labels.audience(hit.labels.audience)}."
+        f"{labels.audience(hit.labels.audience)}. What it corrects is then marked as outdated."
     )
     title = intents.OpenCorrectionForm.title
     return note_form(title, metadata, fields, above=[*_quoted(hit), advice])

@@ -3,6 +3,7 @@
 from bot.blocks.elements import Block, context_block, day, inline, link
 from policies.labels import TEAM, Audience, Intake, Provenance
 from policies.notes import IN_PLAY, Kind, Note, State
+from policies.recall.hits import Outdated
 
 KINDS = {
     Kind.MEMORY: "Memory",
@@ -80,3 +81,8 @@ def audience(readers: Audience) -> str:
     if readers.scope == "channel":
         return f"only members of <#{readers.id}> can see it"
     return "the whole team can see it" if readers.scope == "team" else "only you can see it"
+
+
+def outdated(mark: Outdated) -> str:
+    reading = ", as a model reads it" if mark.by_model else ""
+    return f":warning: *Outdated since {day(mark.since)}*{reading}"

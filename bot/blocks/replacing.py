@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from bot import intents
 from bot.blocks import buttons
-from bot.blocks.elements import Block, button, context_block, quote, section
+from bot.blocks.elements import Block, button, context_block, inline, quote, section
 from bot.blocks.labels import credit
 from policies.access import clearance_of
 from policies.actions import Action
 from policies.gate import without_pins
 from policies.language.values import Value, values_in
 from policies.log import standing
-from policies.notes import IN_PLAY, MAY_REPLACE, WAITING, Note, QuoteStatus, State
+from policies.notes import IN_PLAY, MAY_REPLACE, ONCE_CANON, WAITING, Note, QuoteStatus, State
 from policies.text import counted
 
 
@@ -40,16 +40,7 @@ def replaced(note: Note) -> list[Note]:
     """The other statements that it took, or will take, the place of."""
     if note.is_share_request:
         return [old for old in note.supersedes if old.labels.audience != note.labels.audience]
-    return [old for old in note.supersedes if _gave_way(old, note)]
-
-
-def _gave_way(old: Note, note: Note) -> bool:
-    """Whether it was replaced, and is not merely an earlier version."""
-    if old.state in IN_PLAY or old.last_step is None:
-        return False
-    if note.graduates_to:
-        return old.labels.audience == note.graduates_to == note.labels.audience
-    return old.last_step.action is Action.REPLACE
+    return [] if note.state in (State.WITHDRAWN, State.REJECTED) else list(note.replaced)
 
 
 def shown(note: Note) -> list[Note]:
@@ -61,6 +52,9 @@ def offers(note: Note, limit: int = 400) -> Iterator[Block]:
     for old in replaced(note)[:MAY_REPLACE]:
         took = "It will replace" if note.is_share_request else "It replaced"
         yield context_block(f"{took}:\n{quote(old.text, limit // 2)}")
+    for wrong in [each for each in note.corrects if each.quote][:MAY_REPLACE]:
+        if note.state in ONCE_CANON:
+            yield context_block(f"It marks this as outdated:\n{quote(wrong.quote, limit // 2)}")
     disputed, others = {rival.id for rival in note.conflicts_with}, offered(note)
     for rival in (other for other in others if other.id in disputed):
         heading, choice = _dispute(note, rival)
@@ -74,6 +68,8 @@ def offers(note: Note, limit: int = 400) -> Iterator[Block]:
         yield context_block(f"Does it make {which} out of date? If not, do nothing.")
     for other in near:
         yield section(quote(other.text, limit // 2), _replaces(note, other))
+        if caution := note.caution_about(other):
+            yield context_block(inline(caution, 300))
 
 
 def _dispute(note: Note, rival: Note) -> tuple[str, Block | None]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ from brain.briefs.evidence import readable
 from brain.db.database import Transaction
 from brain.db.tables import passages, sources
 from brain.evidence import snapshots
+from brain.notes.outdated import successions
 from brain.people import freelancers
 from brain.projects import belongings
 from brain.projects.directory import Directory
@@ -66,6 +67,8 @@ def outsiders(
     latest = _with_substance(tx, by_contacts[: 10 * LATEST_WORDS])
     numbers = {*latest, *(last_of[name] for name in (*contacts, *others))}
     hits = snapshots.load(tx, numbers, clearance, known)
+    for number, followed in successions(tx, hits, clearance).items():
+        hits[number] = replace(hits[number], outdated=followed.outdated)
 
     def people(names: Sequence[str]) -> list[BriefLine]:
         found = (name for name in names if last_of[name] in hits)

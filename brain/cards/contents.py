@@ -75,7 +75,7 @@ def ids_in(shown: Shown) -> dict[str, list[Any]]:
     passages = [item for item in known if isinstance(item, Hit) and not item.note]
     leading = [note for item in known if (note := item.note if isinstance(item, Hit) else item)]
     notes = [each for note in leading for each in (note, *note.conflicts_with)]
-    quoted = [citation for note in leading for citation in note.citations if citation.quote]
+    quoted = [citation for note in leading for citation in note.quotes if citation.quote]
     numbers = {passage_number(hit.id) for hit in passages}
     numbers |= {each.passage_id for each in quoted if each.quote_status is QuoteStatus.INTACT}
     labels = [each.labels for kind in (passages, notes, quoted) for each in kind]

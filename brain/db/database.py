@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from brain.db import tables
 from policies.errors import SaysoError
 
-REVISION = "0014"
+REVISION = "0015"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 Clock = Callable[[], datetime]

@@ -283,7 +283,9 @@ citations = _table(
     _required("speaker"),
     _optional("at", Moment),
     _optional("doubtful", _JSON),
+    _optional("corrected", sa.Boolean),
 )
+"""A `corrected` quote is no support for its note, which a person saved in its place."""
 
 links = sa.Table(
     "links",

@@ -94,6 +94,7 @@ class Change:
         }
         note_id: int = self.tx.execute(notes.insert().returning(notes.c.id), row).scalar_one()
         cite(self.tx, note_id, candidate.citations)
+        cite(self.tx, note_id, candidate.corrects, corrected=True)
         self.record(note_id, None, state)
         return note_id
 
@@ -199,7 +200,10 @@ def refresh_cards(tx: Transaction, note_ids: Collection[int]) -> None:
         queue.enqueue(tx, kinds.REFRESH_RUN, run_id)
 
 
-def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:
+def cite(
+    tx: Transaction, note_id: int, cited: Iterable[Citation], *, corrected: bool = False
+) -> list[int]:
+    """Store a note's quotes, and return their ids."""
     as_given = "passage_id ref quote basis channel url author speaker at".split()
     rows = [
         {
@@ -209,11 +213,16 @@ def cite(tx: Transaction, note_id: int, cited: Iterable[Citation]) -> None:
             "intake": citation.labels.intake,
             "audience": citation.labels.audience,
             "doubtful": list(citation.doubtful) or None,
+            "corrected": corrected,
         }
         for citation in cited
     ]
-    if rows:
-        tx.execute(citations.insert(), rows)
+    insert = citations.insert().returning(citations.c.id)
+    return list(tx.execute(insert, rows).scalars()) if rows else []
+
+
+def uncite(tx: Transaction, citation_ids: Collection[int]) -> None:
+    tx.execute(citations.delete().where(citations.c.id.in_(citation_ids)))
 
 
 def link(tx: Transaction, note_id: int, relation: Link, others: Iterable[Note]) -> None:

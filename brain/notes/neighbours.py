@@ -1,7 +1,7 @@
 """Finding the stored notes that a candidate may repeat, contradict or replace."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
@@ -10,13 +10,15 @@ from brain.db import tables
 from brain.db.database import Transaction
 from brain.notes import ledger
 from brain.notes.queries import Link, load_notes
-from brain.projects import directory
+from brain.projects import belongings, directory
+from brain.projects.directory import Directory
 from brain.search.closeness import closeness, values_alike
 from policies import gate
 from policies.access import Clearance, clearance_of
 from policies.compare.relation import Relation, compare
 from policies.labels import Labels
 from policies.notes import IN_PLAY, MAY_REPLACE, Candidate, Note, NoteContent, State
+from policies.projects import Project, attribute
 
 NEIGHBOURS = 10
 
@@ -25,10 +27,13 @@ _NEAR_FROM, _NEAR_FROM_AMONG_FEW, _FEW = 0.13, 0.2, 5
 
 The fewer notes a project has, the less likely a new one is to change any, so more is asked.
 """
-_VALUES_WEIGH = 0.16
+VALUES_WEIGH = 0.16
 """How far the sorts of value in two notes move their closeness, for that purpose."""
 _BEHIND_THE_NEAREST = 0.2
 """A note that trails the nearest by more than this is not offered beside it."""
+_FIRMS_FROM = 0.75
+"""A client's terms are mostly an exception to the firm's. So the firm's note is offered only if it
+is nearly the same statement, as when someone left the client unnamed, and the client has none."""
 _LATEST = 40
 """This many of a project's latest notes are all read. The index picks from any older ones."""
 _NOTE = tables.notes.c
@@ -46,6 +51,11 @@ class Prepared:
     seq: int
     closeness: Mapping[str, float]
     """Of each nearby text, nearest first. It is worked out before the database is locked."""
+    owners: frozenset[str] = frozenset()
+    """The projects that it is about."""
+    known: Directory = field(default_factory=Directory)
+    wider: Mapping[int, float] = field(default_factory=dict)
+    """The scores, by id, of notes that it may replace although they are not just its projects'."""
     wording: Candidate | None = None
     """A model's words for the note. The gate still goes by what was said."""
     flagged: Sequence[int] = ()
@@ -61,21 +71,52 @@ def find_neighbours(
 ) -> Prepared:
     """Find a sanitized candidate's neighbours. The batch's earlier ones are compared too."""
     peers, project = clearance_of(labels.audience), candidate.project
-    ours = sa.func.lower(_NOTE.project) == sa.func.lower(project) if project else None
     with brain.db.read() as tx:
-        seq = tx.counter("seq")
-        texts = _texts(tx, peers, _NOTE.project.is_(None) if ours is None else ours)
-        known = directory.load(tx, peers).find(project) if project else None
-    if len(texts) == _LATEST:
-        older = brain.search.nearest_notes(candidate.text, peers, project, NEIGHBOURS)
-        with brain.db.read() as tx:
-            texts |= _texts(tx, peers, _NOTE.id.in_(older))
-    unfiled = [each.text for each in earlier_in_batch if _same_project(each, candidate)]
-    names = known.names if known else [project] if project else []
+        seq, known = tx.counter("seq"), directory.load(tx, peers)
+    owners = _owners(candidate, known)
+    texts = {
+        key: note.text
+        for key, note in _filed_under(brain, project, candidate.text, peers).items()
+        if _owners(note, known) == owners
+    }
+    unfiled = [each.text for each in earlier_in_batch if _owners(each, known) == owners]
+    found = [each for name in owners if (each := known.find(name))]
+    names = [name for each in found for name in each.names] or list(owners)
     close = closeness(brain.search.embedder, candidate.text, [*texts.values(), *unfiled], names)
     ranks = {text: rank for rank, text in enumerate(close)}
     nearest = sorted(texts, key=lambda key: ranks[texts[key]])[:NEIGHBOURS]
-    return Prepared(candidate, labels, nearest, seq, close)
+    item = Prepared(candidate, labels, nearest, seq, close, owners, known)
+    return replace(item, wider=_wider(brain, item, found, names)) if owners else item
+
+
+def _wider(
+    brain: Brain, item: Prepared, projects: Sequence[Project], names: Sequence[str]
+) -> dict[int, float]:
+    """The near notes that share some of a candidate's projects, and the firm's own nearest.
+
+    They hold for others too, so they are only ever offered: none is its duplicate or its rival.
+    """
+    text, peers = item.candidate.text, clearance_of(item.labels.audience)
+    with brain.db.read() as tx:
+        shared = sa.or_(sa.false(), *(belongings.naming(tables.notes, each) for each in projects))
+        pool = _contents(tx, peers, shared & _NOTE.project.is_(None))
+    for project in [None, *(each.name for each in projects if projects[1:])]:
+        pool |= _filed_under(brain, project, text, peers)
+    owners = {key: _owners(note, item.known) for key, note in pool.items()}
+    others = [
+        key for key, of in owners.items() if of != item.owners and (of & item.owners or not of)
+    ]
+    close = closeness(brain.search.embedder, text, [pool[key].text for key in others], names)
+    scored = _scores(text, close)
+    scores = {key: scored[pool[key].text] for key in others}
+    theirs = [*_scores(text, item.closeness).values(), *(scores[k] for k in others if owners[k])]
+    best = max(theirs, default=0.0)
+    least = max(_NEAR_FROM_AMONG_FEW, best - _BEHIND_THE_NEAREST)
+    return {
+        key: score
+        for key, score in scores.items()
+        if (score >= least if owners[key] else score >= _FIRMS_FROM > best)
+    }
 
 
 def related(tx: Transaction, item: Prepared) -> list[tuple[Note, Relation]]:
@@ -99,7 +140,7 @@ def related(tx: Transaction, item: Prepared) -> list[tuple[Note, Relation]]:
     return [
         (note, relation(note))
         for note in load_notes(tx, found, clearance_of(item.labels.audience))
-        if _same_project(note, candidate)
+        if _owners(note, item.known) == item.owners
     ]
 
 
@@ -112,10 +153,7 @@ def near(item: Prepared, relations: Relations, at_least: float = 0.0) -> list[No
     """The current notes on a candidate's subject, nearest first."""
     current = [note for note, _ in relations if note.state in (State.CANON, State.PENDING)]
     floor = _NEAR_FROM_AMONG_FEW if len(item.closeness) < _FEW else _NEAR_FROM
-    scores = {
-        text: score + _VALUES_WEIGH * values_alike(item.candidate.text, text)
-        for text, score in item.closeness.items()
-    }
+    scores = _scores(item.candidate.text, item.closeness)
     approved = (scores.get(n.text, 0.0) for n in current if n.state is State.CANON)
     least = max(at_least, floor, max(approved, default=0.0) - _BEHIND_THE_NEAREST)
     close = (text for text, score in scores.items() if score >= least)
@@ -135,20 +173,56 @@ def link(
     disputed = conflicts(relations)
     ledger.link(tx, note_id, Link.CONFLICTS, disputed)
     ledger.refresh_cards(tx, [note.id for note in disputed])
-    nearest = near(item, relations)
+    wider = load_notes(tx, sorted(item.wider.keys() - left_out), clearance_of(item.labels.audience))
+    nearest = _merged(item, near(item, relations), wider)
     # Waiting notes are linked in case they are approved later, but never instead of canon ones.
     approved = [note for note in nearest if note.state is State.CANON][:MAY_REPLACE]
     kept = {note.id for note in [*approved, *nearest[:MAY_REPLACE]]}
     ledger.link(tx, note_id, Link.NEAR, [note for note in nearest if note.id in kept])
 
 
-def _texts(tx: Transaction, peers: Clearance, which: sa.ColumnElement[bool]) -> dict[int, str]:
-    query = sa.select(*_NOTE["id", "title", "body"]).where(
+def _merged(item: Prepared, own: Sequence[Note], wider: Sequence[Note]) -> list[Note]:
+    """Each wider note goes before the first of the project's own that is less near."""
+    by_text = _scores(item.candidate.text, item.closeness)
+    scores = {note.id: by_text[note.text] for note in own} | dict(item.wider)
+    merged = list(own)
+    for note in wider:
+        behind = (at for at, each in enumerate(merged) if scores[each.id] < scores[note.id])
+        merged.insert(next(behind, len(merged)), note)
+    return merged
+
+
+def _scores(text: str, close: Mapping[str, float]) -> dict[str, float]:
+    return {other: near + VALUES_WEIGH * values_alike(text, other) for other, near in close.items()}
+
+
+def _filed_under(
+    brain: Brain, project: str | None, text: str, peers: Clearance
+) -> dict[int, NoteContent]:
+    """The latest notes of a project, or of none, and the older ones that are most like a text."""
+    ours = sa.func.lower(_NOTE.project) == sa.func.lower(project) if project else None
+    with brain.db.read() as tx:
+        found = _contents(tx, peers, _NOTE.project.is_(None) if ours is None else ours)
+    if len(found) == _LATEST:
+        older = brain.search.nearest_notes(text, peers, project, NEIGHBOURS)
+        with brain.db.read() as tx:
+            found |= _contents(tx, peers, _NOTE.id.in_(older))
+    return found
+
+
+def _contents(
+    tx: Transaction, peers: Clearance, which: sa.ColumnElement[bool]
+) -> dict[int, NoteContent]:
+    query = sa.select(*_NOTE["id", "title", "body", "project"]).where(
         which, _NOTE.state.in_(IN_PLAY), tables.readable_notes(peers)
     )
     rows = tx.execute(query.order_by(_NOTE.id.desc()).limit(_LATEST))
-    return {row.id: NoteContent(row.title, row.body).text for row in rows}
+    return {row.id: NoteContent(row.title, row.body, project=row.project) for row in rows}
 
 
-def _same_project(one: NoteContent, other: NoteContent) -> bool:
-    return (one.project or "").casefold() == (other.project or "").casefold()
+def _owners(note: NoteContent, known: Directory) -> frozenset[str]:
+    """Its project, or else the several that it names. The firm's own note has none."""
+    if note.project:
+        return frozenset({note.project.casefold()})
+    named = known.owners(attribute(known.matcher.subjects(note.text), (), None), None)
+    return frozenset(name.casefold() for name in named if named[1:])

@@ -1,7 +1,7 @@
 """Reading notes. Every read takes a clearance, and what it hides leaves no trace (rule 7)."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from brain.db.tables import (
 from brain.notes.accounts import accounts_of, logs_of
 from policies.access import Clearance
 from policies.account import Account
+from policies.actions import Action
 from policies.errors import NotFoundError
 from policies.evidence import Speaker
 from policies.labels import Intake, Labels, Provenance
@@ -103,6 +104,9 @@ def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dic
     both_ways = links.c.relation.in_([Link.CONFLICTS, Link.RELATES])
     ours = sa.or_(links.c.note_id.in_(note_ids), both_ways & links.c.other_id.in_(note_ids))
     linked = tx.execute(sa.select(links).where(ours).order_by(links.c.rank, links.c.other_id)).all()
+    versions = _versions(tx, note_ids, linked)
+    earlier = {key for each in versions.values() for key in each}.difference(note_ids)
+    linked = [*linked, *_links_from(tx, earlier, Link.SUPERSEDES)]
     wanted = {*note_ids, *(note_id for link in linked for note_id in (link.note_id, link.other_id))}
     query = sa.select(notes).where(notes.c.id.in_(wanted), readable_notes(clearance))
     rows = tx.execute(query).all()
@@ -117,12 +121,14 @@ def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dic
         if link.relation == Link.SUPERSEDES:
             shown[newer.id, link.relation].append(older)
             continue
+        if newer.project and older.project and newer.project != older.project:
+            continue  # They were compared before they were filed under different projects.
         pairs = [(newer, older)] if link.relation == Link.NEAR else [(newer, older), (older, newer)]
         for one, other in pairs:
             # A canon note never shows a waiting one (rule 4).
             if other.state is State.CANON or {one.state, other.state} <= WAITING:
                 shown[one.id, link.relation].append(other)
-    cited = _citations(tx, bare.keys() & note_ids, clearance)
+    cited, corrected = _citations(tx, bare.keys() & {*note_ids, *earlier}, clearance)
     return {
         note_id: replace(
             bare[note_id],
@@ -131,9 +137,52 @@ def _load(tx: Transaction, note_ids: Sequence[int], clearance: Clearance) -> dic
             near=tuple(shown[note_id, Link.NEAR]),
             relates_to=tuple(shown[note_id, Link.RELATES]),
             supersedes=tuple(shown[note_id, Link.SUPERSEDES]),
+            replaced=_replaced(
+                versions[note_id], (shown[key, Link.SUPERSEDES] for key in versions[note_id])
+            ),
+            corrects=tuple(each for key in versions[note_id] for each in corrected[key]),
         )
         for note_id in bare.keys() & note_ids
     }
+
+
+def _versions(
+    tx: Transaction, note_ids: Collection[int], linked: Sequence[sa.Row[Any]]
+) -> dict[int, list[int]]:
+    """For each note, its own id and then those of the versions that it was made from."""
+    parents: dict[int, list[int]] = defaultdict(list)
+    reached: Sequence[sa.Row[Any]] = [each for each in linked if each.relation == Link.DERIVES]
+    while reached:
+        for link in reached:
+            parents[link.note_id].append(link.other_id)
+        reached = _links_from(tx, {each.other_id for each in reached} - {*parents}, Link.DERIVES)
+    found = {note_id: [note_id] for note_id in note_ids}
+    for ids in found.values():
+        for version in ids:
+            ids += [parent for parent in parents[version] if parent not in ids]
+    return found
+
+
+def _links_from(
+    tx: Transaction, note_ids: Collection[int], relation: Link
+) -> Sequence[sa.Row[Any]]:
+    query = sa.select(links).where(links.c.note_id.in_(note_ids), links.c.relation == relation)
+    return tx.execute(query.order_by(links.c.rank, links.c.other_id)).all() if note_ids else ()
+
+
+def _replaced(versions: Collection[int], superseded: Iterable[Sequence[Note]]) -> tuple[Note, ...]:
+    """A waiting note that was only overtaken by a save of the same message is not among them."""
+    others = {old.id: old for each in superseded for old in each if old.id not in versions}
+    return tuple(
+        old
+        for old in others.values()
+        if old.state is State.SUPERSEDED
+        or (
+            old.state is State.WITHDRAWN
+            and old.last_step
+            and old.last_step.action is Action.REPLACE
+        )
+    )
 
 
 def _note(row: sa.Row[Any], log: Sequence[LogLine], account: Account) -> Note:
@@ -150,7 +199,8 @@ def _note(row: sa.Row[Any], log: Sequence[LogLine], account: Account) -> Note:
 
 def _citations(
     tx: Transaction, note_ids: Collection[int], clearance: Clearance
-) -> dict[int, list[Citation]]:
+) -> tuple[dict[int, list[Citation]], dict[int, list[Citation]]]:
+    """The quotes that support each note, and those that it corrects."""
     query = (
         sa.select(
             citations,
@@ -166,11 +216,12 @@ def _citations(
         .order_by(citations.c.id)
     )
     cited: dict[int, list[Citation]] = defaultdict(list)
+    corrected: dict[int, list[Citation]] = defaultdict(list)
     for row in tx.execute(query):
         audience = row.current_audience or row.audience
         if row.connected is False or not clearance.allows(audience):
             continue
-        cited[row.note_id].append(
+        (corrected if row.corrected else cited)[row.note_id].append(
             Citation(
                 row.passage_id,
                 row.ref,
@@ -188,4 +239,4 @@ def _citations(
                 quote_status=QuoteStatus(row.standing),
             )
         )
-    return cited
+    return cited, corrected

@@ -92,7 +92,8 @@ def mark(brain: Brain, tx: Transaction, statuses: Mapping[int, QuoteStatus]) -> 
         tx.execute(update.values(standing=status, **emptied))
     left = _notes(tx, among(citations.c.id, statuses))
     for note in left:
-        if note.state == State.CANON and statuses[note.citation_id] is not QuoteStatus.INTACT:
+        lost_support = statuses[note.citation_id] is not QuoteStatus.INTACT and not note.corrected
+        if note.state == State.CANON and lost_support:
             payload = kinds.OwnerQuestion(note.id, "evidence")
             queue.enqueue(tx, kinds.TELL_OWNER, f"evidence:{note.citation_id}", payload, once=True)
     reassess(brain, tx, {note.id for note in left})
@@ -126,5 +127,6 @@ def narrow(
 
 
 def _notes(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[sa.Row[Any]]:
-    columns = (*notes.c["id", "state", "audience", "origin"], citations.c.id.label("citation_id"))
+    quote = citations.c.id.label("citation_id"), citations.c.corrected
+    columns = (*notes.c["id", "state", "audience", "origin"], *quote)
     return list(tx.execute(sa.select(*columns).join_from(citations, notes).where(*conditions)))

@@ -10,6 +10,7 @@ from brain.core import Brain
 from brain.db import tables
 from brain.db.database import Transaction
 from brain.notes.filing import requested_scope
+from brain.notes.outdated import follow
 from brain.notes.queries import disputing, load_notes, select_notes
 from brain.projects import belongings
 from policies.access import Clearance
@@ -36,7 +37,7 @@ class Changes:
     edits: list[Note] = field(default_factory=list)
     """Older notes that were reworded. A merge, or a change of kind or project, is not news."""
     retired: list[Note] = field(default_factory=list)
-    """Notes that were marked as no longer true, or whose end date passed."""
+    """Notes that were marked as no longer true, ran out, or gave way to another project's."""
     conflicts: list[Note] = field(default_factory=list)
     """Notes of any age that disagree with an older one, in `conflicts_with`."""
 
@@ -156,7 +157,23 @@ def _retired(
     over = sa.or_(ended, sa.and_(_NOTE.state == State.CANON, ran_out))
     order = [_NOTE.touched_at.desc(), _NOTE.id.desc()]
     found = select_notes(tx, clearance, ours, over, order=order)
-    return [n for n in found if n.state is State.CANON or _left_canon(n, State.ENDED, since)]
+    retired = [n for n in found if n.state is State.CANON or _left_canon(n, State.ENDED, since)]
+    return [*retired, *_replaced_from_outside(tx, clearance, ours, since)]
+
+
+def _replaced_from_outside(
+    tx: Transaction, clearance: Clearance, ours: sa.ColumnElement[bool], since: datetime
+) -> list[Note]:
+    """Our notes that gave way to one that is not ours, and so are in none of our reversals."""
+    lately = _NOTE.state == State.SUPERSEDED, _NOTE.touched_at >= since
+    found = []
+    for old in select_notes(tx, clearance, ours, *lately, order=[_NOTE.touched_at.desc()]):
+        if not _left_canon(old, State.SUPERSEDED, since, Action.REPLACE):
+            continue
+        heir = follow(tx, old, clearance).current
+        if heir and not tx.execute(sa.select(_NOTE.id).where(_NOTE.id == heir.id, ours)).first():
+            found.append(old)
+    return found
 
 
 def current(

@@ -40,6 +40,8 @@ def take_back(tx: Transaction, step: LogLine, actor: Actor) -> None:
             _reverse(change, note, line)
     if step.action is Action.REPLACE:
         ledger.unlink(tx, subject, Link.SUPERSEDES, left_in.keys() - version_ids(tx, [subject]))
+    if step.action is Action.CORRECT:
+        ledger.uncite(tx, lines[0].was["citations"])
     for rival in load_notes(tx, (lines[0].was or {}).get("conflicts_with", ()), OPERATOR):
         newer, older = max(subject, rival.id), min(subject, rival.id)
         ledger.link(tx, newer, Link.CONFLICTS, load_notes(tx, [older], OPERATOR))

@@ -22,6 +22,8 @@ from policies.notes import State
 from policies.projects import About, Project
 from policies.text import digest, one_line
 
+_CHOICES_NAMED = 5
+
 
 @dataclass(frozen=True)
 class Directory:
@@ -35,15 +37,17 @@ class Directory:
 
     def find(self, name: str) -> Project | None:
         """The project with this name or nickname, or else the only one whose name starts so."""
-        key = key_of(name)
         if exact := same_name(self.projects, name):
             return exact
-        begun = [each for each in self.projects if key and key_of(each.name)[: len(key)] == key]
+        begun = self._beginning(name)
         return begun[0] if len(begun) == 1 else None
 
     def get(self, name: str) -> Project:
         if project := self.find(name):
             return project
+        if begun := self._beginning(name):
+            choices = " or ".join(one_line(each.name, 80) for each in begun[:_CHOICES_NAMED])
+            raise NotFoundError(f"Several projects begin that way. Do you mean {choices}?")
         raise no_such_project(name)
 
     def of_channel(self, channel: str | None) -> Project | None:
@@ -65,6 +69,10 @@ class Directory:
     def matcher(self) -> Matcher:
         """Finds the name of any project in use. Pass its results through `among`."""
         return matcher_of(self.in_use)
+
+    def _beginning(self, name: str) -> list[Project]:
+        key = key_of(name)
+        return [each for each in self.projects if key and key_of(each.name)[: len(key)] == key]
 
     @cached_property
     def _by_id(self) -> dict[int, Project]:

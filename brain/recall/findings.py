@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from brain.db.database import Transaction
 from brain.evidence import snapshots
+from brain.notes.outdated import Succession, successions
 from brain.notes.queries import load_notes
 from brain.projects.directory import Directory
-from brain.recall.outdated import Succession, successions
 from policies.access import Clearance
 from policies.notes import ONCE_CANON, Citation, Note
 from policies.recall.hits import Hit, excerpt

@@ -94,6 +94,28 @@ class Brief:
         ]
         return replace(self, sections=sections)
 
+    def without_repeats(self) -> "Brief":
+        """For a person to read: a note that is both under its subject and a change stands once.
+
+        A new one stays under its subject, marked as new. Any other stays beside what it replaced.
+        """
+        changes = {line.hit.id: line for line in self.lines(BriefPart.CHANGES)}
+        current = {line.hit.id for line in self.lines(BriefPart.NOTES)}
+
+        def once(part: BriefPart, line: BriefLine) -> BriefLine | None:
+            change = changes.get(line.hit.id)
+            if part is BriefPart.NOTES and change:
+                remark = ", ".join(filter(None, (change.remark, line.remark)))
+                return None if change.other else replace(line, remark=remark)
+            moved = part is BriefPart.CHANGES and line.hit.id in current and not line.other
+            return None if moved else line
+
+        sections = (
+            replace(each, lines=[kept for line in each.lines if (kept := once(each.part, line))])
+            for each in self.sections
+        )
+        return replace(self, sections=[each for each in sections if each.lines or each.left_out])
+
 
 def _first(section: BriefSection, count: int) -> BriefSection:
     left_out = section.left_out + len(section.lines) - count

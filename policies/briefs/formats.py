@@ -40,7 +40,7 @@ def plain_lines(brief: Brief) -> Iterator[str]:
     yield f"{brief.project.name} · {lead_of(brief)}"
     if not brief.sections:
         yield EMPTY
-    for section in brief.sections:
+    for section in brief.without_repeats().sections:
         more = f" (and {section.left_out:,} more)" if section.left_out else ""
         yield f"\n{section.title}{more}"
         for line in section.lines:
@@ -52,7 +52,7 @@ def plain_lines(brief: Brief) -> Iterator[str]:
 def markdown(brief: Brief) -> str:
     """People's words are escaped, so that they stay text wherever it is pasted."""
     lines = [f"# {_escaped(brief.project.name)}", "", _escaped(lead_of(brief))]
-    for section in brief.sections:
+    for section in brief.without_repeats().sections:
         lines += ["", f"## {section.title}", ""]
         for line in section.lines:
             facts = map(_escaped, filter(None, (_remark(line), *_caption(line.hit))))

@@ -44,6 +44,7 @@ def remember(
     disputed = {rival.id for rival in note.conflicts_with}
     for old in note.may_replace:
         lines += [f"{'It disagrees with' if old.id in disputed else 'It may replace'}: {old.title}"]
+        lines += [f"  {caution}"] if (caution := note.caution_about(old)) else []
         lines += [f"  To replace that: sayso replace {old.slug} {note.slug}"]
     lines += [f"To keep both: sayso keep-both {note.slug}"] if disputed else []
     output.report(json, _as_json(outcome) | {"id": note.slug}, lines)

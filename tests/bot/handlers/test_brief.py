@@ -119,3 +119,15 @@ def test_a_project_may_follow_a_small_word_or_be_named_by_its_channel(acme):
         assert "Led by Ana Ruiz" in acme.command(acme.ben, f"/sayso brief {wanted}").words
     acme.say(acme.ben, acme.ben.dm, "can you give me a brief on Acme?")
     assert "Led by Ana Ruiz" in acme.posts(acme.ben.dm)[-1].words
+
+
+def test_a_brief_shows_a_new_or_replacing_note_once(acme):
+    acme.command(acme.ana, "/remember The Acme launch is on 2 May.")
+    saved = acme.command(acme.ana, "/remember The Acme launch is on 9 May.")
+    acme.click(acme.ana, saved, "Replaces this")
+    screen = acme.command(acme.ben, "/sayso brief Acme")
+    for shown in (words(screen), words(acme.click(acme.ben, screen, "As Markdown"))):
+        subjects, _, changes = shown.partition("Changed since")
+        assert shown.count("first of the month") == shown.count("9 May") == 1
+        assert "new" in subjects.partition("first of the month")[2]
+        assert "in place of “The Acme launch is on 2 May.”" in changes

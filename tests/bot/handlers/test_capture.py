@@ -133,3 +133,11 @@ def test_a_save_that_disagrees_is_offered_replace_and_keep_both(office):
     assert office.states() == ["canon", "canon"]
     office.click(office.ben, reply, "Keep both")
     assert not any(note.conflicts_with for note in office.notes())
+
+
+def test_a_reply_under_a_long_question_is_shown_once(office):
+    asked = "should we use Vimeo or YouTube for the tour videos?"
+    office.say(office.ben, office.general, asked)
+    reply = office.say(office.ana, office.general, "let's go with the second one, final decision")
+    office.react(office.ben, reply, "brain")
+    assert office.notes()[-1].text == f"{asked}\nlet's go with the second one, final decision"

@@ -1,6 +1,12 @@
 import pytest
 
-ASK = "/recall which days is the Acme warehouse closed?"
+from brain.erasure.forget import forget_notes
+from brain.recall.answers import recall
+from policies.access import OPERATOR, THE_OPERATOR
+from tests.scenes import every_value
+
+QUESTION = "which days is the Acme warehouse closed?"
+ASK = f"/recall {QUESTION}"
 OLD = "fyi the Acme warehouse is closed on Mondays"
 NEW = "The Acme warehouse is closed on Fridays."
 
@@ -16,10 +22,10 @@ def doubt(office, person, button="Out of date"):
     return office.click(person, office.command(person, ASK), button)
 
 
-def correct(office, person, message):
+def correct(office, person, message, wording=NEW):
     office.click(person, message, "Say what is true…")
     form = person.modal.words
-    person.submit({"Wording": NEW})
+    person.submit({"Wording": wording})
     office.work()
     return form
 
@@ -82,3 +88,117 @@ def test_the_owner_of_a_doubted_note_is_told_where_to_decide_it(acme):
     [asked] = acme.posts(acme.cy.dm)
     acme.say(acme.cy, asked, "no, it is Thursdays now")
     assert "use a button above" in acme.cy.sees(asked)[-1].words
+
+
+def corrected(office, said=OLD, wording=NEW, where=None):
+    """Cy says something, and corrects it. Returns the message and the receipt."""
+    office.connect(where or office.general)
+    message = office.say(office.cy, where or office.general, said)
+    told = doubt(office, office.cy)
+    correct(office, office.cy, told, wording)
+    return message, office.cy.ephemerals(office.general)[-1]
+
+
+def marks(office, question=QUESTION):
+    """Each outdated passage in an answer, with the words of the note that it leads to."""
+    hits = recall(office.brain, question, OPERATOR).hits
+    texts = {hit.id: hit.text for hit in hits}
+    return {hit.text: texts.get(hit.outdated.replaced_by) for hit in hits if hit.outdated}
+
+
+@pytest.mark.parametrize("wording", [NEW, "Acme's depot now shuts at the end of the week instead"])
+def test_corrected_evidence_is_outdated_and_leads_to_the_note_until_that_is_undone(acme, wording):
+    _, saved = corrected(acme, wording=wording)
+    assert f"It marks this as outdated:\n>{OLD}" in saved.words
+    assert marks(acme) == {OLD: wording}
+    assert "Outdated since" in acme.command(acme.ben, ASK).words.partition(wording)[2]
+    acme.click(acme.cy, saved, "Undo")
+    assert marks(acme) == {}
+    assert "marks this" not in saved.words
+
+
+def test_corrected_evidence_follows_the_note_through_an_edit_and_a_replacement(acme):
+    _, saved = corrected(acme)
+    acme.click(acme.cy, saved, "Edit")
+    acme.cy.submit({"Wording": (edited := "The Acme warehouse is closed on Thursdays.")})
+    acme.work()
+    assert OLD in saved.words
+    assert marks(acme) == {OLD: edited}
+    latest = "The Acme warehouse is closed on Tuesdays."
+    acme.click(acme.ana, acme.command(acme.ana, f"/remember {latest}"), "Replaces this")
+    assert marks(acme) == {OLD: latest}
+
+
+def test_only_the_corrected_sentence_is_outdated_and_so_is_an_earlier_repeat_of_it(acme):
+    acme.connect(acme.general)
+    repeat = "reminder that the Acme warehouse is closed on Mondays"
+    others = "the Birch warehouse is closed on Mondays"
+    acme.command(acme.ana, "/sayso project add Birch")
+    both = "Invoices for Acme go to Dana Roth. The Acme warehouse is closed on Mondays."
+    acme.say(acme.cy, acme.general, both)
+    told = doubt(acme, acme.cy)
+    for text in (repeat, others):
+        acme.say(acme.ben, acme.general, text)
+    acme.clock.advance(minutes=5)
+    correct(acme, acme.cy, told)
+    assert marks(acme) == {both: NEW, repeat: NEW}
+    assert both not in marks(acme, "who do Acme invoices go to?")
+    assert marks(acme, "which days is the Birch warehouse closed?") == {}
+
+
+def test_a_note_that_already_says_it_becomes_the_correction_and_undo_keeps_the_note(acme):
+    acme.connect(acme.general)
+    acme.say(acme.cy, acme.general, OLD)
+    told = doubt(acme, acme.cy)
+    acme.command(acme.ana, f"/remember {NEW}")
+    correct(acme, acme.cy, told)
+    saved = acme.cy.ephemerals(acme.general)[-1]
+    assert "Given as the correction by Cy Tan" in saved.words
+    assert marks(acme) == {OLD: NEW}
+    acme.click(acme.cy, saved, "Undo")
+    assert (marks(acme), acme.states()) == ({}, ["canon"])
+
+
+def test_saying_the_same_again_marks_nothing(acme):
+    corrected(acme, wording=OLD)
+    assert (marks(acme), acme.states()) == ({}, ["canon"])
+
+
+def test_a_correction_of_a_clients_words_is_the_teammates_own(acme):
+    acme.connect(acme.client, "Acme")
+    acme.say(acme.gus, acme.client, OLD)
+    correct(acme, acme.ben, doubt(acme, acme.ben))
+    [note] = acme.notes()
+    assert (note.state, note.account.in_words) == ("canon", "said by Ben Okafor")
+    assert marks(acme) == {OLD: NEW}
+    assert "Outdated since" in acme.command(acme.cy, "/sayso brief Acme").words.partition(OLD)[2]
+
+
+def test_a_shared_correction_does_not_show_the_private_words_that_it_corrected(acme):
+    _, saved = corrected(acme, where=acme.leads)
+    acme.click(acme.cy, saved, "Share with the team")
+    acme.click(acme.ana, acme.posts(acme.leads)[-1], "Share with the team")
+    answer = acme.command(acme.ben, ASK)
+    assert "Fridays" in answer.words
+    assert "Mondays" not in answer.words + acme.click(acme.ben, answer, "Says who?").words
+    assert marks(acme) == {OLD: NEW}
+
+
+def test_forgetting_the_correction_leaves_the_evidence_as_it_was(acme):
+    corrected(acme)
+    forget_notes(acme.brain, [acme.notes()[0].slug], THE_OPERATOR)
+    assert marks(acme) == {}
+    assert "Mondays" in acme.command(acme.ben, ASK).words
+
+
+@pytest.mark.parametrize("forgotten", [True, False])
+def test_evidence_that_goes_leaves_no_quote_and_the_correction_stands_unquestioned(acme, forgotten):
+    message, _ = corrected(acme)
+    if forgotten:
+        forget_notes(acme.brain, [f"p{acme.notes()[0].corrects[0].passage_id}"], THE_OPERATOR)
+    else:
+        acme.cy.delete(message)
+    acme.work()
+    assert "Mondays" not in every_value(acme.brain)
+    assert acme.states() == ["canon"]
+    assert acme.posts(acme.cy.dm) == []

@@ -121,3 +121,12 @@ def test_cards_go_to_the_lead_where_the_audience_allows(office):
     for place, subject in zip((dm, office.leads, office.review), SUBJECTS, strict=False):
         said = " ".join(post.words for post in office.posts(place))
         assert [each for each in SUBJECTS if each in said] == [subject]
+
+
+def test_a_name_that_begins_several_projects_is_answered_with_those_the_reader_knows(office):
+    for name in ("Harbour Homes", "Harbour Hotels"):
+        office.command(office.ana, f"/sayso project add {name}")
+    office.connect(office.leads, "Harbour Takeover")
+    for command in ("changes", "pending", "brief"):
+        told = office.command(office.ben, f"/sayso {command} harbour").words
+        assert "Do you mean Harbour Homes or Harbour Hotels?" in told

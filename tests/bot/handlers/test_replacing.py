@@ -155,3 +155,72 @@ def test_a_second_note_with_the_retired_price_is_still_offered(office):
     assert old[2] not in saved.words
     office.click(office.ana, saved, beside(saved, old[1]))
     assert office.states() == ["superseded", "superseded", "canon", "canon"]
+
+
+def test_a_card_still_says_what_it_replaced_after_edits_and_their_undo(office):
+    saved = remember(office, SECOND, NINTH)
+    office.click(office.ana, saved, "Replaces this")
+    for wording in ("The Acme launch is on 9 May, at noon.", "Acme launches on 9 May, at noon."):
+        office.click(office.ana, saved, "Edit")
+        office.ana.submit({"Wording": wording})
+        office.work()
+        assert wording in saved.words
+        assert saved.words.count("It replaced") == 1 and f"It replaced:\n>{SECOND}" in saved.words
+    for _ in range(2):
+        office.click(office.ana, saved, "Undo")
+        assert f"It replaced:\n>{SECOND}" in saved.words
+    office.click(office.ana, saved, "Undo")
+    assert "It replaced" not in saved.words
+
+
+def add_projects(office, *names):
+    for name in names:
+        office.command(office.ana, f"/sayso project add {name}")
+
+
+def test_a_note_about_two_clients_is_offered_to_each_with_a_caution_and_to_no_other(office):
+    add_projects(office, "Acme", "Birch", "Cedar", "Dune")
+    both = "Acme and Birch pay within 30 days"
+    remember(office, both)
+    for others in ("Cedar pays within 60 days", "Cedar and Dune pay within 45 days"):
+        assert both not in remember(office, others).words
+    saved = remember(office, "Acme pays within 60 days")
+    assert "retires it for both" in saved.words and "disagrees" not in saved.words
+    assert "Cedar" not in saved.words
+    office.click(office.ana, saved, beside(saved, both))
+    assert office.states() == ["superseded", "canon", "canon", "canon"]
+    assert "Acme pays" not in office.command(office.ben, "/recall when does Birch pay?").words
+
+
+def test_a_note_about_two_clients_may_replace_a_note_of_each(office):
+    add_projects(office, "Acme", "Birch", "Cedar")
+    old = [f"{name} pays within 30 days" for name in ("Acme", "Birch", "Cedar")]
+    saved = remember(office, *old, "Acme and Birch now pay within 60 days")
+    assert old[2] not in saved.words
+    for text in old[:2]:
+        office.click(office.ana, saved, beside(saved, text))
+    assert office.states() == ["superseded", "superseded", "canon", "canon"]
+
+
+def test_the_firms_note_is_offered_only_until_the_client_has_one_of_its_own(office):
+    add_projects(office, "Acme")
+    firms = "The hourly rate is €105"
+    saved = remember(office, firms, "Lunch is at noon", "Acme's hourly rate is €115")
+    assert firms in saved.words and "the whole firm's" in saved.words
+    assert "disagrees" not in saved.words and "Lunch" not in saved.words
+    assert firms not in remember(office, "Acme's hourly rate is €120").words
+    assert "Acme" not in remember(office, "The hourly rate is €110").words
+
+
+def test_the_firms_terms_are_not_offered_for_a_clients_exception(office):
+    add_projects(office, "Acme")
+    saved = remember(office, "standard payment term is 14 days", "Acme settles invoices in 30 days")
+    assert "Replaces this" not in saved.words
+
+
+def test_notes_that_are_filed_apart_later_are_no_longer_offered_for_each_other(office):
+    remember(office, "Birch's hourly rate is €115")
+    assert "Birch" in remember(office, "Acme's hourly rate is €130").words
+    add_projects(office, "Acme", "Birch")
+    answer = office.command(office.ana, "/recall Acme hourly rate")
+    assert "Birch" not in office.click(office.ana, answer, "Says who?").words

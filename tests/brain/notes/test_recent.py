@@ -83,3 +83,16 @@ def test_a_list_covers_the_named_project_or_the_channels_and_the_firms(brain):
     assert len(news(brain, "all", "CACME")["decisions"]) == 3
     with pytest.raises(NotFoundError, match="no project called Initech"):
         news(brain, "Initech 2 weeks")
+
+
+def test_a_note_that_gave_way_to_another_projects_is_no_longer_true_in_its_own(brain, clock):
+    for name in ("Acme", "Birch"):
+        manage.add(brain, name, THE_OPERATOR)
+    old = remember(brain, "Acme and Birch pay within 30 days.")
+    clock.advance(days=60)
+    new = remember(brain, "Acme pays within 60 days.")
+    review.replace(brain, old.id, new.id, ADA)
+    assert news(brain, "Acme") == news(brain) == {"reversals": [new.body]}
+    assert news(brain, "Birch") == {"retired": [old.body]}
+    review.undo(brain, new.id, ADA)
+    assert news(brain, "Birch") == {}

@@ -1,8 +1,8 @@
-"""Marking what a replaced or retired note once said, and finding the note that holds now."""
+"""Marking what was replaced, retired or corrected, and finding the note that holds now."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -12,9 +12,11 @@ from brain.notes.queries import Link, load_notes
 from policies.access import Clearance
 from policies.actions import Action
 from policies.evidence import Form
+from policies.log import standing
 from policies.notes import ONCE_CANON, Note, State
 from policies.recall import supersession
 from policies.recall.hits import Hit, Outdated
+from policies.text import sentences
 
 _REWORDINGS = frozenset({Action.EDIT, Action.RECLASSIFY, Action.MERGE, Action.GRADUATE})
 
@@ -25,6 +27,7 @@ _CITING = (
     .where(
         notes.c.state.in_([State.SUPERSEDED, State.ENDED])
         | ((notes.c.state == State.CANON) & (notes.c.ends_on < sa.bindparam("today")))
+        | ((notes.c.state == State.CANON) & citations.c.corrected)
     )
 )
 _SUCCESSOR = (
@@ -40,6 +43,7 @@ class Succession:
     """A note that has left canon, and the one in its place today, if the reader may see any."""
 
     old: Note
+    """Corrected evidence stands here as a note that held just the corrected words."""
     current: Note | None
     outdated: Outdated | None
     """None if the note was only reworded, refiled or merged, and so still holds."""
@@ -54,10 +58,10 @@ def successions(
 ) -> dict[int, Succession]:
     """For each hit that is a former note, its evidence or a repeat of its value: what followed.
 
-    `hits` are by their keys in the index.
+    Corrected evidence counts as a former note's. `hits` are by their keys in the index.
     """
     found = {
-        key: _follow(tx, hit.note, clearance)
+        key: follow(tx, hit.note, clearance)
         for key, hit in hits.items()
         if hit.note and not is_current(tx, hit.note)
     }
@@ -65,16 +69,17 @@ def successions(
     passages = {key: hit for key, hit in hits.items() if not hit.note}
     citing = _citing(tx, passages)
     cited = {note_id for note_ids in citing.values() for note_id in note_ids}
+    shown = [hit.note for hit in hits.values() if hit.note]
     replaced = {
         old.id
-        for hit in hits.values()
-        if hit.note
-        for old in hit.note.supersedes
+        for note in shown
+        for old in (*note.supersedes, *note.replaced)
         if old.state is State.SUPERSEDED
     }
-    for note in load_notes(tx, sorted((cited | replaced) - former.keys()), clearance):
-        former[note.id] = _follow(tx, note, clearance)
-    changed = [each for each in former.values() if each.outdated]
+    correcting = {note.id for note in shown if note.corrects}
+    for note in load_notes(tx, sorted((cited | replaced | correcting) - former.keys()), clearance):
+        former[note.id] = follow(tx, note, clearance)
+    changed = [each for _, followed in sorted(former.items()) for each in _changes(followed)]
     for key, hit in passages.items() if changed else ():
         stale = (each for each in changed if _is_stale(hit, each, each.old.id in citing[key]))
         if succession := next(stale, None):
@@ -83,7 +88,7 @@ def successions(
 
 
 def _citing(tx: Transaction, passages: Mapping[int, Hit]) -> dict[int, set[int]]:
-    """The ids of the former notes that cite each passage."""
+    """The ids of the former notes that cite each passage, and of the notes that correct it."""
     refs = list({hit.ref for hit in passages.values() if hit.ref})
     citing = defaultdict(set)
     for row in tx.execute(_CITING, {"refs": refs, "today": tx.now.date()}):
@@ -93,7 +98,8 @@ def _citing(tx: Transaction, passages: Mapping[int, Hit]) -> dict[int, set[int]]
     return citing
 
 
-def _follow(tx: Transaction, old: Note, clearance: Clearance) -> Succession:
+def follow(tx: Transaction, old: Note, clearance: Clearance) -> Succession:
+    """What became of a note, through every edit and replacement."""
     note, since, seen = old, None, set()
     while note.state is State.SUPERSEDED and note.id not in seen:
         seen.add(note.id)
@@ -106,6 +112,18 @@ def _follow(tx: Transaction, old: Note, clearance: Clearance) -> Succession:
     if is_current(tx, note):
         return Succession(old, note, Outdated(since, note.slug) if since else None)
     return Succession(old, None, Outdated(since or note.left_canon_at))
+
+
+def _changes(followed: Succession) -> Iterator[Succession]:
+    """What a note made outdated by correcting it, and the note itself if that is outdated now."""
+    note, current = followed.old, followed.current
+    given = [line.at for line in standing(note.log) if line.action is Action.CORRECT]
+    outdated = Outdated(max([note.dated, *given]), current.slug if current else None)
+    for wrong in note.corrects:
+        if wrong.quote:
+            yield Succession(replace(note, body=wrong.quote, citations=(wrong,)), current, outdated)
+    if followed.outdated:
+        yield followed
 
 
 def _only_rewords(new: Note, old: Note) -> bool:
@@ -121,6 +139,11 @@ def _is_stale(hit: Hit, succession: Succession, cited: bool) -> bool:
     quotes = [each.quote for each in old.citations if each.ref == hit.ref] if cited else []
     if any(quote in said or said in quote for quote in quotes if quote for said in asked_about):
         return True
+    # The question may be put in the words of the note that holds now, and not in the quote's.
+    if current and any(quote and quote in hit.text for quote in quotes):
+        with_new = replace(hit, text=f"{hit.text}\n{current.body}").asked_about()
+        if set(with_new).isdisjoint(sentences(hit.text)):
+            return True
     # A page may have been edited since for other reasons. A later message may be a real reversal.
     later = hit.form is not Form.DOCUMENT and hit.date and outdated and hit.date > outdated.since
     if later or hit.event or (old.project and hit.projects and old.project not in hit.projects):
