@@ -1,7 +1,7 @@
 """Marking what was replaced, retired or corrected, and finding the note that holds now."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -54,11 +54,15 @@ def is_current(tx: Transaction, note: Note) -> bool:
 
 
 def successions(
-    tx: Transaction, hits: Mapping[int, Hit], clearance: Clearance
+    tx: Transaction,
+    hits: Mapping[int, Hit],
+    clearance: Clearance,
+    by_meaning: Callable[[Sequence[str]], Sequence[str]] = list,
 ) -> dict[int, Succession]:
     """For each hit that is a former note, its evidence or a repeat of its value: what followed.
 
     Corrected evidence counts as a former note's. `hits` are by their keys in the index.
+    `by_meaning` picks what a question is about among sentences that its words fit equally.
     """
     found = {
         key: follow(tx, hit.note, clearance)
@@ -81,9 +85,13 @@ def successions(
         former[note.id] = follow(tx, note, clearance)
     changed = [each for _, followed in sorted(former.items()) for each in _changes(followed)]
     for key, hit in passages.items() if changed else ():
-        stale = (each for each in changed if _is_stale(hit, each, each.old.id in citing[key]))
-        if succession := next(stale, None):
-            found[key] = succession
+        asked = hit.asked_about()
+        stale = [each for each in changed if _is_stale(hit, asked, each, citing[key])]
+        if stale and asked[1:]:
+            asked = list(by_meaning(asked))
+            stale = [each for each in stale if _is_stale(hit, asked, each, citing[key])]
+        if stale:
+            found[key] = stale[0]
     return found
 
 
@@ -132,10 +140,12 @@ def _only_rewords(new: Note, old: Note) -> bool:
     return new.body == old.body or (action in _REWORDINGS and not corrects)
 
 
-def _is_stale(hit: Hit, succession: Succession, cited: bool) -> bool:
+def _is_stale(
+    hit: Hit, asked_about: Sequence[str], succession: Succession, citing: Collection[int]
+) -> bool:
     """Only the sentences that the question is about count, since a page holds many facts."""
     old, current, outdated = succession.old, succession.current, succession.outdated
-    asked_about = hit.asked_about()
+    cited = old.id in citing
     quotes = [each.quote for each in old.citations if each.ref == hit.ref] if cited else []
     if any(quote in said or said in quote for quote in quotes if quote for said in asked_about):
         return True

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from brain.db.database import Transaction
@@ -11,6 +12,7 @@ from brain.evidence import snapshots
 from brain.notes.outdated import Succession, successions
 from brain.notes.queries import load_notes
 from brain.projects.directory import Directory
+from brain.search.closeness import closeness
 from policies.access import Clearance
 from policies.notes import ONCE_CANON, Citation, Note
 from policies.recall.hits import Hit, excerpt
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 MAX_HIT_CHARACTERS = 4_000
 
 _MAX_REACH = 400
+_ABOUT_AS_NEAR = 0.1
 _ABOUT_AS_GOOD = 3.0
 """A note may stand for its evidence if its score, in log odds, is no further behind than this."""
 
@@ -66,8 +69,16 @@ class Finder:
             for match in matches
             if (hit := hits.get(match.key)) and _quotes_all(hit, timeframe.query)
         }
-        followed = successions(tx, {key: each.hit for key, each in found.items()}, self.clearance)
+        shown = {key: each.hit for key, each in found.items()}
+        followed = successions(tx, shown, self.clearance, partial(self._nearest, timeframe))
         return _best_of_each(_with_notes(list(self._updated(found, followed, timeframe))))
+
+    def _nearest(self, timeframe: Timeframe, said: Sequence[str]) -> Sequence[str]:
+        """The sentences nearest in meaning to the question. A listing is about them all."""
+        if timeframe.listing or not timeframe.query.text:
+            return said
+        close = closeness(self.brain.search.embedder, timeframe.query.text, said, ())
+        return [each for each in said if close[each] >= max(close.values()) - _ABOUT_AS_NEAR]
 
     def _updated(
         self,

@@ -202,3 +202,28 @@ def test_evidence_that_goes_leaves_no_quote_and_the_correction_stands_unquestion
     assert "Mondays" not in every_value(acme.brain)
     assert acme.states() == ["canon"]
     assert acme.posts(acme.cy.dm) == []
+
+
+@pytest.mark.parametrize(
+    ("wording", "outdated"),
+    [("Acme's standup moved to Thursday 9:30", False), ("Acme pays €110 since October", True)],
+)
+def test_a_question_in_other_words_leads_only_to_a_correction_of_what_it_asks(
+    acme, wording, outdated
+):
+    acme.connect(acme.general, "Acme")
+    terms = "We bill €95 an hour. Standup is on Tuesday at 10:00. The site runs on Craft."
+    acme.say(acme.cy, acme.general, terms)
+    told = acme.click(acme.cy, acme.command(acme.cy, "/recall when is standup?"), "Out of date")
+    correct(acme, acme.cy, told, wording)
+    assert marks(acme, "Acme hourly rate") == ({terms: wording} if outdated else {})
+
+
+def test_a_correction_and_its_quote_follow_a_channel_that_turns_private(acme):
+    channel = acme.slack.add_channel("depots", acme.ana, acme.cy)
+    acme.command(acme.ana, "/sayso mute channel", channel)
+    corrected(acme, where=channel)
+    acme.slack.make_private(channel)
+    acme.work()
+    assert "warehouse is closed" not in acme.command(acme.ben, ASK).words
+    assert "Outdated since" in acme.command(acme.ana, ASK).words
