@@ -17,6 +17,7 @@ from brain.questions import corrections
 from brain.questions.corrections import Doubted
 from policies.access import Actor
 from policies.notes import Kind, State
+from policies.text import digest
 
 
 def doubt(bot: Bot, request: Request[intents.Doubt], actor: Actor) -> Rendered:
@@ -41,8 +42,10 @@ def doubt_evidence(bot: Bot, request: Request[intents.DoubtEvidence], actor: Act
     found = _doubted(bot, request.intent.passage, actor)
     hit = found.hit
     keepers = [each for each in _keepers(bot, found) if each.person_id != actor.id]
+    details = CardDetails(about=request.intent.about)
     for keeper in keepers:
-        key, details = f"doubt:{hit.id}:{keeper.channel}", CardDetails(about=request.intent.about)
+        # An edited passage keeps its id, and its new words have not been asked about.
+        key = f"doubt:{hit.id}:{digest(hit.text)}:{keeper.channel}"
         card = keeper.card(key, CardKind.MESSAGE, details=details)
         outbox.post(bot, card, doubts.put(hit, actor.name, request.intent.about))
     return doubts.thanks(hit, _asked(bot, keepers, actor))

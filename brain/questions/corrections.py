@@ -13,6 +13,7 @@ from brain.notes.capture import Outcome
 from brain.notes.filing import known_projects
 from brain.notes.neighbours import VALUES_WEIGH
 from brain.notes.queries import get_note
+from brain.people import mutes
 from brain.redaction import redact
 from brain.search.closeness import closeness, values_alike
 from policies.access import Actor, Clearance, clearance_of
@@ -34,24 +35,23 @@ _NO_CHANGE = (Relation.SAME, Relation.RESTATED, Relation.AGREES)
 @dataclass(frozen=True, slots=True)
 class Doubted:
     hit: Hit
-    author_id: str | None
     project: Project | None
     """The one project that it is about, if all who may read it know of that."""
-
-    @property
-    def keeper_ids(self) -> list[str]:
-        """Who may know better, the likeliest first. They need not be members."""
-        return list(filter(None, [self.author_id, self.project.lead if self.project else None]))
+    keeper_ids: list[str]
+    """Who may know better and has not muted Sayso, the likeliest first. Some may be guests."""
 
 
 def doubted(brain: Brain, number: int, clearance: Clearance) -> Doubted:
     with brain.db.read() as tx:
         hit = snapshots.load(tx, [number], clearance).get(number)
         author = tx.execute(sa.select(passages.c.author_id).where(passages.c.id == number)).scalar()
+        muted = mutes.muted(tx)
     if hit is None:
         raise NotFoundError("That is no longer among what I have read.")
     known = known_projects(brain, clearance_of(hit.labels.audience))
-    return Doubted(hit, author, known.find(hit.projects[0]) if len(hit.projects) == 1 else None)
+    project = known.find(hit.projects[0]) if len(hit.projects) == 1 else None
+    keepers = author, project.lead if project else None
+    return Doubted(hit, project, [each for each in keepers if each and each not in muted])
 
 
 def save_correction(

@@ -46,6 +46,24 @@ def test_doubted_evidence_reaches_its_author_once_and_their_note_then_leads(acme
     assert "Fridays" in answer.partition("Mondays")[0]
 
 
+def test_an_author_is_asked_again_about_words_that_they_have_edited_since(acme):
+    acme.connect(acme.general)
+    message = acme.say(acme.cy, acme.general, OLD)
+    doubt(acme, acme.ben)
+    acme.cy.edit(message, OLD.replace("Mondays", "Sundays"))
+    acme.work()
+    doubt(acme, acme.ben)
+    assert ["Sundays" in each.words for each in acme.posts(acme.cy.dm)] == [False, True]
+
+
+def test_the_lead_is_asked_in_place_of_an_author_who_has_muted_sayso(acme):
+    acme.connect(acme.general)
+    acme.say(acme.cy, acme.general, OLD)
+    acme.command(acme.cy, "/sayso mute")
+    assert "I asked Ana Ruiz" in doubt(acme, acme.ben).words
+    assert acme.posts(acme.cy.dm) == []
+
+
 def test_a_doubt_about_a_clients_words_goes_to_the_lead_and_never_to_the_client(acme):
     acme.connect(acme.client, "Acme")
     acme.say(acme.gus, acme.client, OLD)
