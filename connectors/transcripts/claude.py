@@ -3,7 +3,14 @@
 import re
 
 from connectors.transcripts.claude_history import Branches, Queue
-from connectors.transcripts.events import Conversation, Row, element, leading_elements, storable
+from connectors.transcripts.events import (
+    Conversation,
+    Row,
+    element,
+    leading_elements,
+    storable,
+    text_of,
+)
 from connectors.transcripts.own_tools import runs_sayso
 
 _REMINDERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
@@ -23,6 +30,9 @@ _REFUSAL = re.compile(
     r"(\n\nNote: The user's next message.*)?",
     re.DOTALL,
 )
+_ABOUT_QUESTIONS = ("The user wants to clarify these questions", "The user has indicated they have")
+"""What the client gives as the reason when someone leaves its questions unfinished."""
+_PARTIAL_ANSWER = re.compile(r"^ +(?:Answer|User notes): (.+)", re.MULTILINE)
 _ANSWER = re.compile(r'"="(.*?)"(?=, "|\.? [A-Za-z ]+:|\. You can now|\.?$)', re.DOTALL)
 _BOILERPLATE = frozenset(
     {
@@ -66,8 +76,10 @@ class ClaudeCode(Conversation):
         if row.get("type") == "assistant":
             self._unrecorded_prompts()
         self._event(row)
-        is_prompt = row.get("type") == "user" and self.typed_since(start) and not _is_result(row)
-        self._branches.add(row, range(start, len(self.passages)), is_prompt)
+        is_sent = row.get("type") == "user" and not _is_result(row)
+        is_prompt = is_sent and self.typed_since(start)
+        passages = range(start, len(self.passages))
+        self._branches.add(row, passages, is_prompt=is_prompt, is_aside=is_sent and not is_prompt)
 
     def finish(self) -> None:
         self._unrecorded_prompts()
@@ -75,20 +87,25 @@ class ClaudeCode(Conversation):
 
     def result_block(self, block: Row) -> None:
         """Someone who refuses a tool call may say why, and that comes back as its error."""
-        refusal = block.get("is_error") and _REFUSAL.fullmatch(_text_of(block.get("content")))
-        if refusal:
-            self.returned(block.get("tool_use_id"), refusal[1])
-            self.user_text(refusal[2])
-        else:
+        refusal = block.get("is_error") and _REFUSAL.fullmatch(text_of(block.get("content")))
+        if not refusal:
             super().result_block(block)
+            return
+        self.returned(block.get("tool_use_id"), refusal[1])
+        if refusal[2].startswith(_ABOUT_QUESTIONS):
+            self.context(refusal[2])
+            self.typed("\n".join(_PARTIAL_ANSWER.findall(refusal[2])))
+        else:
+            self.user_text(refusal[2])
 
     def answers(self, tool: str | None, result: object) -> list[str]:
         if tool != "AskUserQuestion":
             return []
         match self._row.get("toolUseResult"):
-            case {"answers": dict(answers)}:
-                return [self.readable(answer) for answer in answers.values()]
-        return _ANSWER.findall(_text_of(result))
+            case {"answers": dict(answers), **rest}:
+                notes = (each.get("notes") for each in (rest.get("annotations") or {}).values())
+                return [self.readable(answer) for answer in (*answers.values(), *notes)]
+        return _ANSWER.findall(text_of(result))
 
     def _event(self, row: Row) -> None:
         self._row = row
@@ -101,7 +118,7 @@ class ClaudeCode(Conversation):
                 self.is_subagent = False
                 role = "context" if _is_client_written(row) else row["type"]
                 self.message(role, row["message"]["content"])
-                self._queue.note_recorded(_text_of(row["message"]["content"]))
+                self._queue.note_recorded(text_of(row["message"]["content"]))
             case "attachment":
                 self._attachment(row["attachment"])
             case "system":
@@ -168,7 +185,7 @@ class ClaudeCode(Conversation):
                 typed = attachment.get("commandMode") == "prompt"
                 role = "user" if typed and not _is_client_written(attachment) else "context"
                 self.message(role, attachment["prompt"])
-                self._queue.note_recorded(_text_of(attachment["prompt"]))
+                self._queue.note_recorded(text_of(attachment["prompt"]))
             case "file":
                 file = attachment["content"].get("file", {})
                 self.attached(attachment.get("filename"), file.get("content"))
@@ -189,12 +206,6 @@ class ClaudeCode(Conversation):
 def _is_result(row: Row) -> bool:
     content = row["message"]["content"]
     return isinstance(content, list) and any(block["type"] == "tool_result" for block in content)
-
-
-def _text_of(content: object) -> str:
-    if isinstance(content, list):
-        return "\n".join(block.get("text", "") for block in content if isinstance(block, dict))
-    return content if isinstance(content, str) else ""
 
 
 def _is_client_written(row: Row) -> bool:

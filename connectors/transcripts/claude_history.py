@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from connectors.transcripts.events import Row
+from connectors.transcripts.events import Row, text_of
 
 
 class Branches:
@@ -19,14 +19,17 @@ class Branches:
         self._rivals: dict[object, list[str]] = defaultdict(list)
         self._newest: str | None = None
 
-    def add(self, row: Row, passages: range, is_prompt: bool) -> None:
-        """Note a row, and the passages that it gave."""
+    def add(self, row: Row, passages: range, *, is_prompt: bool, is_aside: bool) -> None:
+        """Note a row, and the passages that it gave.
+
+        An aside, such as a change of model, may stand between a reply and the prompt after it.
+        """
         if not row.get("uuid") or "parentUuid" not in row:
             return
         uuid, parent = row["uuid"], row["parentUuid"] or row.get("logicalParentUuid")
         self._parents[uuid], self._passages[uuid] = parent, passages
         follows = self._last_message.get(parent, parent)
-        is_message = "message" in row or row.get("subtype") == "compact_boundary"
+        is_message = ("message" in row and not is_aside) or row.get("subtype") == "compact_boundary"
         self._last_message[uuid] = uuid if is_message else follows
         if "message" in row:
             self._newest = uuid
@@ -63,8 +66,7 @@ class Queue:
 
     def read(self, row: Row) -> None:
         """Take in a `queue-operation`. Older versions name a prompt only as it joins the queue."""
-        content = row.get("content")
-        text = content if isinstance(content, str) else ""
+        text = text_of(row.get("content"))
         if row.get("operation") == "enqueue":
             self._waiting.append(text)
             self._recorded.discard(text.strip())

@@ -44,8 +44,8 @@ class Cline(Conversation):
         else:
             self._unwrapped(text)
 
-    def returned(self, call_id: str | None, result: object) -> None:
-        super().returned(call_id, unpacked(result))
+    def returned(self, call_id: str | None, result: object, *, failed: bool = False) -> None:
+        super().returned(call_id, unpacked(result), failed=failed)
 
     def answers(self, tool: str | None, result: object) -> list[str]:
         if tool not in ("ask_question", "ask_followup_question") or not isinstance(result, str):

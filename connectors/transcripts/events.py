@@ -125,7 +125,7 @@ class Conversation:
         text = f"{tool}\n{self.readable(arguments)}"
         self._add(text, PassageKind.TOOL_CALL, "assistant", tool, call_id)
 
-    def returned(self, call_id: str | None, result: object) -> None:
+    def returned(self, call_id: str | None, result: object, *, failed: bool = False) -> None:
         """The result of the call with this id. Without ids, that is the latest call."""
         tool, own = self._calls.get(call_id, (None, False))
         text = self.readable(result)
@@ -134,7 +134,7 @@ class Conversation:
             self.omitted["sayso_results"] += 1
         else:
             self._add(text, PassageKind.TOOL_OUTPUT, "tool", tool, call_id)
-        for answer in self.answers(tool, result):
+        for answer in () if failed else self.answers(tool, result):
             self.typed(answer)
 
     def message(self, role: str, content: str | list[Row]) -> None:
@@ -163,7 +163,8 @@ class Conversation:
 
     def result_block(self, block: Row) -> None:
         """A tool's result as a block of a message."""
-        self.returned(block.get("tool_use_id"), block.get("content"))
+        failed = bool(block.get("is_error"))
+        self.returned(block.get("tool_use_id"), block.get("content"), failed=failed)
 
     def readable(self, value: object) -> str:
         """Any JSON value as lines of "name: value", with strings unescaped."""
@@ -217,6 +218,13 @@ SHAPE_ERRORS = (AttributeError, KeyError, TypeError, RecursionError)
 def storable(text: str) -> str:
     """Text without blank lines around it, or the half surrogate pairs that clients leave."""
     return text.rstrip().lstrip("\r\n").encode(errors="replace").decode()
+
+
+def text_of(content: object) -> str:
+    """The words of a message that is a string or a list of blocks."""
+    if isinstance(content, list):
+        return "\n".join(block.get("text", "") for block in content if isinstance(block, dict))
+    return content if isinstance(content, str) else ""
 
 
 def unpacked(value: object) -> object:

@@ -18,7 +18,7 @@ from policies.labels import Audience, Intake
 from policies.reader import Connection, Failed, Feed, Omitted, Progress, ReaderItem, Skipped
 from policies.refs import TRANSCRIPT, Ref
 
-VERSION = 4
+VERSION = 5
 """Raise it when a client is read differently: every transcript is then read again, once."""
 
 

@@ -138,3 +138,44 @@ def test_turns_that_codex_rolled_back_are_left_out():
     said = [codex("Pick."), codex("Alder."), codex("Fine.", "assistant"), codex("Backups too.")]
     source = read(*said, rollback, codex("Birch."))
     assert [passage.text for passage in source.passages] == ["Pick.", "Birch."]
+
+
+def test_the_clients_words_about_unfinished_questions_are_not_the_persons():
+    reason = (
+        "The user wants to clarify these questions.\n    Questions asked:\n"
+        f'- "We agreed on Alder, so which zone?"\n  Answer: {RULE}\n'
+        '- "Which host?"\n  (No answer provided)'
+    )
+    request, result = call("AskUserQuestion", {}, REFUSED + reason)
+    result["message"]["content"][0]["is_error"] = True
+    assert typed(read(request, result)) == [RULE]
+
+
+def test_a_note_beside_an_answer_is_the_persons():
+    notes = {"Zone?": {"notes": RULE, "preview": "The model's sketch"}}
+    result = {"answers": {"Zone?": "UTC"}, "annotations": notes}
+    assert typed(read(ASKED, ANSWERED | {"toolUseResult": result})) == ["UTC", RULE]
+
+
+def test_a_question_that_failed_has_no_answer():
+    request, result = call("ask_question", {}, "The question timed out.")
+    result["message"]["content"][0]["is_error"] = True
+    messages = [{"role": row["type"], **row["message"]} for row in (request, result)]
+    assert typed(read({"agent": "lead", "messages": messages})) == []
+
+
+def test_a_prompt_that_was_queued_as_blocks_is_read():
+    blocks = [{"type": "text", "text": RULE}]
+    rows = queued("enqueue", content=blocks), queued("remove", reason="absorbed_mid_turn")
+    assert typed(read(REPLY, *rows)) == [RULE]
+
+
+@pytest.mark.parametrize(("undone_after", "kept_after"), [("a", "b"), ("b", "a")])
+def test_a_command_between_a_reply_and_a_prompt_does_not_hide_a_rewind(undone_after, kept_after):
+    source = read(
+        linked("a", None, "Which?", "assistant"),
+        linked("b", "a", "<command-name>/model</command-name>"),
+        linked("c", undone_after, "Use Alder."),
+        linked("d", kept_after, "Use Birch."),
+    )
+    assert typed(source) == ["Use Birch."]
