@@ -19,6 +19,8 @@ from policies.evidence import Passage, PassageKind
 _TIMING = re.compile(r"^[ \t]*(\d[^\s>]*?) *--> *\d.*\n?", re.MULTILINE)
 _TIME = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:]\d+)?")
 _NOT_SPEECH = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|```\s*$")
+_NAMED_CUE = re.compile(r'\d+ "(.+)" \(\d+\) *')
+"""Webex puts the speaker in the line above the times."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s([^<>]+)>")
 _TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
 _STRUCK = re.compile(r"<s>([^<]*)</s>")
@@ -37,6 +39,8 @@ _SOUND = re.compile(
 )
 _ROLLING_LINES = 4
 """The most lines that a rolling caption keeps on the screen."""
+_ROLLING_WORDS = range(40, 2, -1)
+"""How many words it may keep if it rolls word by word. Fewer are repeated by chance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,23 +56,32 @@ def read_captions(data: bytes, omitted: Counter[str]) -> Iterator[Passage]:
     cues = list(_cues(text, omitted))
     if not cues and text.strip() and not text.lstrip().startswith("WEBVTT"):
         raise UnreadableError("It is corrupt, or holds no timed captions. Save it as .txt.")
-    spoken = _by_voice(cues) if _VOICE.search(text) else _by_label(cues)
+    spoken = _by_voice(cues) if any(_VOICE.search(said) for _, said in cues) else _by_label(cues)
     return _joined(line for cue in _unrolled([cue for cue in spoken if cue]) for line in cue)
 
 
 def _cues(text: str, omitted: Counter[str]) -> Iterator[tuple[str, str]]:
     """Each cue's start and text."""
-    _, *parts = _TIMING.split(text)
+    opening, *parts = _TIMING.split(text)
+    name = opening.removesuffix("\n").rpartition("\n")[2]
+    are_numbered = name.strip().isdigit()
     for index in range(0, len(parts), 2):
         start, body = parts[index : index + 2]
-        said, _, last = body.removesuffix("\n").rpartition("\n")
+        speaker = _NAMED_CUE.fullmatch(name)
+        said, _, name = body.removesuffix("\n").rpartition("\n")
         # The line above the next times names that cue, unless it is all that this one says.
-        is_name = last.strip().isdigit() or (said.strip() and not said.rpartition("\n")[2].strip())
+        is_name = (
+            (are_numbered and name.strip().isdigit())
+            or _NAMED_CUE.fullmatch(name)
+            or (said.strip() and not said.rpartition("\n")[2].strip())
+        )
         blocks = re.split(r"\n\n+", said if is_name and index + 2 < len(parts) else body)
         omitted["comments"] += sum(block.startswith("NOTE") for block in blocks[1:])
         speech = [blocks[0], *(block for block in blocks[1:] if not _NOT_SPEECH.match(block))]
+        voice = f"<v {html.escape(speaker[1])}>" if speaker else ""
         if time := _TIME.fullmatch(start):
-            yield ":".join(f"{int(part or 0):02}" for part in time.groups()), "\n".join(speech)
+            place = ":".join(f"{int(part or 0):02}" for part in time.groups())
+            yield place, voice + "\n".join(speech)
         else:
             omitted["unreadable_cues"] += 1
 
@@ -99,9 +112,11 @@ def _by_label(cues: list[tuple[str, str]]) -> Iterator[list[_Line]]:
     # name a speaker only at a change, but in capitals.
     usual = len(labels) * 2 > len(plain)
     in_capitals = sum(map(str.isupper, labels)) > 1
-    author = None
+    author, cue = None, list[_Line]()
     for start, lines in plain:
-        cue = []
+        # A line that has rolled up the screen is still its speaker's, though the name has gone.
+        rolled = [line for line in cue if len(lines) > 1 and line.text == lines[0]]
+        author, cue = rolled[-1].author if rolled else author, []
         for index, line in enumerate(lines):
             if announced := _NEW_SPEAKER.match(line):
                 author, line = None, line[announced.end() :]
@@ -131,11 +146,9 @@ def _names_speaker(label: re.Match[str], is_expected: bool) -> bool:
 def _unrolled(cues: list[list[_Line]]) -> list[list[_Line]]:
     """Automatic captions open each cue with the end of the last one. Those words are read once."""
     fresh = [_after_overlap(before, cue) for before, cue in pairwise(cues)]
-    pairs = list(zip(cues[1:], fresh, strict=True))
+    shortened = [new for cue, new in zip(cues[1:], fresh, strict=True) if new != cue]
     # People repeat themselves too, but not in cue after cue.
-    is_rolling = sum(new != cue for cue, new in pairs) * 3 >= len(pairs) and any(
-        new and new != cue for cue, new in pairs
-    )
+    is_rolling = len(shortened) * 3 >= len(fresh) and (any(shortened) or len(shortened) > 2)
     return [cues[0], *fresh] if is_rolling else cues
 
 
@@ -147,6 +160,11 @@ def _after_overlap(before: list[_Line], cue: list[_Line]) -> list[_Line]:
         if grew and all(above.text == line.text for above, line in whole):
             added = new.text[len(old.text) :].strip()
             return [replace(new, text=added)] * bool(added) + cue[size:]
+    shown, words = (" ".join(line.text for line in each).split() for each in (before, cue))
+    if len({line.author for line in (before[-1], *cue)}) == 1:
+        for size in _ROLLING_WORDS:
+            if size <= len(words) and shown[-size:] == words[:size]:
+                return [replace(cue[0], text=" ".join(words[size:]))] * (size < len(words))
     return cue
 
 

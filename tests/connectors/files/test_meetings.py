@@ -78,3 +78,37 @@ def test_another_voice_is_not_taken_for_the_last_speaker(label, author):
 
 def test_struck_words_are_marked():
     assert said(srt("In <s>May</s> June")) == [(None, "In ~~May~~ June")]
+
+
+@given(st.integers(5, 12), st.integers(1, 2))
+def test_captions_that_roll_word_by_word_are_read_once(shown, step):
+    words = [f"word{n}" for n in range(shown + 6)]
+    cues = [" ".join(words[at : at + shown]) for at in range(0, 7, step)]
+    assert said(srt(*cues)) == [(None, " ".join(words))]
+
+
+def test_captions_that_show_every_cue_twice_are_read_once():
+    cues = [cue for cue in ("we start", "in May", "at nine") for _ in range(2)]
+    assert said(srt(*cues)) == [(None, "we start in May at nine")]
+
+
+def test_a_line_that_rolls_up_keeps_its_speaker():
+    lines = ["Ana: We agreed", "on 900.", "Ben: No, it is", "700 a day.", "From May."]
+    cues = ["\n".join(lines[max(0, end - 2) : end]) for end in range(1, 6)]
+    assert said(srt(*cues)) == [
+        ("Ana", "We agreed on 900."),
+        ("Ben", "No, it is 700 a day. From May."),
+    ]
+
+
+def test_a_spoken_figure_is_no_cue_number_where_cues_have_none():
+    captions = "0:0:1.0 --> 0:0:2.0\nThe fee is\n900\n0:0:2.0 --> 0:0:3.0\na day."
+    assert said(captions, "a.vtt") == [(None, "The fee is 900 a day.")]
+
+
+def test_webex_names_the_speaker_above_the_times():
+    captions = (
+        'WEBVTT\n\n1 "Ana Berg" (1201)\n00:00:01.000 --> 00:00:02.000\nIt is 900.\n\n'
+        '2 "Li" (77)\n00:00:02.000 --> 00:00:03.000\nNo.\n'
+    )
+    assert said(captions, "a.vtt") == [("Ana Berg", "It is 900."), ("Li", "No.")]
