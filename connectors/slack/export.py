@@ -149,7 +149,7 @@ class SlackExport:
     ) -> dict[str, Record]:
         """A workspace's public channels are the team's only if the whole team is in it."""
         team = {key for key, user in self.users.items() if is_member(user, self.identity)}
-        if team <= users.keys():
+        if team and team <= users.keys():
             return channels
         readers = {"members": sorted(users)} if users else {}
         return {

@@ -322,3 +322,8 @@ def test_a_grid_export_is_read_with_the_audiences_of_each_workspace(export_of):
 def test_a_guest_in_any_list_is_no_member(export_of):
     export = export_of({"teams/sales/users.json": [{"id": "U2", "team_id": "T1"}]})
     assert export.users["U2"]["is_restricted"]
+
+
+def test_a_workspace_is_not_taken_for_the_team_where_nobody_is_listed(export_of):
+    export = export_of({"users.json": []} | workspace("sales", [], "C11", "G11"))
+    assert TEAM not in {feed.connection.audience for feed in export.feeds()}
