@@ -102,8 +102,9 @@ class ClaudeCode(Conversation):
         if tool != "AskUserQuestion":
             return []
         match self._row.get("toolUseResult"):
-            case {"answers": dict(answers), **rest}:
-                notes = (each.get("notes") for each in (rest.get("annotations") or {}).values())
+            case {"answers": dict(answers)}:
+                annotations = self._row["toolUseResult"].get("annotations") or {}
+                notes = (each.get("notes") for each in annotations.values())
                 return [self.readable(answer) for answer in (*answers.values(), *notes)]
         return _ANSWER.findall(text_of(result))
 
