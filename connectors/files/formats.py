@@ -13,7 +13,7 @@ from connectors.files import mail, meetings, office, pdf, scans, tables, text
 from policies.errors import UnreadableError
 from policies.evidence import Form, Passage, Source
 
-VERSION = 5
+VERSION = 6
 """Raise it when a format is read differently: every file is then read again, once."""
 MAX_FILE_BYTES = 200 * MB
 MAX_CHARACTERS = 50_000_000
@@ -96,16 +96,17 @@ def mail_turns(name: str, data: bytes) -> list[Passage]:
 
 def _read(
     name: str,
-    data: bytes,
+    content: bytes | mail.Mail,
     at: datetime | None,
     omitted: Counter[str],
     repeated: Collection[int] = (),
     depth: int = 0,
 ) -> Iterator[Passage]:
-    if not is_mail(name):
-        yield from (replace(passage, at=at) for passage in _FORMATS[_suffix(name)](data, omitted))
+    if isinstance(content, bytes) and not is_mail(name):
+        passages = _FORMATS[_suffix(name)](content, omitted)
+        yield from (replace(passage, at=at) for passage in passages)
         return
-    message = _MAILS[_suffix(name)](data)
+    message = _MAILS[_suffix(name)](content) if isinstance(content, bytes) else content
     message = replace(message, sent=message.sent or at)
     omitted["repeated_quotes"] += len(repeated)
     yield from (turn for index, turn in enumerate(mail.turns_of(message)) if index not in repeated)
@@ -117,7 +118,8 @@ def _read(
         else:
             try:
                 with _reporting_damage(file.name):
-                    read = list(_read(file.name, file.data, message.sent, omitted, (), depth + 1))
+                    inner = file.mail() if file.mail else file.data
+                    read = list(_read(file.name, inner, message.sent, omitted, (), depth + 1))
             except UnreadableError:
                 omitted["unreadable_attachments"] += 1
                 continue

@@ -4,12 +4,13 @@ import codecs
 import email
 import email.policy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 
 from connectors.decoding import decode
@@ -23,6 +24,8 @@ MAX_HEADER_CHARS = 10_000
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _SHORT_FILE_NAME = 0x3704
+_INNER_MESSAGE = "__substg1.0_3701000D"
+_PROPERTIES = "__properties_version1.0"
 _SEALED = "It is encrypted or sealed with a signature. Save it from your mail program as PDF."
 
 
@@ -32,6 +35,8 @@ class Attachment:
     data: bytes
     is_decoration: bool = False
     """A picture set into the text, which is nearly always a logo."""
+    mail: Callable[[], "Mail"] | None = None
+    """Reads a mail that Outlook keeps as a part of this one, and not as the bytes of a file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,26 +86,46 @@ def parse_eml(data: bytes) -> Mail:
 def parse_msg(data: bytes) -> Mail:
     """A message as Outlook saves it."""
     from oxmsg import Message
+
+    return _outlook_mail(Message.load(data))
+
+
+def _outlook_mail(message: Any) -> Mail:
     from oxmsg.domain import constants as tags
 
-    message = Message.load(data)
     if message.message_class.startswith("IPM.Note.SMIME"):
         raise UnreadableError(_SEALED)
     field = message.properties
-    attachments = [
-        Attachment(
-            each.file_name or each.properties.str_prop_value(_SHORT_FILE_NAME) or "",
-            each.file_bytes or b"",
-            bool(each.properties.str_prop_value(tags.PID_ATTACH_CONTENT_ID))
-            and (each.mime_type or "").startswith("image/"),
-        )
-        for each in message.attachments
-    ]
+    attachments = [_outlook_attachment(each) for each in message.attachments]
     sender = field.str_prop_value(tags.PID_SENDER_NAME) or message.sender
     sent = message.sent_date or field.date_prop_value(tags.PID_MESSAGE_DELIVERY_TIME)
     body = _outlook_body(message, field.binary_prop_value(tags.PID_RTF_COMPRESSED))
     subject = message.subject.strip("\0 ")
     return Mail(subject, sender and sender.strip("\0 "), _in_utc(sent), body, attachments)
+
+
+def _outlook_attachment(file: Any) -> Attachment:
+    from oxmsg.domain.constants import PID_ATTACH_CONTENT_ID
+
+    # The library has no call for a mail inside a mail, so that is taken from its storage.
+    for folder in file._storage.storages:
+        if folder.name == _INNER_MESSAGE and _PROPERTIES in (each.name for each in folder.streams):
+            return Attachment("mail.msg", b"", mail=partial(_inner_mail, folder))
+    name = file.file_name or file.properties.str_prop_value(_SHORT_FILE_NAME) or ""
+    is_in_text = bool(file.properties.str_prop_value(PID_ATTACH_CONTENT_ID))
+    is_picture = (file.mime_type or "").startswith("image/")
+    return Attachment(name, file.file_bytes or b"", is_in_text and is_picture)
+
+
+def _inner_mail(folder: Any) -> Mail:
+    """It is stored as a whole file is, but its properties have a header 8 bytes shorter."""
+    from oxmsg import Message
+
+    streams = tuple(
+        replace(each, bytes_=bytes(8) + each.bytes_) if each.name == _PROPERTIES else each
+        for each in folder.streams
+    )
+    return _outlook_mail(Message(replace(folder, streams=streams)))
 
 
 def _outlook_body(message: Any, packed_rtf: bytes | None) -> str:

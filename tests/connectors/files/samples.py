@@ -65,16 +65,21 @@ def pdf(content, *annotations):
 
 def msg(properties, *attachments):
     """An Outlook message. Properties are by MAPI id: text, bytes, or a time as a FILETIME."""
-    root = _property_streams(properties, header=32)
+    return _compound_file(inner_msg(properties, *attachments, header=32))
+
+
+def inner_msg(properties, *attachments, header=24):
+    """A message as the value of another's attachment."""
+    root = _property_streams(properties, header)
     for number, attachment in enumerate(attachments):
         root[f"__attach_version1.0_#{number:08X}"] = _property_streams(attachment, header=8)
-    return _compound_file(root)
+    return root
 
 
 def _property_streams(properties, header):
     streams, listing = {}, bytes(header)
     for id, value in properties.items():
-        kind = {str: 0x1F, bytes: 0x102, int: 0x40}[type(value)]
+        kind = {str: 0x1F, bytes: 0x102, int: 0x40, dict: 0x0D}[type(value)]
         if not isinstance(value, int):
             data = value.encode("utf-16-le") if isinstance(value, str) else value
             streams[f"__substg1.0_{id:04X}{kind:04X}"], value = data, len(data)

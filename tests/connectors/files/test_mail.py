@@ -9,7 +9,7 @@ from policies.errors import UnreadableError
 from policies.evidence import Speaker
 from policies.labels import TEAM
 from tests import support
-from tests.connectors.files.samples import cited, msg, read
+from tests.connectors.files.samples import cited, inner_msg, msg, read
 
 SENT = datetime(2027, 3, 3, 8, tzinfo=UTC)
 EARLIER = datetime(2027, 3, 2, 10, 15, tzinfo=UTC)
@@ -261,3 +261,13 @@ def test_quote_marks_that_a_page_has_as_text_still_mark_a_quote():
 def test_the_word_for_user_is_nobodys_name():
     body = 'Да.\n\n02.03.2027 14:20 пользователь "Ben" <ben@f.example> написал:\n> Сколько?'
     assert turns(mail(body))[1][0] == "Ben"
+
+
+def test_a_mail_inside_an_outlook_message_is_read_and_a_sealed_one_counted():
+    inner = inner_msg({0x0C1A: "Ana", 0x1000: OFFER}, {0x3707: "terms.txt", 0x3701: b"Net"})
+    sealed = inner_msg({0x001A: "IPM.Note.SMIME"})
+    data = msg({0x0C1A: "Ben", 0x1000: "See this."}, {0x3701: sealed}, {0x3701: inner})
+    source = read("a.msg", data)
+    found = [(passage.author, passage.text) for passage in source.passages]
+    assert found == [("Ben", "See this."), ("Ana", OFFER), (None, "Net")]
+    assert source.omitted == {"unreadable_attachments": 1}
