@@ -1,22 +1,26 @@
 """Rewrites HTML so that what styles, spans and attributes say survives conversion to Markdown."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from connectors.notation import MAX_REPEATED_CHARS, list_number, struck
+from connectors.notation import MAX_REPEATED_CHARS, list_number, struck, subscript
 from policies.errors import UnreadableError
 
 MAX_COVERED_CELLS = 200_000
 MAX_STYLE_RULES = 200
 
 _NEEDS_REWRITING = re.compile(
-    r"line-through|display\s*:\s*none|<(?:s|strike|del|ol|input|select|table|blockquote)\b", re.I
+    r"line-through|display\s*:\s*none|vertical-align\s*:\s*su"
+    r"|<(?:s|strike|del|sub|ol|input|select|table|blockquote)\b",
+    re.I,
 )
 _OLD_STRIKE = re.compile(r"<(/?)(?:s|strike)(?=[\s>])", re.I)
 _LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,80}line-through", re.I)
 _UNDISPLAYED = re.compile(r"display\s*:\s*none", re.I)
+_SHIFTED = re.compile(r"vertical-align\s*:\s*(su[bp])", re.I)
 _NO_BORDER = re.compile(r"(?!.*border-left).*border\s*:\s*none", re.I | re.DOTALL)
 _COMMENT_MARKS = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*(lower|upper)-(alpha|latin|roman)", re.I)
@@ -38,6 +42,7 @@ def spell_out(html: str) -> str:
     for element in root.xpath("//*[@style]"):
         if _UNDISPLAYED.search(element.get("style")):
             element.clear(keep_tail=True)
+    _mark_shifted(root)
     _write_form_values(root)
     _mark_struck(root)
     for ordered in list(root.iter("ol")):
@@ -55,17 +60,30 @@ def spell_out(html: str) -> str:
     return str(etree.tostring(root, method="html", encoding="unicode"))
 
 
+def _mark_shifted(root: Any) -> None:
+    """The converter marks a <sup>, but neither a <sub> nor a span that is styled as one of them."""
+    for span in root.xpath("//span[@style]"):
+        if shifted := _SHIFTED.search(span.get("style")):
+            span.tag = shifted[1].lower()
+    for lowered in root.iter("sub"):
+        _rewrite(lowered, subscript)
+
+
 def _mark_struck(root: Any) -> None:
     styled = (e for e in root.xpath("//*[@style]") if _LINE_THROUGH.search(e.get("style")))
     outermost = {*root.iter("del"), *styled, *_struck_by_style_sheet(root)}
     for element in outermost:
         if outermost.isdisjoint(element.iterancestors()):
-            for inner in element.iter():
-                inner.text = inner.text and struck(inner.text)
-                if inner is not element:
-                    inner.tail = inner.tail and struck(inner.tail)
+            _rewrite(element, struck)
         if element.tag == "del":
             element.tag = "span"
+
+
+def _rewrite(element: Any, change: Callable[[str], str | None]) -> None:
+    for inner in element.iter():
+        inner.text = inner.text and change(inner.text)
+        if inner is not element:
+            inner.tail = inner.tail and change(inner.tail)
 
 
 def _struck_by_style_sheet(root: Any) -> list[Any]:

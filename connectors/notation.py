@@ -8,6 +8,7 @@ MAX_REPEATED_CHARS = 1000
 TICK_BOXES = {0xF0FE: "[x]", 0xF0FD: "[x]", 0xF078: "[x]", 0xF0A8: "[ ]", 0xF06F: "[ ]"}
 """Those of the Wingdings font, by the private code that office files give them."""
 
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SENTENCE = re.compile(r"\S(?:[^\n]*?(?:[.!?](?=\s)|[。！？])|(?:[^\n]*\S)?)")
 _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
@@ -44,3 +45,11 @@ def comment(author: str | None, text: str) -> str:
 def superscript(text: str | None) -> str | None:
     """A power is marked, or ten to the sixth would read as 106. The "st" of 1st needs no mark."""
     return f"^{text}^" if text and any(map(str.isdigit, text)) else text
+
+
+def subscript(text: str | None) -> str | None:
+    """A figure stays lowered, so it joins no number, while a search for CO2 still finds CO₂.
+
+    Lowered text of several words is only small print.
+    """
+    return text.translate(_LOWERED) if text and re.fullmatch(r"\d\S*\s*", text) else text

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 from pypdfium2 import raw
 
-from connectors.notation import comment, struck
+from connectors.notation import comment, struck, subscript
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top, in points from the page's lower left corner."""
@@ -30,13 +30,13 @@ class Page:
         self._page, self._form, self._omitted = page, form, omitted
         self._text = page.get_textpage()
         self._strikes = list(self._drawn_strikes())
-        self._raised = set(self._raised_figures())
+        self._shifted = dict(self._shifted_figures())
         self.additions = "\n".join(filter(None, self._annotations()))
         """What people typed into the page's fields or wrote on it."""
 
     def text(self) -> str:
         """The text layer, with struck words marked."""
-        is_plain = not self._strikes and not self._raised
+        is_plain = not self._strikes and not self._shifted
         text = self._text.get_text_bounded() if is_plain else "".join(self._marked())
         # PDFium marks a hyphen that ended a line with U+0002.
         return text.replace("\r\n", "\n").replace("\x02", "-").strip()
@@ -48,26 +48,31 @@ class Page:
             yield struck(text).replace("~~ ~~", " ") if is_struck else text
 
     def _character(self, index: int) -> str:
-        return "^" * (index in self._raised) + chr(raw.FPDFText_GetUnicode(self._text, index))
+        return self._shifted.get(index) or chr(raw.FPDFText_GetUnicode(self._text, index))
 
-    def _raised_figures(self) -> Iterator[int]:
-        """Where a power or a footnote's mark follows a number, and would read as part of it."""
+    def _shifted_figures(self) -> Iterator[tuple[int, str]]:
+        """How to write each raised or lowered figure that would read as part of a number."""
         for number in re.finditer(r"\d[\d.,]*\d", self._text.get_text_range()):
-            places = [
+            first, last = (
                 raw.FPDFText_GetCharIndexFromTextIndex(self._text, at)
                 for at in (number.start(), number.end() - 1)
-            ]
-            if min(places) >= 0 and self._is_raised(*places):
-                first, last = places
-                yield next(at for at in range(first + 1, last + 1) if self._is_raised(first, at))
+            )
+            if min(first, last) < 0 or not (shift := self._shift(first, last)):
+                continue
+            places = [at for at in range(first + 1, last + 1) if self._shift(first, at) == shift]
+            for at in places if shift == "lowered" else places[:1]:
+                figure = chr(raw.FPDFText_GetUnicode(self._text, at))
+                yield at, (subscript(figure) or "") if shift == "lowered" else f"^{figure}"
 
-    def _is_raised(self, base: int, index: int) -> bool:
+    def _shift(self, base: int, index: int) -> Literal["raised", "lowered"] | None:
         start, floor, _, ceiling = self._text.get_charbox(base, loose=True)
         left, bottom, _, top = self._text.get_charbox(index, loose=True)
         height = ceiling - floor
-        return bool(
-            left > start and floor + height / 4 < bottom < ceiling and top - bottom < 0.85 * height
-        )
+        if left <= start or top - bottom >= 0.85 * height:
+            return None
+        if floor + height / 4 < bottom < ceiling:
+            return "raised"
+        return "lowered" if bottom < floor < top else None
 
     def _is_struck(self, index: int) -> bool:
         left, bottom, right, top = self._text.get_charbox(index, loose=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from connectors.files.office.package import attribute
-from connectors.notation import comment, struck, superscript
+from connectors.notation import comment, struck, subscript, superscript
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
@@ -47,8 +47,11 @@ def amend_text(root: Any, styles: Styles, omitted: Counter[str]) -> None:
             omitted["hidden_text"] += 1
             part.clear(keep_tail=True)
     for span in root.iter(f"{_TEXT}span"):
-        if re.match(r"super|[1-9]", styles.setting(span, "text-position")):
+        position = styles.setting(span, "text-position")
+        if re.match(r"super|[1-9]", position):
             span.text = superscript(span.text)
+        elif position.startswith(("sub", "-")):
+            span.text = subscript(span.text)
     for remark in list(root.iter("{*}annotation")):
         words = " ".join(lines(remark, styles))
         _turn_into_text(remark, comment(remark.findtext("{*}creator"), words))

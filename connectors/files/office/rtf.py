@@ -5,7 +5,7 @@ from collections import Counter
 
 import regex
 
-from connectors.notation import comment
+from connectors.notation import comment, subscript
 
 _MAX_SECONDS = 60
 """Each group that is never closed makes a search run to the end of the file."""
@@ -23,13 +23,13 @@ _HIDDEN = re.compile(
 )
 _UNREAD = re.compile(rb"\\objdata|\\sn gtextUNICODE|[ {]EQ \\\\")
 """Files inside this one, WordArt, and the fields that lay out a formula or a pronunciation."""
+_SETTINGS = rb"(?![a-z])(?:\s*+\\(?!nosupersub|plain)[a-z]++-?\d*+){0,20}+\s*+"
+"""The end of a control word, and any others that stand between it and its text."""
+_LOWERED = re.compile(rb"(?<!\\)(\\sub" + _SETTINGS + rb")(\d++)(?! +\w)")
 _AMENDMENTS = (
     (re.compile(rb"(?<!\\)\\(?:deleted|mvf)(?![a-z])"), rb"\\strike"),
     (re.compile(rb"\{\\(?:header|footer)[lrf]?(?![a-z]) ?"), rb"{"),
-    (
-        re.compile(rb"(?<!\\)\\super(?![a-z])(?:\s*+\\[a-z]++-?\d*+){0,20}+\s*+(?=[-+]?\d)"),
-        rb"\g<0>^",
-    ),
+    (re.compile(rb"(?<!\\)\\super" + _SETTINGS + rb"(?=[-+]?\d)"), rb"\g<0>^"),
 )
 
 
@@ -43,7 +43,12 @@ def amended(data: bytes, omitted: Counter[str]) -> bytes:
     omitted["hidden_text"] += hidden
     for pattern, amendment in _AMENDMENTS:
         data = pattern.sub(amendment, data)
-    return data
+    return _LOWERED.sub(_lowered, data)
+
+
+def _lowered(found: re.Match[bytes]) -> bytes:
+    figures = subscript(found[2].decode()) or ""
+    return found[1] + rb"{\uc0%s}" % b"".join(rb"\u%d" % ord(figure) for figure in figures)
 
 
 def _comment(found: regex.Match[bytes]) -> bytes:

@@ -11,7 +11,7 @@ from connectors.files.office.blocks import MarkdownWriter, convert
 from connectors.files.office.number_formats import format_charts
 from connectors.files.office.package import Package, attribute, paragraphs
 from connectors.files.tables import table_passages
-from connectors.notation import comment, superscript
+from connectors.notation import comment, subscript, superscript
 from policies.evidence import Passage
 
 if TYPE_CHECKING:
@@ -66,8 +66,9 @@ def _amend(slide: Any, mark: str) -> None:
 
     for run in slide.iterfind(".//{*}r"):
         style, text = run.find("{*}rPr"), run.find("{*}t")
-        if style is not None and text is not None and style.get("baseline", "0")[0] not in "0-":
-            text.text = superscript(text.text)
+        baseline = "0" if style is None else style.get("baseline", "0")
+        if text is not None and not baseline.startswith("0"):
+            text.text = (subscript if baseline.startswith("-") else superscript)(text.text)
     shapes = slide.find(".//{*}spTree")
     namespaces = {"slides": etree.QName(shapes).namespace, "drawing": _DRAWING}
     shapes.insert(0, etree.fromstring(_SHAPE.format(text=mark, **namespaces)))

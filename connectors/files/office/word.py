@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from connectors.files.office.package import attribute
-from connectors.notation import TICK_BOXES, superscript
+from connectors.notation import TICK_BOXES, subscript, superscript
 
 _PAD = "\ue000"
 """Marks a number that Word pads, as in "Section 1.01", since the converter does not."""
@@ -65,9 +65,9 @@ def amend_part(
                 text = "-"
         _turn_into_text(mark, text)
     for setting in root.findall(".//{*}r/{*}rPr/{*}vertAlign"):
-        for raised in setting.getparent().getparent().iterfind("{*}t"):
-            if attribute(setting, "val") == "superscript":
-                raised.text = superscript(raised.text)
+        if shift := {"superscript": superscript, "subscript": subscript}.get(_value(setting)):
+            for words in setting.getparent().getparent().iterfind("{*}t"):
+                words.text = shift(words.text)
     omitted["embedded_objects"] += len(root.findall(".//{*}altChunk"))
 
 

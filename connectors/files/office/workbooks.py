@@ -1,5 +1,6 @@
 """Excel workbooks: the rows of each visible sheet, with formulas as their last saved results."""
 
+import html
 import io
 import re
 import warnings
@@ -15,7 +16,7 @@ from connectors.files.office.number_formats import shown
 from connectors.files.office.package import Package, paragraphs
 from connectors.files.tables import table_passages
 from connectors.files.text import oversized
-from connectors.notation import MAX_REPEATED_CHARS, comment, struck, superscript
+from connectors.notation import MAX_REPEATED_CHARS, comment, struck, subscript, superscript
 from policies.evidence import Passage
 
 MAX_XML_BYTES = 200 * MB
@@ -27,11 +28,13 @@ Area = tuple[int, int, int, int]
 
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+_PRINT_MARGIN = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)(?: [^<>]*)?(?<!/)>[^<]")
 _LINK = re.compile(rb"<(?:\w+:)?hyperlink [^<>]*>")
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _RUN_TEXT = rb"(?:<[^<>]*>){0,20}?</rPr>\s*<t(?: [^<>]*)?>)([^<]+)"
 _RUN_MARKS = (
     (re.compile(rb'(<vertAlign val="superscript" ?/>' + _RUN_TEXT), superscript),
+    (re.compile(rb'(<vertAlign val="subscript" ?/>' + _RUN_TEXT), subscript),
     (re.compile(rb'(<strike(?: val="(?:1|true)")? ?/>' + _RUN_TEXT), struck),
 )
 
@@ -79,14 +82,15 @@ def _mark_runs(package: Package, names: list[str]) -> bool:
 
 
 def _marked(mark: Callable[[str], str | None], run: re.Match[bytes]) -> bytes:
-    return run[1] + (mark(run[2].decode()) or "").encode()
+    return run[1] + html.escape(mark(html.unescape(run[2].decode())) or "").encode()
 
 
 def _survey(sheet: bytes, omitted: Counter[str]) -> list[Area]:
-    """Count a sheet's formulas that have no result, and return its merged cells."""
+    """Count what is not read of a sheet, and return its merged cells."""
     from openpyxl.utils import range_boundaries
 
     omitted["uncalculated_formulas"] += len(_UNCALCULATED.findall(sheet))
+    omitted["print_headers"] += len(_PRINT_MARGIN.findall(sheet))
     areas: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(sheet)]
     return areas
 

@@ -45,6 +45,7 @@ def fill(table, rows):
         (run("8", "<w:strike/>") + run("00", "<w:strike/><w:b/>"), "~~800~~"),
         (run("Kept", '<w:strike w:val="0"/>'), "Kept"),
         (run("10") + run("6", '<w:vertAlign w:val="superscript"/>'), "10^6^"),
+        (run("101") + run("2", '<w:vertAlign w:val="subscript"/>'), "101₂"),
         (run("2") + "<w:r><w:noBreakHyphen/></w:r>" + run("3 weeks"), "2-3 weeks"),
         ('<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>' + run("Print"), "[x]Print"),
         (f"<w:del><w:r><w:delText>8</w:delText></w:r></w:del><w:ins>{run('9')}</w:ins>", "9"),
@@ -263,3 +264,15 @@ def test_clauses_have_the_numbers_that_word_shows():
         document.element.body.insert(-1, element("p", f"{settings}</w:pPr>{runs}"))
     lines = text_of("a.docx", saved(document)).split("\n")
     assert [*filter(None, lines)] == ["Section 1.09 Fees", "Section 1.10 Notice"]
+
+
+@pytest.mark.parametrize(
+    ("baseline", "text"), [("30000", "10^2^"), ("-25000", "10₂"), ("0", "102")]
+)
+def test_a_raised_or_lowered_figure_on_a_slide_joins_no_number(baseline, text):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    line = shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    line.text, line.add_run().text = "10", "2"
+    line.runs[1].font._element.set("baseline", baseline)
+    assert cited(read("a.pptx", saved(deck))) == [("slide 1", text)]

@@ -120,6 +120,8 @@ def test_headings_that_a_list_numbers_open_sections():
         ),
         (r"{\mvf\mvauth1 Pay first.} Sign. {\mvt Pay first.}", "~~Pay first.~~ Sign. Pay first."),
         (r"10{\super -6}", "10^-6"),
+        (r"101{\sub\fs20 12} is", "101₁₂ is"),
+        (r"Fee \sub\nosupersub 930", "Fee 930"),
         (r"Fee \v cost 400 \v0 930", "Fee 930"),
     ],
 )
@@ -131,3 +133,13 @@ def test_what_rtf_draws_instead_of_writing_is_counted():
     art = r"{\shp{\*\shpinst{\sp{\sn gtextUNICODE}{\sv Offer}}}}"
     fraction = r"{\field{\*\fldinst { EQ \\f(1,2)}}{\fldrslt }}"
     assert rtf(f"Fee {art}{fraction}").omitted["embedded_objects"] == 2
+
+
+@pytest.mark.parametrize("position", ["sub 58%", "-33% 58%"])
+def test_a_lowered_figure_joins_no_number(position):
+    style = (
+        '<style:style style:name="T" style:family="text">'
+        f'<style:text-properties style:text-position="{position}"/></style:style>'
+    )
+    body = '<text:p>101<text:span text:style-name="T">2</text:span></text:p>'
+    assert text_of("a.odt", odt(body, style)) == "101₂"

@@ -57,3 +57,9 @@ def test_a_strike_is_found_on_a_page_that_was_placed_on_another():
 def test_a_raised_figure_does_not_join_the_number_before_it():
     page = "BT /F 12 Tf 20 100 Td (Fee 930) Tj /F 7 Tf 5 Ts (12) Tj /F 12 Tf 0 Ts ( for 20) Tj ET"
     assert text_of("a.pdf", pdf(page)).split() == ["Fee", "930^12", "for", "20"]
+
+
+@pytest.mark.parametrize(("rise", "text"), [(-3, "101₁₂"), (0, "10112")])
+def test_a_small_figure_is_set_apart_only_if_it_is_lowered(rise, text):
+    page = f"BT /F 12 Tf 20 100 Td (101) Tj /F 7 Tf {rise} Ts (12) Tj ET"
+    assert text_of("a.pdf", pdf(page)) == text

@@ -198,8 +198,18 @@ def test_html_is_read_in_the_encoding_that_it_declares(declared, saved_as, text)
     assert cited(read("a.html", page)) == [(None, text)]
 
 
-def test_a_superscript_does_not_join_its_number():
-    assert cited(read("a.html", "<p>10<sup>6</sup> visits</p>")) == [(None, "10^6^ visits")]
+@pytest.mark.parametrize(
+    ("figure", "text"),
+    [
+        ("<sup>6</sup>", "^6^"),
+        ('<span style="vertical-align: super">6</span>', "^6^"),
+        (" <sub>or 930 in all</sub>", " or 930 in all"),
+        ("<sub><i>6</i></sub>", "*₆*"),
+        ('<span style="vertical-align:sub">6</span>', "₆"),
+    ],
+)
+def test_a_raised_or_lowered_figure_does_not_join_its_number(figure, text):
+    assert cited(read("a.html", f"<p>10{figure} visits</p>")) == [(None, f"10{text} visits")]
 
 
 def test_a_picture_embedded_in_markdown_is_counted_and_not_stored():

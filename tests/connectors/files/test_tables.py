@@ -142,3 +142,11 @@ def test_a_cell_keeps_its_power_and_its_link():
     book.active["A2"].hyperlink = "https://fjord.example/deck?a=1&b=2"
     text = text_of("a.xlsx", saved(book))
     assert text == "10^6^\nDeck\nA2 links to https://fjord.example/deck?a=1&b=2"
+
+
+def test_a_cell_keeps_a_figure_lowered_and_print_headers_are_counted():
+    book = openpyxl.Workbook()
+    book.active["A1"] = CellRichText("R&D 101", TextBlock(InlineFont(vertAlign="subscript"), "2&é"))
+    book.active.oddHeader.center.text = book.active.oddFooter.left.text = "Draft"
+    source = read("a.xlsx", saved(book))
+    assert (source.passages[0].text, source.omitted) == ("R&D 101₂&é", {"print_headers": 2})
