@@ -16,7 +16,7 @@ _SUBJECT_PULL = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class AskedSubject:
     """What a question is about: its profile, and the direction in which texts about that lie."""
 
     known: Subjects
@@ -30,7 +30,7 @@ class Meaning:
 
     vector: NDArray[np.int8]
     calibration: Calibration
-    subject: Subject | None = None
+    subject: AskedSubject | None = None
 
     def toward_subject(self, vectors: Vector) -> Vector:
         """Unit vectors, turned so that they also find the question's subject in other words."""
@@ -65,7 +65,7 @@ def meaning_of(question: str, embedder: Embedder) -> Meaning | None:
     if (known := subjects_of(embedder)) is None:
         return Meaning(vector, calibration)
     profile = known.of_question(unit(vector))
-    return Meaning(vector, calibration, Subject(known, profile, known.direction(profile)))
+    return Meaning(vector, calibration, AskedSubject(known, profile, known.direction(profile)))
 
 
 def vector_of(text: str, embedder: Embedder) -> NDArray[np.int8] | None:
