@@ -11,7 +11,7 @@ from bot.cards.destinations import Destination
 from bot.context import Bot
 from bot.handlers import capture, replies
 from bot.requests import Request, form_metadata
-from brain.cards import CardDetails, CardKind
+from brain.cards import CardDetails, CardKind, CardState
 from brain.notes.view import view_note
 from brain.questions import corrections
 from brain.questions.corrections import Doubted
@@ -43,12 +43,14 @@ def doubt_evidence(bot: Bot, request: Request[intents.DoubtEvidence], actor: Act
     hit = found.hit
     keepers = [each for each in _keepers(bot, found) if each.person_id != actor.id]
     details = CardDetails(about=request.intent.about)
+    content, reached = doubts.put(hit, actor.name, request.intent.about), []
     for keeper in keepers:
         # An edited passage keeps its id, and its new words have not been asked about.
         key = f"doubt:{hit.id}:{digest(hit.text)}:{keeper.channel}"
         card = keeper.card(key, CardKind.MESSAGE, details=details)
-        outbox.post(bot, card, doubts.put(hit, actor.name, request.intent.about))
-    return doubts.thanks(hit, _asked(bot, keepers, actor))
+        if outbox.post(bot, card, content).state is CardState.POSTED:
+            reached.append(keeper)
+    return doubts.thanks(hit, _asked(bot, reached, actor))
 
 
 def open_correction(bot: Bot, request: Request[intents.OpenCorrectionForm], actor: Actor) -> None:

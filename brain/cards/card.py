@@ -81,7 +81,8 @@ class Card:
     drawn: str | None = None
     """A fingerprint of what Slack shows."""
     shows: Mapping[str, Sequence[Any]] | None = None
-    """The ids of its `notes`, `passages` and `questions`, and their `audiences`."""
+    """The ids of its `notes`, `passages` and `questions`, their `audiences`, and fingerprints of
+    the `evidence` that it quotes."""
     tried_at: datetime | None = None
     """When a post began that may still be on its way."""
     created_at: datetime | None = None

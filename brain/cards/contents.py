@@ -1,6 +1,6 @@
 """What a card shows. Only what every reader of its conversation may see is loaded (rule 7)."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +16,12 @@ from brain.evidence import snapshots
 from brain.notes.queries import load_notes
 from brain.notes.view import current_versions, view_note
 from policies.access import Clearance
+from policies.evidence import PassageKind
 from policies.labels import TEAM
 from policies.notes import Note, QuoteStatus, State
 from policies.questions import OpenQuestion
 from policies.recall.hits import Hit, passage_number
+from policies.text import digest
 
 Shown = Sequence[Note | Hit | OpenQuestion]
 
@@ -59,8 +61,8 @@ def is_readable(brain: Brain, card: Card, clearance: Clearance) -> bool:
 def outdated(brain: Brain) -> list[Card]:
     """The cards that may be wrong although no change to a note will redraw them.
 
-    Some show a thing since erased or made private. Others ask to share a note, and must say so
-    even if an earlier release drew them.
+    Some show a thing since erased, edited or made private. Others ask to share a note, and must
+    say so even if an earlier release drew them.
     """
     with brain.db.read() as tx:
         fixed = store.of_kind(tx, CardKind.HOME, *WRITTEN_ONCE)
@@ -89,10 +91,31 @@ def ids_in(shown: Shown) -> dict[str, list[Any]]:
     }
 
 
+def record_of(tx: Transaction, shown: Shown) -> dict[str, list[Any]]:
+    """The ids, and a fingerprint of each piece of evidence, since an edit leaves its id alone."""
+    ids = ids_in(shown)
+    hits = [item for item in shown if isinstance(item, Hit)]
+    notes = [item for item in shown if isinstance(item, Note)] + [h.note for h in hits if h.note]
+    # A task's status is shown with its date, so it stays true when the task moves on.
+    said = [passage_number(h.id) or 0 for h in hits if h.kind not in (None, PassageKind.STATUS)]
+    return ids | {"evidence": sorted(_fingerprints(tx, said, notes))}
+
+
+def _fingerprints(tx: Transaction, numbers: Collection[int], notes: Iterable[Note]) -> set[str]:
+    found = {digest(str(n.id), each.quote) for n in notes for each in n.quotes if each.quote}
+    if numbers:
+        stored = sa.select(tables.passages.c.digest).where(tables.passages.c.id.in_(numbers))
+        found.update(tx.execute(stored).scalars())
+    return found
+
+
 def _is_readable(tx: Transaction, card: Card, clearance: Clearance) -> bool:
     shows = card.shows or {}
     note_ids, numbers = shows.get("notes", ()), shows.get("passages", ())
-    found = len(load_notes(tx, note_ids, clearance)) + len(snapshots.load(tx, numbers, clearance))
+    notes = load_notes(tx, note_ids, clearance)
+    if not _fingerprints(tx, numbers, notes).issuperset(shows.get("evidence", ())):
+        return False
+    found = len(notes) + len(snapshots.load(tx, numbers, clearance))
     if asked := shows.get("questions", ()):
         found += len(questions.readable(tx, clearance, tables.questions.c.id.in_(asked)))
     return bool(clearance.audiences) and found == len(note_ids) + len(numbers) + len(asked)

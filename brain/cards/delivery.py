@@ -10,7 +10,7 @@ from typing import Any
 
 from brain.cards import store
 from brain.cards.card import Card, CardState
-from brain.cards.contents import Shown, ids_in
+from brain.cards.contents import Shown, record_of
 from brain.core import Brain
 from policies.access import Clearance
 
@@ -45,8 +45,9 @@ def intend_thread(brain: Brain, opening: Card, replies: Sequence[Card]) -> list[
 
 def begin_post(brain: Brain, card: Card, fingerprint: str, shown: Shown) -> bool:
     """Claim the right to post a card. False means that another worker claimed it first."""
-    columns = {"drawn": fingerprint, "shows": ids_in(shown), "tried_at": brain.db.clock()}
-    return _update(brain, card, CardState.INTENDED, state=CardState.SENDING, **columns)
+    with brain.db.write() as tx:
+        columns = {"drawn": fingerprint, "shows": record_of(tx, shown), "tried_at": tx.now}
+        return store.update(tx, card.key, CardState.INTENDED, state=CardState.SENDING, **columns)
 
 
 def finish_post(brain: Brain, card: Card, ts: str) -> None:
@@ -81,7 +82,8 @@ def begin_redraw(brain: Brain, card: Card) -> None:
 
 
 def finish_redraw(brain: Brain, card: Card, fingerprint: str, shown: Shown) -> None:
-    _update(brain, card, None, drawn=fingerprint, shows=ids_in(shown))
+    with brain.db.write() as tx:
+        store.update(tx, card.key, drawn=fingerprint, shows=record_of(tx, shown))
 
 
 def mark_removed(brain: Brain, card: Card, expected: CardState | None = None) -> None:
@@ -103,8 +105,8 @@ def record_home(brain: Brain, card: Card, shown: Shown, clearance: Clearance) ->
 
     It also names connections and projects, so it rests on all that its reader may read.
     """
-    shows = ids_in(shown) | {"audiences": sorted(map(str, clearance.audiences))}
     with brain.db.write() as tx:
+        shows = record_of(tx, shown) | {"audiences": sorted(map(str, clearance.audiences))}
         store.intend(tx, card)
         store.update(tx, card.key, state=CardState.POSTED, shows=shows)
 

@@ -176,6 +176,7 @@ def disconnect(brain: Brain, connection_id: int, actor: Actor) -> None:
         quote_status.withdraw(brain, tx, cited & ~WORKED_ON)
         citing = tx.execute(sa.select(citations.c.note_id).where(cited)).scalars()
         ledger.refresh_cards(tx, set(citing))
+        queue.enqueue(tx, kinds.RECHECK_CARDS)
         ledger.Change(tx, Action.DISCONNECT, actor).record(None, None, None, str(connection_id))
         if stored.connected and stored.connection.audience.scope != "person":
             told = kinds.Disconnected(actor.id, connection_id)

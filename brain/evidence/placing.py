@@ -184,6 +184,7 @@ def _empty(brain: Brain, tx: Transaction, ids: Sequence[int]) -> None:
         _update(tx, source_id, live=False, title="", url=None, stamp=None)
         quote_status.recheck(brain, tx, source_id, rewritten=False)
     queue.enqueue(tx, kinds.SCRUB)
+    queue.enqueue(tx, kinds.RECHECK_CARDS)
 
 
 def _update(tx: Transaction, source_id: int, **values: Any) -> None:

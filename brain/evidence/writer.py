@@ -20,7 +20,7 @@ from brain.evidence.labelling import reindex
 from brain.evidence.placing import EMPTIED
 from brain.evidence.search_text import clear_search_text
 from brain.evidence.sightings import Sightings
-from brain.jobs import maintenance
+from brain.jobs import kinds, maintenance, queue
 from brain.notes import quote_status
 from brain.projects import registry
 from policies.connectors import FOLDER, SLACK, connector_of
@@ -214,6 +214,9 @@ class SourceWriter:
         if any("row_id" in change for change in changes):
             clear_search_text(self.tx, sources.c.id == row.id)
             maintenance.scrub_soon(self.tx)
+            # Edits are too frequent to look at every card for, and wait for the periodic check.
+            if any("row_id" in change and not change["live"] for change in changes):
+                queue.enqueue(self.tx, kinds.RECHECK_CARDS)
             rewritten = any(c["live"] and c["key"].startswith(TEXT_KEY) for c in changes)
             quote_status.recheck(self.brain, self.tx, row.id, rewritten)
         return changed

@@ -79,6 +79,7 @@ def set_quote_status(brain: Brain, tx: Transaction, statuses: Mapping[int, Quote
     if deleted := [each for each, status in statuses.items() if status is QuoteStatus.DELETED]:
         withdraw(brain, tx, among(citations.c.id, deleted))
         maintenance.scrub_soon(tx)
+        queue.enqueue(tx, kinds.RECHECK_CARDS)
     mark(brain, tx, statuses)
 
 
