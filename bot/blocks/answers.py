@@ -110,7 +110,7 @@ def source(page: Page) -> Rendered:
     """A page of a source, with buttons that stay on the same version of it."""
     title = f"*{link(page.url, inline(page.title, 150))}*"
     facts = (f"Evidence, page {page.number} of {page.pages}", labels.AS_FOUND)
-    passages = (block for hit in page.passages for block in _passage(hit, hit.id == page.focus))
+    passages = (block for hit in page.passages for block in _passage(hit, page))
     shown = joined(fitting(([block] for block in passages), _ROOM[0], MESSAGE_CHARACTERS))
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
     focus = passage_number(page.focus) or 0
@@ -186,11 +186,16 @@ def _doubts(hit: Hit, found: Answer) -> list[Block]:
     return actions(buttons.on_answer(hit)) if hit.note or not found.listing else []
 
 
-def _passage(hit: Hit, focus: bool) -> Iterator[Block]:
+def _passage(hit: Hit, page: Page) -> Iterator[Block]:
+    """The mark comes first and in the same block, so that no cut can part it from the words."""
     who = "" if hit.kind is PassageKind.SECTION else inline(label(hit), 100)
-    heading = f"*{who or 'This part'}* :point_left:" if focus else who
+    heading = f"*{who or 'This part'}* :point_left:" if hit.id == page.focus else who
+    if hit.outdated:
+        parts = " … ".join(page.outdated_parts.get(hit.id, ()))
+        which = f": “{inline(parts, 500)}”" if parts else ""
+        heading += f"\n{labels.outdated(hit.outdated)}{which}"
     for piece in split(hit.text, TEXT_LIMIT // 2):
-        yield section(f"{heading}\n{quote(piece, TEXT_LIMIT - 200)}".lstrip())
+        yield section(f"{heading}\n{quote(piece, TEXT_LIMIT - len(heading) - 10)}".lstrip())
         heading = ""
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from brain.db.database import Transaction
 from brain.db.tables import connections, passages, sources
+from brain.notes.outdated import outdated_sentences
 from brain.projects import directory
 from brain.projects.directory import Directory
 from policies.access import Clearance
@@ -20,7 +21,7 @@ from policies.labels import Intake, Labels, Provenance
 from policies.recall import hits
 from policies.recall.as_json import hit_json
 from policies.recall.hits import Hit
-from policies.text import counted
+from policies.text import counted, sentences
 
 if TYPE_CHECKING:
     from brain.core import Brain
@@ -65,6 +66,8 @@ class Page:
     passages: tuple[Hit, ...]
     omitted: Mapping[str, int]
     complete: bool
+    outdated_parts: Mapping[str, Sequence[str]]
+    """By a passage's id, its outdated sentences, if it also has others that still hold."""
 
     @property
     def notices(self) -> list[str]:
@@ -94,8 +97,12 @@ class Page:
             "omitted": dict(self.omitted),
             "complete": self.complete,
             "notices": self.notices,
-            "passages": [hit_json(passage) for passage in self.passages],
+            "passages": [self._passage_json(passage) for passage in self.passages],
         }
+
+    def _passage_json(self, passage: Hit) -> dict[str, Any]:
+        parts = self.outdated_parts.get(passage.id)
+        return hit_json(passage) | ({"outdated_parts": list(parts)} if parts else {})
 
 
 def load(
@@ -153,6 +160,13 @@ def read(
         if not 1 <= page <= len(pages):
             raise SaysoError(f"The source has {counted(len(pages), 'page')}, counted from 1.")
         whole = load(tx, [row_id for row_id, _ in pages[page - 1]], clearance)
+        shown = {
+            row_id: replace(whole[row_id], text=whole[row_id].text[start : start + PAGE_CHARACTERS])
+            for row_id, start in pages[page - 1]
+        }
+        stale = outdated_sentences(tx, shown, clearance)
+    for row_id, marks in stale.items():
+        shown[row_id] = replace(shown[row_id], outdated=next(iter(marks.values())))
     return Page(
         ref=focus["source_ref"],
         title=focus["title"],
@@ -163,12 +177,14 @@ def read(
         number=page,
         pages=len(pages),
         focus=hits.passage_id(focus["id"]),
-        passages=tuple(
-            replace(whole[row_id], text=whole[row_id].text[start : start + PAGE_CHARACTERS])
-            for row_id, start in pages[page - 1]
-        ),
+        passages=tuple(shown.values()),
         omitted=focus["omitted"] or {},
         complete=focus["complete"],
+        outdated_parts={
+            shown[row_id].id: list(marks)
+            for row_id, marks in stale.items()
+            if len(marks) < len(set(sentences(shown[row_id].text)))
+        },
     )
 
 

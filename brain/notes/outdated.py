@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from heapq import nlargest
 
 import sqlalchemy as sa
 
 from brain.db.database import Transaction
-from brain.db.tables import citations, links, notes
+from brain.db.tables import citations, links, notes, readable_notes
 from brain.notes.queries import Link, load_notes
 from policies.access import Clearance
 from policies.actions import Action
@@ -16,19 +18,24 @@ from policies.log import standing
 from policies.notes import ONCE_CANON, Note, State
 from policies.recall import supersession
 from policies.recall.hits import Hit, Outdated
+from policies.recall.query import STOP_WORDS, words
 from policies.text import sentences
 
 _REWORDINGS = frozenset({Action.EDIT, Action.RECLASSIFY, Action.MERGE, Action.GRADUATE})
 
+_COMPARED = 5
+"""How many former notes a sentence is compared with, besides those that cite its passage."""
+
+_MAY_OUTDATE = (
+    notes.c.state.in_([State.SUPERSEDED, State.ENDED])
+    | ((notes.c.state == State.CANON) & (notes.c.ends_on < sa.bindparam("today")))
+    | ((notes.c.state == State.CANON) & citations.c.corrected)
+)
 _CITING = (
     sa.select(*citations.c["note_id", "passage_id", "ref"])
     .join(notes)
     .where(citations.c.ref.in_(sa.bindparam("refs", expanding=True)))
-    .where(
-        notes.c.state.in_([State.SUPERSEDED, State.ENDED])
-        | ((notes.c.state == State.CANON) & (notes.c.ends_on < sa.bindparam("today")))
-        | ((notes.c.state == State.CANON) & citations.c.corrected)
-    )
+    .where(_MAY_OUTDATE)
 )
 _SUCCESSOR = (
     sa.select(sa.func.max(links.c.note_id))
@@ -93,6 +100,42 @@ def successions(
         if stale:
             found[key] = stale[0]
     return found
+
+
+def outdated_sentences(
+    tx: Transaction, passages: Mapping[int, Hit], clearance: Clearance
+) -> dict[int, dict[str, Outdated]]:
+    """Every outdated sentence of each passage, for when they are read whole and not searched for.
+
+    No search has found the notes that bear on them, so those that share most words stand in.
+    """
+    corrected = sa.and_(citations.c.note_id == notes.c.id, citations.c.corrected)
+    query = sa.select(notes.c.id, notes.c.body, citations.c.quote).outerjoin(citations, corrected)
+    query = query.where(_MAY_OUTDATE, readable_notes(clearance))
+    holding = defaultdict(set)
+    for note_id, body, quote in tx.execute(query, {"today": tx.now.date()}):
+        for word in set(words(f"{body} {quote or ''}")) - STOP_WORDS:
+            holding[word].add(note_id)
+    citing = _citing(tx, passages)
+
+    @cache
+    def changes(note_id: int) -> list[Succession]:
+        loaded = load_notes(tx, [note_id], clearance)
+        return [each for note in loaded for each in _changes(follow(tx, note, clearance))]
+
+    found: dict[int, dict[str, Outdated]] = defaultdict(dict)
+    for key, hit in passages.items():
+        for said in (each for each in sentences(hit.text) if not each.startswith("#")):
+            shared: dict[int, float] = defaultdict(float)
+            for word in sorted(holding.keys() & words(said)):
+                for note_id in holding[word]:
+                    shared[note_id] += 1 / len(holding[word])
+            nearest = nlargest(_COMPARED, sorted(shared), key=shared.__getitem__)
+            for note_id in sorted({*nearest, *citing[key]}):
+                for each in changes(note_id):
+                    if each.outdated and _is_stale(hit, [said], each, citing[key]):
+                        found[key].setdefault(said, each.outdated)
+    return dict(found)
 
 
 def _citing(tx: Transaction, passages: Mapping[int, Hit]) -> dict[int, set[int]]:

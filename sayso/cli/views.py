@@ -54,6 +54,8 @@ def page(read: Page) -> Iterator[str]:
     for passage in read.passages:
         yield f"\n{'→ ' * (passage.id == read.focus)}{' · '.join([passage.id, *caption(passage)])}"
         yield _quoted(passage.text)
+        for part in read.outdated_parts.get(passage.id, ()):
+            yield f"   the outdated part: “{one_line(part, 300)}”"
     if read.number < read.pages:
         more = f"sayso show {read.focus} --page {read.number + 1} --version {read.version}"
         yield f"\nPage {read.number} of {read.pages}. Next: {more}"

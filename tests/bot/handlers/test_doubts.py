@@ -1,6 +1,7 @@
 import pytest
 
 from brain.erasure.forget import forget_notes
+from brain.jobs import kinds
 from brain.recall.answers import recall
 from policies.access import OPERATOR, THE_OPERATOR
 from tests.scenes import every_value
@@ -245,3 +246,66 @@ def test_a_correction_and_its_quote_follow_a_channel_that_turns_private(acme):
     acme.work()
     assert "warehouse is closed" not in acme.command(acme.ben, ASK).words
     assert "Outdated since" in acme.command(acme.ana, ASK).words
+
+
+def quoting(office, words):
+    """How many of Sayso's messages, anywhere, hold some words."""
+    places = office.slack.workspace.channels.values()
+    return sum(words in post.words for place in places for post in office.posts(place))
+
+
+@pytest.mark.parametrize("how", ["deleted", "disconnected", "edited"])
+def test_every_message_that_quotes_evidence_comes_down_with_it(acme, how):
+    acme.connect(acme.general)
+    message = acme.say(acme.cy, acme.general, OLD)
+    doubt(acme, acme.ben)
+    acme.say(acme.ben, acme.ben.dm, QUESTION)
+    acme.mention(acme.ben, acme.review, QUESTION)
+    acme.run(kinds.RECHECK_CARDS)
+    assert quoting(acme, "Mondays") == 3
+    if how == "deleted":
+        acme.cy.delete(message)
+    elif how == "disconnected":
+        acme.command(acme.ana, "/sayso disconnect")
+    else:
+        acme.cy.edit(message, "fyi the Acme warehouse has new hours")
+        acme.work()
+        acme.run(kinds.RECHECK_CARDS)
+    acme.work()
+    assert quoting(acme, "Mondays") == 0
+
+
+def test_an_answer_loses_a_notes_quote_from_a_channel_that_is_not_read(acme):
+    message = acme.say(acme.cy, acme.general, OLD)
+    acme.react(acme.cy, message, "brain")
+    acme.click(acme.cy, acme.cy.ephemerals(acme.general)[-1], "Edit")
+    acme.cy.submit({"Wording": "The Acme warehouse is closed on the first day of the week."})
+    acme.work()
+    acme.say(acme.ben, acme.ben.dm, QUESTION)
+    acme.run(kinds.RECHECK_CARDS)
+    assert "Mondays" in acme.posts(acme.ben.dm)[0].words
+    acme.cy.delete(message)
+    acme.work()
+    assert quoting(acme, "Mondays") == 0
+
+
+def test_a_doubter_is_not_told_of_a_question_that_has_come_down(acme):
+    acme.connect(acme.general)
+    acme.say(acme.cy, acme.general, OLD)
+    doubt(acme, acme.ben)
+    acme.command(acme.ana, "/sayso disconnect")
+    acme.connect(acme.general)
+    assert "I asked nobody" in doubt(acme, acme.ben).words
+
+
+def test_the_source_marks_the_corrected_sentence_until_that_is_undone(acme):
+    acme.connect(acme.general)
+    acme.say(acme.ben, acme.general, "the Acme office has a new coffee machine")
+    wrong = "The Acme warehouse is closed on Mondays."
+    _, saved = corrected(acme, f"Invoices for Acme go to Dana Roth. {wrong}")
+    found = acme.command(acme.ben, "/recall who do Acme invoices go to?")
+    before, mark, after = acme.click(acme.ben, found, "Show source").words.partition("Outdated")
+    assert mark and "coffee" in before and "Outdated" not in after
+    assert f"“{wrong}”" in after.splitlines()[0]
+    acme.click(acme.cy, saved, "Undo")
+    assert "Outdated" not in acme.click(acme.ben, found, "Show source").words

@@ -129,3 +129,24 @@ def test_a_channel_that_turned_private_unannounced_is_hidden_from_an_agent(sayso
         found = call(stdio_server(Services(Settings.load()), None), "recall", question="budget")
 
     assert found.structured_content["hits"] == []
+
+
+def test_a_source_marks_a_value_whose_note_was_replaced(services, sayso, tmp_path):
+    old, kept = "The Acme retainer is €4,000 a month.", "Bicycles go in the courtyard."
+    (drive := tmp_path / "Drive").mkdir()
+    other = "The Birch retainer is €4,000 a month."
+    (drive / "Terms.md").write_text(f"# One\n{f'{kept} ' * 25}{old}\n\n# Two\n{other}")
+    for name in ("Acme", "Birch"):
+        sayso("project", "add", name)
+    sayso("import", "folder", drive, "--audience", "team")
+    passage = sayso("recall", "Acme bicycles", "--json").json["hits"][0]["id"]
+    assert "outdated" not in sayso("show", passage).out
+    first = sayso("remember", old, "--json").json["id"]
+    second = sayso("remember", "The Acme retainer is €5,500 a month.", "--json").json["id"]
+    assert sayso("replace", first, second).code == 0
+
+    read = call(stdio_server(services, None), "read_source", id=passage).structured_content
+    marked, unmarked = read["passages"]
+    assert (marked["replaced_by"], marked["outdated_parts"]) == (second, [old])
+    assert unmarked["outdated"] is None
+    assert f"the outdated part: “{old}”" in sayso("show", passage).out
