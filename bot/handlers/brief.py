@@ -13,14 +13,21 @@ from bot.requests import Request, Surface
 from brain.briefs.gather import gather_brief
 from brain.people import freelancers
 from connectors.slack.mrkdwn import plain_text
+from connectors.slack.workspace import role_of
 from policies.access import Actor
 from policies.errors import NotFoundError, RefusedError
+from policies.evidence import Speaker
 
 _REQUEST = re.compile(
     r"\s*(?:(?:me )?(?:on|for|about) )?(?:<#(?P<channel>\w+)(?:\|[^<>]*)?>)?(?P<rest>.*)", re.S
 )
 """A channel that is picked stands for its project. "On Running" keeps its name, by its capital."""
 _PICKED = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
+_NOT_GUESTS = {
+    Speaker.MEMBER: "a full member",
+    Speaker.MACHINE: "an app",
+    Speaker.UNKNOWN: "deactivated, and not listed as a guest",
+}
 
 
 def show_brief(bot: Bot, request: Request[intents.ShowBrief], actor: Actor) -> Rendered | None:
@@ -51,8 +58,11 @@ def mark_guests(
     guests = [bot.person(each) for each in dict.fromkeys(_PICKED.findall(request.text))]
     if not guests:
         raise RefusedError(f"Pick a guest from Slack's menu: /sayso {request.intent.word} @name")
-    if member := next((each for each in guests if each.member), None):
-        raise RefusedError(f"{member.name} is a full member, so nothing changed.")
+    for each in guests:
+        if not (user := bot.directory.user(each.id)):
+            raise RefusedError(f"Slack does not know of {each.id}, so nothing changed.")
+        if what := _NOT_GUESTS.get(role_of(user, bot.directory.identity)):
+            raise RefusedError(f"{each.name} is {what}, so nothing changed.")
     freelancer = isinstance(request.intent, intents.MarkFreelancer)
     freelancers.mark(bot.brain.db, (each.id for each in guests), freelancer=freelancer)
     names = " and ".join(inline(each.name) for each in guests)

@@ -112,6 +112,19 @@ def test_a_member_says_who_is_a_freelancer(acme, fay):
     assert "Fay" in freelancers and "Fay" not in contacts + latest
 
 
+@pytest.mark.parametrize("word", ["freelancer", "contact"])
+def test_only_someone_from_outside_the_team_can_be_marked(acme, fay, word):
+    app = acme.slack.add_bot("Deploys")
+    acme.cy.deactivate()
+    before = people(acme, acme.ben)
+    for wrong, said in ((app.id, "is an app"), ("U0NOBODY", "know"), (acme.cy.id, "deactivated")):
+        reply = acme.command(acme.ben, f"/sayso {word} <@{fay.id}> <@{wrong}>").words
+        assert said in reply and "nothing changed" in reply
+    assert people(acme, acme.ben) == before
+    partner = acme.slack.add_outsider("Olu Partner")
+    assert "now list Olu" in acme.command(acme.ben, f"/sayso {word} <@{partner.id}>").words
+
+
 def test_a_project_may_follow_a_small_word_or_be_named_by_its_channel(acme):
     other = acme.slack.add_channel("ext-anvils", acme.ana)
     acme.connect(other, "Acme")
