@@ -58,8 +58,8 @@ class Bot:
     def timezone(self) -> tzinfo:
         return self.known_timezone or UTC
 
-    def today_at(self, time_of_day: time) -> datetime:
-        zone = self.timezone
+    def today_at(self, time_of_day: time, zone: tzinfo | None = None) -> datetime:
+        zone = zone or self.timezone
         return datetime.combine(self.brain.db.clock().astimezone(zone).date(), time_of_day, zone)
 
     def person(self, person_id: str) -> Person:

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cache
 
 from bot.context import Bot
 from brain.cards import Card, CardDetails, CardKind
 from brain.organize import manage
+from connectors.slack.workspace import time_zone_of
 from policies.access import OPERATOR, THE_OPERATOR, Actor, Clearance, clearance_for, may_decide
 from policies.labels import Audience
 from policies.notes import Note
@@ -22,6 +24,11 @@ class Destination:
 
     def clearance(self, bot: Bot) -> Clearance:
         return bot.clearance_of(self.channel, self.person_id)
+
+    def zone(self, bot: Bot) -> tzinfo | None:
+        """Whose working hours count here: those of a DM's reader, or else the team's."""
+        own = time_zone_of(bot.directory.user(self.person_id)) if self.person_id else None
+        return own or bot.known_timezone
 
     def card(
         self,

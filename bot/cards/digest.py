@@ -1,6 +1,6 @@
 """One message each working day in the review channel, and none if there is no news."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from bot import channel_privacy
 from bot.blocks import lists
@@ -12,14 +12,14 @@ from policies.labels import TEAM
 from policies.working_hours import is_daily_post_due
 
 
-def due_since(bot: Bot) -> datetime | None:
-    """Today's time for the digest, if it may be posted now."""
-    chosen = bot.today_at(bot.options.digest_at)
-    return chosen if is_daily_post_due(bot.brain.db.clock(), chosen, bot.known_timezone) else None
+def due_since(bot: Bot, zone: tzinfo | None) -> datetime | None:
+    """Today's time for the digest in a zone, if it may be posted now."""
+    chosen = bot.today_at(bot.options.digest_at, zone)
+    return chosen if is_daily_post_due(bot.brain.db.clock(), chosen, zone) else None
 
 
 def send_if_due(bot: Bot, job: Job) -> None:
-    if not (due := due_since(bot)):
+    if not (due := due_since(bot, bot.known_timezone)):
         return
     key = f"digest:{due.date()}"
     card = lookup.by_key(bot.brain, key)

@@ -19,14 +19,16 @@ from policies.working_hours import is_at_work
 def announce_run(bot: Bot, job: Job) -> None:
     """One message wherever a run's notes may be shown, with the best of them in its thread.
 
-    What a routine sync finds outside working hours is left to `announce_waiting`.
+    What a routine sync finds outside its readers' working hours is left to `announce_waiting`.
     """
     run_id, now = int(job.key), bot.brain.db.clock()
-    if announcing.is_routine(bot.brain, run_id) and not is_at_work(now, bot.known_timezone):
-        return
+    routine = announcing.is_routine(bot.brain, run_id)
     channel_privacy.recheck(bot, shortlists.undecided_in_run(bot.brain, run_id))
     undecided = shortlists.undecided_in_run(bot.brain, run_id)
     for destination, notes in destinations.for_notes(bot, undecided).items():
+        begun = lookup.by_key(bot.brain, f"run:{run_id}:{destination.channel}")
+        if routine and not begun and not is_at_work(now, destination.zone(bot)):
+            continue
         if len(notes) == 1 and notes[0].owner_id:  # One person's save needs no thread of its own.
             show_note(bot, notes[0], destination)
         else:
@@ -35,12 +37,18 @@ def announce_run(bot: Bot, job: Job) -> None:
 
 def announce_waiting(bot: Bot, job: Job) -> None:
     """Once a working day in each place, the best of the earlier notes that have had no card."""
-    if not (due := digest.due_since(bot)) or not (waiting := lookup.never_shown(bot.brain, due)):
-        return
-    channel_privacy.recheck(bot, waiting)
-    waiting = lookup.never_shown(bot.brain, due)
-    for destination, notes in destinations.for_notes(bot, waiting).items():
-        best = notes[:CARDS_PER_THREAD]
+    if waiting := lookup.never_shown(bot.brain):
+        channel_privacy.recheck(bot, waiting)
+        _open_waiting_threads(bot)
+    for card in lookup.unposted_replies(bot.brain):
+        outbox.show(bot, card)
+
+
+def _open_waiting_threads(bot: Bot) -> None:
+    for destination, notes in destinations.for_notes(bot, lookup.never_shown(bot.brain)).items():
+        due = digest.due_since(bot, destination.zone(bot))
+        if not due or not (best := [n for n in notes if n.created_at < due][:CARDS_PER_THREAD]):
+            continue
         details: CardDetails = {"runs": sorted({note.run_id for note in best if note.run_id})}
         _post(bot, f"waiting:{due.date()}", details, best, destination)
 

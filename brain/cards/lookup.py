@@ -1,7 +1,5 @@
 """Finding cards: by key, by the note that they show, or by where they are."""
 
-from datetime import datetime
-
 from brain.cards import store
 from brain.cards.card import Card
 from brain.core import Brain
@@ -44,13 +42,19 @@ def dms_of(brain: Brain, person_id: str) -> list[str]:
         return [channel for channel, owner in store.destinations(tx).items() if owner == person_id]
 
 
-def never_shown(brain: Brain, before: datetime) -> list[Note]:
-    """The notes from before some time that still wait and have had no card, best first.
+def unposted_replies(brain: Brain) -> list[Card]:
+    """The cards of review threads that a failure interrupted. Their notes count as shown."""
+    with brain.db.read() as tx:
+        return store.unposted_replies(tx)
+
+
+def never_shown(brain: Brain) -> list[Note]:
+    """The notes that still wait and have had no card, best first.
 
     What was drawn from the words of someone who has since muted Sayso stays in the queue.
     """
     with brain.db.read() as tx:
-        waiting = [n for n in review.queue(tx, OPERATOR, held=False) if n.created_at < before]
+        waiting = review.queue(tx, OPERATOR, held=False)
         shown, muted = store.carded(tx, [note.id for note in waiting]), mutes.muted(tx)
     unshown = (note for note in waiting if note.id not in shown)
     return [note for note in unshown if note.owner_id or note.author_id not in muted]

@@ -51,6 +51,11 @@ def unrecorded(tx: Transaction, channel: str) -> bool:
     return bool(_select(tx, cards.c.channel == channel, cards.c.state == CardState.SENDING))
 
 
+def unposted_replies(tx: Transaction) -> list[Card]:
+    unposted = cards.c.state.in_([CardState.INTENDED, CardState.SENDING])
+    return _select(tx, cards.c.kind == CardKind.NOTE, cards.c.thread_ts.is_not(None), unposted)
+
+
 def latest(tx: Transaction, kind: CardKind) -> Card | None:
     newest = sa.select(sa.func.max(cards.c.id)).where(cards.c.kind == kind)
     return next(iter(_select(tx, cards.c.id == newest.scalar_subquery())), None)

@@ -22,6 +22,10 @@ commands.add_typer(connect.commands, name="connect")
 commands.add_typer(parts.commands)
 
 Where = Annotated[Path, typer.Argument(metavar="PATH", readable=False)]
+_CARDS_WAIT = (
+    "Outside working hours, their cards in Slack may wait for the next digest. "
+    "`/sayso pending` shows them now."
+)
 
 
 @importing.command("slack")
@@ -93,7 +97,10 @@ def sync(
     """Read every connection now."""
     from sayso.cli import foreground
 
-    foreground.finish(foreground.sync(services(), full=full), json)
+    wired = services()
+    report = foreground.sync(wired, full=full)
+    cards_due = report.proposed and wired.settings.slack_bot_token
+    foreground.finish(report, json, *([_CARDS_WAIT] if cards_due else []))
 
 
 @commands.command()

@@ -68,9 +68,9 @@ def embed(brain: Brain) -> None:
         scrub_files(brain)
 
 
-def finish(report: Report, as_json: bool) -> None:
+def finish(report: Report, as_json: bool, *remarks: str) -> None:
     """Print the report. A run that failed even in part exits non-zero."""
-    output.report(as_json, report.as_json(), _summary(report))
+    output.report(as_json, report.as_json(), [*_summary(report), *remarks])
     output.exit_on(report.failed)
 
 

@@ -1,18 +1,30 @@
 """What nobody is waiting for keeps to working hours."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from bot.cards import outbox
 from bot.job_kinds import DIGEST, WAITING
 from brain.jobs import kinds
+from policies.errors import UnavailableError
 from policies.working_hours import until_work
 from tests.bot.office import DECISION, SUBJECTS
 
 DENVER = ZoneInfo("America/Denver")
 RATE = "We decided to charge €95 an hour."
+DECISIONS = [
+    RATE,
+    "We decided to host the shop in Frankfurt.",
+    "We decided that timesheets are kept in Harvest.",
+    "We decided to use Stripe for the checkout.",
+    "We decided that freelancers sign an NDA before any briefing.",
+    "We decided to launch the catalogue on 9 June.",
+    "We decided that proposals go out as PDF only.",
+    "We decided that the logo will be forest green.",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -110,3 +122,64 @@ def test_the_wait_for_monday_allows_for_a_change_of_the_clocks():
     saturday = datetime(2027, 3, 13, 8, tzinfo=DENVER)
     assert until_work(saturday, DENVER) == timedelta(hours=47)
     assert until_work(saturday.astimezone(UTC), DENVER) == timedelta(hours=47)
+
+
+def all_cards(office):
+    return [p for place in office.slack.workspace.channels.values() for p in office.posts(place)]
+
+
+@pytest.mark.parametrize("month", [3, 11])
+def test_a_week_with_a_change_of_the_clocks_shows_each_note_once_in_its_readers_hours(
+    office, month
+):
+    """Cy, in Tokyo, leads Birch. Every 15 hours a sync finds something, for Birch or the firm."""
+    sunday = date(office.clock().year + 2, month, 8 if month == 3 else 1)
+    sunday += timedelta(days=6 - sunday.weekday())
+    start = datetime.combine(sunday - timedelta(days=3), time(0, 5), DENVER).astimezone(UTC)
+    birch = office.slack.add_channel("birch", office.ana, office.cy)
+    office.command(office.ana, f"/sayso project add Birch <@{office.cy.id}>")
+    office.connect(office.general)
+    office.connect(birch, "Birch")
+    office.clock.ahead += start - office.clock()
+    decisions, seen = iter(DECISIONS), set()
+    for hour in range(8 * 24):
+        if hour % 15 == 0 and (decision := next(decisions, None)):
+            office.ana.say(birch if hour % 2 else office.general, decision)
+            office.run(kinds.SYNC, 1 + hour % 2)
+        office.run(WAITING)
+        office.run(DIGEST)
+        for post in all_cards(office):
+            if (post.channel.id, post.data["ts"]) not in seen:
+                seen.add((post.channel.id, post.data["ts"]))
+                zone = DENVER if post.channel is office.review else ZoneInfo("Asia/Tokyo")
+                local = office.clock().astimezone(zone)
+                assert 8 <= local.hour < 19 and local.weekday() < 5, (local, post.words)
+        office.clock.advance(hours=1)
+    cards = [post.words for post in all_cards(office) if post.parent_ts]
+    assert [note.body for note in office.notes()] == DECISIONS
+    assert [sum(each in card for card in cards) for each in DECISIONS] == [1] * len(DECISIONS)
+
+
+@pytest.mark.parametrize("found", ["Tuesday 03:00", "Tuesday 18:55"])
+def test_a_thread_that_slack_interrupts_is_finished_whatever_the_hour(office, monkeypatch, found):
+    office.clock.advance_to("Monday 12:00", DENVER)
+    office.connect(office.general)
+    office.clock.advance_to(found, DENVER)
+    send = outbox.send_message
+
+    def no_replies(api, channel, thread_ts, key, content):
+        if thread_ts:
+            raise UnavailableError("Slack is busy.", retry_after=600)
+        return send(api, channel, thread_ts, key, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(outbox, "send_message", no_replies)
+        office.cy.say(office.general, RATE)
+        office.run(kinds.SYNC, 1, failing=True)
+        if not office.posts(office.review):
+            office.clock.advance_to("Tuesday 09:00", DENVER)
+            office.run(WAITING, failing=True)
+    assert len(office.posts(office.review)) == 1
+    office.clock.advance(minutes=30)
+    office.run(WAITING)
+    assert ["€95" in post.words for post in office.posts(office.review)] == [False, True]
