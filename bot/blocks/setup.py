@@ -116,8 +116,11 @@ def rows(healths: Sequence[Health], limit: int) -> list[Block]:
     ]
 
 
-def details(health: Health, *, changeable: bool) -> list[Block]:
-    """One connection: how far it has been read, and what was chosen for it."""
+def details(health: Health, *, changeable: bool, withheld: int) -> list[Block]:
+    """One connection: how far it has been read, and what was chosen for it.
+
+    `withheld` counts only the items that the reader may see.
+    """
     stored, connection = health.stored, health.stored.connection
     held = f"{counted(health.passages, 'excerpt')} from {counted(health.sources, 'source')}"
     progress = f"It holds {held}."
@@ -134,7 +137,9 @@ def details(health: Health, *, changeable: bool) -> list[Block]:
         and f"Left out: {inline(', '.join(part.name for part in connection.excluded), 1_500)}",
     )
     change = intents.OpenConnectForm(connection.connector, stored.id)
+    including = button(f"Withheld ({withheld:,})…", intents.OpenWithheldForm(stored.id))
     buttons = (
+        stored.connected and withheld > 0 and including,
         changeable and button("Change…" if stored.connected else "Connect again…", change),
         stored.connected and button("Disconnect", intents.CloseConnection(stored.id), "danger"),
     )

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from bot.blocks.elements import TEXT_LIMIT, Block, context_block, day, inline, plain, section
+from bot.blocks.elements import TEXT_LIMIT, Block, context_block, day, inline, link, plain, section
 from bot.blocks.forms import input_block, text_input
 from bot.blocks.setup import readers
 from bot.intents import ConnectFields, PartFields
 from brain.erasure.exclusions import Loss
 from brain.evidence.llm_reading.cost import ReadingCost
+from brain.evidence.withheld import WithheldItem
 from brain.setup import ConnectionDraft
 from policies.connectors import NOTION, PRODUCTIVE, Connector
+from policies.labels import Audience
 from policies.notes import MAX_PROJECT_CHARACTERS
 from policies.reader import ConnectionPart, Outline
 from policies.since import BEGINNING
@@ -21,6 +23,8 @@ Options = Mapping[str, str]
 
 _MENU = 100
 """Slack allows a menu this many options."""
+_WITHHELD = 50
+"""Each takes one of the 100 blocks that Slack allows a form."""
 _LINK_CHARACTERS = 500
 _INVITE = "I see only the channels that I am in. Type /invite @Sayso in one to add it."
 _TARGETS = {
@@ -68,9 +72,9 @@ def connect(connector: Connector, fields: ConnectFields, choices: Options) -> li
     if connector.knows_audience:
         blocks = [_field("target", "Channel", _select(choices, fields.target), _INVITE)]
     else:
-        link = text_input(fields.target, _LINK_CHARACTERS)
+        address = text_input(fields.target, _LINK_CHARACTERS)
         blocks = [
-            _field("target", "Link", link, _TARGETS.get(connector.name, connector.summary)),
+            _field("target", "Link", address, _TARGETS.get(connector.name, connector.summary)),
             _field("audience", "Who may see it", _select(choices, fields.audience)),
         ]
     periods = {fields.since: f"From {fields.since}"} | _SINCE
@@ -119,6 +123,24 @@ def confirm(
         menu = _select_many(extras, fields.extras) | {"type": "checkboxes"}
         blocks.append(_field("extras", "Also read", menu, optional=True))
     return blocks
+
+
+def withheld(items: Sequence[WithheldItem], audience: Audience) -> list[Block]:
+    shown = items[:_WITHHELD]
+    parts = [ConnectionPart(str(it.id), it.name or f"Item {n}") for n, it in enumerate(shown, 1)]
+    warning = (
+        "These may have come from a private or left-out place, so I have kept nothing of what "
+        f"they say. *{readers(audience)} will be able to recall those that you include.*"
+    )
+    rows = (link(it.url, inline(part.name, 300)) for it, part in zip(shown, parts, strict=True))
+    more = len(items) - len(shown)
+    hint = "What lies under a page stays withheld unless you pick it too."
+    return [
+        section(warning),
+        *map(context_block, rows),
+        *([context_block(f"{more:,} more will be listed after these.")] if more else []),
+        _field("include", "Include", _select_many(_labels(parts), ()), hint),
+    ]
 
 
 def problem(error: Exception) -> Block:

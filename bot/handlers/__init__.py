@@ -113,6 +113,8 @@ HANDLERS: Mapping[type[Intent], Handler[Any]] = dict(
         _route(intents.ConfirmConnection, connecting.confirm),
         _route(intents.ShowConnection, connecting.show),
         _route(intents.CloseConnection, connecting.close),
+        _route(intents.OpenWithheldForm, connecting.open_withheld),
+        _route(intents.IncludeWithheld, connecting.include_withheld),
         _route(intents.ShowConnections, connecting.show_all),
     ]
 )

@@ -18,6 +18,7 @@ from bot.handlers.setup import channel_options
 from bot.intents import ConnectFields, PartFields
 from bot.requests import Request, form_metadata
 from brain import setup
+from brain.erasure import exclusions
 from brain.evidence import connections
 from brain.evidence.llm_reading import cost
 from brain.organize.manage import checked_name
@@ -79,9 +80,7 @@ def confirm(bot: Bot, request: Request[intents.ConfirmConnection], actor: Actor)
     if loss.sources and (loss.sources, loss.notes) != intent.erasing:
         ask_again(setup_forms.erasing(loss), (loss.sources, loss.notes))
         return
-    watching = intents.ShowConnection(setup.authorise(bot.brain, reduced, form.include, actor))
-    watch = Request(f"{request.id}:watch", watching, actor.id, request.surface)
-    requests.store(bot.brain, replace(watch, form_id=request.form_id))
+    _watch(bot, request, setup.authorise(bot.brain, reduced, form.include, actor))
     announce.redraw_welcome(bot, drafted.connection.channel)
     home.publish(bot, actor.id)
 
@@ -89,7 +88,7 @@ def confirm(bot: Bot, request: Request[intents.ConfirmConnection], actor: Actor)
 def show(bot: Bot, request: Request[intents.ShowConnection], actor: Actor) -> None:
     """Show a connection, and again every few seconds while it is read and the view is open."""
     health = _health(bot, request.intent.connection, actor)
-    if not _show(bot, request, health):
+    if not _show(bot, request, health, actor):
         return
     if health.syncing and bot.brain.db.clock() - request.at < _WATCHED_FOR:
         raise UnavailableError("It is still being read.", retry_after=_REDRAWN_AFTER_SECONDS)
@@ -102,7 +101,27 @@ def close(bot: Bot, request: Request[intents.CloseConnection], actor: Actor) -> 
         connections.disconnect(bot.brain, stored.id, actor)
     announce.redraw_welcome(bot, stored.connection.channel)
     home.publish(bot, actor.id)
-    _show(bot, request, _health(bot, stored.id, actor))
+    _show(bot, request, _health(bot, stored.id, actor), actor)
+
+
+def open_withheld(
+    bot: Bot, request: Request[intents.OpenWithheldForm], actor: Actor
+) -> Rendered | None:
+    stored = _health(bot, request.intent.connection, actor).stored
+    if not (items := exclusions.includable(bot.brain, stored.id, actor)):
+        return notice("Nothing that you may see is withheld now.")
+    audience = stored.connection.audience
+    metadata = form_metadata(request, intents.IncludeWithheld(stored.id, str(audience)))
+    blocks = setup_forms.withheld(items, audience)
+    replies.show_form(bot, request, modal("Withheld", "Include", metadata, blocks))
+    return None
+
+
+def include_withheld(bot: Bot, request: Request[intents.IncludeWithheld], actor: Actor) -> None:
+    intent = request.intent
+    ids, readers = set(map(int, intent.form.include)), Audience.parse(intent.audience)
+    exclusions.include_withheld(bot.brain, intent.connection, ids, readers, actor)
+    _watch(bot, request, intent.connection)
 
 
 def show_all(bot: Bot, request: Request[intents.ShowConnections], actor: Actor) -> Rendered:
@@ -145,9 +164,18 @@ def _ask_to_confirm(
     replies.show_form(bot, request, form)
 
 
-def _show(bot: Bot, request: Request[intents.OnConnection], health: Health) -> bool:
+def _watch(bot: Bot, request: Request[intents.SetsUp], connection_id: int) -> None:
+    """Have the form's window show the connection while it is read."""
+    watching = intents.ShowConnection(connection_id)
+    watch = Request(f"{request.id}:watch", watching, request.person_id, request.surface)
+    requests.store(bot.brain, replace(watch, form_id=request.form_id))
+
+
+def _show(bot: Bot, request: Request[intents.OnConnection], health: Health, actor: Actor) -> bool:
     names = [each.name for each in bot.catalog.available]
-    blocks = setup_blocks.details(health, changeable=health.stored.connection.connector in names)
+    changeable = health.stored.connection.connector in names
+    withheld = len(exclusions.includable(bot.brain, health.stored.id, actor))
+    blocks = setup_blocks.details(health, changeable=changeable, withheld=withheld)
     view = notice_view(request.intent.title, blocks) | {"external_id": request.form_id}
     return replies.show_form(bot, request, view)
 

@@ -97,4 +97,19 @@ class ShowConnection(OnConnection, word="connection"): ...
 class CloseConnection(OnConnection, word="close_connection"): ...
 
 
+class OpenWithheldForm(OnConnection, word="withheld_form"): ...
+
+
+@dataclass(frozen=True)
+class WithheldFields:
+    include: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class IncludeWithheld(OnConnection, word="include_withheld"):
+    audience: str
+    """Who the form said would be able to read them."""
+    form: WithheldFields = WithheldFields()
+
+
 class ShowConnections(SetsUp, word="connections"): ...

@@ -1,8 +1,9 @@
 """Leaving parts of a connection out after it was read, and taking that back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -11,12 +12,13 @@ from brain.db import tables
 from brain.db.database import Transaction
 from brain.db.tables import among, notes, sources
 from brain.erasure.erase import erase_sources
-from brain.evidence import boundaries, connections, placing, sightings
+from brain.evidence import boundaries, connections, placing, sightings, withheld
 from brain.evidence.connections import StoredConnection
 from brain.jobs import kinds, queue
 from brain.redaction import redact, redact_ref
 from policies.access import Actor, may_destroy
 from policies.errors import NotFoundError, RefusedError
+from policies.labels import Audience
 from policies.overlap import Standing
 from policies.reader import ConnectionPart
 from policies.refs import PATH_SERVICES, Ref
@@ -51,19 +53,56 @@ def exclude(
 
 def include(
     brain: Brain, connection_id: int, parts: Sequence[ConnectionPart], actor: Actor
-) -> None:
-    """Have parts read that were left out, or withheld because of where they came from."""
+) -> list[ConnectionPart]:
+    """Have parts read that were left out, or withheld because of where they came from.
+
+    Returns those of which something stays unread all the same.
+    """
     with brain.db.write() as tx:
         stored = _changeable(brain, tx, connection_id, actor)
         excluded = stored.connection.excluded
+        allowed = partial(
+            withheld.may_see_origin, boundaries.Boundaries(tx), stored, actor.clearance
+        )
         for part in parts:
-            if not any(map(part.is_same, excluded)) and not sightings.release(tx, part.ref):
+            if any(map(part.is_same, excluded)):
+                sightings.release_origins(tx, [part.ref, *part.aliases], allowed)
+            elif not sightings.release(tx, part.ref):
                 raise NotFoundError(f"{part.name} is neither left out nor withheld.")
         staying = [each for each in excluded if not any(map(each.is_same, parts))]
         connections.set_excluded(tx, stored, staying)
-        placing.settle(brain, tx, boundaries.covered_by(connection_id))
-        placing.rewind_around(tx, connection_id)
-        queue.enqueue(tx, kinds.SYNC, connection_id)
+        _read_again(brain, tx, connection_id)
+        return [part for part in parts if sightings.is_held_back(tx, part.ref)]
+
+
+def includable(brain: Brain, connection_id: int, actor: Actor) -> list[withheld.WithheldItem]:
+    """The withheld items that someone may see, and so include."""
+    with brain.db.read() as tx:
+        return withheld.shown_to(tx, _changeable(brain, tx, connection_id, actor), actor.clearance)
+
+
+def include_withheld(
+    brain: Brain, connection_id: int, ids: Collection[int], readers: Audience, actor: Actor
+) -> None:
+    """Have just these items read, if they would get the `readers` that the actor was told of."""
+    with brain.db.write() as tx:
+        stored = _changeable(brain, tx, connection_id, actor)
+        items = [each for each in withheld.shown_to(tx, stored, actor.clearance) if each.id in ids]
+        if not items or stored.connection.audience != readers:
+            raise RefusedError(
+                "Nothing was included just now: what is withheld, or who could read it, has "
+                "changed. Open the connection again to see how it stands."
+            )
+        store = sightings.Sightings(tx, boundaries.Boundaries(tx))
+        for item in items:
+            store.release(item.lineage)
+        _read_again(brain, tx, connection_id)
+
+
+def _read_again(brain: Brain, tx: Transaction, connection_id: int) -> None:
+    placing.settle(brain, tx, boundaries.covered_by(connection_id))
+    placing.rewind_around(tx, connection_id)
+    queue.enqueue(tx, kinds.SYNC, connection_id)
 
 
 def _leave_out(

@@ -47,11 +47,13 @@ class Boundaries:
         """Those of some places that have a boundary, which are all that a placement depends on."""
         return [place for place, layer in zip(lineage, self._layers(lineage), strict=True) if layer]
 
+    def around(self, lineage: Sequence[str]) -> list[Boundary]:
+        return [each for layer in self._layers(lineage) for each in layer]
+
     def covers(self, connection_id: int, lineage: Sequence[str]) -> bool:
         return any(
             each.connection_id == connection_id and each.standing is Standing.OPEN
-            for layer in self._layers(lineage)
-            for each in layer
+            for each in self.around(lineage)
         )
 
     def claim(self, connection_id: int, place: str) -> None:

@@ -313,7 +313,7 @@ def _trouble(
         return (
             f"{f'{unread}, and ' if failed else ''}{counted(held, 'item')} withheld that may have "
             "come from a private or left-out place. `sayso sync` names them, and `sayso include` "
-            "has them read."
+            "has them read. So does Manage in Home, for an admin who may see that place."
         )
     if not failed:
         return None

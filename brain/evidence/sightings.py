@@ -4,7 +4,7 @@ What leaves a private or left-out place for a wider one is withheld until a pers
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -42,8 +42,18 @@ class Sightings:
 
     def withholds(self, lineage: Sequence[str]) -> bool:
         """Whether what lies here came from a place that is narrower than this one, as of now."""
+        return bool(self.origins(lineage))
+
+    def origins(self, lineage: Sequence[str]) -> list[str]:
+        """The lineages of the places because of which something here is withheld."""
         seen = self._innermost(lineage)
-        return any(self._widens(old.split(), lineage) for old in _came_from(seen))
+        return [old for old in _came_from(seen) if self._widens(old.split(), lineage)]
+
+    def release(self, lineage: Sequence[str]) -> None:
+        """Stop withholding what lies just here. What lies within it has sightings of its own."""
+        if seen := self._innermost(lineage):
+            _set_origins(self.tx, seen, ())
+            self._at.pop(seen.place)
 
     def names_of(self, lineage: Sequence[str]) -> list[str]:
         """The key of a source's own place, and of its alias if it is a file that has one."""
@@ -124,6 +134,43 @@ def release(tx: Transaction, ref: str) -> bool:
     """Stop withholding a place and all within it. Say whether anything there was withheld."""
     which = sightings.c.lineage.contains(place_key(ref)), sightings.c.came_from.is_not(None)
     return bool(tx.execute(sightings.update().where(*which).values(came_from=None)).rowcount)
+
+
+def release_origins(tx: Transaction, refs: Iterable[str], allowed: Callable[[str], bool]) -> None:
+    """Stop withholding a place, and what came along with it, for the origins that are `allowed`.
+
+    Whatever else was moved into it stays withheld.
+    """
+    places = keys_of(refs)
+    inside = _within(tx, places)
+    own = {old for seen in inside if seen.lineage.split()[-1] in places for old in _came_from(seen)}
+    released = set(filter(allowed, own))
+    for seen in inside:
+        if released.intersection(_came_from(seen)):
+            _set_origins(tx, seen, {*_came_from(seen)} - released)
+
+
+def is_held_back(tx: Transaction, ref: str) -> bool:
+    """Whether a place lies in a left-out one, or anything within it is withheld."""
+    store, place = Sightings(tx, Boundaries(tx)), place_key(ref)
+    for seen in _within(tx, [place]):
+        lineage = seen.lineage.split()
+        placed = store.boundaries.placement(lineage) if seen.place == place else None
+        if placed and placed.holder.standing is Standing.EXCLUDED:
+            return True
+        if seen.came_from and store.withholds(lineage):
+            return True
+    return False
+
+
+def _within(tx: Transaction, places: Sequence[str]) -> list[Sighting]:
+    inside = sa.or_(*map(sightings.c.lineage.contains, places))
+    return [*_by_place(tx.execute(sa.select(sightings).where(inside))).values()]
+
+
+def _set_origins(tx: Transaction, seen: Sighting, origins: Collection[str]) -> None:
+    ours = sightings.update().where(sightings.c.place == seen.place)
+    tx.execute(ours.values(came_from=sorted(origins) or None))
 
 
 def _with_former(

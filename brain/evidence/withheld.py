@@ -1,6 +1,7 @@
 """The sources of which only a stamp is kept, because they came from a narrower place."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,10 +9,23 @@ import sqlalchemy as sa
 from brain.db.database import Transaction
 from brain.db.tables import among, connections, sources
 from brain.evidence import boundaries, placing
+from brain.evidence.connections import StoredConnection
 from brain.evidence.sightings import Sightings
+from policies.access import Clearance
 from policies.connectors import FOLDER, connector_of
+from policies.overlap import Standing
 from policies.reader import Skipped
 from policies.refs import Ref
+
+
+@dataclass(frozen=True, slots=True)
+class WithheldItem:
+    """A file has a `name`. Of anything else Sayso keeps only the link."""
+
+    id: int
+    name: str | None
+    url: str | None
+    lineage: Sequence[str]
 
 
 def reopen(tx: Transaction, connection_id: int) -> None:
@@ -26,6 +40,34 @@ def reopen(tx: Transaction, connection_id: int) -> None:
 def listed(tx: Transaction, connection_id: int) -> list[Skipped]:
     """Each one under the name that `sayso include` takes."""
     return [_skipped(row) for row in _withheld(tx, connection_id)]
+
+
+def shown_to(tx: Transaction, stored: StoredConnection, clearance: Clearance) -> list[WithheldItem]:
+    """Those that would get this connection's audience, and whose origins the reader may see."""
+    store = Sightings(tx, boundaries.Boundaries(tx))
+    items = []
+    for row in _withheld(tx, stored.id):
+        origins = store.origins(lineage := row.lineage.split())
+        seen = all(may_see_origin(store.boundaries, stored, clearance, each) for each in origins)
+        if origins and seen and row.connection_id == stored.id:
+            path = Ref.parse(row.ref).path.removeprefix(f"{stored.connection.target}/")
+            name = path if connector_of(row.ref) is FOLDER else None
+            items.append(WithheldItem(row.id, name, row.url, lineage))
+    return items
+
+
+def may_see_origin(
+    known: boundaries.Boundaries, stored: StoredConnection, clearance: Clearance, origin: str
+) -> bool:
+    """Whether someone who may change a connection may know what lay in a place (rule 7).
+
+    They can have a left-out page or project read anyway. A left-out folder is the operator's.
+    """
+    around = known.around(origin.split())
+    left_out = any(each.standing is Standing.EXCLUDED for each in around)
+    if left_out and stored.connection.connector == FOLDER.name:
+        return clearance.unlimited
+    return all(clearance.allows(each.audience) for each in around)
 
 
 def _skipped(row: sa.Row[Any]) -> Skipped:

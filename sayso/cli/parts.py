@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 SHOWN = 100
+_READ_NEXT = "will be read at the next sync."
+_HELD_BACK = (
+    "is included, but some or all of it is still left out or withheld. `sayso status` lists what "
+    "is left out, and `sayso sync` what is withheld."
+)
 Which = Annotated[str, typer.Argument(metavar="CONNECTION", help="Its number in `sayso status`.")]
 Parts = Annotated[list[str], typer.Argument(metavar="PART...", help="A path, or a link or title.")]
 
@@ -55,8 +60,8 @@ def include(connection: Which, parts: Parts, json: Json = False) -> None:
         exclusions.excluded_part(stored.connection.excluded, each) or _part(wired, stored, each)
         for each in parts
     ]
-    exclusions.include(wired.brain, stored.id, found, THE_OPERATOR)
-    lines = [f"{part.name} will be read at the next sync." for part in found]
+    held = exclusions.include(wired.brain, stored.id, found, THE_OPERATOR)
+    lines = [f"{part.name} {_HELD_BACK if part in held else _READ_NEXT}" for part in found]
     output.report(json, {"id": stored.id, "included": as_json(found)}, lines)
 
 

@@ -1,5 +1,6 @@
 """Setting Sayso up from Home, on a fresh install with only tokens set."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -9,14 +10,19 @@ import pytest
 from bot import job_kinds
 from bot.context import Options
 from bot.jobs import handlers
+from brain.erasure import exclusions
 from brain.evidence import connections, ingest
+from brain.jobs import kinds
 from brain.organize import manage
 from brain.recall.answers import recall
 from brain.status import status
-from policies.access import OPERATOR, THE_OPERATOR, clearance_of
+from connectors.files import folder_feed
+from connectors.files.outline import find_part
+from policies.access import OPERATOR, THE_OPERATOR, Actor, clearance_of
 from policies.connectors import NOTION
 from policies.evidence import Source
 from policies.labels import TEAM, Audience
+from policies.reader import ConnectionPart
 from sayso.sandbox.notion import NotionSandbox
 from sayso.sandbox.productive import ProductiveSandbox
 from sayso.sandbox.slack import SlackSandbox
@@ -329,3 +335,99 @@ def test_a_step_is_open_again_once_its_connection_is_closed(agency, notion):
     agency.press(agency.finish(), "Disconnect")
 
     assert ":white_large_square: *Connect Notion.*" in agency.ana.home.words
+
+
+def moved_out(agency, notion, how):
+    """Bonuses leaves Salaries, which is private to #leads or left out, and is withheld."""
+    agency.ben.data["is_admin"] = True
+    agency.begin("Notion", for_team(notion.root))
+    agency.finish({"Leave out": ["Salaries"]} if how == "left out" else None)
+    if how == "private":
+        agency.begin("Notion", {"Link": notion.salaries, "Who may see it": "The members of #leads"})
+        agency.finish()
+    notion.move(notion.bonuses, notion.root)
+    sync_all(agency)
+    assert not team_finds(agency, "top out")
+
+
+def sync_all(agency):
+    for number in range(len(agency.stored()), 0, -1):
+        connections.rewind(agency.brain, number)
+        agency.run(kinds.SYNC, number)
+
+
+def team_finds(agency, words):
+    return any(words in hit.text for hit in recall(agency.brain, words, clearance_of(TEAM)).hits)
+
+
+@pytest.mark.parametrize("how", ["private", "left out"])
+def test_an_admin_has_just_the_withheld_page_that_they_pick_read(agency, notion, how):
+    notion.add_page("Exceptions", "Dana gets double.", notion.bonuses)
+    moved_out(agency, notion, how)
+    form = agency.press(agency.manage(), "Withheld (2)…").words
+    assert "Every full member of the workspace will be able to recall" in form
+    [number] = re.findall(rf"{notion.bonuses.replace('-', '')}\|(Item \d)", form)
+    agency.finish({"Include": [number]})
+    assert team_finds(agency, "top out") and not team_finds(agency, "double")
+    assert agency.manage().button("Withheld (1)…")
+
+
+def test_an_admin_outside_the_private_place_cannot_see_or_include_what_left_it(agency, notion):
+    moved_out(agency, notion, "private")
+    agency.click(agency.ben, agency.home(agency.ben), "Manage…")
+    assert "Withheld (" not in agency.ben.modal.words
+
+    agency.press(agency.manage(), "Withheld (1)…")
+    agency.ana.leave(agency.leads)
+    agency.work()
+    assert "Nothing was included" in agency.finish({"Include": ["Item 1"]}).words
+    sync_all(agency)
+    assert not team_finds(agency, "top out")
+
+
+def test_leaving_a_withheld_page_out_and_taking_it_back_is_no_way_round(agency, notion):
+    moved_out(agency, notion, "private")
+    ben, part = Actor.of(agency.bot.person(agency.ben.id)), f"notion:{notion.bonuses}"
+    for change in (exclusions.exclude, exclusions.include):
+        change(agency.brain, 1, [ConnectionPart(part, "Bonuses")], ben)
+    sync_all(agency)
+    assert not team_finds(agency, "top out")
+
+
+def test_nothing_is_included_for_more_readers_than_the_form_named(agency, notion):
+    whole = agency.bot.catalog.describe(NOTION, notion.root, Audience.channel(agency.leads.id))
+    own = agency.bot.catalog.describe(NOTION, notion.salaries, Audience.person(agency.ana.id))
+    for each in (whole, own):
+        connections.connect(agency.brain, each, THE_OPERATOR)
+    agency.work()
+    notion.move(notion.bonuses, notion.root)
+    sync_all(agency)
+    assert f"<#{agency.leads.id}> will be" in agency.press(agency.manage(), "Withheld (1)…").words
+    connections.connect(agency.brain, replace(whole, audience=TEAM), THE_OPERATOR)
+    assert "Nothing was included" in agency.finish({"Include": ["Item 1"]}).words
+    assert not team_finds(agency, "top out")
+
+
+@pytest.mark.parametrize("how", ["private", "left out"])
+def test_a_file_is_named_to_a_reader_of_its_old_folder_and_a_left_out_one_to_nobody(
+    agency, tmp_path_factory, how
+):
+    drive = tmp_path_factory.mktemp("Drive")
+    (drive / "HR").mkdir()
+    (drive / "Yard.md").write_text("Bicycles go in the courtyard.")
+    (drive / "HR" / "Keep.txt").write_text("Contracts are in the safe.")
+    (drive / "HR" / "Layoffs.md").write_text("Bonuses top out at 9%.")
+    whole = folder_feed(drive, TEAM, None).connection
+    private = folder_feed(drive / "HR", Audience.channel(agency.leads.id), None).connection
+    without = replace(whole, excluded=(find_part(whole, "HR"),))
+    for each in (whole, private) if how == "private" else (without,):
+        connections.connect(agency.brain, each, THE_OPERATOR)
+    agency.work()
+    (drive / "HR" / "Layoffs.md").rename(drive / "Layoffs.md")
+    sync_all(agency)
+    if how == "left out":
+        assert "Withheld (" not in agency.manage().words
+        return
+    agency.press(agency.manage(), "Withheld (1)…")
+    agency.finish({"Include": ["Layoffs.md"]})
+    assert team_finds(agency, "top out")

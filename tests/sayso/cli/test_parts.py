@@ -235,6 +235,41 @@ def test_a_folder_that_appears_as_an_excluded_one_goes_waits_to_be_included(says
     assert finds(sayso, "kickoff")
 
 
+@pytest.mark.parametrize("name", ["Pay.md", "Old"])
+def test_what_was_withheld_and_then_left_out_is_read_after_one_include(sayso, drive, name):
+    (drive / "HR" / "Old").mkdir()
+    (drive / "HR" / "Old" / "Pay.md").write_text(DECISION)
+    sayso("connect", "folder", drive, "--audience", "team", "--exclude", "HR")
+    (drive / "HR" / name).rename(drive / name)
+    assert "may have come from" in sayso("sync").out
+    sayso("exclude", "1", name)
+
+    assert sayso("include", "1", name).out == f"{name} will be read at the next sync.\n"
+    sayso("sync")
+    assert finds(sayso, "invoices")
+
+
+@pytest.mark.parametrize("included", ["Old", "Old/Pay.md"])
+def test_include_admits_it_when_something_stays_unread(sayso, drive, included):
+    (drive / "Old").mkdir()
+    sayso("connect", "folder", drive, "--audience", "team", "--exclude", "Old")
+    sayso("connect", "folder", drive / "HR", "--audience", "person:UADA")
+    sayso("sync")
+    (drive / "HR" / "Pay.md").rename(drive / "Old" / "Pay.md")
+    sayso("sync")
+
+    assert "still left out or withheld" in sayso("include", "1", included).out
+    sayso("sync")
+    assert not finds(sayso, "invoices")
+
+
+def test_a_sync_says_when_its_cards_will_come(sayso, drive, monkeypatch):
+    sayso("connect", "folder", drive, "--audience", "team")
+    monkeypatch.setenv("SLACK_BOT_TOKEN", "xoxb-unused")
+    assert "wait for the next digest" in sayso("sync").out
+    assert "digest" not in sayso("sync").out
+
+
 def test_a_left_out_folder_that_was_renamed_is_included_by_its_new_name(sayso, drive):
     sayso("connect", "folder", drive, "--audience", "team", "--exclude", "HR")
     (drive / "HR").rename(drive / "People")
