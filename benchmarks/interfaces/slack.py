@@ -5,7 +5,10 @@ three rounds. Ana is an admin, and Ben and Cy are members.
 """
 
 import sys
+import tempfile
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.deployments import nonsense
@@ -20,7 +23,10 @@ from bot import intents, requests
 from bot.blocks.elements import button
 from bot.handlers import replies
 from brain.db.database import utc_now
+from brain.evidence import ingest
 from brain.jobs import kinds
+from connectors.files import folder_feed
+from policies.labels import TEAM, Audience
 from sayso.sandbox.slack import SlackSandbox
 from tests.bot.office import Office, connected
 
@@ -91,12 +97,45 @@ def set_up(office):
     office.type("/sayso disconnect", channel=channel)
     for word in ("status", "changes", "mute", "unmute", "token", "help"):
         office.type(f"/sayso {word}")
+    for word in ("freelancer", "contact"):
+        office.type(f"/sayso {word}", f"<@{office.gus.id}>")
     office.type("/sayso project add", f"{name} aka {name}s")
     office.type("/sayso project remove", f"{name} aka {name}s")
     office.type("/sayso project rename", f"{name} to {name}o")
     asked = office.type("/sayso project merge", f"{name}o into {PROJECTS[-1]}")
     office.press(asked, "Merge projects")
     office.press(office.type("/sayso brief", PROJECTS[0]), "As Markdown", "A brief as Markdown")
+
+
+def include(office):
+    """A file leaves a private folder for the team's, and an admin has it read."""
+    ana = office.ana
+    with tempfile.TemporaryDirectory() as drive:
+        (private := Path(drive, "HR")).mkdir()
+        for name in ("Stays.txt", "Leaves.md"):
+            (private / name).write_text(office.sentence())
+
+        def read():
+            audiences = {private: Audience.channel(office.leads.id), drive: TEAM}
+            feeds = [folder_feed(*each) for each in audiences.items()]
+            ingest.import_feeds(office.brain, "a benchmark", feeds)
+
+        read()
+        (private / "Leaves.md").rename(Path(drive, "Leaves.md"))
+        read()
+        whole = max(each.id for each in stored_connections(office.brain))
+        opening = {"block_id": "drive", **button("Manage…", intents.ShowConnection(whole))}
+        office.click(ana, office.home(ana), opening)
+        office.fill_in(ana.modal, "Withheld (1)…", {"Include": ["Leaves.md"]}, "Withheld items")
+        ana.close_modal()
+
+
+def correct(office):
+    ana, ben, text = office.ana, office.ben, office.sentence()
+    office.say(ben, office.general, text)
+    office.press(office.command(ana, f"/recall {text}"), "That's wrong", "Doubting evidence")
+    asked, wording = office.posts(ben.dm)[-1], {"Wording": office.sentence()}
+    office.fill_in(asked, "Say what is true…", wording, person=ben)
 
 
 def ask(office):
@@ -130,6 +169,8 @@ def save(office):
         "A message in a connected channel", office.say, ana, general, office.sentence()
     )
     office.do("Saving by reaction", office.react, ana, said, "brain")
+    office.do("Taking that save back", ana.unreact, said, "brain")
+    office.do("Saving by forwarding", partial(office.say, ana, ana.dm, forward=said))
     said = office.say(ana, general, office.sentence())
     office.do("Remember this, opening the form", ana.shortcut, said, "remember_this")
     office.do("Remember this, submitting it", ana.submit)
@@ -207,7 +248,7 @@ def measure(timed, home, dice):
         office = TimedOffice(slack, brain, timed, dice)
         with connected(slack, office.bot, "http"):
             office.connect(office.general)
-            for scene in (set_up, ask, save, decide, keep_up) * ROUNDS:
+            for scene in (set_up, ask, correct, save, decide, include, keep_up) * ROUNDS:
                 scene(office)
                 brain.search.embed_pending()
     brain.db.close()
